@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.20)
+project(clprobe VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "Probe OpenCL devices, tune kernels and ship their binaries")
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(CLPROBE_TESTS "Build the tests (needs Criterion)" OFF)
+option(CLPROBE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/Dependencies.cmake)
+include(cmake/EmbedFiles.cmake)
+
+# What every target built from this tree shares.
+add_library(clr_settings INTERFACE)
+target_include_directories(clr_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(clr_settings INTERFACE
+  _GNU_SOURCE _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120 CLR_VERSION="${PROJECT_VERSION}")
+target_compile_options(clr_settings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+  -Wformat=2 -Wvla -Wundef -Wwrite-strings $<$<BOOL:${CLPROBE_WERROR}>:-Werror>)
+
+add_subdirectory(records)
+add_subdirectory(probe)
+add_subdirectory(tuner)
+if(CLPROBE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,4 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/main/[^/]*$")
+add_library(clr_probe STATIC ${sources})
+target_link_libraries(clr_probe PUBLIC clr_records)

@@ -1,0 +1,61 @@
+#include "probe/cli/output.h"
+
+#include "probe/cli/command.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+int clr_cli_fail(const clrec_error *error)
+{
+    fprintf(stderr, "error: %s\n", error->message);
+    switch (error->status) {
+    case CLREC_BAD_INPUT:
+    case CLREC_NEWER_FORMAT:
+        return CLR_EXIT_USAGE;
+    case CLREC_NOT_FOUND:
+    case CLREC_WOULD_COMPILE:
+        return CLR_EXIT_NOTHING_FOUND;
+    default:
+        return CLR_EXIT_FAILED;
+    }
+}
+
+void clr_cli_warn(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("warning: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+}
+
+void clr_cli_print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENCODE_ANY);
+    putchar('\n');
+}
+
+/* Three significant digits, with the prefix that leaves the number under 1000. */
+static clr_label scaled(double value, const char *const *prefixes, size_t count, const char *unit)
+{
+    size_t step = 0;
+    for (; step + 1 < count && value >= 999.5; step++)
+        value /= 1000;
+    int decimals = value >= 99.95 || step == 0 ? 0 : value >= 9.995 ? 1 : 2;
+    clr_label label;
+    snprintf(label.text, sizeof label.text, "%.*f %s%s", decimals, value, prefixes[step], unit);
+    return label;
+}
+
+clr_label clr_label_time(double time_ns)
+{
+    static const char *const prefixes[] = {"n", "u", "m", ""};
+    return scaled(time_ns, prefixes, CLR_COUNT(prefixes), "s");
+}
+
+clr_label clr_label_amount(double amount, const char *unit)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    return scaled(amount, prefixes, CLR_COUNT(prefixes), unit);
+}

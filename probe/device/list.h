@@ -1,0 +1,21 @@
+/* The machine's devices in --device order. These functions load the drivers into this process. */
+#ifndef CLR_DEVICE_LIST_H
+#define CLR_DEVICE_LIST_H
+
+#include "records/base/error.h"
+
+#include <CL/cl.h>
+
+typedef struct clr_device {
+    cl_platform_id platform;
+    cl_device_id id;
+    cl_device_type type;
+    unsigned index;                        /* GPUs first, then accelerators, then CPUs */
+    unsigned platform_index, device_index; /* P:D */
+} clr_device;
+
+/* `selector` is any form of --device; NULL means 0. The error says what to do. */
+CLR_CHECKED clrec_status clr_device_find(const char *selector, clr_device *device,
+                                         clrec_error *error);
+
+#endif

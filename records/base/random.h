@@ -1,0 +1,40 @@
+/* SplitMix64: seeded, and the same on every machine. */
+#ifndef CLR_BASE_RANDOM_H
+#define CLR_BASE_RANDOM_H
+
+#include <stdint.h>
+
+typedef struct clr_random {
+    uint64_t state; /* the seed, to begin with */
+} clr_random;
+
+static inline uint64_t clr_mix(uint64_t x)
+{
+    x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
+    return x ^ x >> 31;
+}
+
+static inline uint64_t clr_random_next(clr_random *random)
+{
+    return clr_mix(random->state += UINT64_C(0x9E3779B97F4A7C15));
+}
+
+/* Uniform on [0, bound), for a bound above 0. */
+static inline uint64_t clr_random_below(clr_random *random, uint64_t bound)
+{
+    uint64_t biased_below = (0 - bound) % bound;
+    uint64_t draw;
+    do
+        draw = clr_random_next(random);
+    while (draw < biased_below);
+    return draw % bound;
+}
+
+/* Uniform on [0, 1). */
+static inline double clr_random_unit(clr_random *random)
+{
+    return (double)(clr_random_next(random) >> 11) * 0x1p-53;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* Programs for one device of a context that may hold several. */
+#ifndef CLR_DEVICE_PROGRAM_H
+#define CLR_DEVICE_PROGRAM_H
+
+#include "records/base/text.h"
+
+#include <CL/cl.h>
+
+/* On failure *program is NULL, and the compiler's log is appended to `log` unless that is NULL. */
+CLR_CHECKED clrec_status clr_program_from_source(cl_context context, cl_device_id device,
+                                                 const char *source, const char *options,
+                                                 cl_program *program, clr_text *log,
+                                                 clrec_error *error);
+
+/* Check the bytes first: some drivers abort on a damaged binary. */
+CLR_CHECKED clrec_status clr_program_from_binary(cl_context context, cl_device_id device,
+                                                 const void *bytes, size_t size,
+                                                 const char *options, cl_program *program,
+                                                 clrec_error *error);
+
+/* Appends that device's entry of CL_PROGRAM_BINARIES. */
+CLR_CHECKED clrec_status clr_program_binary(cl_program program, cl_device_id device, clr_text *out,
+                                            clrec_error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* The values of expressions. A value owns nothing: strings and lists live in an arena. */
+#ifndef CLR_EXPR_VALUE_H
+#define CLR_EXPR_VALUE_H
+
+#include "records/base/arena.h"
+#include "records/base/text.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+typedef enum clr_value_kind {
+    CLR_VALUE_NONE,
+    CLR_VALUE_BOOL, /* in `integer`, as 0 or 1 */
+    CLR_VALUE_INT,
+    CLR_VALUE_REAL,
+    CLR_VALUE_STRING,
+    CLR_VALUE_LIST
+} clr_value_kind;
+
+typedef struct clr_value {
+    clr_value_kind kind;
+    size_t count; /* a list's items, or a string's bytes */
+    union {
+        int64_t integer;
+        double real;
+        const char *string; /* NUL-terminated */
+        const struct clr_value *items;
+    };
+} clr_value;
+
+static inline clr_value clr_value_int(int64_t integer)
+{
+    return (clr_value){.kind = CLR_VALUE_INT, .integer = integer};
+}
+
+/* Python's bool() and ==. */
+bool clr_value_truth(const clr_value *value);
+bool clr_value_equal(const clr_value *a, const clr_value *b);
+
+/* False unless the value is a bool, an int or a real. */
+bool clr_value_number(const clr_value *value, double *number);
+
+/* Appends Python's repr(), whatever the locale. */
+void clr_value_repr(clr_text *out, const clr_value *value);
+
+/* Copies strings and lists into the arena. An object is CLREC_BAD_INPUT. */
+CLR_CHECKED clrec_status clr_value_from_json(const json_t *json, clr_arena *arena, clr_value *value,
+                                             clrec_error *error);
+
+/* A new reference, or NULL if memory ran out or the value is not finite. */
+json_t *clr_value_to_json(const clr_value *value);
+
+#endif

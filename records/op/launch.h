@@ -1,0 +1,80 @@
+/* An operation worked out for one shape and one variant: only numbers and text are left. */
+#ifndef CLR_OP_LAUNCH_H
+#define CLR_OP_LAUNCH_H
+
+#include "records/op/env.h"
+
+typedef struct clr_launch_arg {
+    size_t bytes;         /* of the buffer, image, local block or scalar; a temp may have 0 */
+    size_t width, height; /* IMAGE */
+    size_t offset_bytes;  /* ALIAS */
+    const void *value;    /* SCALAR */
+    bool used;            /* by a step that runs */
+} clr_launch_arg;
+
+typedef struct clr_launch_step {
+    const clr_step *step;
+    size_t global[3], local[3], offset[3]; /* past step->dims: 1, 1 and 0 */
+    bool has_local, has_offset;
+} clr_launch_step;
+
+typedef struct clr_launch {
+    const clr_op *op;
+    const clr_unit *unit;
+    const char *macros;   /* #define lines, which go before the source; may be empty */
+    clr_digest build_key; /* of the source, the macros and the options */
+    /* One for each of op->args. Those that no step uses are zero, except `in` and output data. */
+    const clr_launch_arg *args;
+    const clr_launch_step *steps; /* only those whose condition holds */
+    size_t step_count;
+    clr_arena arena;
+} clr_launch;
+
+/* For the variant in `env`. Constraints and device limits are not checked. */
+CLR_CHECKED clrec_status clr_launch_create(clr_env *env, clr_launch **launch, clrec_error *error);
+
+/*
+ * For op->reference, or for the variant with op->reference_params, or else CLREC_NOT_FOUND. It may
+ * change the parameters in `env`. A reference kernel gets the defines that read no parameter.
+ */
+CLR_CHECKED clrec_status clr_launch_create_reference(clr_env *env, clr_launch **launch,
+                                                     clrec_error *error);
+
+/* Only the sizes of the `in`, `out` and `inout` buffers and images, which need no variant. */
+CLR_CHECKED clrec_status clr_launch_create_data(clr_env *env, clr_launch **launch,
+                                                clrec_error *error);
+void clr_launch_destroy(clr_launch *launch);
+
+/* The text to compile, which the caller frees, or NULL without memory. */
+char *clr_launch_source(const clr_launch *launch);
+
+/* [{"kernel", "global": [], "local": [] or null}], or NULL without memory. */
+json_t *clr_launch_steps_json(const clr_launch *launch);
+
+/* The device's limits. 0 means unknown, and is not checked. */
+typedef struct clr_limits {
+    uint64_t work_group_size, work_item_sizes[3];
+    uint64_t local_mem_bytes, constant_mem_bytes, alloc_bytes;
+    uint64_t image_width, image_height;
+} clr_limits;
+
+/* From hw.json, which may be NULL. */
+clr_limits clr_limits_from_hw(const json_t *hw);
+
+typedef enum clr_limit {
+    CLR_LIMIT_NONE,
+    CLR_LIMIT_GEOMETRY, /* a size under 1, no step, or a local size that does not divide the global
+                         */
+    CLR_LIMIT_WORK_GROUP,
+    CLR_LIMIT_WORK_ITEMS,
+    CLR_LIMIT_LOCAL_MEM,
+    CLR_LIMIT_CONSTANT_MEM,
+    CLR_LIMIT_ALLOC,
+    CLR_LIMIT_IMAGE,
+    CLR_LIMIT_COUNT
+} clr_limit;
+
+/* The first limit that the launch breaks. `why`, unless NULL, gets a sentence with the numbers. */
+clr_limit clr_launch_check(const clr_launch *launch, const clr_limits *limits, clr_text *why);
+
+#endif

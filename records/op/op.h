@@ -1,0 +1,141 @@
+/*
+ * An operation: a spec made self-contained. Its *document* is JSON with the includes inlined, the
+ * defaults filled in and each data file named by its checksum. The coordinator sends the document
+ * to workers and a store keeps it, so neither needs the spec's folder. Immutable once parsed.
+ */
+#ifndef CLR_OP_OP_H
+#define CLR_OP_OP_H
+
+#include "records/base/hash.h"
+#include "records/expr/expr.h"
+#include "records/op/type.h"
+
+#include <CL/cl.h>
+
+typedef struct clr_param {
+    const char *name;
+    const clr_expr *values; /* gives a list; reads the shape and hw.* only */
+    bool in_source;         /* false if it only affects the launch: it is then no macro */
+} clr_param;
+
+typedef struct clr_define {
+    const char *name;
+    const clr_expr *value;
+} clr_define;
+
+typedef enum clr_arg_kind {
+    CLR_ARG_SCALAR, /* by value: a number, a vector or a struct's bytes */
+    CLR_ARG_BUFFER, /* global or constant */
+    CLR_ARG_LOCAL,
+    CLR_ARG_IMAGE, /* 2D */
+    CLR_ARG_SAMPLER,
+    CLR_ARG_ALIAS, /* the buffer `target` again, or a sub-buffer of it */
+    CLR_ARG_NULL   /* a null buffer pointer */
+} clr_arg_kind;
+
+typedef enum clr_access { CLR_IN, CLR_OUT, CLR_INOUT, CLR_TEMP } clr_access;
+
+typedef enum clr_fill_kind { CLR_FILL_RANDOM, CLR_FILL_EXPR, CLR_FILL_BLOB } clr_fill_kind;
+
+/* What a buffer or an image holds, scalar by scalar. */
+typedef struct clr_fill {
+    clr_fill_kind kind;
+    const clr_expr *low, *high; /* RANDOM: [low, high), or both NULL for the type's default */
+    uint64_t seed;              /* RANDOM: by default it follows from the argument's name */
+    const clr_expr *value;      /* EXPR: may read `i`, the index of the scalar */
+    clr_digest blob;            /* BLOB: the SHA-256 of the raw bytes, with no .npy header */
+} clr_fill;
+
+typedef struct clr_arg {
+    const char *name;
+    clr_arg_kind kind;
+    clr_access access;
+    clr_type type; /* for an image: one channel as the host stores it, with `lanes` channels */
+    bool raw;      /* declared as "bytes": it matches any type in the kernel's signature */
+    bool constant; /* BUFFER in constant memory */
+    /* Only LOCAL and temp sizes, and SCALAR values, may read parameters. */
+    const clr_expr *size;           /* BUFFER, LOCAL, and an ALIAS that is a sub-buffer */
+    const clr_expr *value;          /* SCALAR */
+    const clr_expr *width, *height; /* IMAGE */
+    cl_image_format format;         /* IMAGE */
+    cl_bool normalized;             /* SAMPLER */
+    cl_addressing_mode addressing;  /* SAMPLER */
+    cl_filter_mode filter;          /* SAMPLER */
+    size_t target;                  /* ALIAS: the index of an earlier BUFFER */
+    const clr_expr *offset;         /* ALIAS: in elements, or NULL for the very same buffer */
+    clr_fill fill;                  /* `in` and `inout` */
+    bool has_expect;
+    clr_fill expect;
+    /* Right means |got - want| <= atol + rtol * |want|. Never NULL for an output. */
+    const clr_expr *rtol, *atol;
+} clr_arg;
+
+typedef struct clr_step {
+    const char *kernel;
+    const clr_expr *when; /* NULL for always */
+    unsigned dims;
+    const clr_expr *global[3];
+    const clr_expr *local[3];  /* all NULL if the driver chooses */
+    const clr_expr *offset[3]; /* all NULL for none */
+    const size_t *args;        /* indexes into the operation's arguments */
+    size_t arg_count;
+} clr_step;
+
+/* One source and the launches made from it. */
+typedef struct clr_unit {
+    const char *source; /* includes inlined, with #line */
+    const char *options;
+    const clr_step *steps;
+    size_t step_count;
+} clr_unit;
+
+typedef enum clr_truth {
+    CLR_TRUTH_KERNEL,    /* the reference unit; an argument's `expect` goes before it */
+    CLR_TRUTH_VARIANT,   /* the variant with `reference_params`; likewise */
+    CLR_TRUTH_EXPECT,    /* every output has `expect` */
+    CLR_TRUTH_EACH_OTHER /* nothing says what is right */
+} clr_truth;
+
+typedef struct clr_op {
+    json_t *document;
+    const char *name;
+    const char *description; /* may be empty */
+    /* Covers all that a trial belongs to, but the shape, the device and its parameters' values. */
+    clr_digest key;
+
+    json_t *default_shape;
+
+    /* Variables' slots: the shape's, then the parameters', then hw.*, then `i`. */
+    const char *const *shape_names;
+    size_t shape_count;
+    const clr_param *params;
+    size_t param_count;
+    const char *const *hw_names; /* those that the expressions read, without "hw." */
+    size_t hw_count;
+    size_t slot_count;
+
+    const clr_define *defines;
+    size_t define_count;
+    const clr_expr *const *constraints;
+    size_t constraint_count;
+    const clr_arg *args;
+    size_t arg_count;
+    clr_unit unit;
+
+    clr_truth truth;
+    clr_unit reference;       /* KERNEL */
+    json_t *reference_params; /* VARIANT: a value for every parameter */
+    json_t *start;            /* an array of parameter objects worth trying first; may be empty */
+
+    const clr_expr *flops, *bytes; /* may be NULL */
+    const clr_digest *blobs;       /* every blob that a fill or an `expect` names, once */
+    size_t blob_count;
+
+    clr_arena arena;
+} clr_op;
+
+/* Checks everything, since a document may come from a pipe or a store. Keeps a reference to it. */
+CLR_CHECKED clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error);
+void clr_op_destroy(clr_op *op);
+
+#endif

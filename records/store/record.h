@@ -1,0 +1,59 @@
+/* A record: the best variant of one named operation, for one shape on one model of device. */
+#ifndef CLR_STORE_RECORD_H
+#define CLR_STORE_RECORD_H
+
+#include "records/store/binary.h"
+
+/* Owns a reference to each JSON member. A zeroed struct is empty. */
+typedef struct clr_record {
+    char name[256];
+    clr_digest document; /* for clr_store_get_op */
+    clr_digest op_key;
+    clr_digest build_key;
+    clr_identity identity; /* with the driver that timed it last */
+    json_t *shape;         /* complete */
+    json_t *params;
+    json_t *hw;                 /* clr_env's `hw` */
+    json_t *steps;              /* clr_launch_steps_json */
+    int64_t time_ns, spread_ns; /* the median and half the interquartile range; 0 if never timed */
+    double flops, bytes;        /* of one run; 0 if not stated */
+    char checked_against[16];   /* "reference", "variant", "expect", "each_other" or "nothing" */
+    /* When the name, shape and model first got a record, since 1970. The least is the default. */
+    int64_t first_tuned_ns;
+    clr_binary binaries[CLR_MOST_BINARIES]; /* in the order to try them; drivers may differ */
+    size_t binary_count;
+    json_t *notes; /* an object that the tuner keeps with the record, or NULL */
+} clr_record;
+
+void clr_record_clear(clr_record *record);
+
+/* Publishes it in one step, over any with its name, model and shape. Put what it names first. */
+CLR_CHECKED clrec_status clr_store_put_record(clr_store *store, const clr_record *record,
+                                              clrec_error *error);
+
+/* Opens one file, whatever the store's size. */
+CLR_CHECKED clrec_status clr_store_get_record(clr_store *store, const char *name,
+                                              const clr_digest *model_key, const json_t *shape,
+                                              clr_record *record, clrec_error *error);
+
+typedef struct clr_record_list {
+    clr_record *items; /* by name, then model, then first_tuned_ns */
+    size_t count;
+} clr_record_list;
+
+/*
+ * `name` and `model_key` narrow what is read; either may be NULL. A damaged record goes to `sink`
+ * (which may be NULL) and is left out; one of a newer format fails the call.
+ */
+CLR_CHECKED clrec_status clr_store_list_records(clr_store *store, const char *name,
+                                                const clr_digest *model_key,
+                                                const clr_damage_sink *sink, clr_record_list *list,
+                                                clrec_error *error);
+void clr_record_list_clear(clr_record_list *list);
+
+/* Keeps other writers from reading and replacing the records of `name`. Dies with its process. */
+CLR_CHECKED clrec_status clr_store_lock(clr_store *store, const char *name, int *lock,
+                                        clrec_error *error);
+void clr_store_unlock(int lock);
+
+#endif

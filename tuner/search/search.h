@@ -1,0 +1,62 @@
+/* Choosing what to try next. The same code serves a device and a table of recorded times. */
+#ifndef CLR_SEARCH_SEARCH_H
+#define CLR_SEARCH_SEARCH_H
+
+#include "tuner/space/domain.h"
+
+typedef struct clr_search clr_search;
+
+typedef struct clr_search_options {
+    const char *strategy; /* "auto" (also NULL), "exhaustive", "random" or "model" */
+    uint64_t seed;
+    uint64_t budget;   /* trials, with resumed ones and without rejected ones; 0 for none */
+    bool time_limited; /* the caller will stop it: do not stop because gains have dried up */
+    uint32_t parallel; /* how many points are usually being tried at once */
+    /* A point's shard follows from its values alone. A count of 0 or 1 means no sharding. */
+    uint32_t shard_index, shard_count;
+} clr_search_options;
+
+/* The domain must outlive the search. */
+CLR_CHECKED clrec_status clr_search_create(const clr_domain *domain,
+                                           const clr_search_options *options, clr_search **search,
+                                           clrec_error *error);
+void clr_search_destroy(clr_search *search);
+
+/* The strategy in use, with "auto" decided. */
+const char *clr_search_strategy(const clr_search *search);
+
+typedef enum clr_proposal {
+    CLR_SEARCH_TRY,  /* `point` is new, valid and now pending */
+    CLR_SEARCH_WAIT, /* ask again after telling of a pending point */
+    CLR_SEARCH_DONE  /* clr_search_stop_reason says why */
+} clr_proposal;
+
+/* May be called again and again with points still pending. */
+clr_proposal clr_search_ask(clr_search *search, uint32_t *point);
+
+/*
+ * Makes a point of the caller's choice pending. False if it is invalid, another shard's, already
+ * pending or told, or if the budget is spent.
+ */
+bool clr_search_claim(clr_search *search, const uint32_t *point);
+
+/* In place of a time. A rejected point costs no budget. */
+#define CLR_SEARCH_FAILED (-1.0)
+#define CLR_SEARCH_REJECTED (-2.0)
+
+/* The result for a pending point, or for any valid one that was tried earlier. */
+void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns);
+
+/*
+ * A warm start: the point's time on another shape or device, which `source` numbers from 0. Times
+ * compare only within a source. The point need not be valid here. Give these before asking.
+ */
+void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point, double time_ns);
+
+/* "exhausted", "budget" or "converged"; NULL while there is more to try. */
+const char *clr_search_stop_reason(const clr_search *search);
+
+/* How many trials it expects to make in all, or 0 if it cannot know. */
+uint64_t clr_search_planned(const clr_search *search);
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * What a search sees of a space. A *point* has one entry for each axis: the index of its value.
+ * Both a spec's space and a table of recorded times are domains.
+ */
+#ifndef CLR_SPACE_DOMAIN_H
+#define CLR_SPACE_DOMAIN_H
+
+#include "records/base/random.h"
+#include "records/expr/value.h"
+
+typedef struct clr_axis {
+    const char *name;
+    const clr_value *values; /* in the spec's order, each once */
+    uint32_t count;
+} clr_axis;
+
+typedef struct clr_domain {
+    const clr_axis *axes;
+    size_t axis_count;  /* may be 0: there is then one point */
+    double total;       /* points, valid or not */
+    double valid;       /* exact up to 2^53 */
+    uint64_t indexable; /* `valid` exactly, or 0 if `at` cannot be used */
+
+    void *context;
+    bool (*contains)(void *context, const uint32_t *point);
+    /* The valid point number `index`, which is under `indexable`. */
+    void (*at)(void *context, uint64_t index, uint32_t *point);
+    /* A valid point, uniformly. False if none can be found. */
+    bool (*sample)(void *context, clr_random *random, uint32_t *point);
+} clr_domain;
+
+/* A new object of names and values. */
+json_t *clr_domain_params(const clr_domain *domain, const uint32_t *point);
+
+/* The reverse. False if a name or a value is not on the axes. The point need not be valid. */
+bool clr_domain_point(const clr_domain *domain, const json_t *params, uint32_t *point);
+
+#endif

@@ -1,0 +1,31 @@
+/* A user's spec, T1 file or shipped template, read into an operation. */
+#ifndef CLR_SPEC_SPEC_H
+#define CLR_SPEC_SPEC_H
+
+#include "records/op/op.h"
+
+typedef struct clr_spec {
+    clr_op *op;
+    clr_text *blobs; /* the bytes of op->blobs, in that order */
+    /* Why it can be counted but not run (a CUDA kernel, a missing source); or NULL. */
+    char *not_runnable;
+    /* A T1 file's own wishes, which the command line overrides. NULL or 0 if it has none. */
+    const char *strategy;
+    uint64_t budget;
+    double budget_fraction, time_limit_s;
+} clr_spec;
+
+/* `name` is a file or a template. A mistake is CLREC_BAD_INPUT, with the file and the place. */
+CLR_CHECKED clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_error *error);
+
+/*
+ * Turns the local size of each step into launch-only parameters: the divisors of its global size
+ * that the device allows, and the size that the spec gave.
+ */
+CLR_CHECKED clrec_status clr_spec_search_local(clr_spec *spec, clrec_error *error);
+void clr_spec_clear(clr_spec *spec);
+
+/* A JSON file as people save it: any Unicode encoding, comments, trailing commas. */
+CLR_CHECKED clrec_status clr_user_json_load(const char *path, json_t **json, clrec_error *error);
+
+#endif
