@@ -1,0 +1,24 @@
+/* What the programs may know of a plan beyond the public API. All of it is the plan's. */
+#ifndef CLR_LOAD_PLAN_H
+#define CLR_LOAD_PLAN_H
+
+#include "clrecords/clrecords.h"
+#include "records/op/launch.h"
+#include "records/store/record.h"
+
+/* clrec_plan_create for a shape as the command line gives it: an object, or NULL. */
+CLR_CHECKED clrec_status clr_plan_create(clrec_store *store, cl_context context,
+                                         cl_device_id device, const char *name, const json_t *shape,
+                                         const clrec_options *options, clrec_plan **plan,
+                                         clrec_error *error);
+
+/* These last until the plan is reshaped. The plan no longer reads the env: callers may change it.
+ */
+const clr_launch *clr_plan_launch(const clrec_plan *plan);
+clr_env *clr_plan_env(const clrec_plan *plan);
+const clr_record *clr_plan_record(const clrec_plan *plan);
+cl_program clr_plan_program(const clrec_plan *plan);
+
+clr_store *clr_plan_store(const clrec_plan *plan);
+
+#endif
