@@ -6,6 +6,16 @@
 
 typedef struct clr_expr clr_expr;
 
+/* Past one of these limits, or those of value.h, an expression is refused. */
+enum {
+    CLR_EXPR_TEXT_BYTES = 1 << 16,
+    CLR_EXPR_BRACKETS = 50,           /* inside each other */
+    CLR_EXPR_HEIGHT = 250,            /* operators applied to each other's results */
+    CLR_EXPR_LOOPS = 16,              /* `for` clauses inside each other */
+    CLR_EXPR_STEPS = 1 << 24,         /* of one evaluation: operators run and items visited */
+    CLR_EXPR_SCRATCH_BYTES = 80 << 20 /* of one evaluation */
+};
+
 /* Gives each variable its slot: its index in the values that clr_expr_eval is given. */
 typedef struct clr_scope {
     /* `name` may be dotted, as "hw.device.type". For an unknown one, fills the error. */
@@ -29,9 +39,22 @@ CLR_CHECKED clrec_status clr_expr_constant(const json_t *value, clr_arena *arena
 CLR_CHECKED clrec_status clr_expr_eval(const clr_expr *expr, const clr_value *slots,
                                        clr_arena *scratch, clr_value *result, clrec_error *error);
 
+/* The same without an error, adding the work done to *steps, for callers with a budget. */
+CLR_CHECKED clrec_status clr_expr_eval_counted(const clr_expr *expr, const clr_value *slots,
+                                               clr_arena *scratch, clr_value *result,
+                                               uint64_t *steps);
+
 const char *clr_expr_text(const clr_expr *expr);
 
 /* The slots that the expression reads, each once. */
 size_t clr_expr_slots(const clr_expr *expr, const size_t **slots);
+
+/* How many terms the outermost `and` joins; 1 if the expression is something else. */
+size_t clr_expr_term_count(const clr_expr *expr);
+
+/* The `and` of `count` of those terms. It keeps the whole text, and needs `expr` to live on. */
+CLR_CHECKED clrec_status clr_expr_terms(const clr_expr *expr, size_t first, size_t count,
+                                        clr_arena *arena, const clr_expr **part,
+                                        clrec_error *error);
 
 #endif

@@ -8,6 +8,11 @@
 #include <jansson.h>
 #include <stdint.h>
 
+enum {
+    CLR_VALUE_ITEMS = 1 << 20, /* in a computed value, with inner lists' items and strings' bytes */
+    CLR_VALUE_DEPTH = 32       /* lists inside each other */
+};
+
 typedef enum clr_value_kind {
     CLR_VALUE_NONE,
     CLR_VALUE_BOOL, /* in `integer`, as 0 or 1 */
@@ -32,6 +37,35 @@ static inline clr_value clr_value_int(int64_t integer)
 {
     return (clr_value){.kind = CLR_VALUE_INT, .integer = integer};
 }
+
+static inline clr_value clr_value_bool(bool truth)
+{
+    return (clr_value){.kind = CLR_VALUE_BOOL, .integer = truth};
+}
+
+static inline clr_value clr_value_real(double real)
+{
+    return (clr_value){.kind = CLR_VALUE_REAL, .real = real};
+}
+
+/* As in Python, a bool is an integer too. */
+static inline bool clr_value_is_integer(const clr_value *value)
+{
+    return value->kind == CLR_VALUE_INT || value->kind == CLR_VALUE_BOOL;
+}
+
+/* "int", "float", "str" and so on. */
+const char *clr_value_type_name(const clr_value *value);
+
+typedef enum clr_order {
+    CLR_ORDER_LESS = 1,
+    CLR_ORDER_EQUAL = 2,
+    CLR_ORDER_GREATER = 4,
+    CLR_ORDER_NAN = 8,
+    CLR_ORDER_UNLIKE = 16 /* they differ, and Python's < would refuse them */
+} clr_order;
+
+clr_order clr_value_order(const clr_value *a, const clr_value *b);
 
 /* Python's bool() and ==. */
 bool clr_value_truth(const clr_value *value);
