@@ -15,4 +15,12 @@ static inline int64_t clr_now_ns(void)
     return (int64_t)now.tv_sec * CLR_NS_PER_S + now.tv_nsec;
 }
 
+/* Since 1970. */
+static inline int64_t clr_wall_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * CLR_NS_PER_S + now.tv_nsec;
+}
+
 #endif

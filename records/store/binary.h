@@ -42,7 +42,10 @@ CLR_CHECKED clrec_status clr_store_find_binaries(clr_store *store, const clr_dig
 CLR_CHECKED clrec_status clr_store_get_binary(clr_store *store, const clr_binary *binary,
                                               clr_text *out, json_t **notes, clrec_error *error);
 
-/* Removes it, unless a record of the operation `name` lists it. */
+/*
+ * Removes it, unless any record lists it or its notes have "learned": true. Hold clr_store_lock for
+ * `name` here, and from putting a binary until putting its record: writers can make equal binaries.
+ */
 CLR_CHECKED clrec_status clr_store_drop_binary(clr_store *store, const char *name,
                                                const clr_binary *binary, clrec_error *error);
 

@@ -23,6 +23,8 @@ typedef struct clr_record {
     clr_binary binaries[CLR_MOST_BINARIES]; /* in the order to try them; drivers may differ */
     size_t binary_count;
     json_t *notes; /* an object that the tuner keeps with the record, or NULL */
+    /* When op_key became this record's, since 1970. clr_store_put_record keeps it by itself. */
+    int64_t op_since_ns;
 } clr_record;
 
 void clr_record_clear(clr_record *record);
@@ -50,6 +52,29 @@ CLR_CHECKED clrec_status clr_store_list_records(clr_store *store, const char *na
                                                 const clr_damage_sink *sink, clr_record_list *list,
                                                 clrec_error *error);
 void clr_record_list_clear(clr_record_list *list);
+
+/* The shape of one record. Only valid during the visit. */
+typedef struct clr_stored_shape {
+    const char *file; /* for clr_store_get_listed_record */
+    size_t count;
+    const char *const *names; /* sorted */
+    const clr_value *values;
+} clr_stored_shape;
+
+typedef clrec_status (*clr_shape_visitor)(void *context, const clr_stored_shape *shape,
+                                          clrec_error *error);
+
+/*
+ * The shapes that `name` has records for on one model, in any order. A short shape of integers is
+ * read from its file's name, with no allocation; only the other records are opened.
+ */
+CLR_CHECKED clrec_status clr_store_list_shapes(clr_store *store, const char *name,
+                                               const clr_digest *model_key, clr_shape_visitor visit,
+                                               void *context, const clr_damage_sink *sink,
+                                               clrec_error *error);
+CLR_CHECKED clrec_status clr_store_get_listed_record(clr_store *store, const char *name,
+                                                     const clr_digest *model_key, const char *file,
+                                                     clr_record *record, clrec_error *error);
 
 /* Keeps other writers from reading and replacing the records of `name`. Dies with its process. */
 CLR_CHECKED clrec_status clr_store_lock(clr_store *store, const char *name, int *lock,

@@ -1,0 +1,14 @@
+/* A bundle: chosen records of a store as one run of bytes, for clr_store_open_bundle. */
+#ifndef CLR_STORE_BUNDLE_H
+#define CLR_STORE_BUNDLE_H
+
+#include "records/store/record.h"
+
+/*
+ * Appends the records with their documents and the binaries that they list, but no blobs. The same
+ * records give the same bytes, in any order. Fails if anything that they name is damaged.
+ */
+CLR_CHECKED clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records,
+                                          clr_text *out, clrec_error *error);
+
+#endif

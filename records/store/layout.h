@@ -1,0 +1,58 @@
+/* Where everything lies in a store. docs/store-format.md promises all of this for ever. */
+#ifndef CLR_STORE_LAYOUT_H
+#define CLR_STORE_LAYOUT_H
+
+#include "records/store/record.h"
+
+#define CLR_TEMPORARY_SUFFIX ".tmp"
+
+enum { CLR_STORE_FORMAT = 1, CLR_PATH_BYTES = 256, CLR_LONGEST_SPELLED_SHAPE = 96 };
+
+/* Inside the store. */
+typedef struct clr_path {
+    char text[CLR_PATH_BYTES];
+} clr_path;
+
+/* "records", "records/NAME" or "records/NAME/MODEL", for as many as are not NULL. */
+clr_path clr_path_of_records(const char *name, const clr_digest *model_key);
+clr_path clr_path_of_record(const char *name, const clr_digest *model_key, const json_t *shape);
+
+/* Where a merge keeps a record that lost to one of a later version of the operation. */
+clr_path clr_path_of_superseded(const clr_record *record);
+
+/* "trials", or with a name "trials/NAME". */
+clr_path clr_path_of_journals(const char *name);
+clr_path clr_path_of_document(const clr_digest *document);
+clr_path clr_path_of_blob(const clr_digest *blob);
+clr_path clr_path_of_binaries(const clr_digest *key);
+clr_path clr_path_of_clbin(const clr_binary *binary);
+clr_path clr_path_of_binary_info(const clr_binary *binary);
+
+typedef enum clr_file_kind {
+    CLR_FILE_FOREIGN, /* not ours: never read, copied or removed */
+    CLR_FILE_TEMPORARY,
+    CLR_FILE_FOLDER, /* a path at which a folder belongs */
+    CLR_FILE_BLOB,
+    CLR_FILE_DOCUMENT,
+    CLR_FILE_CLBIN,
+    CLR_FILE_BINARY_INFO,
+    CLR_FILE_JOURNAL,
+    CLR_FILE_SUPERSEDED,
+    CLR_FILE_RECORD,
+    CLR_FILE_KIND_COUNT
+} clr_file_kind;
+
+/* Judges by the path alone. */
+clr_file_kind clr_path_kind(const char *path);
+
+/* Whether the name of a file in a folder of records is that of a record. */
+bool clr_is_record_name(const char *name);
+
+/* The store's top folders; NULL ends the list. Files lie at most this deep below one. */
+extern const char *const clr_store_areas[];
+enum { CLR_AREA_DEPTH = 3 };
+
+/* The least key after `previous` (NULL for the first), or NULL. */
+const char *clr_json_next_key(const json_t *object, const char *previous);
+
+#endif

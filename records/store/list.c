@@ -1,0 +1,180 @@
+/* Listing records, and the shapes that they are for. */
+#include "records/store/content.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void clr_record_list_clear(clr_record_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        clr_record_clear(&list->items[i]);
+    free(list->items);
+    *list = (clr_record_list){0};
+}
+
+static int compare_records(const void *left, const void *right)
+{
+    const clr_record *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    if (!order)
+        order = strcmp(a->identity.model_key.hex, b->identity.model_key.hex);
+    if (!order)
+        order = (a->first_tuned_ns > b->first_tuned_ns) - (a->first_tuned_ns < b->first_tuned_ns);
+    if (!order)
+        order = strcmp(clr_path_of_record(a->name, &a->identity.model_key, a->shape).text,
+                       clr_path_of_record(b->name, &b->identity.model_key, b->shape).text);
+    return order;
+}
+
+static bool is_of_model(const char *path, const clr_digest *model_key)
+{
+    const char *model = strchr(strchr(path, '/') + 1, '/') + 1;
+    return !model_key || strncmp(model, model_key->hex, strcspn(model, "/")) == 0;
+}
+
+static clrec_status read_listed(clr_store *store, const char *path, const clr_digest *model_key,
+                                clr_record_list *list, clrec_error *error)
+{
+    clr_file_kind kind = clr_path_kind(path);
+    if (kind == CLR_FILE_FOLDER)
+        return clr_fail_damaged(error, store, path, "it is not a plain folder");
+    if (kind != CLR_FILE_RECORD || !is_of_model(path, model_key))
+        return CLREC_OK;
+    CLR_TRY(clr_record_read(store, path, &list->items[list->count], error));
+    list->count++;
+    return CLREC_OK;
+}
+
+clrec_status clr_store_list_records(clr_store *store, const char *name, const clr_digest *model_key,
+                                    const clr_damage_sink *sink, clr_record_list *list,
+                                    clrec_error *error)
+{
+    *list = (clr_record_list){0};
+    clr_path_list files = {0};
+    clrec_error cause;
+    unsigned depth = !name ? 3 : !model_key ? 2 : 1;
+    clrec_status status =
+        clr_store_walk(store, clr_path_of_records(name, model_key).text, depth, &files, &cause);
+    status = clr_pass_over(status, &cause, sink, error);
+    if (status == CLREC_OK && files.count) {
+        list->items = calloc(files.count, sizeof *list->items);
+        if (!list->items)
+            status = clr_fail_memory(error);
+    }
+    for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
+        status = read_listed(store, files.paths[i], model_key, list, &cause);
+        status = clr_pass_over(status, &cause, sink, error);
+    }
+    clr_path_list_clear(&files);
+    if (status != CLREC_OK)
+        clr_record_list_clear(list);
+    else if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_records);
+    return status;
+}
+
+clrec_status clr_store_get_listed_record(clr_store *store, const char *name,
+                                         const clr_digest *model_key, const char *file,
+                                         clr_record *record, clrec_error *error)
+{
+    memset(record, 0, sizeof *record);
+    char path[CLR_PATH_BYTES];
+    int length =
+        snprintf(path, sizeof path, "%s/%s", clr_path_of_records(name, model_key).text, file);
+    if (!clr_is_record_name(file) || (size_t)length >= sizeof path)
+        return clr_fail(error, CLREC_NOT_FOUND, "\"%s\" is not the file of a record", file);
+    return clr_record_read(store, path, record, error);
+}
+
+typedef struct shape_lister {
+    clr_store *store;
+    const char *name;
+    const clr_digest *model_key;
+    clr_shape_visitor visit;
+    void *context;
+    const clr_damage_sink *sink;
+} shape_lister;
+
+/* The shortest variable takes four characters: "a-1." */
+enum { MOST_SPELLED = CLR_LONGEST_SPELLED_SHAPE / 4, CHECK_AND_EXTENSION = 13 };
+
+/* Cuts "k-64.m-32." into names and values. Returns their number, or 0 if it is anything else. */
+static size_t read_spelled(char *at, const char *names[MOST_SPELLED],
+                           clr_value values[MOST_SPELLED])
+{
+    size_t count = 0;
+    for (; *at && count < MOST_SPELLED; count++) {
+        names[count] = at;
+        while (*at && *at != '-')
+            at++;
+        if (!*at)
+            return 0;
+        *at++ = '\0';
+        const char *digits = at;
+        int64_t value = 0;
+        for (; *at >= '0' && *at <= '9' && at - digits < 18; at++)
+            value = 10 * value + (*at - '0');
+        if (at == digits || *at++ != '.')
+            return 0;
+        values[count] = clr_value_int(value);
+    }
+    return *at ? 0 : count;
+}
+
+static clrec_status visit_by_content(const shape_lister *lister, const char *file,
+                                     clrec_error *error)
+{
+    clr_record record;
+    clrec_error cause;
+    clrec_status status = clr_store_get_listed_record(lister->store, lister->name,
+                                                      lister->model_key, file, &record, &cause);
+    if (status != CLREC_OK)
+        return clr_pass_over(status, &cause, lister->sink, error);
+    clr_arena arena = {0};
+    size_t count = json_object_size(record.shape);
+    const char **names = (const char **)clr_arena_alloc(&arena, count + 1, sizeof *names);
+    clr_value *values = clr_arena_alloc(&arena, count + 1, sizeof *values);
+    if (!names || !values)
+        status = clr_fail_memory(error);
+    for (size_t i = 0; status == CLREC_OK && i < count; i++) {
+        names[i] = clr_json_next_key(record.shape, i ? names[i - 1] : NULL);
+        status =
+            clr_value_from_json(json_object_get(record.shape, names[i]), &arena, &values[i], error);
+    }
+    if (status == CLREC_OK)
+        status =
+            lister->visit(lister->context, &(clr_stored_shape){file, count, names, values}, error);
+    clr_arena_free(&arena);
+    clr_record_clear(&record);
+    return status;
+}
+
+static clrec_status visit_file(void *context, const char *file, clr_entry_type type,
+                               clrec_error *error)
+{
+    const shape_lister *lister = context;
+    if (type == CLR_ENTRY_FOLDER || !clr_is_record_name(file))
+        return CLREC_OK;
+    char spelled[CLR_LONGEST_SPELLED_SHAPE + 1];
+    size_t length = strlen(file) - CHECK_AND_EXTENSION;
+    if (length >= sizeof spelled)
+        return CLREC_OK;
+    memcpy(spelled, file, length);
+    spelled[length] = '\0';
+    const char *names[MOST_SPELLED];
+    clr_value values[MOST_SPELLED];
+    size_t count = read_spelled(spelled, names, values);
+    if (!count)
+        return visit_by_content(lister, file, error);
+    return lister->visit(lister->context, &(clr_stored_shape){file, count, names, values}, error);
+}
+
+clrec_status clr_store_list_shapes(clr_store *store, const char *name, const clr_digest *model_key,
+                                   clr_shape_visitor visit, void *context,
+                                   const clr_damage_sink *sink, clrec_error *error)
+{
+    shape_lister lister = {store, name, model_key, visit, context, sink};
+    return clr_store_each(store, clr_path_of_records(name, model_key).text, visit_file, &lister,
+                          error);
+}

@@ -1,0 +1,229 @@
+/* One record and its file. */
+#include "records/store/record.h"
+
+#include "records/base/clock.h"
+#include "records/base/json.h"
+#include "records/store/content.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+void clr_record_clear(clr_record *record)
+{
+    json_decref(record->shape);
+    json_decref(record->params);
+    json_decref(record->hw);
+    json_decref(record->steps);
+    json_decref(record->notes);
+    memset(record, 0, sizeof *record);
+}
+
+static json_t *binaries_to_json(const clr_record *record)
+{
+    json_t *binaries = json_array();
+    for (size_t i = 0; i < record->binary_count; i++) {
+        if (json_array_append_new(binaries, clr_binary_to_json(&record->binaries[i])) != 0) {
+            json_decref(binaries);
+            return NULL;
+        }
+    }
+    return binaries;
+}
+
+static json_t *or_empty(json_t *value, json_t *(*empty)(void))
+{
+    return value ? json_incref(value) : empty();
+}
+
+json_t *clr_record_body(const clr_record *record)
+{
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"name", json_string(record->name)},
+        {"shape", or_empty(record->shape, json_object)},
+        {"params", or_empty(record->params, json_object)},
+        {"time_ns", json_integer(record->time_ns)},
+        {"spread_ns", json_integer(record->spread_ns)},
+        {"flops", json_real(isfinite(record->flops) ? record->flops : 0)},
+        {"bytes", json_real(isfinite(record->bytes) ? record->bytes : 0)},
+        {"checked_against", json_string(record->checked_against)},
+        {"steps", or_empty(record->steps, json_array)},
+        {"device", clr_identity_to_json(&record->identity)},
+        {"hw", or_empty(record->hw, json_null)},
+        {"document", json_string(record->document.hex)},
+        {"op_key", json_string(record->op_key.hex)},
+        {"build_key", json_string(record->build_key.hex)},
+        {"binaries", binaries_to_json(record)},
+        {"first_tuned_ns", json_integer(record->first_tuned_ns)},
+        {"op_since_ns", json_integer(record->op_since_ns)},
+        {"notes", or_empty(record->notes, json_null)},
+    };
+    json_t *body = json_object();
+    bool done = true;
+    for (size_t i = 0; i < CLR_COUNT(members); i++)
+        done &= json_object_set_new(body, members[i].key, members[i].value) == 0;
+    if (done)
+        return body;
+    json_decref(body);
+    return NULL;
+}
+
+static bool take_string(const json_t *body, const char *key, char *out, size_t capacity)
+{
+    const char *value = clr_json_string(body, key, NULL);
+    return value && (size_t)snprintf(out, capacity, "%s", value) < capacity;
+}
+
+static json_t *take_json(const json_t *body, const char *key, json_type type)
+{
+    json_t *value = json_object_get(body, key);
+    return value && json_typeof(value) == type ? json_incref(value) : NULL;
+}
+
+/* Returns the first member that is not valid, or NULL. */
+static const char *record_from_body(const json_t *body, clr_record *record)
+{
+    record->shape = take_json(body, "shape", JSON_OBJECT);
+    record->params = take_json(body, "params", JSON_OBJECT);
+    record->hw = take_json(body, "hw", JSON_OBJECT);
+    record->steps = take_json(body, "steps", JSON_ARRAY);
+    record->notes = take_json(body, "notes", JSON_OBJECT);
+    record->time_ns = clr_json_int(body, "time_ns", -1);
+    record->spread_ns = clr_json_int(body, "spread_ns", -1);
+    record->flops = clr_json_number(body, "flops", 0);
+    record->bytes = clr_json_number(body, "bytes", 0);
+    record->first_tuned_ns = clr_json_int(body, "first_tuned_ns", 0);
+    record->op_since_ns = clr_json_int(body, "op_since_ns", 0);
+
+    const json_t *binaries = json_object_get(body, "binaries");
+    bool listed = json_is_array(binaries) && json_array_size(binaries) <= CLR_MOST_BINARIES;
+    for (size_t i = 0; listed && i < json_array_size(binaries); i++)
+        listed = clr_binary_from_json(json_array_get(binaries, i),
+                                      &record->binaries[record->binary_count++]);
+    const struct {
+        const char *key;
+        bool valid;
+    } checks[] = {
+        {"name", take_string(body, "name", record->name, sizeof record->name)},
+        {"shape", record->shape != NULL},
+        {"params", record->params != NULL},
+        {"steps", record->steps != NULL},
+        {"time_ns", record->time_ns >= 0},
+        {"spread_ns", record->spread_ns >= 0},
+        {"checked_against", take_string(body, "checked_against", record->checked_against,
+                                        sizeof record->checked_against)},
+        {"device", clr_identity_from_json(json_object_get(body, "device"), &record->identity,
+                                          NULL) == CLREC_OK},
+        {"document", clr_digest_parse(clr_json_string(body, "document", NULL), &record->document)},
+        {"op_key", clr_digest_parse(clr_json_string(body, "op_key", NULL), &record->op_key)},
+        {"build_key",
+         clr_digest_parse(clr_json_string(body, "build_key", NULL), &record->build_key)},
+        {"binaries", listed},
+    };
+    for (size_t i = 0; i < CLR_COUNT(checks); i++)
+        if (!checks[i].valid)
+            return checks[i].key;
+    return NULL;
+}
+
+static bool belongs_at(const clr_record *record, const char *path)
+{
+    clr_path own = clr_path_of_record(record->name, &record->identity.model_key, record->shape);
+    return strcmp(own.text, path) == 0 || strcmp(clr_path_of_superseded(record).text, path) == 0;
+}
+
+clrec_status clr_record_read(clr_store *store, const char *path, clr_record *record,
+                             clrec_error *error)
+{
+    memset(record, 0, sizeof *record);
+    json_t *body;
+    CLR_TRY(clr_sealed_read(store, path, CLR_TYPE_RECORD, &body, error));
+    const char *invalid = record_from_body(body, record);
+    json_decref(body);
+    if (!invalid && belongs_at(record, path))
+        return CLREC_OK;
+    clr_record_clear(record);
+    if (invalid)
+        return clr_fail(error, CLREC_DAMAGED, "%s/%s is damaged: \"%s\" is not valid",
+                        clr_store_label(store), path, invalid);
+    return clr_fail_damaged(error, store, path, "it holds another record than its name says");
+}
+
+/* What could not be read back must not replace a good record. */
+static clrec_status write_checked(clr_store *store, const char *path, const clr_record *record,
+                                  clrec_error *error)
+{
+    json_t *body = clr_record_body(record);
+    if (!body)
+        return clr_fail_memory(error);
+    clr_record again = {0};
+    const char *invalid = record_from_body(body, &again);
+    if (!invalid && !belongs_at(&again, path))
+        invalid = "device";
+    clr_record_clear(&again);
+    clrec_status status =
+        invalid ? clr_fail(error, CLREC_BAD_INPUT, "cannot store the record of %s: bad \"%s\"",
+                           record->name, invalid)
+                : clr_sealed_write(store, path, CLR_TYPE_RECORD, body, error);
+    json_decref(body);
+    return status;
+}
+
+clrec_status clr_store_put_record(clr_store *store, const clr_record *record, clrec_error *error)
+{
+    clr_path path = clr_path_of_record(record->name, &record->identity.model_key, record->shape);
+    clr_record present;
+    clrec_error cause;
+    CLR_TRY(
+        clr_pass_over(clr_record_read(store, path.text, &present, &cause), &cause, NULL, error));
+    clr_record stamped = *record;
+    stamped.op_since_ns = present.op_since_ns;
+    if (!clr_digest_equal(&present.op_key, &record->op_key)) {
+        /* Later than what it replaces, even if the clocks of two machines disagree. */
+        int64_t now_ns = clr_wall_ns();
+        bool behind = now_ns <= present.op_since_ns && present.op_since_ns < INT64_MAX;
+        stamped.op_since_ns = behind ? present.op_since_ns + 1 : now_ns;
+    }
+    clr_record_clear(&present);
+    return write_checked(store, path.text, &stamped, error);
+}
+
+clrec_status clr_store_get_record(clr_store *store, const char *name, const clr_digest *model_key,
+                                  const json_t *shape, clr_record *record, clrec_error *error)
+{
+    clr_path path = clr_path_of_record(name, model_key, shape);
+    clrec_status status = clr_record_read(store, path.text, record, error);
+    if (status == CLREC_OK && (strcmp(record->name, name) != 0 ||
+                               !clr_digest_equal(&record->identity.model_key, model_key))) {
+        clr_record_clear(record);
+        status = CLREC_NOT_FOUND;
+    }
+    if (status == CLREC_NOT_FOUND)
+        return clr_fail(error, status, "%s has no record of %s for this device and shape",
+                        clr_store_label(store), name);
+    return status;
+}
+
+clrec_status clr_store_lock(clr_store *store, const char *name, int *lock, clrec_error *error)
+{
+    /* Locking the folder leaves no lock file to commit or to go stale. */
+    CLR_TRY(clr_store_open_folder(store, clr_path_of_records(name, NULL).text, true, lock, error));
+    /* Where the file system has no locks, records still appear whole. */
+    while (flock(*lock, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+    return CLREC_OK;
+}
+
+void clr_store_unlock(int lock)
+{
+    if (lock < 0)
+        return;
+    flock(lock, LOCK_UN); /* a forked child may share the descriptor */
+    close(lock);
+}

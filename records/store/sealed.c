@@ -1,0 +1,136 @@
+#include "records/store/sealed.h"
+
+#include "records/base/json.h"
+#include "records/store/layout.h"
+
+#include <string.h>
+
+enum { MOST_MEMBERS = 4096, LARGEST_FILE_BYTES = 256 << 20 };
+
+bool clr_json_is_hashable(const json_t *value)
+{
+    if (json_object_size(value) > MOST_MEMBERS)
+        return false;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!clr_json_is_hashable(json_array_get(value, i)))
+            return false;
+    json_t *object = (json_t *)value;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        if (!clr_json_is_hashable(json_object_iter_value(at)))
+            return false;
+    return true;
+}
+
+bool clr_format_may_be_flipped(int64_t format)
+{
+    return format == (CLR_STORE_FORMAT ^ 2) || format == (CLR_STORE_FORMAT ^ 4) ||
+           format == (CLR_STORE_FORMAT ^ 8);
+}
+
+clrec_status clr_fail_newer(clrec_error *error, const clr_store *store, const char *path,
+                            int64_t format)
+{
+    return clr_fail(error, CLREC_NEWER_FORMAT,
+                    "%s/%s has format %lld, which is newer than the format %d of this release: "
+                    "update clrecords to use it",
+                    clr_store_label(store), path, (long long)format, CLR_STORE_FORMAT);
+}
+
+static clr_digest checksum_of(const json_t *file)
+{
+    return clr_digest_of_json("file", file);
+}
+
+static int append_dumped(const char *bytes, size_t size, void *context)
+{
+    clr_text *out = context;
+    clr_text_append(out, bytes, size);
+    return out->failed ? -1 : 0;
+}
+
+clrec_status clr_sealed_dump(const char *type, const json_t *body, clr_text *out,
+                             clrec_error *error)
+{
+    if (!clr_json_is_hashable(body))
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "cannot store the %s: an object in it has more than %d members", type,
+                        MOST_MEMBERS);
+    size_t start = out->size;
+    json_t *file = json_pack("{si ss}", "format", CLR_STORE_FORMAT, "type", type);
+    bool done = file && json_object_update(file, (json_t *)body) == 0 &&
+                json_object_set_new(file, "checksum", json_string(checksum_of(file).hex)) == 0 &&
+                json_dump_callback(file, append_dumped, out, JSON_INDENT(2)) == 0;
+    json_decref(file);
+    clr_text_add(out, "\n");
+    if (!done || out->failed)
+        return clr_fail_memory(error);
+    if (out->size - start > LARGEST_FILE_BYTES / 2)
+        return clr_fail(error, CLREC_BAD_INPUT, "cannot store the %s: it is over %d MiB", type,
+                        LARGEST_FILE_BYTES >> 21);
+    return CLREC_OK;
+}
+
+/* Checks the envelope and takes it off. */
+static clrec_status unseal(clr_store *store, const char *path, const char *type, json_t *file,
+                           clrec_error *error)
+{
+    int64_t format = clr_json_int(file, "format", 0);
+    clr_digest stated;
+    bool intact = clr_digest_parse(clr_json_string(file, "checksum", NULL), &stated) &&
+                  format >= CLR_STORE_FORMAT && clr_json_is_hashable(file);
+    if (intact) {
+        json_object_del(file, "checksum");
+        json_integer_set(json_object_get(file, "format"), CLR_STORE_FORMAT);
+        clr_digest actual = checksum_of(file);
+        intact = clr_digest_equal(&stated, &actual);
+    }
+    if (intact && clr_format_may_be_flipped(format))
+        return clr_fail_damaged(error, store, path,
+                                "it claims a newer format, but has the checksum of this one");
+    if (format > CLR_STORE_FORMAT)
+        return clr_fail_newer(error, store, path, format);
+    if (!intact)
+        return clr_fail_damaged(error, store, path, "its checksum is wrong");
+    if (strcmp(clr_json_string(file, "type", ""), type) != 0)
+        return clr_fail_damaged(error, store, path, "it is another type of file");
+    json_object_del(file, "format");
+    json_object_del(file, "type");
+    return CLREC_OK;
+}
+
+clrec_status clr_sealed_read(clr_store *store, const char *path, const char *type, json_t **body,
+                             clrec_error *error)
+{
+    *body = NULL;
+    clr_text text = {0};
+    json_t *file = NULL;
+    clrec_status status = clr_store_read(store, path, LARGEST_FILE_BYTES, &text, error);
+    if (status == CLREC_OK) {
+        json_error_t problem = {0};
+        file = json_loadb(clr_text_string(&text), text.size, JSON_REJECT_DUPLICATES, &problem);
+        if (file)
+            status = unseal(store, path, type, file, error);
+        else if (!problem.text[0] || json_error_code(&problem) == json_error_out_of_memory)
+            status = clr_fail_memory(error);
+        else
+            status = clr_fail(error, CLREC_DAMAGED, "%s/%s is damaged: line %d is not valid JSON",
+                              clr_store_label(store), path, problem.line);
+    }
+    clr_text_free(&text);
+    if (status == CLREC_OK)
+        *body = file;
+    else
+        json_decref(file);
+    return status;
+}
+
+clrec_status clr_sealed_write(clr_store *store, const char *path, const char *type,
+                              const json_t *body, clrec_error *error)
+{
+    clr_text text = {0};
+    clrec_status status = clr_sealed_dump(type, body, &text, error);
+    if (status == CLREC_OK)
+        status = clr_store_write(store, path, text.data, text.size, error);
+    clr_text_free(&text);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* The envelope of a store's JSON files: a format version, a type and a checksum of the value. */
+#ifndef CLR_STORE_SEALED_H
+#define CLR_STORE_SEALED_H
+
+#include "records/store/files.h"
+
+/* Appends the file's text for the members of `body`. A NULL body is a failed allocation. */
+CLR_CHECKED clrec_status clr_sealed_dump(const char *type, const json_t *body, clr_text *out,
+                                         clrec_error *error);
+
+/* *body is a new object without the envelope's members. */
+CLR_CHECKED clrec_status clr_sealed_read(clr_store *store, const char *path, const char *type,
+                                         json_t **body, clrec_error *error);
+
+/* Replaces whatever is there: read it first, since a file of a newer format must stay. */
+CLR_CHECKED clrec_status clr_sealed_write(clr_store *store, const char *path, const char *type,
+                                          const json_t *body, clrec_error *error);
+
+/* False if an object in it has so many members that hashing it would take very long. */
+bool clr_json_is_hashable(const json_t *value);
+
+/* Whether one flipped bit turns the digit of the present format into this number. */
+bool clr_format_may_be_flipped(int64_t format);
+
+/* Fails with CLREC_NEWER_FORMAT, naming the file. */
+clrec_status clr_fail_newer(clrec_error *error, const clr_store *store, const char *path,
+                            int64_t format);
+
+#endif

@@ -1,0 +1,130 @@
+/* Listing a store's folders. */
+#include "records/store/files.h"
+#include "records/store/layout.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static clr_entry_type type_of(int folder, const struct dirent *entry)
+{
+    if (entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_REG   ? CLR_ENTRY_FILE
+               : entry->d_type == DT_DIR ? CLR_ENTRY_FOLDER
+                                         : CLR_ENTRY_SPECIAL;
+    struct stat info;
+    if (fstatat(folder, entry->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(info.st_mode))
+        return CLR_ENTRY_FILE;
+    return S_ISDIR(info.st_mode) ? CLR_ENTRY_FOLDER : CLR_ENTRY_SPECIAL;
+}
+
+clrec_status clr_store_each(clr_store *store, const char *folder, clr_entry_visitor visit,
+                            void *context, clrec_error *error)
+{
+    if (!store->path)
+        return clr_bundle_each(&store->bundle, folder, visit, context, error);
+    int fd;
+    clrec_status status = clr_store_open_folder(store, folder, false, &fd, error);
+    if (status != CLREC_OK)
+        return status == CLREC_NOT_FOUND ? CLREC_OK : status;
+    DIR *entries = fdopendir(fd);
+    if (!entries) {
+        close(fd);
+        return clr_fail_memory(error);
+    }
+    while (status == CLREC_OK) {
+        errno = 0;
+        const struct dirent *entry = readdir(entries);
+        if (!entry) {
+            if (errno && errno != ENOENT)
+                status = clr_fail_errno(error, "cannot list %s/%s", store->path, folder);
+            break;
+        }
+        if (entry->d_name[0] != '.')
+            status = visit(context, entry->d_name, type_of(fd, entry), error);
+    }
+    closedir(entries);
+    return status;
+}
+
+typedef struct walker {
+    clr_store *store;
+    const char *folder;
+    unsigned depth;
+    clr_path_list *list;
+} walker;
+
+static clrec_status visit_entry(void *context, const char *name, clr_entry_type type,
+                                clrec_error *error)
+{
+    const walker *walk = context;
+    char path[CLR_PATH_BYTES];
+    if ((size_t)snprintf(path, sizeof path, "%s/%s", walk->folder, name) >= sizeof path)
+        return CLREC_OK; /* none of ours is so long */
+    if (type != CLR_ENTRY_FOLDER)
+        return clr_path_list_add(walk->list, path) ? CLREC_OK : clr_fail_memory(error);
+    if (walk->depth <= 1)
+        return CLREC_OK;
+    walker below = {walk->store, path, walk->depth - 1, walk->list};
+    return clr_store_each(walk->store, path, visit_entry, &below, error);
+}
+
+clrec_status clr_store_walk(clr_store *store, const char *folder, unsigned depth,
+                            clr_path_list *list, clrec_error *error)
+{
+    walker walk = {store, folder, depth, list};
+    clrec_status status = clr_store_each(store, folder, visit_entry, &walk, error);
+    clr_path_list_sort(list);
+    return status;
+}
+
+bool clr_path_list_add(clr_path_list *list, const char *path)
+{
+    if (list->count == list->capacity) {
+        size_t capacity = 2 * list->capacity + 16;
+        const char **paths = (const char **)realloc((void *)list->paths, capacity * sizeof *paths);
+        if (!paths)
+            return false;
+        list->paths = paths;
+        list->capacity = capacity;
+    }
+    const char *copy = clr_arena_copy(&list->arena, path, strlen(path));
+    if (copy)
+        list->paths[list->count++] = copy;
+    return copy != NULL;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void clr_path_list_sort(clr_path_list *list)
+{
+    if (!list->count)
+        return;
+    qsort((void *)list->paths, list->count, sizeof *list->paths, compare_paths);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->count; i++)
+        if (strcmp(list->paths[i], list->paths[kept - 1]) != 0)
+            list->paths[kept++] = list->paths[i];
+    list->count = kept;
+}
+
+bool clr_path_list_has(const clr_path_list *list, const char *path)
+{
+    return list->count && bsearch((const void *)&path, (const void *)list->paths, list->count,
+                                  sizeof *list->paths, compare_paths);
+}
+
+void clr_path_list_clear(clr_path_list *list)
+{
+    free((void *)list->paths);
+    clr_arena_free(&list->arena);
+    *list = (clr_path_list){0};
+}
