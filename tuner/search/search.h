@@ -16,6 +16,9 @@ typedef struct clr_search_options {
     uint32_t shard_index, shard_count;
 } clr_search_options;
 
+/* For a command's --strategy. */
+#define CLR_SEARCH_STRATEGIES "auto|exhaustive|random|model"
+
 /* The domain must outlive the search. */
 CLR_CHECKED clrec_status clr_search_create(const clr_domain *domain,
                                            const clr_search_options *options, clr_search **search,
@@ -31,7 +34,7 @@ typedef enum clr_proposal {
     CLR_SEARCH_DONE  /* clr_search_stop_reason says why */
 } clr_proposal;
 
-/* May be called again and again with points still pending. */
+/* May be called again and again with points still pending. Never DONE while any is. */
 clr_proposal clr_search_ask(clr_search *search, uint32_t *point);
 
 /*
@@ -44,7 +47,10 @@ bool clr_search_claim(clr_search *search, const uint32_t *point);
 #define CLR_SEARCH_FAILED (-1.0)
 #define CLR_SEARCH_REJECTED (-2.0)
 
-/* The result for a pending point, or for any valid one that was tried earlier. */
+/*
+ * The result for a pending point, or for any valid one that was tried earlier. Only a point's first
+ * result counts. Another shard's point is learnt from, but costs no budget.
+ */
 void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns);
 
 /*
@@ -53,7 +59,10 @@ void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns);
  */
 void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point, double time_ns);
 
-/* "exhausted", "budget" or "converged"; NULL while there is more to try. */
+/*
+ * "exhausted", "budget", "converged" or "rejected" (a large space gave nothing but rejected points
+ * for a long time); NULL while there is more to try.
+ */
 const char *clr_search_stop_reason(const clr_search *search);
 
 /* How many trials it expects to make in all, or 0 if it cannot know. */

@@ -1,0 +1,105 @@
+/* After a few hinted or random points, the one that a model of the times expects to gain most. */
+#include "probe/sys/alloc.h"
+#include "tuner/search/model/breed.h"
+#include "tuner/search/model/surrogate.h"
+#include "tuner/search/shuffle.h"
+#include "tuner/search/strategy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HINTED_POINTS = 5, LEAST_RESULTS = 5 };
+#define FIRST_POINTS 10
+
+typedef struct model {
+    clr_hints *hints;
+    clr_shuffle shuffle;
+    clr_surrogate surrogate;
+    clr_breeder breeder;
+    uint64_t asked;
+    bool any_worked;
+} model;
+
+static void *create(const clr_ledger *ledger, clr_hints *hints)
+{
+    model *self = clr_alloc(1, sizeof *self);
+    self->hints = hints;
+    clr_shuffle_init(&self->shuffle, ledger);
+    clr_surrogate_init(&self->surrogate, ledger->domain);
+    self->breeder = (clr_breeder){.ledger = ledger,
+                                  .features = &self->surrogate.features,
+                                  .results = &self->surrogate.results,
+                                  .shortlist = clr_shortlist_create(&self->surrogate.forecast),
+                                  .random = {clr_mix(~ledger->options.seed)}};
+    return self;
+}
+
+static void destroy(void *state)
+{
+    model *self = state;
+    clr_shortlist_destroy(self->breeder.shortlist);
+    clr_surrogate_clear(&self->surrogate);
+    free(self);
+}
+
+/* Rating a point costs the square of the rows, and the list needs most renewal while they are few.
+ */
+static size_t broods_per_proposal(size_t rows)
+{
+    return rows < 128 ? 4 : rows < 320 ? 3 : 2;
+}
+
+static bool most_promising(model *self, uint32_t *point)
+{
+    clr_breeder *breeder = &self->breeder;
+    const clr_ledger *ledger = breeder->ledger;
+    bool rebuilt = clr_surrogate_update(&self->surrogate);
+    clr_shortlist_update(breeder->shortlist, rebuilt);
+    for (size_t i = 0; i < HINTED_POINTS && clr_hints_next(self->hints, ledger, point); i++)
+        clr_shortlist_offer(breeder->shortlist, point);
+    clr_shortlist_settle(breeder->shortlist);
+    size_t broods = broods_per_proposal(self->surrogate.process.rows) * (rebuilt ? 3 : 1);
+    while (broods--)
+        clr_breed(breeder);
+    const uint32_t *best;
+    if (!clr_shortlist_best(breeder->shortlist, &best, 1))
+        return false;
+    memcpy(point, best, ledger->domain->axis_count * sizeof *point);
+    return true;
+}
+
+static bool next(void *state, uint32_t *point)
+{
+    model *self = state;
+    const clr_ledger *ledger = self->breeder.ledger;
+    if (!self->asked)
+        clr_prior_init(&self->surrogate.prior, ledger->domain, self->hints);
+    if (self->asked++ < HINTED_POINTS && clr_hints_next(self->hints, ledger, point))
+        return true;
+    bool informed = self->any_worked && self->surrogate.finished >= LEAST_RESULTS &&
+                    (double)ledger->known >= FIRST_POINTS;
+    return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
+}
+
+static void started(void *state, const uint32_t *point)
+{
+    model *self = state;
+    clr_shortlist_remove(self->breeder.shortlist, point);
+    clr_surrogate_start(&self->surrogate, point);
+}
+
+static void finished(void *state, const uint32_t *point, double time_ns)
+{
+    model *self = state;
+    self->any_worked |= isfinite(time_ns) != 0;
+    clr_shortlist_remove(self->breeder.shortlist, point);
+    clr_surrogate_finish(&self->surrogate, point, time_ns);
+}
+
+const clr_strategy clr_strategy_model = {.name = "model",
+                                         .create = create,
+                                         .destroy = destroy,
+                                         .next = next,
+                                         .started = started,
+                                         .finished = finished,
+                                         .converges = true};

@@ -1,0 +1,39 @@
+/*
+ * Points as numbers. The distance of two points is the weighted sum, over the features, of their
+ * differences capped at 1; so a feature with whole values only asks whether they differ.
+ */
+#ifndef CLR_SEARCH_MODEL_FEATURES_H
+#define CLR_SEARCH_MODEL_FEATURES_H
+
+#include "tuner/space/domain.h"
+
+/* Points are handled in blocks that lie feature by feature, so that loops over them vectorise. */
+enum { CLR_LANES = 32 };
+typedef float clr_lanes[CLR_LANES];
+
+typedef struct clr_feature {
+    size_t axis;
+    float *by_value;
+    double prior_weight;
+} clr_feature;
+
+/* An axis in rising order, if its values are numbers, else as written. */
+typedef struct clr_axis_order {
+    uint32_t *value_at, *rank_of;
+} clr_axis_order;
+
+typedef struct clr_features {
+    const clr_domain *domain;
+    clr_feature *items;
+    size_t count;
+    clr_axis_order *orders;
+} clr_features;
+
+void clr_features_init(clr_features *features, const clr_domain *domain);
+void clr_features_clear(clr_features *features);
+
+/* Puts the point into one lane of a block. */
+void clr_features_encode(const clr_features *features, const uint32_t *point, clr_lanes *block,
+                         size_t lane);
+
+#endif

@@ -1,0 +1,107 @@
+#include "tuner/search/model/prior.h"
+
+#include "probe/sys/alloc.h"
+
+#include <stdlib.h>
+
+typedef struct clr_residual {
+    uint64_t key;
+    const uint32_t *point;
+    double score;
+} residual;
+
+/* An effect is shrunk as if this many more points had shown none. */
+enum { DOUBT = 4, SWEEPS = 4 };
+
+static void add_source(clr_prior *prior, const clr_results *source)
+{
+    double *scores = clr_alloc(source->count, sizeof *scores);
+    for (size_t i = 0; i < source->count; i++)
+        scores[i] = source->items[i].time_ns;
+    clr_rank_scores(scores, source->count);
+    for (size_t i = 0; i < source->count; i++) {
+        prior->residuals = clr_grow(prior->residuals, prior->residual_count, sizeof(residual));
+        prior->residuals[prior->residual_count++] =
+            (residual){source->items[i].key, source->items[i].point, scores[i]};
+    }
+    free(scores);
+}
+
+/* Moves what one axis explains from the residuals into its effects. */
+static void fit_axis(clr_prior *prior, size_t axis, uint32_t value_count)
+{
+    double *effects = prior->effects[axis];
+    double *sums = clr_alloc(value_count, sizeof *sums);
+    double *counts = clr_alloc(value_count, sizeof *counts);
+    for (size_t i = 0; i < prior->residual_count; i++) {
+        uint32_t value = prior->residuals[i].point[axis];
+        prior->residuals[i].score += effects[value];
+        sums[value] += prior->residuals[i].score;
+        counts[value]++;
+    }
+    for (uint32_t value = 0; value < value_count; value++)
+        effects[value] = sums[value] / (counts[value] + DOUBT);
+    for (size_t i = 0; i < prior->residual_count; i++)
+        prior->residuals[i].score -= effects[prior->residuals[i].point[axis]];
+    free(sums);
+    free(counts);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const residual *a = left, *b = right;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+/* Leaves one residual a point: the mean over the sources that have it. */
+static void merge_residuals(clr_prior *prior)
+{
+    residual *items = prior->residuals;
+    qsort(items, prior->residual_count, sizeof *items, compare_keys);
+    size_t merged = 0;
+    for (size_t first = 0, end = 0; first < prior->residual_count; first = end) {
+        double sum = 0;
+        while (end < prior->residual_count && items[end].key == items[first].key)
+            sum += items[end++].score;
+        items[merged++] = (residual){.key = items[first].key, .score = sum / (double)(end - first)};
+    }
+    prior->residual_count = merged;
+}
+
+void clr_prior_init(clr_prior *prior, const clr_domain *domain, const clr_hints *hints)
+{
+    *prior = (clr_prior){0};
+    for (size_t source = 0; source < CLR_MOST_SOURCES; source++)
+        add_source(prior, &hints->sources[source]);
+    if (!prior->residuals)
+        return;
+    prior->axis_count = domain->axis_count;
+    prior->effects = clr_alloc(domain->axis_count, sizeof *prior->effects);
+    for (size_t axis = 0; axis < domain->axis_count; axis++)
+        prior->effects[axis] = clr_alloc(domain->axes[axis].count, sizeof **prior->effects);
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (size_t axis = 0; axis < domain->axis_count; axis++)
+            fit_axis(prior, axis, domain->axes[axis].count);
+    merge_residuals(prior);
+}
+
+void clr_prior_clear(clr_prior *prior)
+{
+    for (size_t axis = 0; axis < prior->axis_count; axis++)
+        free(prior->effects[axis]);
+    free(prior->effects);
+    free(prior->residuals);
+}
+
+double clr_prior_score(const clr_prior *prior, const uint32_t *point)
+{
+    if (!prior->residuals)
+        return 0;
+    residual wanted = {.key = clr_point_key(point, prior->axis_count)};
+    const residual *found =
+        bsearch(&wanted, prior->residuals, prior->residual_count, sizeof wanted, compare_keys);
+    double score = found ? found->score : 0;
+    for (size_t axis = 0; axis < prior->axis_count; axis++)
+        score += prior->effects[axis][point[axis]];
+    return score;
+}

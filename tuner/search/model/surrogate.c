@@ -1,0 +1,144 @@
+#include "tuner/search/model/surrogate.h"
+
+/* The work is cubic in the rows, so a long search is modelled by a part of its results. */
+enum { MOST_FITTED = 192, MOST_FINISHED = 384, MOST_PENDING = 128, MOST_BETWEEN_FITS = 128 };
+_Static_assert(MOST_FINISHED + MOST_PENDING < (int)CLR_MOST_ROWS, "a rebuilt process has room");
+
+/* Before any result, a hinted score is expected to carry over by this much, with this weight. */
+#define FIRST_TRUST 0.5
+#define FIRST_TRUST_WEIGHT 4.0
+
+void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain)
+{
+    *surrogate = (clr_surrogate){.stale = true};
+    clr_features_init(&surrogate->features, domain);
+    clr_gaussian_init(&surrogate->process, &surrogate->features);
+    surrogate->forecast.process = &surrogate->process;
+    surrogate->forecast.prior = &surrogate->prior;
+}
+
+void clr_surrogate_clear(clr_surrogate *surrogate)
+{
+    clr_results_clear(&surrogate->results);
+    clr_results_clear(&surrogate->pending);
+    clr_gaussian_clear(&surrogate->process);
+    clr_prior_clear(&surrogate->prior);
+    clr_features_clear(&surrogate->features);
+}
+
+static void add_row(clr_surrogate *surrogate, const clr_result *result, double time_ns)
+{
+    size_t row = surrogate->process.rows;
+    surrogate->rows[row].key = result->key;
+    surrogate->rows[row].time_ns = time_ns;
+    surrogate->rows[row].prior = clr_prior_score(&surrogate->prior, result->point);
+    clr_gaussian_append(&surrogate->process, result->point);
+}
+
+/* A pending point is a row too: it takes the doubt out of its neighbours, which spreads a batch. */
+void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point)
+{
+    clr_results *pending = &surrogate->pending;
+    if (pending->count == MOST_PENDING)
+        clr_results_remove(pending, 0);
+    clr_results_add(pending, point, surrogate->features.domain->axis_count, 0);
+    surrogate->stale |= surrogate->process.rows == CLR_MOST_ROWS;
+    if (!surrogate->stale)
+        add_row(surrogate, &pending->items[pending->count - 1], NAN);
+}
+
+void clr_surrogate_finish(clr_surrogate *surrogate, const uint32_t *point, double time_ns)
+{
+    clr_results *results = &surrogate->results;
+    clr_results_add(results, point, surrogate->features.domain->axis_count, time_ns);
+    surrogate->finished++;
+    const clr_result *result = &results->items[results->count - 1];
+    for (size_t i = 0; i < surrogate->pending.count; i++)
+        if (surrogate->pending.items[i].key == result->key)
+            clr_results_remove(&surrogate->pending, i);
+
+    size_t row = 0;
+    while (row < surrogate->process.rows && surrogate->rows[row].key != result->key)
+        row++;
+    if (row < surrogate->process.rows)
+        surrogate->rows[row].time_ns = time_ns;
+    else if (!surrogate->stale && row < CLR_MOST_ROWS)
+        add_row(surrogate, result, time_ns);
+    else
+        surrogate->stale = true;
+}
+
+static void choose_rows(clr_surrogate *surrogate, size_t most)
+{
+    const clr_results *results = &surrogate->results;
+    size_t kept = results->count < most ? results->count : most;
+    surrogate->process.rows = 0;
+    for (size_t i = 0; i < kept; i++) {
+        const clr_result *result = &results->items[clr_thinned_index(i, kept, results->count)];
+        add_row(surrogate, result, result->time_ns);
+    }
+}
+
+/* The least-squares share of the prior in the scores. It turns negative for misleading hints. */
+static double find_trust(const clr_surrogate *surrogate, const double *scores)
+{
+    double own[CLR_MOST_ROWS], hinted[CLR_MOST_ROWS];
+    for (size_t row = 0; row < surrogate->process.rows; row++) {
+        own[row] = scores[row];
+        hinted[row] = isnan(scores[row]) ? NAN : surrogate->rows[row].prior;
+    }
+    clr_gaussian_whiten(&surrogate->process, own);
+    clr_gaussian_whiten(&surrogate->process, hinted);
+    double agreement = FIRST_TRUST * FIRST_TRUST_WEIGHT, weight = FIRST_TRUST_WEIGHT;
+    for (size_t row = 0; row < surrogate->process.rows; row++) {
+        agreement += own[row] * hinted[row];
+        weight += hinted[row] * hinted[row];
+    }
+    return agreement / weight;
+}
+
+/* Gives the rows' scores less the trusted prior, and sets the forecast's trust and score to beat.
+ */
+static void score_rows(clr_surrogate *surrogate, double *scores)
+{
+    clr_forecast *forecast = &surrogate->forecast;
+    size_t rows = surrogate->process.rows;
+    for (size_t row = 0; row < rows; row++)
+        scores[row] = surrogate->rows[row].time_ns;
+    clr_rank_scores(scores, rows);
+    forecast->trust = surrogate->prior.residual_count ? find_trust(surrogate, scores) : 0;
+    forecast->score_to_beat = 0;
+    for (size_t row = 0; row < rows; row++) {
+        forecast->score_to_beat = fmin(forecast->score_to_beat, scores[row]);
+        scores[row] -= forecast->trust * surrogate->rows[row].prior;
+    }
+}
+
+static bool fit_is_due(const clr_surrogate *surrogate)
+{
+    uint64_t since = surrogate->finished - surrogate->finished_at_fit;
+    return since >= MOST_BETWEEN_FITS || since > surrogate->finished_at_fit / 5;
+}
+
+bool clr_surrogate_update(clr_surrogate *surrogate)
+{
+    double *scores = surrogate->forecast.whitened;
+    clr_results_sort(&surrogate->results);
+    if (fit_is_due(surrogate)) {
+        choose_rows(surrogate, MOST_FITTED);
+        score_rows(surrogate, scores);
+        clr_gaussian_fit(&surrogate->process, scores);
+        surrogate->finished_at_fit = surrogate->finished;
+        surrogate->stale = true;
+    }
+    bool rebuilt = surrogate->stale;
+    if (rebuilt) {
+        choose_rows(surrogate, MOST_FINISHED);
+        for (size_t i = 0; i < surrogate->pending.count; i++)
+            add_row(surrogate, &surrogate->pending.items[i], NAN);
+        surrogate->stale = false;
+    }
+    score_rows(surrogate, scores);
+    clr_gaussian_whiten(&surrogate->process, scores);
+    return rebuilt;
+}

@@ -1,0 +1,216 @@
+/* What all strategies share: the budget, pending points, and when to stop. */
+#include "tuner/search/search.h"
+
+#include "probe/sys/alloc.h"
+#include "tuner/search/strategy.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const clr_strategy *const strategies[] = {
+    &clr_strategy_exhaustive,
+    &clr_strategy_random,
+    &clr_strategy_model,
+};
+
+/* Rejected points cost no budget, so something else must end a search that finds only those. */
+enum { MOST_REJECTED_IN_A_ROW = 10000, FEW_ENOUGH_TO_FINISH = 100000 };
+
+/* A gain is a time under this share of the time at the last gain. */
+#define GAIN 0.99
+
+struct clr_search {
+    clr_ledger ledger;
+    clr_hints hints;
+    const clr_strategy *strategy;
+    void *state;
+    uint64_t pending, trials; /* this shard's; trials are told and not rejected */
+    uint64_t rejected, rejected_in_a_row;
+    double time_at_gain_ns;
+    uint64_t trials_at_gain;
+    bool ran_out;
+};
+
+static const clr_strategy *find_strategy(const char *name)
+{
+    for (size_t i = 0; i < CLR_COUNT(strategies); i++)
+        if (!strcmp(name, strategies[i]->name))
+            return strategies[i];
+    return NULL;
+}
+
+clrec_status clr_search_create(const clr_domain *domain, const clr_search_options *options,
+                               clr_search **search, clrec_error *error)
+{
+    *search = NULL;
+    const char *name = options->strategy ? options->strategy : "auto";
+    const clr_strategy *strategy = find_strategy(name);
+    if (!strategy && strcmp(name, "auto") != 0)
+        return clr_fail(error, CLREC_BAD_INPUT, "there is no strategy \"%s\"; use one of %s", name,
+                        CLR_SEARCH_STRATEGIES);
+    if (options->shard_count && options->shard_index >= options->shard_count)
+        return clr_fail(error, CLREC_BAD_INPUT, "there is no shard %u of %u; shards count from 0",
+                        options->shard_index, options->shard_count);
+
+    clr_search *self = clr_alloc(1, sizeof *self);
+    clr_ledger_init(&self->ledger, domain, options);
+    self->strategy = strategy ? strategy : clr_strategy_auto(&self->ledger);
+    self->state = self->strategy->create(&self->ledger, &self->hints);
+    self->time_at_gain_ns = INFINITY;
+    *search = self;
+    return CLREC_OK;
+}
+
+void clr_search_destroy(clr_search *search)
+{
+    if (!search)
+        return;
+    search->strategy->destroy(search->state);
+    clr_hints_clear(&search->hints);
+    clr_ledger_clear(&search->ledger);
+    free(search);
+}
+
+const char *clr_search_strategy(const clr_search *search)
+{
+    return search->strategy->name;
+}
+
+static bool budget_spent(const clr_search *search)
+{
+    uint64_t budget = search->ledger.options.budget;
+    return budget && search->trials + search->pending >= budget;
+}
+
+static bool ends_by_itself(const clr_search *search)
+{
+    const clr_search_options *options = &search->ledger.options;
+    return search->strategy->converges && !options->budget && !options->time_limited;
+}
+
+/* Waits longer in more dimensions, after a long climb, and while nothing has worked at all. */
+static bool gains_dried_up(const clr_search *search)
+{
+    const clr_domain *domain = search->ledger.domain;
+    uint64_t patience = 40 + (uint64_t)search->ledger.options.parallel;
+    for (size_t axis = 0; axis < domain->axis_count; axis++)
+        patience += domain->axes[axis].count > 1 ? 6 : 0;
+    if (patience < search->trials_at_gain / 2)
+        patience = search->trials_at_gain / 2;
+    if (isinf(search->time_at_gain_ns))
+        patience *= 4;
+    return search->trials - search->trials_at_gain >= patience;
+}
+
+/* Why nothing more can be handed out, unless a pending point changes things. */
+static const char *obstacle(const clr_search *search)
+{
+    double unknown = search->ledger.domain->valid - (double)search->ledger.known;
+    if (search->ran_out || unknown <= 0)
+        return "exhausted";
+    if (budget_spent(search))
+        return "budget";
+    if (search->rejected_in_a_row >= MOST_REJECTED_IN_A_ROW && unknown > FEW_ENOUGH_TO_FINISH)
+        return "rejected";
+    return ends_by_itself(search) && gains_dried_up(search) ? "converged" : NULL;
+}
+
+static void start(clr_search *search, const uint32_t *point)
+{
+    clr_ledger_set(&search->ledger, point, CLR_POINT_PENDING);
+    search->pending++;
+    if (search->strategy->started)
+        search->strategy->started(search->state, point);
+}
+
+clr_proposal clr_search_ask(clr_search *search, uint32_t *point)
+{
+    if (!obstacle(search)) {
+        if (search->strategy->next(search->state, point)) {
+            start(search, point);
+            return CLR_SEARCH_TRY;
+        }
+        search->ran_out = true;
+    }
+    return search->pending ? CLR_SEARCH_WAIT : CLR_SEARCH_DONE;
+}
+
+static bool on_axes(const clr_domain *domain, const uint32_t *point)
+{
+    for (size_t axis = 0; axis < domain->axis_count; axis++)
+        if (point[axis] >= domain->axes[axis].count)
+            return false;
+    return true;
+}
+
+bool clr_search_claim(clr_search *search, const uint32_t *point)
+{
+    if (budget_spent(search) || !on_axes(search->ledger.domain, point) ||
+        !clr_ledger_may_try(&search->ledger, point))
+        return false;
+    start(search, point);
+    return true;
+}
+
+static double time_or_infinity(double time_ns)
+{
+    return time_ns >= 0 ? time_ns : INFINITY;
+}
+
+static void count_result(clr_search *search, bool was_pending, double time_ns)
+{
+    search->pending -= was_pending;
+    if (time_ns == CLR_SEARCH_REJECTED) {
+        search->rejected++;
+        /* Resumed ones do not count, so that running again gets further. */
+        search->rejected_in_a_row += was_pending;
+        return;
+    }
+    search->rejected_in_a_row = 0;
+    search->trials++;
+    if (time_or_infinity(time_ns) < GAIN * search->time_at_gain_ns) {
+        search->time_at_gain_ns = time_ns;
+        search->trials_at_gain = search->trials;
+    }
+}
+
+void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns)
+{
+    clr_point_state state = clr_ledger_state(&search->ledger, point);
+    if (state == CLR_POINT_TOLD)
+        return;
+    clr_ledger_set(&search->ledger, point, CLR_POINT_TOLD);
+    if (clr_ledger_in_shard(&search->ledger, point))
+        count_result(search, state == CLR_POINT_PENDING, time_ns);
+    if (search->strategy->finished)
+        search->strategy->finished(search->state, point, time_or_infinity(time_ns));
+}
+
+void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point, double time_ns)
+{
+    const clr_domain *domain = search->ledger.domain;
+    /* Another device's limits say nothing about this one. */
+    if (source < CLR_MOST_SOURCES && time_ns != CLR_SEARCH_REJECTED && on_axes(domain, point))
+        clr_results_add(&search->hints.sources[source], point, domain->axis_count,
+                        time_or_infinity(time_ns));
+}
+
+const char *clr_search_stop_reason(const clr_search *search)
+{
+    return obstacle(search);
+}
+
+uint64_t clr_search_planned(const clr_search *search)
+{
+    const clr_search_options *options = &search->ledger.options;
+    uint64_t so_far = search->trials + search->pending;
+    if (obstacle(search))
+        return so_far;
+    double share = ceil(search->ledger.domain->valid / options->shard_count);
+    double planned = fmax(share - (double)search->rejected, (double)so_far + 1);
+    if (options->budget && (double)options->budget <= planned)
+        return options->budget;
+    bool open_ended = search->strategy->converges && !options->budget;
+    return open_ended || planned > 0x1p53 ? 0 : (uint64_t)planned;
+}

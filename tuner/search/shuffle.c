@@ -1,0 +1,78 @@
+#include "tuner/search/shuffle.h"
+
+/* A domain that cannot number its valid points is sifted from all points, up to this many. */
+#define MOST_SIFTED 0x1p22
+
+void clr_shuffle_init(clr_shuffle *shuffle, const clr_ledger *ledger)
+{
+    const clr_domain *domain = ledger->domain;
+    *shuffle = (clr_shuffle){.ledger = ledger,
+                             .random = {ledger->options.seed},
+                             .count = domain->indexable,
+                             .half_bits = 2,
+                             .ended = domain->valid <= 0};
+    if (!shuffle->count && domain->total <= MOST_SIFTED)
+        shuffle->count = (uint64_t)domain->total;
+    for (size_t i = 0; i < CLR_COUNT(shuffle->round_keys); i++)
+        shuffle->round_keys[i] = clr_random_next(&shuffle->random);
+    while (shuffle->half_bits < 32 && shuffle->count >> 2 * shuffle->half_bits)
+        shuffle->half_bits++;
+}
+
+/* A Feistel network permutes a power of four; repeating it leads back into the range. */
+static uint64_t permute(const clr_shuffle *shuffle, uint64_t index)
+{
+    uint64_t mask = (UINT64_C(1) << shuffle->half_bits) - 1;
+    do {
+        uint64_t left = index >> shuffle->half_bits, right = index & mask;
+        for (size_t i = 0; i < CLR_COUNT(shuffle->round_keys); i++) {
+            uint64_t mixed = left ^ (clr_mix(right + shuffle->round_keys[i]) & mask);
+            left = right;
+            right = mixed;
+        }
+        index = left << shuffle->half_bits | right;
+    } while (index >= shuffle->count);
+    return index;
+}
+
+static bool point_at(const clr_domain *domain, uint64_t index, uint32_t *point)
+{
+    if (domain->indexable) {
+        domain->at(domain->context, index, point);
+        return true;
+    }
+    for (size_t axis = 0; axis < domain->axis_count; axis++) {
+        point[axis] = (uint32_t)(index % domain->axes[axis].count);
+        index /= domain->axes[axis].count;
+    }
+    return domain->contains(domain->context, point);
+}
+
+static bool next_permuted(clr_shuffle *shuffle, uint32_t *point)
+{
+    while (shuffle->position < shuffle->count) {
+        uint64_t index = permute(shuffle, shuffle->position++);
+        if (point_at(shuffle->ledger->domain, index, point) &&
+            clr_ledger_is_open(shuffle->ledger, point))
+            return true;
+    }
+    return false;
+}
+
+static bool next_drawn(clr_shuffle *shuffle, uint32_t *point)
+{
+    const clr_ledger *ledger = shuffle->ledger;
+    /* Even a single remaining point escapes so many draws only once in e^20 times. */
+    uint64_t draws = 20 * ((uint64_t)ledger->known + 50) * ledger->options.shard_count;
+    while (draws-- && ledger->domain->sample(ledger->domain->context, &shuffle->random, point))
+        if (clr_ledger_is_open(ledger, point))
+            return true;
+    return false;
+}
+
+bool clr_shuffle_next(clr_shuffle *shuffle, uint32_t *point)
+{
+    if (!shuffle->ended)
+        shuffle->ended = !(shuffle->count ? next_permuted : next_drawn)(shuffle, point);
+    return !shuffle->ended;
+}

@@ -1,0 +1,21 @@
+/* The valid points in a seeded random order, in constant memory. */
+#ifndef CLR_SEARCH_SHUFFLE_H
+#define CLR_SEARCH_SHUFFLE_H
+
+#include "tuner/search/ledger.h"
+
+typedef struct clr_shuffle {
+    const clr_ledger *ledger;
+    clr_random random;
+    uint64_t round_keys[6];
+    unsigned half_bits;
+    uint64_t count, position; /* of the permutation; a count of 0 means that points are drawn */
+    bool ended;
+} clr_shuffle;
+
+void clr_shuffle_init(clr_shuffle *shuffle, const clr_ledger *ledger);
+
+/* The next open point. The order depends on the seed and the domain alone. False at the end. */
+bool clr_shuffle_next(clr_shuffle *shuffle, uint32_t *point);
+
+#endif
