@@ -9,8 +9,8 @@
 typedef struct clr_device {
     cl_platform_id platform;
     cl_device_id id;
-    cl_device_type type;
-    unsigned index;                        /* GPUs first, then accelerators, then CPUs */
+    cl_device_type type; /* one bit; a simulator that claims every type is a CPU */
+    unsigned index;      /* GPUs first, then accelerators, then CPUs */
     unsigned platform_index, device_index; /* P:D */
 } clr_device;
 

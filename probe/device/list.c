@@ -1,0 +1,22 @@
+#include "probe/device/list.h"
+
+#include "probe/device/listing.h"
+#include "probe/device/record.h"
+#include "probe/device/select.h"
+
+clrec_status clr_device_find(const char *selector, clr_device *device, clrec_error *error)
+{
+    json_t *recording = NULL;
+    json_t *listing = NULL;
+    json_t *entry = NULL;
+    clrec_status status = clr_record_machine(&recording, error);
+    if (status == CLREC_OK)
+        status = clr_listing(recording, &listing, error);
+    if (status == CLREC_OK)
+        status = clr_select_one(listing, selector, &entry, error);
+    if (status == CLREC_OK)
+        status = clr_device_at(entry, device, error);
+    json_decref(listing);
+    json_decref(recording);
+    return status;
+}

@@ -1,0 +1,18 @@
+/* hw.json in TVM's terms. */
+#ifndef CLR_FACTS_TVM_H
+#define CLR_FACTS_TVM_H
+
+#include "records/base/text.h"
+
+#include <jansson.h>
+
+/* Turns "0.19" or "v0.19.0" into 19, and "1.2" into 1002. NULL gives the default. */
+CLR_CHECKED clrec_status clr_tvm_version(const char *text, int *version, clrec_error *error);
+
+/* Fails, naming the flags that supply them, if `hw` lacks values that TVM needs. */
+CLR_CHECKED clrec_status clr_tvm_check(const json_t *hw, clrec_error *error);
+
+/* A new {"hardware_params": ..., "target": ...}; both are null if clr_tvm_check fails. */
+json_t *clr_tvm_describe(const json_t *hw, int version);
+
+#endif

@@ -1,0 +1,14 @@
+/* The part of a device's strings that a driver update leaves alone. Stores depend on these rules.
+ */
+#ifndef CLR_DEVICE_MODEL_NAME_H
+#define CLR_DEVICE_MODEL_NAME_H
+
+#include <stdint.h>
+
+/* Takes the version text out of CL_DEVICE_NAME, in place. */
+void clr_model_name_strip(char *name, const char *device_version);
+
+/* 650 for "OpenCL 2.0 Adreno(TM) 650", or 0. */
+uint32_t clr_adreno_model(const char *text);
+
+#endif
