@@ -36,11 +36,15 @@ CLR_CHECKED clrec_status clr_launch_create(clr_env *env, clr_launch **launch, cl
 /*
  * For op->reference, or for the variant with op->reference_params, or else CLREC_NOT_FOUND. It may
  * change the parameters in `env`. A reference kernel gets the defines that read no parameter.
+ * One that shares the tuned kernel's source also gets the macros of a variant, so that it compiles.
  */
 CLR_CHECKED clrec_status clr_launch_create_reference(clr_env *env, clr_launch **launch,
                                                      clrec_error *error);
 
-/* Only the sizes of the `in`, `out` and `inout` buffers and images, which need no variant. */
+/*
+ * Only the sizes of the `in`, `out` and `inout` buffers and images, which need no variant. An empty
+ * one, or a data file of another size, is an error here and nowhere else.
+ */
 CLR_CHECKED clrec_status clr_launch_create_data(clr_env *env, clr_launch **launch,
                                                 clrec_error *error);
 void clr_launch_destroy(clr_launch *launch);

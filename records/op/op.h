@@ -1,6 +1,6 @@
 /*
- * An operation: a spec made self-contained. Its *document* is JSON with the includes inlined, the
- * defaults filled in and each data file named by its checksum. The coordinator sends the document
+ * An operation: a spec made self-contained. Its *document* is JSON with the includes inlined and
+ * each data file named by its checksum. The coordinator sends the document
  * to workers and a store keeps it, so neither needs the spec's folder. Immutable once parsed.
  */
 #ifndef CLR_OP_OP_H
@@ -12,10 +12,17 @@
 
 #include <CL/cl.h>
 
+enum { CLR_SPEC_FORMAT = 1, CLR_LONGEST_NAME = 63 };
+
+/* The largest buffer or image, whatever the device says. */
+#define CLR_MOST_BUFFER_BYTES (UINT64_C(1) << 40)
+
 typedef struct clr_param {
     const char *name;
     const clr_expr *values; /* gives a list; reads the shape and hw.* only */
     bool in_source;         /* false if it only affects the launch: it is then no macro */
+    /* The source or the options can name it. One that only a define reads is no macro either. */
+    bool is_macro;
 } clr_param;
 
 typedef struct clr_define {
@@ -44,6 +51,8 @@ typedef struct clr_fill {
     uint64_t seed;              /* RANDOM: by default it follows from the argument's name */
     const clr_expr *value;      /* EXPR: may read `i`, the index of the scalar */
     clr_digest blob;            /* BLOB: the SHA-256 of the raw bytes, with no .npy header */
+    uint64_t blob_bytes;        /* BLOB: clr_launch_create_data compares it with the argument */
+    const char *file;           /* BLOB: where it came from, for messages */
 } clr_fill;
 
 typedef struct clr_arg {
@@ -54,8 +63,10 @@ typedef struct clr_arg {
     bool raw;      /* declared as "bytes": it matches any type in the kernel's signature */
     bool constant; /* BUFFER in constant memory */
     /* Only LOCAL and temp sizes, and SCALAR values, may read parameters. */
-    const clr_expr *size;           /* BUFFER, LOCAL, and an ALIAS that is a sub-buffer */
-    const clr_expr *value;          /* SCALAR */
+    const clr_expr *size;     /* BUFFER, LOCAL, and an ALIAS that is a sub-buffer */
+    const clr_expr *value;    /* SCALAR */
+    const unsigned char *hex; /* SCALAR given byte by byte, or NULL; `value` is its text */
+    size_t hex_bytes;
     const clr_expr *width, *height; /* IMAGE */
     cl_image_format format;         /* IMAGE */
     cl_bool normalized;             /* SAMPLER */
@@ -75,7 +86,7 @@ typedef struct clr_step {
     const clr_expr *when; /* NULL for always */
     unsigned dims;
     const clr_expr *global[3];
-    const clr_expr *local[3];  /* all NULL if the driver chooses */
+    const clr_expr *local[3];  /* all NULL, or all giving None, if the driver chooses */
     const clr_expr *offset[3]; /* all NULL for none */
     const size_t *args;        /* indexes into the operation's arguments */
     size_t arg_count;
@@ -87,6 +98,7 @@ typedef struct clr_unit {
     const char *options;
     const clr_step *steps;
     size_t step_count;
+    clr_digest key; /* of the source, without the file names in its #line marks, and the options */
 } clr_unit;
 
 typedef enum clr_truth {
@@ -125,16 +137,22 @@ typedef struct clr_op {
     clr_truth truth;
     clr_unit reference;       /* KERNEL */
     json_t *reference_params; /* VARIANT: a value for every parameter */
+    json_t *reference_values; /* KERNEL: values for some parameters, or NULL */
     json_t *start;            /* an array of parameter objects worth trying first; may be empty */
 
     const clr_expr *flops, *bytes; /* may be NULL */
     const clr_digest *blobs;       /* every blob that a fill or an `expect` names, once */
     size_t blob_count;
 
+    const struct clr_reach *reach; /* which parameters the unit can name */
     clr_arena arena;
 } clr_op;
 
-/* Checks everything, since a document may come from a pipe or a store. Keeps a reference to it. */
+/*
+ * Checks everything, since a document may come from a pipe or a store. Keeps a reference to it.
+ * A document is a spec (docs/spec.md) whose sources are {"text": ...} and whose data files have
+ * "sha256" and "bytes". An error begins with the place, as in "args[2].size: ".
+ */
 CLR_CHECKED clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error);
 void clr_op_destroy(clr_op *op);
 

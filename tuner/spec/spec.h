@@ -3,6 +3,7 @@
 #define CLR_SPEC_SPEC_H
 
 #include "records/op/op.h"
+#include "tuner/spec/home.h"
 
 typedef struct clr_spec {
     clr_op *op;
@@ -13,10 +14,21 @@ typedef struct clr_spec {
     const char *strategy;
     uint64_t budget;
     double budget_fraction, time_limit_s;
+    struct clr_user_json *file; /* what it was read from */
 } clr_spec;
 
 /* `name` is a file or a template. A mistake is CLREC_BAD_INPUT, with the file and the place. */
 CLR_CHECKED clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_error *error);
+
+/* The same for a spec in `bytes`, which are overwritten. `path` names it; `error` is not NULL. */
+CLR_CHECKED clrec_status clr_spec_read(const clr_home *home, const char *path, clr_text *bytes,
+                                       clr_spec *spec, clrec_error *error);
+
+/*
+ * Puts the file, line and column before an error of the operation that begins with a place, as
+ * those of clr_env, clr_launch and clr_space do. Other errors are left as they are.
+ */
+void clr_spec_locate(const clr_spec *spec, clrec_error *error);
 
 /*
  * Turns the local size of each step into launch-only parameters: the divisors of its global size

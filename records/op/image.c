@@ -1,0 +1,149 @@
+#include "records/op/image.h"
+
+#include "records/base/json.h"
+#include "records/op/reader.h"
+
+#include <string.h>
+
+const clr_word clr_channel_orders[] = {{"R", CL_R},
+                                       {"A", CL_A},
+                                       {"RG", CL_RG},
+                                       {"RA", CL_RA},
+                                       {"RGB", CL_RGB},
+                                       {"RGBA", CL_RGBA},
+                                       {"BGRA", CL_BGRA},
+                                       {"ARGB", CL_ARGB},
+                                       {"INTENSITY", CL_INTENSITY},
+                                       {"LUMINANCE", CL_LUMINANCE},
+                                       {0}};
+
+const clr_word clr_channel_types[] = {{"float", CL_FLOAT},
+                                      {"half", CL_HALF_FLOAT},
+                                      {"half_float", CL_HALF_FLOAT},
+                                      {"unorm_int8", CL_UNORM_INT8},
+                                      {"unorm_int16", CL_UNORM_INT16},
+                                      {"snorm_int8", CL_SNORM_INT8},
+                                      {"snorm_int16", CL_SNORM_INT16},
+                                      {"unsigned_int8", CL_UNSIGNED_INT8},
+                                      {"unsigned_int16", CL_UNSIGNED_INT16},
+                                      {"unsigned_int32", CL_UNSIGNED_INT32},
+                                      {"signed_int8", CL_SIGNED_INT8},
+                                      {"signed_int16", CL_SIGNED_INT16},
+                                      {"signed_int32", CL_SIGNED_INT32},
+                                      {"unorm_short_565", CL_UNORM_SHORT_565},
+                                      {"unorm_short_555", CL_UNORM_SHORT_555},
+                                      {"unorm_int_101010", CL_UNORM_INT_101010},
+                                      {0}};
+
+const clr_word clr_addressing_modes[] = {{"none", CL_ADDRESS_NONE},
+                                         {"clamp", CL_ADDRESS_CLAMP},
+                                         {"clamp_to_edge", CL_ADDRESS_CLAMP_TO_EDGE},
+                                         {"repeat", CL_ADDRESS_REPEAT},
+                                         {"mirrored_repeat", CL_ADDRESS_MIRRORED_REPEAT},
+                                         {0}};
+
+const clr_word clr_filter_modes[] = {
+    {"nearest", CL_FILTER_NEAREST}, {"linear", CL_FILTER_LINEAR}, {0}};
+
+typedef enum encoding { PLAIN, NORMALIZED, PACKED } encoding;
+
+static const struct channel {
+    cl_channel_type type;
+    encoding encoding;
+    const char *scalar;
+} channels[] = {
+    {CL_FLOAT, PLAIN, "float"},
+    {CL_HALF_FLOAT, PLAIN, "half"},
+    {CL_UNORM_INT8, NORMALIZED, "uchar"},
+    {CL_UNORM_INT16, NORMALIZED, "ushort"},
+    {CL_SNORM_INT8, NORMALIZED, "char"},
+    {CL_SNORM_INT16, NORMALIZED, "short"},
+    {CL_UNSIGNED_INT8, PLAIN, "uchar"},
+    {CL_UNSIGNED_INT16, PLAIN, "ushort"},
+    {CL_UNSIGNED_INT32, PLAIN, "uint"},
+    {CL_SIGNED_INT8, PLAIN, "char"},
+    {CL_SIGNED_INT16, PLAIN, "short"},
+    {CL_SIGNED_INT32, PLAIN, "int"},
+    {CL_UNORM_SHORT_565, PACKED, "ushort"},
+    {CL_UNORM_SHORT_555, PACKED, "ushort"},
+    {CL_UNORM_INT_101010, PACKED, "uint"},
+};
+
+static const struct channel *channel_of(const cl_image_format *format)
+{
+    for (size_t i = 0; i < CLR_COUNT(channels); i++)
+        if (channels[i].type == format->image_channel_data_type)
+            return &channels[i];
+    return NULL;
+}
+
+bool clr_image_pixel(const cl_image_format *format, clr_type *pixel)
+{
+    const struct channel *channel = channel_of(format);
+    cl_channel_order order = format->image_channel_order;
+    if (!channel || (channel->encoding == PACKED) != (order == CL_RGB))
+        return false;
+    clr_type_parse(channel->scalar, pixel);
+    if (order == CL_RGBA || order == CL_BGRA || order == CL_ARGB)
+        pixel->lanes = pixel->stored_lanes = 4;
+    else if (order == CL_RG || order == CL_RA)
+        pixel->lanes = pixel->stored_lanes = 2;
+    return true;
+}
+
+bool clr_image_normalized(const cl_image_format *format)
+{
+    const struct channel *channel = channel_of(format);
+    return channel && channel->encoding == NORMALIZED;
+}
+
+clrec_status clr_image_format_at(const clr_place *arg, cl_image_format *format, clr_type *pixel,
+                                 clrec_error *error)
+{
+    clr_place order = clr_place_member(arg, "channel_order");
+    clr_place type = clr_place_member(arg, "channel_type");
+    *format = (cl_image_format){CL_RGBA, CL_FLOAT};
+    CLR_TRY(clr_place_word(&order, clr_channel_orders, &format->image_channel_order, error));
+    CLR_TRY(clr_place_word(&type, clr_channel_types, &format->image_channel_data_type, error));
+    if (!clr_image_pixel(format, pixel))
+        return clr_place_fail(&order, error,
+                              "OpenCL pairs RGB with the packed channel types, such as "
+                              "unorm_short_565, and with no others");
+    return CLREC_OK;
+}
+
+static clrec_status require_type(const clr_place *place, const char *name, clrec_error *error)
+{
+    clr_place type = clr_place_member(place, "type");
+    if (strcmp(clr_json_string(place->json, "type", ""), name) != 0)
+        return clr_place_fail(&type, error, "must be \"%s\" in an argument with these keys", name);
+    return CLREC_OK;
+}
+
+clrec_status clr_read_image(clr_reader *reader, const clr_place *place, clr_arg *arg)
+{
+    clr_place width = clr_place_member(place, "width");
+    clr_place height = clr_place_member(place, "height");
+    clr_reads reads = arg->access == CLR_TEMP ? CLR_READS_PARAMS : CLR_READS_SHAPE;
+    CLR_TRY(require_type(place, "image2d", reader->error));
+    CLR_TRY(clr_read_expr(reader, &width, reads, "a number of pixels", &arg->width));
+    CLR_TRY(clr_read_expr(reader, &height, reads, "a number of pixels", &arg->height));
+    CLR_TRY(clr_image_format_at(place, &arg->format, &arg->type, reader->error));
+    return clr_read_data(reader, place, arg);
+}
+
+clrec_status clr_read_sampler(clr_reader *reader, const clr_place *place, clr_arg *arg)
+{
+    clr_place normalized = clr_place_member(place, "normalized");
+    clr_place addressing = clr_place_member(place, "addressing");
+    clr_place filter = clr_place_member(place, "filter");
+    CLR_TRY(require_type(place, "sampler", reader->error));
+    if (normalized.json && !json_is_boolean(normalized.json))
+        return clr_place_wants(&normalized, "true or false", reader->error);
+    clr_type_parse("bytes", &arg->type);
+    arg->normalized = json_is_true(normalized.json);
+    arg->addressing = CL_ADDRESS_CLAMP_TO_EDGE;
+    arg->filter = CL_FILTER_NEAREST;
+    CLR_TRY(clr_place_word(&addressing, clr_addressing_modes, &arg->addressing, reader->error));
+    return clr_place_word(&filter, clr_filter_modes, &arg->filter, reader->error);
+}

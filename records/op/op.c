@@ -1,0 +1,376 @@
+#include "records/op/op.h"
+
+#include "records/base/json.h"
+#include "records/op/reach.h"
+#include "records/op/reader.h"
+#include "records/op/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const spec_keys[] = {
+    "$schema", "format",  "name",  "description", "source",    "include_dirs", "options", "shape",
+    "params",  "defines", "start", "constraints", "kernel",    "global",       "local",   "offset",
+    "steps",   "args",    "flops", "bytes",       "reference", "tolerance",    NULL};
+
+static const char *const reference_keys[] = {"source", "options", "kernel", "global", "local",
+                                             "offset", "args",    "steps",  "params", NULL};
+
+static clrec_status check_format(const clr_place *root, clrec_error *error)
+{
+    clr_place format = clr_place_member(root, "format");
+    json_int_t version = json_integer_value(format.json);
+    if (version > CLR_SPEC_FORMAT)
+        return clr_fail(error, CLREC_NEWER_FORMAT,
+                        "format: this release reads format %d, not %lld; use a later release",
+                        CLR_SPEC_FORMAT, (long long)version);
+    if (format.json && version < 1)
+        return clr_place_fail(&format, error, "must be the number %d", CLR_SPEC_FORMAT);
+    return clr_place_keys(root, "a spec", spec_keys, error);
+}
+
+static clrec_status check_name(clr_reader *reader, const clr_place *place)
+{
+    if (!clr_is_identifier(place->key) || strlen(place->key) > CLR_LONGEST_NAME)
+        return clr_place_fail(place, reader->error,
+                              "a name is at most %d ASCII letters, digits and underscores, and "
+                              "does not begin with a digit",
+                              CLR_LONGEST_NAME);
+    return CLREC_OK;
+}
+
+static clrec_status no_names(void *context, const char *name, size_t *slot, clrec_error *error)
+{
+    (void)context;
+    *slot = 0;
+    return clr_fail(error, CLREC_NOT_FOUND, "a shape's default cannot use \"%.80s\"", name);
+}
+
+/* A word such as "float" stands for itself; any other string is a constant expression. */
+static clrec_status read_default(clr_reader *reader, const clr_place *place, json_t **value)
+{
+    const char *text = json_string_value(place->json);
+    if (!place->json || json_is_object(place->json))
+        return clr_place_wants(place, "a default value", reader->error);
+    if (!text || clr_is_identifier(text)) {
+        *value = json_deep_copy(place->json);
+        return CLREC_OK;
+    }
+    clr_arena scratch = {0};
+    const clr_expr *expr;
+    clr_value result;
+    clrec_status status =
+        clr_expr_compile(text, &(clr_scope){no_names, NULL}, &scratch, &expr, reader->error);
+    if (status == CLREC_OK)
+        status = clr_expr_eval(expr, NULL, &scratch, &result, reader->error);
+    if (status == CLREC_OK)
+        *value = clr_value_to_json(&result);
+    clr_arena_free(&scratch);
+    if (status == CLREC_OK || status == CLREC_NO_MEMORY)
+        return status;
+    return clr_place_fail(place, reader->error, "%s", reader->error->message);
+}
+
+static clrec_status read_shape(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_place shape = clr_place_member(reader->root, "shape");
+    size_t count;
+    CLR_TRY(clr_place_object(&shape, CLR_MOST_SHAPE_NAMES, &count, reader->error));
+    const char **names = clr_arena_alloc(&op->arena, count, sizeof *names);
+    op->shape_names = names;
+    op->default_shape = json_object();
+    if (!names || !op->default_shape)
+        return clr_fail_memory(reader->error);
+    const char *name;
+    json_t *value;
+    json_object_foreach (shape.json, name, value) {
+        clr_place member = clr_place_member(&shape, name);
+        CLR_TRY(check_name(reader, &member));
+        CLR_TRY(read_default(reader, &member, &value));
+        if (json_object_set_new(op->default_shape, name, value) != 0)
+            return clr_fail_memory(reader->error);
+        names[op->shape_count++] = name;
+    }
+    return CLREC_OK;
+}
+
+static clrec_status read_values(clr_reader *reader, const clr_place *place, const clr_expr **values)
+{
+    if (json_is_string(place->json))
+        return clr_read_expr(reader, place, CLR_READS_SHAPE, NULL, values);
+    if (!json_is_array(place->json))
+        return clr_place_wants(place, "a list of values, or an expression that gives one",
+                               reader->error);
+    size_t count;
+    CLR_TRY(clr_place_list(place, CLR_MOST_VALUES, &count, reader->error));
+    if (!count)
+        return clr_place_fail(place, reader->error, "the list is empty; give at least one value");
+    clrec_status status = clr_expr_constant(place->json, &reader->op->arena, values, reader->error);
+    if (status != CLREC_OK)
+        clr_place_prefix(place, reader->error);
+    return status;
+}
+
+static clrec_status read_params(clr_reader *reader, clr_param **out)
+{
+    clr_op *op = reader->op;
+    clr_place all = clr_place_member(reader->root, "params");
+    size_t count;
+    CLR_TRY(clr_place_object(&all, CLR_MOST_PARAMS, &count, reader->error));
+    clr_param *params = *out = clr_arena_alloc(&op->arena, count, sizeof *params);
+    if (!params)
+        return clr_fail_memory(reader->error);
+    op->params = params;
+    const char *name;
+    json_t *value;
+    json_object_foreach (all.json, name, value)
+        params[op->param_count++].name = name;
+    for (size_t p = 0; p < op->param_count; p++) {
+        clr_place member = clr_place_member(&all, params[p].name);
+        CLR_TRY(check_name(reader, &member));
+        if (json_object_get(op->default_shape, member.key))
+            return clr_place_fail(&member, reader->error, "is in \"shape\" too; rename one");
+        CLR_TRY(read_values(reader, &member, &params[p].values));
+    }
+    return CLREC_OK;
+}
+
+static clrec_status read_define(clr_reader *reader, const clr_place *place, clr_define *define)
+{
+    define->name = place->key;
+    if (!clr_is_identifier(place->key))
+        return check_name(reader, place);
+    if (json_object_get(json_object_get(reader->root->json, "params"), place->key))
+        return clr_place_fail(place, reader->error, "is in \"params\" too; remove one");
+    if (json_is_array(place->json))
+        return clr_read_expr_list(reader, place, &define->value);
+    clrec_status status =
+        clr_read_expr(reader, place, CLR_READS_PARAMS, "a number or an expression", &define->value);
+    const char *text = json_string_value(place->json);
+    if (status == CLREC_BAD_INPUT && text)
+        clr_error_set(reader->error, status,
+                      "%s\n  A define is an expression. For plain text, quote it: \"'%.80s'\"",
+                      reader->error->message, text);
+    return status;
+}
+
+static clrec_status read_defines(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_place all = clr_place_member(reader->root, "defines");
+    size_t count;
+    CLR_TRY(clr_place_object(&all, CLR_MOST_ENTRIES, &count, reader->error));
+    clr_define *defines = clr_arena_alloc(&op->arena, count, sizeof *defines);
+    if (!defines)
+        return clr_fail_memory(reader->error);
+    op->defines = defines;
+    const char *name;
+    json_t *value;
+    json_object_foreach (all.json, name, value) {
+        clr_place member = clr_place_member(&all, name);
+        CLR_TRY(read_define(reader, &member, &defines[op->define_count++]));
+    }
+    return CLREC_OK;
+}
+
+static clrec_status read_constraints(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_place all = clr_place_member(reader->root, "constraints");
+    CLR_TRY(clr_place_list(&all, CLR_MOST_ENTRIES, &op->constraint_count, reader->error));
+    const clr_expr **list = clr_arena_alloc(&op->arena, op->constraint_count, sizeof *list);
+    if (!list)
+        return clr_fail_memory(reader->error);
+    op->constraints = list;
+    for (size_t i = 0; i < op->constraint_count; i++) {
+        clr_place item = clr_place_item(&all, i);
+        CLR_TRY(clr_read_expr(reader, &item, CLR_READS_PARAMS, "an expression", &list[i]));
+    }
+    return CLREC_OK;
+}
+
+static clrec_status check_variant(clr_reader *reader, const clr_place *place, bool complete)
+{
+    const clr_op *op = reader->op;
+    const char *names[CLR_MOST_PARAMS + 1] = {0};
+    for (size_t p = 0; p < op->param_count; p++)
+        names[p] = op->params[p].name;
+    CLR_TRY(clr_place_keys(place, "a variant", names, reader->error));
+    for (size_t p = 0; p < op->param_count; p++) {
+        json_t *value = json_object_get(place->json, names[p]);
+        clr_place member = clr_place_member(place, names[p]);
+        if ((complete && !value) || json_is_object(value))
+            return clr_place_wants(&member, "a value of this parameter", reader->error);
+    }
+    return CLREC_OK;
+}
+
+static clrec_status read_start(clr_reader *reader)
+{
+    clr_place start = clr_place_member(reader->root, "start");
+    size_t count;
+    CLR_TRY(clr_place_list(&start, CLR_MOST_ENTRIES, &count, reader->error));
+    for (size_t i = 0; i < count; i++) {
+        clr_place item = clr_place_item(&start, i);
+        CLR_TRY(check_variant(reader, &item, true));
+    }
+    reader->op->start = start.json ? json_incref(start.json) : json_array();
+    return reader->op->start ? CLREC_OK : clr_fail_memory(reader->error);
+}
+
+static clr_truth truth_without_reference(const clr_op *op)
+{
+    clr_truth truth = CLR_TRUTH_EACH_OTHER;
+    for (const clr_arg *arg = op->args; arg < op->args + op->arg_count; arg++) {
+        if (arg->kind == CLR_ARG_ALIAS || (arg->access != CLR_OUT && arg->access != CLR_INOUT))
+            continue;
+        if (!arg->has_expect)
+            return CLR_TRUTH_EACH_OTHER;
+        truth = CLR_TRUTH_EXPECT;
+    }
+    return truth;
+}
+
+static clrec_status read_reference(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_place reference = clr_place_member(reader->root, "reference");
+    if (!reference.json) {
+        op->truth = truth_without_reference(op);
+        return CLREC_OK;
+    }
+    CLR_TRY(clr_place_keys(&reference, "a reference", reference_keys, reader->error));
+    if (!json_object_size(reference.json))
+        return clr_place_fail(&reference, reader->error,
+                              "is empty; give a \"kernel\", or the \"params\" of a variant");
+    clr_place params = clr_place_member(&reference, "params");
+    bool variant = params.json && json_object_size(reference.json) == 1;
+    if (params.json)
+        CLR_TRY(check_variant(reader, &params, variant));
+    op->truth = variant ? CLR_TRUTH_VARIANT : CLR_TRUTH_KERNEL;
+    *(variant ? &op->reference_params : &op->reference_values) = params.json;
+    return variant ? CLREC_OK : clr_read_unit(reader, &reference, &op->unit, &op->reference);
+}
+
+static clrec_status read_labels(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_place name = clr_place_member(reader->root, "name");
+    clr_place description = clr_place_member(reader->root, "description");
+    clr_place flops = clr_place_member(reader->root, "flops");
+    clr_place bytes = clr_place_member(reader->root, "bytes");
+    op->name = name.json ? json_string_value(name.json) : op->unit.steps[0].kernel;
+    if (!op->name || !*op->name || (name.json && strlen(op->name) > 200))
+        return clr_place_wants(&name, "a string of 1 to 200 bytes", reader->error);
+    for (const char *at = op->name; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '/')
+            return clr_place_fail(&name, reader->error, "must have no slash or control character");
+    op->description = description.json ? json_string_value(description.json) : "";
+    if (!op->description)
+        return clr_place_wants(&description, "a string", reader->error);
+    CLR_TRY(clr_read_expr(reader, &flops, CLR_READS_PARAMS, NULL, &op->flops));
+    return clr_read_expr(reader, &bytes, CLR_READS_PARAMS, NULL, &op->bytes);
+}
+
+static clrec_status find_macros(clr_reader *reader, clr_param *params)
+{
+    clr_op *op = reader->op;
+    clr_reach *reach = clr_reach_create(params, op->param_count, &op->arena);
+    if (!reach || !clr_reach_add_source(reach, op->unit.source))
+        return clr_fail_memory(reader->error);
+    clr_reach_add_words(reach, op->unit.options);
+    op->reach = reach;
+    /* Strings among the values are source text too. Each launch looks at those it really has. */
+    clr_reach *wider = clr_reach_copy(reach, &op->arena);
+    if (!wider)
+        return clr_fail_memory(reader->error);
+    for (size_t d = 0; d < op->define_count; d++)
+        clr_reach_add_words(wider, clr_expr_text(op->defines[d].value));
+    for (size_t p = 0; p < op->param_count; p++)
+        if (strpbrk(clr_expr_text(params[p].values), "'\""))
+            clr_reach_add_words(wider, clr_expr_text(params[p].values));
+    for (size_t p = 0; p < op->param_count; p++) {
+        params[p].is_macro = clr_reach_names(reach, p);
+        params[p].in_source = clr_reach_names(wider, p);
+    }
+    return CLREC_OK;
+}
+
+static void note_blob(clr_op *op, clr_digest *blobs, const clr_fill *fill)
+{
+    if (fill->kind != CLR_FILL_BLOB)
+        return;
+    for (size_t i = 0; i < op->blob_count; i++)
+        if (clr_digest_equal(&blobs[i], &fill->blob))
+            return;
+    blobs[op->blob_count++] = fill->blob;
+}
+
+static clrec_status read_document(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_param *params = NULL;
+    op->hw_names = reader->hw_names =
+        clr_arena_alloc(&op->arena, CLR_MOST_HW_NAMES, sizeof *reader->hw_names);
+    if (!op->hw_names)
+        return clr_fail_memory(reader->error);
+    CLR_TRY(check_format(reader->root, reader->error));
+    CLR_TRY(read_shape(reader));
+    CLR_TRY(read_params(reader, &params));
+    CLR_TRY(read_defines(reader));
+    CLR_TRY(read_constraints(reader));
+    CLR_TRY(read_start(reader));
+    CLR_TRY(clr_read_args(reader));
+    CLR_TRY(clr_read_unit(reader, reader->root, NULL, &op->unit));
+    CLR_TRY(read_reference(reader));
+    CLR_TRY(read_labels(reader));
+    op->slot_count = op->shape_count + op->param_count + op->hw_count + 1;
+    /* The slot of `i` follows hw.*, so it moves if a later expression reads a new one. */
+    if (reader->index_slot < op->slot_count - 1)
+        CLR_TRY(clr_read_args(reader));
+    CLR_TRY(find_macros(reader, params));
+    clr_digest *blobs = clr_arena_alloc(&op->arena, 2 * op->arg_count, sizeof *blobs);
+    if (!blobs)
+        return clr_fail_memory(reader->error);
+    op->blobs = blobs;
+    for (size_t a = 0; a < op->arg_count; a++) {
+        note_blob(op, blobs, &op->args[a].fill);
+        note_blob(op, blobs, &op->args[a].expect);
+    }
+    op->key = clr_op_key(op);
+    return CLREC_OK;
+}
+
+clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error)
+{
+    *op = NULL;
+    if (!json_is_object(document))
+        return clr_fail(error, CLREC_BAD_INPUT, "a spec must be a JSON object: {...}");
+    clrec_error ignored;
+    clr_place root = {.json = document};
+    clr_reader reader = {.op = calloc(1, sizeof *reader.op),
+                         .error = error ? error : &ignored,
+                         .root = &root,
+                         .index_slot = SIZE_MAX};
+    if (!reader.op)
+        return clr_fail_memory(error);
+    reader.op->document = json_incref(document);
+    clrec_status status = read_document(&reader);
+    if (status == CLREC_OK)
+        *op = reader.op;
+    else
+        clr_op_destroy(reader.op);
+    return status;
+}
+
+void clr_op_destroy(clr_op *op)
+{
+    if (!op)
+        return;
+    json_decref(op->document);
+    json_decref(op->default_shape);
+    json_decref(op->start);
+    clr_arena_free(&op->arena);
+    free(op);
+}

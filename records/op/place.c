@@ -1,0 +1,139 @@
+#include "records/op/place.h"
+
+#include <string.h>
+
+clr_place clr_place_member(const clr_place *object, const char *key)
+{
+    json_t *member = json_object_get(object->json, key);
+    return (clr_place){json_is_null(member) ? NULL : member, object, key, 0};
+}
+
+clr_place clr_place_item(const clr_place *list, size_t index)
+{
+    return (clr_place){json_array_get(list->json, index), list, NULL, index};
+}
+
+void clr_place_print(clr_text *out, const clr_place *place)
+{
+    if (!place->parent)
+        return;
+    clr_place_print(out, place->parent);
+    if (place->key)
+        clr_text_printf(out, "%s%.200s", place->parent->parent ? "." : "", place->key);
+    else
+        clr_text_printf(out, "[%zu]", place->index);
+}
+
+void clr_place_prefix(const clr_place *place, clrec_error *error)
+{
+    clr_text path = {0};
+    clr_place_print(&path, place);
+    if (path.size)
+        clr_error_prefix(error, "%s", path.data);
+    clr_text_free(&path);
+}
+
+void clr_place_set_wanted(const clr_place *place, const char *wanted, clrec_error *error)
+{
+    static const char *const kinds[] = {
+        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "a string",
+        [JSON_INTEGER] = "a number", [JSON_REAL] = "a number", [JSON_TRUE] = "true",
+        [JSON_FALSE] = "false",      [JSON_NULL] = "null"};
+    if (!place->json)
+        clr_error_set(error, CLREC_BAD_INPUT, "is missing; give %s", wanted);
+    else if (json_is_string(place->json))
+        clr_error_set(error, CLREC_BAD_INPUT, "must be %s, not \"%.80s\"", wanted,
+                      json_string_value(place->json));
+    else
+        clr_error_set(error, CLREC_BAD_INPUT, "must be %s, not %s", wanted,
+                      kinds[json_typeof(place->json)]);
+    clr_place_prefix(place, error);
+}
+
+void clr_suggest(clr_text *out, const char *word, const char *const *known, size_t count,
+                 const char *listing)
+{
+    const char *closest = clr_closest_word(word, known, count);
+    if (closest) {
+        clr_text_printf(out, "; did you mean \"%s\"?", closest);
+        return;
+    }
+    if (count)
+        clr_text_printf(out, "; %s", listing);
+    for (size_t i = 0; i < count; i++)
+        clr_text_printf(out, "%s %s", i ? "," : "", known[i]);
+}
+
+clrec_status clr_place_keys(const clr_place *place, const char *what, const char *const *keys,
+                            clrec_error *error)
+{
+    if (!json_is_object(place->json))
+        return clr_place_wants(place, "an object", error);
+    const char *key;
+    json_t *value;
+    json_object_foreach (place->json, key, value) {
+        size_t at = 0;
+        while (keys[at] && strcmp(keys[at], key) != 0)
+            at++;
+        if (keys[at])
+            continue;
+        clr_text hint = {0};
+        clr_suggest(&hint, key, keys, at, "its keys are");
+        clr_place member = clr_place_member(place, key);
+        clrec_status status =
+            clr_place_fail(&member, error, "unknown key in %s%s", what, clr_text_string(&hint));
+        clr_text_free(&hint);
+        return status;
+    }
+    return CLREC_OK;
+}
+
+static clrec_status check_count(const clr_place *place, size_t most, size_t count,
+                                clrec_error *error)
+{
+    if (count > most)
+        return clr_place_fail(place, error, "has %zu entries, and the limit is %zu", count, most);
+    return CLREC_OK;
+}
+
+clrec_status clr_place_list(const clr_place *place, size_t most, size_t *count, clrec_error *error)
+{
+    *count = json_array_size(place->json);
+    if (place->json && !json_is_array(place->json))
+        return clr_place_wants(place, "a list", error);
+    return check_count(place, most, *count, error);
+}
+
+clrec_status clr_place_object(const clr_place *place, size_t most, size_t *count,
+                              clrec_error *error)
+{
+    *count = json_object_size(place->json);
+    if (place->json && !json_is_object(place->json))
+        return clr_place_wants(place, "an object", error);
+    return check_count(place, most, *count, error);
+}
+
+clrec_status clr_place_word(const clr_place *place, const clr_word *words, unsigned *value,
+                            clrec_error *error)
+{
+    if (!place->json)
+        return CLREC_OK;
+    const char *given = json_string_value(place->json);
+    if (!given)
+        return clr_place_wants(place, "a string", error);
+    const char *names[32];
+    size_t count = 0;
+    for (; count < CLR_COUNT(names) && words[count].name; count++) {
+        names[count] = words[count].name;
+        if (strcmp(names[count], given) == 0) {
+            *value = words[count].value;
+            return CLREC_OK;
+        }
+    }
+    clr_text hint = {0};
+    clr_suggest(&hint, given, names, count, "use one of");
+    clrec_status status =
+        clr_place_fail(place, error, "\"%.80s\" is not known%s", given, clr_text_string(&hint));
+    clr_text_free(&hint);
+    return status;
+}

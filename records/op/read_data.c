@@ -1,0 +1,138 @@
+/* What a buffer or an image holds before a launch, and what it should hold afterwards. */
+#include "records/base/json.h"
+#include "records/op/image.h"
+#include "records/op/reader.h"
+
+#include <string.h>
+
+/* FNV-1a. Keys cover the seed, so this must never change. */
+static uint64_t seed_of(const char *name)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+static clrec_status read_file(clr_reader *reader, const clr_place *place, clr_fill *fill)
+{
+    static const char *const keys[] = {"file", "sha256", "bytes", NULL};
+    CLR_TRY(clr_place_keys(place, "a data file", keys, reader->error));
+    clr_place file = clr_place_member(place, "file");
+    int64_t bytes = clr_json_int(place->json, "bytes", -1);
+    fill->kind = CLR_FILL_BLOB;
+    fill->file = json_string_value(file.json);
+    fill->blob_bytes = (uint64_t)bytes;
+    if (!fill->file)
+        return clr_place_wants(&file, "a path", reader->error);
+    if (bytes < 0 || !clr_digest_parse(clr_json_string(place->json, "sha256", NULL), &fill->blob))
+        return clr_place_fail(place, reader->error, "lacks the data's \"sha256\" and \"bytes\"");
+    return CLREC_OK;
+}
+
+static clrec_status read_random(clr_reader *reader, const clr_place *place, clr_fill *fill)
+{
+    static const char *const keys[] = {"random", "seed", "file", NULL};
+    CLR_TRY(clr_place_keys(place, "a fill", keys, reader->error));
+    clr_place range = clr_place_member(place, "random");
+    clr_place seed = clr_place_member(place, "seed");
+    if (seed.json && (!json_is_integer(seed.json) || json_integer_value(seed.json) < 0))
+        return clr_place_fail(&seed, reader->error, "must be a whole number from 0");
+    if (seed.json)
+        fill->seed = (uint64_t)json_integer_value(seed.json);
+    if (!range.json)
+        return CLREC_OK;
+    if (json_array_size(range.json) != 2)
+        return clr_place_fail(&range, reader->error, "must be [low, high]");
+    clr_place low = clr_place_item(&range, 0);
+    clr_place high = clr_place_item(&range, 1);
+    if (json_is_number(low.json) && json_is_number(high.json) &&
+        json_number_value(low.json) >= json_number_value(high.json))
+        return clr_place_fail(
+            &range, reader->error,
+            "is empty: values are at least the first number and under the second");
+    CLR_TRY(clr_read_expr(reader, &low, CLR_READS_SHAPE, "a number", &fill->low));
+    return clr_read_expr(reader, &high, CLR_READS_SHAPE, "a number", &fill->high);
+}
+
+static clrec_status read_fill(clr_reader *reader, const clr_place *place, const clr_arg *arg,
+                              clr_fill *fill)
+{
+    const char *text = json_string_value(place->json);
+    *fill = (clr_fill){.kind = CLR_FILL_RANDOM, .seed = seed_of(arg->name)};
+    if (!place->json || (text && strcmp(text, "random") == 0))
+        return CLREC_OK;
+    if (json_object_get(place->json, "file"))
+        return read_file(reader, place, fill);
+    if (json_is_object(place->json))
+        return read_random(reader, place, fill);
+    fill->kind = CLR_FILL_EXPR;
+    return clr_read_expr(reader, place, CLR_READS_INDEX,
+                         "\"random\", a number, an expression of i, or {\"file\": ...}",
+                         &fill->value);
+}
+
+clrec_status clr_read_tolerance(clr_reader *reader, const clr_place *place, const clr_expr **rtol,
+                                const clr_expr **atol)
+{
+    static const char *const keys[] = {"rtol", "atol", NULL};
+    const clr_expr **bounds[] = {rtol, atol};
+    if (!place->json)
+        return CLREC_OK;
+    CLR_TRY(clr_place_keys(place, "a tolerance", keys, reader->error));
+    for (size_t i = 0; i < CLR_COUNT(bounds); i++) {
+        clr_place bound = clr_place_member(place, keys[i]);
+        if (json_number_value(bound.json) < 0)
+            return clr_place_fail(&bound, reader->error, "must not be negative");
+        if (bound.json)
+            CLR_TRY(clr_read_expr(reader, &bound, CLR_READS_SHAPE, NULL, bounds[i]));
+    }
+    return CLREC_OK;
+}
+
+static clrec_status choose_tolerance(clr_reader *reader, const clr_place *own, clr_arg *arg)
+{
+    /* Room for a sum in another order, in a type of 2, 4 and 8 bytes. */
+    static const char *const floating[][2] = {
+        {"0.01", "0.001"}, {"0.0001", "1e-05"}, {"1e-10", "1e-12"}};
+    const char *rtol = "0";
+    /* OpenCL lets a device round either way when it writes a normalised channel. */
+    const char *atol = arg->kind == CLR_ARG_IMAGE && clr_image_normalized(&arg->format) ? "1" : "0";
+    if (arg->type.kind == CLR_FLOATING) {
+        rtol = floating[arg->type.scalar_bytes / 4][0];
+        atol = floating[arg->type.scalar_bytes / 4][1];
+    }
+    CLR_TRY(clr_read_text(reader, own, rtol, CLR_READS_SHAPE, &arg->rtol));
+    CLR_TRY(clr_read_text(reader, own, atol, CLR_READS_SHAPE, &arg->atol));
+    clr_place shared = clr_place_member(reader->root, "tolerance");
+    if (arg->type.kind == CLR_FLOATING)
+        CLR_TRY(clr_read_tolerance(reader, &shared, &arg->rtol, &arg->atol));
+    return clr_read_tolerance(reader, own, &arg->rtol, &arg->atol);
+}
+
+clrec_status clr_read_data(clr_reader *reader, const clr_place *place, clr_arg *arg)
+{
+    clr_place fill = clr_place_member(place, "fill");
+    clr_place expect = clr_place_member(place, "expect");
+    clr_place tolerance = clr_place_member(place, "tolerance");
+    if (fill.json && arg->access == CLR_TEMP)
+        return clr_place_fail(&fill, reader->error,
+                              "a \"temp\" argument starts undefined; let a step write it");
+    CLR_TRY(read_fill(reader, &fill, arg, &arg->fill));
+    /* An output that is given starting values keeps them, instead of being poisoned. */
+    if (arg->access == CLR_OUT && (arg->fill.kind != CLR_FILL_RANDOM || arg->fill.low))
+        arg->access = CLR_INOUT;
+    if (arg->constant && arg->access != CLR_IN && arg->access != CLR_TEMP)
+        return clr_place_fail(place, reader->error, "an output cannot be in constant memory");
+    if (arg->access == CLR_IN || arg->access == CLR_TEMP) {
+        if (expect.json || tolerance.json)
+            return clr_place_fail(
+                expect.json ? &expect : &tolerance, reader->error,
+                "only outputs are checked; set \"access\" to \"out\" or \"inout\"");
+        return CLREC_OK;
+    }
+    arg->has_expect = expect.json != NULL;
+    if (arg->has_expect)
+        CLR_TRY(read_fill(reader, &expect, arg, &arg->expect));
+    return choose_tolerance(reader, &tolerance, arg);
+}

@@ -1,0 +1,64 @@
+/* What the parts of clr_op_parse share. */
+#ifndef CLR_OP_READER_H
+#define CLR_OP_READER_H
+
+#include "records/op/op.h"
+#include "records/op/place.h"
+
+enum {
+    CLR_MOST_SHAPE_NAMES = 256,
+    CLR_MOST_PARAMS = 256,
+    CLR_MOST_HW_NAMES = 64,
+    CLR_MOST_ENTRIES = 4096, /* defines, constraints, arguments, steps, options and starts */
+    CLR_MOST_VALUES = 100000 /* in a parameter's written list */
+};
+
+/* What an expression may read besides the shape and hw.*. */
+typedef enum clr_reads { CLR_READS_SHAPE, CLR_READS_PARAMS, CLR_READS_INDEX } clr_reads;
+
+typedef struct clr_reader {
+    clr_op *op;
+    clrec_error *error;
+    const clr_place *root;
+    const char **hw_names; /* op->hw_names, with room for the most */
+    size_t index_slot;     /* the first slot that `i` was given, or SIZE_MAX */
+    clr_reads reads;       /* of the expression being compiled */
+} clr_reader;
+
+/* A number or an expression. An absent one is NULL, or an error if `wanted` describes it. */
+CLR_CHECKED clrec_status clr_read_expr(clr_reader *reader, const clr_place *place, clr_reads reads,
+                                       const char *wanted, const clr_expr **expr);
+
+/* The expression `text`, whose errors belong to `place`. */
+CLR_CHECKED clrec_status clr_read_text(clr_reader *reader, const clr_place *place, const char *text,
+                                       clr_reads reads, const clr_expr **expr);
+
+/* A list of numbers and expressions, as one expression. */
+CLR_CHECKED clrec_status clr_read_expr_list(clr_reader *reader, const clr_place *place,
+                                            const clr_expr **expr);
+
+CLR_CHECKED clrec_status clr_read_args(clr_reader *reader);
+
+/* The `fill`, `expect` and `tolerance` of a buffer or an image. */
+CLR_CHECKED clrec_status clr_read_data(clr_reader *reader, const clr_place *place, clr_arg *arg);
+CLR_CHECKED clrec_status clr_read_tolerance(clr_reader *reader, const clr_place *place,
+                                            const clr_expr **rtol, const clr_expr **atol);
+
+CLR_CHECKED clrec_status clr_read_image(clr_reader *reader, const clr_place *place, clr_arg *arg);
+CLR_CHECKED clrec_status clr_read_sampler(clr_reader *reader, const clr_place *place, clr_arg *arg);
+
+/* The source, options and steps at `place`. What is left out comes from `tuned`, unless NULL. */
+CLR_CHECKED clrec_status clr_read_unit(clr_reader *reader, const clr_place *place,
+                                       const clr_unit *tuned, clr_unit *unit);
+
+/* The index of the argument that the string at `place` names, among the first `count`. */
+CLR_CHECKED clrec_status clr_read_arg_name(clr_reader *reader, const clr_place *place, size_t count,
+                                           size_t *index);
+
+/* Whether the expression, which may be NULL, reads a parameter. */
+bool clr_reads_param(const clr_op *op, const clr_expr *expr);
+
+clr_digest clr_unit_key(const clr_unit *unit);
+clr_digest clr_op_key(const clr_op *op);
+
+#endif

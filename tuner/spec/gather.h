@@ -1,0 +1,30 @@
+/* Turning a spec into a document, by reading the files that it names. */
+#ifndef CLR_SPEC_GATHER_H
+#define CLR_SPEC_GATHER_H
+
+#include "records/base/hash.h"
+#include "tuner/spec/home.h"
+
+typedef struct clr_blob {
+    clr_digest digest;
+    clr_text bytes;
+} clr_blob;
+
+typedef struct clr_blobs {
+    clr_blob *items;
+    size_t count;
+} clr_blobs;
+
+/*
+ * Both change `spec` in place, and pass over what has the wrong form, which is for clr_op_parse to
+ * explain. Errors begin with the place.
+ */
+
+/* Inlines the sources, and takes `include_dirs` and the -I options out. */
+CLR_CHECKED clrec_status clr_gather_sources(const clr_home *home, json_t *spec, clrec_error *error);
+
+/* Reads the files of `fill` and `expect`, and notes their checksums and sizes. */
+CLR_CHECKED clrec_status clr_gather_data(const clr_home *home, json_t *spec, clr_blobs *blobs,
+                                         clrec_error *error);
+
+#endif

@@ -1,0 +1,165 @@
+#include "tuner/spec/spec.h"
+
+#include "probe/sys/alloc.h"
+#include "records/base/file.h"
+#include "records/op/launch.h"
+#include "tuner/spec/gather.h"
+#include "tuner/spec/templates.h"
+#include "tuner/spec/user_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Parameters and constraints alone can be counted. They get a launch that no limit removes. */
+static void allow_bare_space(json_t *document, clr_spec *spec)
+{
+    static const char *const keys[] = {"source", "kernel", "steps", "global", "local"};
+    for (size_t i = 0; i < CLR_COUNT(keys); i++)
+        if (json_object_get(document, keys[i]))
+            return;
+    if (!json_object_get(document, "params"))
+        return;
+    json_object_update_new(document, clr_must(json_pack("{s:{s:s}, s:s, s:[i]}", "source", "text",
+                                                        "", "kernel", "space", "global", 1)));
+    spec->not_runnable = clr_must(clr_format(
+        "%s describes only a space; give it a \"source\", a \"kernel\", \"global\" and \"args\"",
+        spec->file->path));
+}
+
+static void keep_blobs(clr_spec *spec, clr_blobs *blobs)
+{
+    spec->blobs = clr_alloc(spec->op->blob_count + 1, sizeof *spec->blobs);
+    for (size_t b = 0; b < spec->op->blob_count; b++) {
+        for (clr_blob *blob = blobs->items; !spec->blobs[b].data; blob++) {
+            if (clr_digest_equal(&blob->digest, &spec->op->blobs[b])) {
+                spec->blobs[b] = blob->bytes;
+                blob->bytes = (clr_text){0};
+            }
+        }
+    }
+}
+
+/* Without a shape or a device to wait for, wrong sizes can be reported at once. */
+static clrec_status check_fixed_data(const clr_op *op, clrec_error *error)
+{
+    if (op->shape_count || op->hw_count)
+        return CLREC_OK;
+    clr_env *env;
+    clr_launch *data;
+    CLR_TRY(clr_env_create(op, NULL, NULL, &env, error));
+    clrec_status status = clr_launch_create_data(env, &data, error);
+    clr_launch_destroy(data);
+    clr_env_destroy(env);
+    return status;
+}
+
+static clrec_status make_op(const clr_home *home, json_t *document, clr_spec *spec,
+                            clrec_error *error)
+{
+    clr_blobs blobs = {0};
+    clrec_status status = clr_gather_sources(home, document, error);
+    if (status == CLREC_OK)
+        status = clr_gather_data(home, document, &blobs, error);
+    if (status == CLREC_OK)
+        status = clr_op_parse(document, &spec->op, error);
+    if (status == CLREC_OK) {
+        keep_blobs(spec, &blobs);
+        status = check_fixed_data(spec->op, error);
+    }
+    for (size_t b = 0; b < blobs.count; b++)
+        clr_text_free(&blobs.items[b].bytes);
+    free(blobs.items);
+    return status;
+}
+
+static clrec_status interpret(const clr_home *home, clr_spec *spec, clrec_error *error)
+{
+    json_t *root = spec->file->root;
+    /* A later format may mean anything, so none of its files is read. */
+    if (json_integer_value(json_object_get(root, "format")) > CLR_SPEC_FORMAT)
+        return clr_op_parse(root, &spec->op, error);
+    allow_bare_space(root, spec);
+    return make_op(home, root, spec, error);
+}
+
+clrec_status clr_spec_read(const clr_home *home, const char *path, clr_text *bytes, clr_spec *spec,
+                           clrec_error *error)
+{
+    *spec = (clr_spec){0};
+    CLR_TRY(clr_user_json_parse(path, bytes, &spec->file, error));
+    clrec_status status = interpret(home, spec, error);
+    if (status == CLREC_OK)
+        return CLREC_OK;
+    clr_user_json_locate(spec->file, error);
+    clr_spec_clear(spec);
+    return error->status = status == CLREC_NEWER_FORMAT ? CLREC_BAD_INPUT : status;
+}
+
+static clrec_status no_such_spec(const char *name, clrec_error *error)
+{
+    char *with_extension = clr_must(clr_format("%s.json", name));
+    struct stat info;
+    clr_text hint = {0};
+    if (stat(with_extension, &info) == 0)
+        clr_text_printf(&hint, "; did you mean %s?", with_extension);
+    else if (!strpbrk(name, "./"))
+        clr_template_suggest(&hint, name);
+    clrec_status status =
+        clr_fail(error, CLREC_BAD_INPUT, "%s does not exist, and is no shipped template%s", name,
+                 clr_text_string(&hint));
+    clr_text_free(&hint);
+    free(with_extension);
+    return status;
+}
+
+static clrec_status load_file(const char *path, clr_spec *spec, clrec_error *error)
+{
+    const char *extension = strrchr(path, '.');
+    if (extension && strcmp(extension, ".cl") == 0)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "%s is a kernel, not a spec; `cltuner init %s` drafts one for it", path,
+                        path);
+    clr_text bytes = {0};
+    clrec_status status = clr_file_read(path, CLR_MOST_JSON_BYTES, &bytes, error);
+    if (status == CLREC_OK)
+        status = clr_spec_read(&(clr_home){.spec_path = path}, path, &bytes, spec, error);
+    else if (status == CLREC_IO)
+        status = error->status = CLREC_BAD_INPUT;
+    clr_text_free(&bytes);
+    return status;
+}
+
+clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_error *error)
+{
+    clrec_error ignored;
+    error = error ? error : &ignored;
+    *spec = (clr_spec){0};
+    struct stat info;
+    bool exists = stat(name, &info) == 0;
+    /* A folder or a program called "gemm" does not hide the template. */
+    bool hides = exists && S_ISREG(info.st_mode) && !(info.st_mode & S_IXUSR);
+    if (!hides && clr_template_file(name, ".json"))
+        return clr_template_load(name, NULL, spec, error);
+    if (exists && S_ISDIR(info.st_mode))
+        return clr_fail(error, CLREC_BAD_INPUT, "%s is a folder; name the spec's JSON file", name);
+    clrec_status status = load_file(name, spec, error);
+    return status == CLREC_NOT_FOUND ? no_such_spec(name, error) : status;
+}
+
+void clr_spec_locate(const clr_spec *spec, clrec_error *error)
+{
+    if (error && spec->file && clr_user_json_has_place(spec->file, error->message))
+        clr_user_json_locate(spec->file, error);
+}
+
+void clr_spec_clear(clr_spec *spec)
+{
+    for (size_t b = 0; spec->op && spec->blobs && b < spec->op->blob_count; b++)
+        clr_text_free(&spec->blobs[b]);
+    free(spec->blobs);
+    free(spec->not_runnable);
+    clr_op_destroy(spec->op);
+    clr_user_json_destroy(spec->file);
+    *spec = (clr_spec){0};
+}
