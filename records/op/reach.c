@@ -89,7 +89,7 @@ bool clr_reach_add_source(clr_reach *reach, const char *source)
         for (size_t length; (length = clr_source_token(&at)) != 0; at += length) {
             if (clr_is_word_char(*at))
                 add_word(reach, at, length, after_define);
-            after_define = clr_token_is(at, length, "define");
+            after_define = clr_source_token_is(at, length, "define");
         }
     }
     bool failed = line.failed;

@@ -84,7 +84,7 @@ size_t clr_source_token(const char **at)
     return length ? length : *token != '\0';
 }
 
-bool clr_token_is(const char *token, size_t length, const char *word)
+bool clr_source_token_is(const char *token, size_t length, const char *word)
 {
     return strlen(word) == length && memcmp(token, word, length) == 0;
 }

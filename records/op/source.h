@@ -30,6 +30,6 @@ const char *clr_source_line(const char *source, clr_text *line);
 size_t clr_source_token(const char **at);
 
 /* Whether the token of this length is `word`. */
-bool clr_token_is(const char *token, size_t length, const char *word);
+bool clr_source_token_is(const char *token, size_t length, const char *word);
 
 #endif

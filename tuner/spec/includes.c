@@ -48,13 +48,13 @@ static const char *directive(const char *line, const char *name)
     if (!clr_source_token(&line) || *line++ != '#')
         return NULL;
     size_t length = clr_source_token(&line);
-    return clr_token_is(line, length, name) ? line + length : NULL;
+    return clr_source_token_is(line, length, name) ? line + length : NULL;
 }
 
 static bool take(const char **at, const char *word)
 {
     size_t length = *at ? clr_source_token(at) : 0;
-    bool found = length && clr_token_is(*at, length, word);
+    bool found = length && clr_source_token_is(*at, length, word);
     if (found)
         *at += length;
     return found;
