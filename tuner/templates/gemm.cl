@@ -9,6 +9,7 @@
  *   STAGES    buffers in local memory: 0 reads global memory directly, 2 is double buffering
  *   PAD       floats of padding in each row of A's buffer
  *   ASYNC     fill the buffers with NVIDIA's cp.async
+ *   ZIGZAG    the order of a register tile's products
  *   SWIZZLE   block rows in a band of groups that run together
  *
  * Splitting k only changes the launch: its third dimension counts the shares.
