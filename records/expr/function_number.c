@@ -54,8 +54,8 @@ static const char *skip_sign(const char *text, bool *negative)
 static bool read_it_all(const clr_call *call, const char *start, const char *end)
 {
     if (end == start || end[strspn(end, spaces)])
-        return clr_eval_fail(call->eval, "%s() cannot read '%.40s'", call->function->name,
-                             call->args->string);
+        return clr_eval_fail(call->eval, "%s() cannot read '%.*s'", call->function->name,
+                             (int)strcspn(call->args->string, "\r\n"), call->args->string);
     return clr_eval_spend(call->eval, TEXT_STEPS + call->args->count);
 }
 
