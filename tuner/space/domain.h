@@ -27,6 +27,8 @@ typedef struct clr_domain {
     void (*at)(void *context, uint64_t index, uint32_t *point);
     /* A valid point, uniformly. False if none can be found. */
     bool (*sample)(void *context, clr_random *random, uint32_t *point);
+
+    bool estimated; /* `valid` comes from a random sample; `indexable` is then 0 */
 } clr_domain;
 
 /* A new object of names and values. */

@@ -14,9 +14,30 @@ typedef struct clr_space clr_space;
 CLR_CHECKED clrec_status clr_space_create(const clr_op *op, const json_t *shape, const json_t *hw,
                                           const clr_limits *limits, clr_space **space,
                                           clrec_error *error);
+
+/*
+ * The same with the caller's budget for an exact count, past which it settles for an estimate. The
+ * unit is a step of a few nanoseconds and not a time, so every machine comes to the same space.
+ */
+#define CLR_SPACE_USUAL_BUDGET (INT64_C(1) << 27)
+CLR_CHECKED clrec_status clr_space_create_within(const clr_op *op, const json_t *shape,
+                                                 const json_t *hw, const clr_limits *limits,
+                                                 int64_t budget, clr_space **space,
+                                                 clrec_error *error);
 void clr_space_destroy(clr_space *space);
 
 const clr_domain *clr_space_domain(const clr_space *space);
+
+/* A variant that breaks several constraints or limits counts once, for the first one checked. */
+typedef struct clr_removal {
+    clr_limit limit;  /* CLR_LIMIT_NONE for a constraint */
+    const char *text; /* the constraint, or the limit's name */
+    double variants;
+    bool estimated;
+} clr_removal;
+
+/* The constraints in the spec's order, and then the limits if there are any. */
+size_t clr_space_removals(const clr_space *space, const clr_removal **removals);
 
 /* For an empty space, appends which constraint or limit emptied it. */
 void clr_space_why_empty(clr_space *space, clr_text *why);

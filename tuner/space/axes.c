@@ -1,0 +1,79 @@
+#include "tuner/space/axes.h"
+
+#include "probe/sys/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_VALUE_BYTES = 96 << 20 };
+
+/* Clears *finite if the value holds an infinity or a NaN, which no record could. */
+static uint64_t hash_value(const clr_value *value, bool *finite)
+{
+    uint64_t hash = value->kind;
+    if (value->kind == CLR_VALUE_REAL) {
+        *finite &= isfinite(value->real) != 0;
+        memcpy(&hash, &value->real, sizeof hash);
+    } else if (clr_value_is_integer(value)) {
+        hash += (uint64_t)value->integer << 2;
+    }
+    for (size_t i = 0; value->kind == CLR_VALUE_STRING && i < value->count; i++)
+        hash = clr_mix(hash + (unsigned char)value->string[i]);
+    for (size_t i = 0; value->kind == CLR_VALUE_LIST && i < value->count; i++)
+        hash = clr_mix(hash + hash_value(&value->items[i], finite));
+    return clr_mix(hash);
+}
+
+/* Copies each value's first occurrence. 1 and 1.0 both stay, since they are different macros. */
+static uint32_t copy_distinct(const clr_value *list, clr_value *values, bool *finite)
+{
+    size_t size = 2 * list->count + 1;
+    uint32_t *table = clr_alloc(size, sizeof *table), count = 0;
+    for (size_t i = 0; i < list->count && *finite; i++) {
+        const clr_value *value = &list->items[i];
+        size_t at = (size_t)(hash_value(value, finite) % size);
+        while (table[at] && !(values[table[at] - 1].kind == value->kind &&
+                              clr_value_equal(&values[table[at] - 1], value)))
+            at = (at + 1) % size;
+        if (!table[at]) {
+            values[count++] = *value;
+            table[at] = count;
+        }
+    }
+    free(table);
+    return count;
+}
+
+static clrec_status evaluate_axis(const clr_env *env, const clr_param *param, clr_arena *arena,
+                                  clr_axis *axis, clrec_error *error)
+{
+    clr_value given;
+    CLR_TRY(clr_expr_eval(param->values, env->slots, arena, &given, error));
+    clr_value list = {.kind = CLR_VALUE_LIST, .count = 1, .items = &given};
+    if (given.kind == CLR_VALUE_LIST)
+        list = given;
+    if (arena->used_bytes + list.count * sizeof(clr_value) > MOST_VALUE_BYTES)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "the parameters' values take more than %d MiB; use shorter lists",
+                        MOST_VALUE_BYTES >> 20);
+    clr_value *values = clr_arena_alloc(arena, list.count, sizeof *values);
+    if (!values)
+        return clr_fail_memory(error);
+    bool finite = true;
+    *axis = (clr_axis){param->name, values, copy_distinct(&list, values, &finite)};
+    return finite ? CLREC_OK : clr_fail(error, CLREC_BAD_INPUT, "a value is not a finite number");
+}
+
+clrec_status clr_axes_evaluate(const clr_env *env, clr_arena *arena, clr_axis *axes,
+                               clrec_error *error)
+{
+    for (size_t p = 0; p < env->op->param_count; p++) {
+        clrec_status status = evaluate_axis(env, &env->op->params[p], arena, &axes[p], error);
+        if (status != CLREC_OK) {
+            clr_error_prefix(error, "params.%s", env->op->params[p].name);
+            return status;
+        }
+    }
+    return CLREC_OK;
+}

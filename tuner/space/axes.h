@@ -1,0 +1,12 @@
+/* The values of an operation's parameters, for one shape and one device. */
+#ifndef CLR_SPACE_AXES_H
+#define CLR_SPACE_AXES_H
+
+#include "records/op/env.h"
+#include "tuner/space/domain.h"
+
+/* Fills one axis for each parameter, without repeated values. The values live in the arena. */
+CLR_CHECKED clrec_status clr_axes_evaluate(const clr_env *env, clr_arena *arena, clr_axis *axes,
+                                           clrec_error *error);
+
+#endif

@@ -1,0 +1,268 @@
+#include "tuner/space/diagram.h"
+
+#include "probe/sys/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* About 110 MB when both are reached. The steps are in units of an expression's operator. */
+enum { MOST_NODES = 1 << 20, MOST_EDGES = 6 << 20, FIRST_TABLE_SIZE = 1 << 12, NODE_STEPS = 32 };
+
+/* A projection's operation is PROJECT plus its serial number. */
+enum { INTERSECT = 1, UNITE, PROJECT };
+
+struct clr_memo {
+    uint32_t operation;
+    clr_set a, b, result;
+};
+
+static void rebuild_table(clr_diagram *d, size_t size)
+{
+    free(d->table);
+    free(d->memo);
+    d->table_size = size;
+    d->table = clr_alloc(size, sizeof *d->table);
+    d->memo = clr_alloc(size, sizeof *d->memo);
+    for (clr_set set = CLR_SET_ALL + 1; set < d->node_count; set++) {
+        size_t at = d->nodes[set].hash & (size - 1);
+        while (d->table[at])
+            at = (at + 1) & (size - 1);
+        d->table[at] = set;
+    }
+}
+
+void clr_diagram_init(clr_diagram *diagram, const uint32_t *widths, uint32_t level_count)
+{
+    *diagram = (clr_diagram){.widths = widths,
+                             .level_count = level_count,
+                             .node_count = 2,
+                             .node_capacity = FIRST_TABLE_SIZE,
+                             .edge_capacity = FIRST_TABLE_SIZE};
+    diagram->nodes = clr_alloc(diagram->node_capacity, sizeof *diagram->nodes);
+    diagram->edges = clr_alloc(diagram->edge_capacity, sizeof *diagram->edges);
+    diagram->nodes[CLR_SET_EMPTY] = (clr_set_node){.level = level_count};
+    diagram->nodes[CLR_SET_ALL] = (clr_set_node){.level = level_count, .points = 1};
+    diagram->drafts = clr_alloc(level_count, sizeof *diagram->drafts);
+    for (uint32_t level = 0; level < level_count; level++)
+        diagram->drafts[level] = clr_alloc(widths[level], sizeof(clr_edge));
+    rebuild_table(diagram, FIRST_TABLE_SIZE);
+}
+
+void clr_diagram_free(clr_diagram *diagram)
+{
+    for (uint32_t level = 0; level < diagram->level_count; level++)
+        free(diagram->drafts[level]);
+    free(diagram->drafts);
+    free(diagram->nodes);
+    free(diagram->edges);
+    free(diagram->table);
+    free(diagram->memo);
+    *diagram = (clr_diagram){0};
+}
+
+double clr_set_points(const clr_diagram *diagram, clr_set set, uint32_t level)
+{
+    double points = diagram->nodes[set].points;
+    for (; level < diagram->nodes[set].level; level++)
+        points *= diagram->widths[level];
+    return points;
+}
+
+static clr_set append_node(clr_diagram *d, clr_set_node node)
+{
+    if (d->node_count == d->node_capacity) {
+        d->node_capacity *= 2;
+        d->nodes = clr_must(realloc(d->nodes, d->node_capacity * sizeof *d->nodes));
+    }
+    if (d->edge_count + node.edge_count > d->edge_capacity) {
+        d->edge_capacity = 2 * ((size_t)d->edge_count + node.edge_count);
+        d->edges = clr_must(realloc(d->edges, d->edge_capacity * sizeof *d->edges));
+    }
+    const clr_edge *draft = d->drafts[node.level];
+    double points = 0;
+    for (uint32_t e = 0; e < node.edge_count; e++) {
+        if (!e || draft[e].child != draft[e - 1].child)
+            points = clr_set_points(d, draft[e].child, node.level + 1);
+        node.points += points;
+    }
+    node.first_edge = d->edge_count;
+    memcpy(d->edges + d->edge_count, draft, node.edge_count * sizeof *draft);
+    d->edge_count += node.edge_count;
+    d->nodes[d->node_count] = node;
+    return d->node_count++;
+}
+
+clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
+{
+    if (!count || diagram->exhausted)
+        return CLR_SET_EMPTY;
+    const clr_edge *draft = diagram->drafts[level];
+    bool indifferent = count == diagram->widths[level];
+    uint64_t sum = level;
+    for (uint32_t e = 0; e < count; e++) {
+        indifferent &= draft[e].child == draft[0].child;
+        sum = (sum + ((uint64_t)draft[e].value << 24) + draft[e].child) *
+              UINT64_C(0x9E3779B97F4A7C15);
+    }
+    if (indifferent)
+        return draft[0].child;
+    uint32_t hash = (uint32_t)clr_mix(sum);
+    size_t mask = diagram->table_size - 1, at = hash & mask;
+    for (clr_set set; (set = diagram->table[at]); at = (at + 1) & mask) {
+        const clr_set_node *node = &diagram->nodes[set];
+        if (node->hash == hash && node->level == level && node->edge_count == count &&
+            memcmp(clr_set_edges(diagram, set), draft, count * sizeof *draft) == 0)
+            return set;
+    }
+    diagram->exhausted =
+        diagram->node_count == MOST_NODES || diagram->edge_count + count > MOST_EDGES;
+    if (!clr_diagram_spend(diagram, NODE_STEPS))
+        return CLR_SET_EMPTY;
+    clr_set set =
+        append_node(diagram, (clr_set_node){.level = level, .edge_count = count, .hash = hash});
+    diagram->table[at] = set;
+    if (2 * (size_t)diagram->node_count > diagram->table_size)
+        rebuild_table(diagram, 2 * diagram->table_size);
+    return set;
+}
+
+bool clr_diagram_crowded(const clr_diagram *diagram)
+{
+    return diagram->node_count > MOST_NODES / 4 || diagram->edge_count > MOST_EDGES / 4;
+}
+
+void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
+{
+    clr_diagram old = *diagram;
+    clr_set *renamed = clr_alloc(old.node_count, sizeof *renamed);
+    for (size_t i = 0; i < count; i++)
+        renamed[sets[i]] = true;
+    for (clr_set set = old.node_count - 1; set > CLR_SET_ALL; set--)
+        for (uint32_t e = 0; renamed[set] && e < old.nodes[set].edge_count; e++)
+            renamed[clr_set_edges(&old, set)[e].child] = true;
+    renamed[CLR_SET_EMPTY] = CLR_SET_EMPTY;
+    renamed[CLR_SET_ALL] = CLR_SET_ALL;
+
+    /* Making the survivors again, in order, only ever writes over what has been read. */
+    diagram->node_count = CLR_SET_ALL + 1;
+    diagram->edge_count = 0;
+    diagram->exhausted = false;
+    diagram->budget = INT64_MAX;
+    rebuild_table(diagram, FIRST_TABLE_SIZE);
+    for (clr_set set = CLR_SET_ALL + 1; set < old.node_count; set++) {
+        if (!renamed[set])
+            continue;
+        clr_set_node node = diagram->nodes[set];
+        const clr_edge *edges = clr_set_edges(diagram, set);
+        for (uint32_t e = 0; e < node.edge_count; e++)
+            diagram->drafts[node.level][e] = (clr_edge){edges[e].value, renamed[edges[e].child]};
+        renamed[set] = clr_diagram_make(diagram, node.level, node.edge_count);
+    }
+    diagram->budget = old.budget - old.node_count;
+    for (size_t i = 0; i < count; i++)
+        sets[i] = renamed[sets[i]];
+    free(renamed);
+}
+
+static struct clr_memo *memo_of(const clr_diagram *d, uint32_t operation, clr_set a, clr_set b)
+{
+    return &d->memo[(clr_mix((uint64_t)a << 32 | b) + operation) & (d->table_size - 1)];
+}
+
+/* Steps through a set's edges at a level; a set that starts lower has one for every value. */
+typedef struct cursor {
+    clr_set whole;
+    uint32_t at, end;
+} cursor;
+
+static cursor cursor_at(const clr_diagram *d, clr_set set, uint32_t level)
+{
+    const clr_set_node *node = &d->nodes[set];
+    if (node->level != level)
+        return (cursor){.whole = set};
+    return (cursor){.at = node->first_edge, .end = node->first_edge + node->edge_count};
+}
+
+/* The least value from `value` on that has an edge, or UINT32_MAX. */
+static uint32_t seek(const clr_diagram *d, cursor *c, uint32_t value)
+{
+    while (c->at < c->end && d->edges[c->at].value < value)
+        c->at++;
+    return c->whole ? value : c->at < c->end ? d->edges[c->at].value : UINT32_MAX;
+}
+
+static clr_set follow(const clr_diagram *d, cursor *c, uint32_t value)
+{
+    return seek(d, c, value) != value ? CLR_SET_EMPTY : c->whole ? c->whole : d->edges[c->at].child;
+}
+
+static clr_set combine(clr_diagram *d, uint32_t operation, clr_set one, clr_set other)
+{
+    clr_set a = one < other ? one : other, b = one < other ? other : one;
+    if (a == b || a <= CLR_SET_ALL)
+        return (a == CLR_SET_ALL) == (operation == INTERSECT) ? b : a;
+    const struct clr_memo *memo = memo_of(d, operation, a, b);
+    if (memo->operation == operation && memo->a == a && memo->b == b)
+        return memo->result;
+    uint32_t level = d->nodes[a].level < d->nodes[b].level ? d->nodes[a].level : d->nodes[b].level;
+    cursor left = cursor_at(d, a, level), right = cursor_at(d, b, level);
+    uint32_t count = 0;
+    clr_diagram_spend(d, NODE_STEPS + left.end - left.at + right.end - right.at);
+    for (uint32_t value = 0; clr_diagram_spend(d, 4); value++) {
+        uint32_t x = seek(d, &left, value), y = seek(d, &right, value);
+        value = (x > y) == (operation == INTERSECT) ? x : y;
+        if (value >= d->widths[level])
+            break;
+        clr_set child = combine(d, operation, follow(d, &left, value), follow(d, &right, value));
+        if (child)
+            d->drafts[level][count++] = (clr_edge){value, child};
+    }
+    clr_set result = clr_diagram_make(d, level, count);
+    *memo_of(d, operation, a, b) = (struct clr_memo){operation, a, b, result};
+    return result;
+}
+
+clr_set clr_set_intersect(clr_diagram *diagram, clr_set a, clr_set b)
+{
+    return combine(diagram, INTERSECT, a, b);
+}
+
+clr_set clr_set_unite(clr_diagram *diagram, clr_set a, clr_set b)
+{
+    return combine(diagram, UNITE, a, b);
+}
+
+static clr_set project(clr_diagram *d, clr_set set, const bool *kept, uint32_t end_level)
+{
+    clr_set_node node = d->nodes[set];
+    if (node.level >= end_level)
+        return set ? CLR_SET_ALL : CLR_SET_EMPTY;
+    uint32_t operation = PROJECT + d->projections;
+    const struct clr_memo *memo = memo_of(d, operation, set, 0);
+    if (memo->operation == operation && memo->a == set)
+        return memo->result;
+    clr_set result = CLR_SET_EMPTY;
+    clr_diagram_spend(d, NODE_STEPS);
+    for (uint32_t e = 0; e < node.edge_count && result != CLR_SET_ALL && clr_diagram_spend(d, 4);
+         e++) {
+        clr_edge edge = d->edges[node.first_edge + e];
+        edge.child = project(d, edge.child, kept, end_level);
+        if (kept[node.level])
+            d->drafts[node.level][e] = edge;
+        else
+            result = combine(d, UNITE, result, edge.child);
+    }
+    if (kept[node.level])
+        result = clr_diagram_make(d, node.level, node.edge_count);
+    *memo_of(d, operation, set, 0) = (struct clr_memo){operation, set, 0, result};
+    return result;
+}
+
+clr_set clr_set_project(clr_diagram *diagram, clr_set set, const bool *kept)
+{
+    uint32_t end_level = diagram->level_count;
+    while (end_level && !kept[end_level - 1])
+        end_level--;
+    diagram->projections++;
+    return project(diagram, set, kept, end_level);
+}

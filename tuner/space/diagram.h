@@ -1,0 +1,83 @@
+/*
+ * Sets of points as a reduced decision diagram. A node tests one level, which is an axis, and has
+ * an edge for each value that leads to some point. A level that a path skips takes any value. Equal
+ * sets are one node, so independent groups of axes, and choices with the same consequences, cost
+ * their sum and not their product. Here a point lists its values by level.
+ */
+#ifndef CLR_SPACE_DIAGRAM_H
+#define CLR_SPACE_DIAGRAM_H
+
+#include "records/base/random.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef uint32_t clr_set;
+enum { CLR_SET_EMPTY, CLR_SET_ALL };
+
+typedef struct clr_edge {
+    uint32_t value;
+    clr_set child;
+} clr_edge;
+
+typedef struct clr_set_node {
+    uint32_t level; /* level_count for the two above */
+    uint32_t first_edge, edge_count;
+    uint32_t hash;
+    double points; /* over the levels from this one */
+} clr_set_node;
+
+typedef struct clr_diagram {
+    const uint32_t *widths; /* the number of values at each level */
+    uint32_t level_count;
+    /* Work left. Once it or the room is used up, `exhausted` is set and results mean nothing. */
+    int64_t budget;
+    bool exhausted;
+
+    clr_set_node *nodes; /* children come before their parents */
+    clr_edge *edges;     /* each node's are in order of value */
+    uint32_t node_count, edge_count;
+    size_t node_capacity, edge_capacity;
+    clr_edge **drafts; /* for each level, room for the edges of the node being made */
+    clr_set *table;    /* finds a node by its content */
+    size_t table_size;
+    struct clr_memo *memo; /* recent results, one for each place in the table */
+    uint32_t projections;
+} clr_diagram;
+
+/* `widths` must outlive the diagram. */
+void clr_diagram_init(clr_diagram *diagram, const uint32_t *widths, uint32_t level_count);
+void clr_diagram_free(clr_diagram *diagram);
+
+/* Takes from the budget. False if the diagram is exhausted. */
+static inline bool clr_diagram_spend(clr_diagram *diagram, uint64_t steps)
+{
+    diagram->budget -= (int64_t)steps;
+    diagram->exhausted |= diagram->budget < 0;
+    return !diagram->exhausted;
+}
+
+/* The set with the first `count` edges of the level's draft, none of which may be empty. */
+clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count);
+
+/* Frees every set but these, which get new numbers, and clears `exhausted`. */
+void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count);
+
+/* Whether enough room is taken for clr_diagram_keep to be worth its time. */
+bool clr_diagram_crowded(const clr_diagram *diagram);
+
+clr_set clr_set_intersect(clr_diagram *diagram, clr_set a, clr_set b);
+clr_set clr_set_unite(clr_diagram *diagram, clr_set a, clr_set b);
+
+/* The points that agree with one of the set's on the levels marked in `kept`. */
+clr_set clr_set_project(clr_diagram *diagram, clr_set set, const bool *kept);
+
+/* The number of points, over the levels from `level`, which is not below the set's own. */
+double clr_set_points(const clr_diagram *diagram, clr_set set, uint32_t level);
+
+static inline const clr_edge *clr_set_edges(const clr_diagram *diagram, clr_set set)
+{
+    return diagram->edges + diagram->nodes[set].first_edge;
+}
+
+#endif

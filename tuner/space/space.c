@@ -1,0 +1,369 @@
+/*
+ * The rules are applied one by one to a diagram of all points. One that would cost too much is
+ * *deferred*: it is checked point by point, and what it leaves is estimated from a sample.
+ */
+#include "tuner/space/space.h"
+
+#include "probe/sys/alloc.h"
+#include "tuner/space/axes.h"
+#include "tuner/space/index.h"
+#include "tuner/space/sieve.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define MOST_POINTS 1e300
+
+/* The estimate's standard error is 1 / sqrt(hits), or less. */
+enum { ENOUGH_HITS = 20000, TOO_FEW_HITS = 100 };
+
+static const char *const limit_names[CLR_LIMIT_COUNT] = {
+    [CLR_LIMIT_GEOMETRY] = "launch geometry",
+    [CLR_LIMIT_WORK_GROUP] = "max_work_group_size",
+    [CLR_LIMIT_WORK_ITEMS] = "max_work_item_sizes",
+    [CLR_LIMIT_LOCAL_MEM] = "local_mem_bytes",
+    [CLR_LIMIT_CONSTANT_MEM] = "constant_mem_bytes",
+    [CLR_LIMIT_ALLOC] = "max_alloc_bytes",
+    [CLR_LIMIT_IMAGE] = "image size",
+};
+
+struct clr_space {
+    clr_domain domain;
+    clr_axis *axes;
+    clr_arena values;
+    clr_judge judge;
+    clr_rules rules;
+    uint32_t *axis_of, *widths; /* by level */
+    clr_diagram diagram;
+    clr_set_index index;
+
+    const clr_rule **deferred;
+    size_t deferred_count;
+    uint64_t draws, hits; /* of the estimate */
+
+    clr_removal *removals;
+    size_t removal_count;
+    const clr_removal *emptier;
+    double before_emptier; /* the variants that were left for it */
+    uint32_t *example;     /* one of those, or the point at fault */
+};
+
+static void set_params(clr_space *space, const uint32_t *point)
+{
+    for (size_t a = 0; a < space->domain.axis_count; a++)
+        space->judge.env->params[a] = space->axes[a].values[point[a]];
+}
+
+/* A rejection outweighs an error. *source is that of the rule that rejects. */
+static clr_verdict judge_deferred(clr_space *space, const uint32_t *point, size_t *source)
+{
+    clr_verdict all = CLR_ALLOWED;
+    if (space->deferred_count)
+        set_params(space, point);
+    for (size_t r = 0; r < space->deferred_count && all != CLR_REJECTED; r++) {
+        clr_verdict verdict = clr_rule_judge(space->deferred[r], &space->judge);
+        all = verdict == CLR_ALLOWED ? all : verdict;
+        *source = space->deferred[r]->source;
+    }
+    return all;
+}
+
+static bool contains(void *context, const uint32_t *point)
+{
+    clr_space *space = context;
+    size_t source;
+    return clr_set_index_contains(&space->index, point) &&
+           judge_deferred(space, point, &source) == CLR_ALLOWED;
+}
+
+static void at(void *context, uint64_t index, uint32_t *point)
+{
+    clr_set_index_at(&((clr_space *)context)->index, index, point);
+}
+
+static bool sample(void *context, clr_random *random, uint32_t *point)
+{
+    enum { PATIENCE = 40 }; /* times the expected number of draws */
+    clr_space *space = context;
+    if (space->domain.valid == 0)
+        return false;
+    size_t source;
+    for (uint64_t left = space->hits ? PATIENCE * space->draws / space->hits : 1; left; left--) {
+        clr_set_index_draw(&space->index, random, point);
+        if (judge_deferred(space, point, &source) == CLR_ALLOWED)
+            return true;
+    }
+    return false;
+}
+
+/* Evaluates the point the slow way, for the message. */
+static clrec_status fail_at(clr_space *space, const uint32_t *point, clrec_error *error)
+{
+    const clr_expr *broken;
+    clr_launch *launch;
+    set_params(space, point);
+    CLR_TRY(clr_env_check(space->judge.env, &broken, error));
+    CLR_TRY(clr_launch_create(space->judge.env, &launch, error));
+    clr_launch_destroy(launch);
+    return clr_fail_memory(error); /* nothing else fails only the first time */
+}
+
+static void first_point(const clr_space *space, clr_set set, uint32_t *point)
+{
+    for (uint32_t level = 0; level < space->diagram.level_count; level++) {
+        clr_edge edge = {0, set};
+        if (space->diagram.nodes[set].level == level)
+            edge = clr_set_edges(&space->diagram, set)[0];
+        point[space->axis_of[level]] = edge.value;
+        set = edge.child;
+    }
+}
+
+static clr_sifting apply(clr_space *space, clr_sieve *sieve, const clr_rule *rule)
+{
+    double before = clr_set_points(&space->diagram, sieve->kept, 0);
+    if (before == 0)
+        return CLR_SIFTED;
+    first_point(space, sieve->kept, space->example);
+    clr_sifting outcome = clr_sieve_apply(sieve, rule);
+    clr_removal *removal = &space->removals[rule->source];
+    removal->variants += fmax(before - clr_set_points(&space->diagram, sieve->kept, 0), 0);
+    if (sieve->kept == CLR_SET_EMPTY) {
+        space->emptier = removal;
+        space->before_emptier = before;
+    }
+    return outcome;
+}
+
+/*
+ * In `a and b`, a false b must not hide that a has no value. So once a term meets an error, or is
+ * deferred, the constraint is taken in one piece in place of its other terms.
+ */
+static void apply_rules(clr_space *space, clr_sieve *sieve)
+{
+    bool *settled = clr_alloc(space->removal_count, sizeof *settled);
+    for (size_t r = 0; r < space->rules.count; r++) {
+        const clr_rule *rule = space->rules.list[r];
+        if (rule->whole == rule || settled[rule->source])
+            continue;
+        clr_sifting outcome = apply(space, sieve, rule);
+        if (rule->whole && outcome != CLR_SIFTED) {
+            rule = rule->whole;
+            settled[rule->source] = true;
+            if (outcome == CLR_SIFTED_WITH_ERRORS)
+                outcome = apply(space, sieve, rule);
+        }
+        if (outcome == CLR_TOO_COSTLY)
+            space->deferred[space->deferred_count++] = rule;
+    }
+    free(settled);
+}
+
+static clrec_status estimate(clr_space *space, int64_t budget, clrec_error *error)
+{
+    clr_random random = {0};
+    uint64_t *rejected = clr_alloc(space->removal_count, sizeof *rejected);
+    clr_verdict verdict = CLR_ALLOWED;
+    space->judge.steps = 0;
+    while (space->hits < ENOUGH_HITS && space->judge.steps < (uint64_t)budget &&
+           verdict != CLR_UNDEFINED) {
+        size_t source = 0;
+        clr_set_index_draw(&space->index, &random, space->example);
+        verdict = judge_deferred(space, space->example, &source);
+        space->judge.steps += 4 * space->domain.axis_count;
+        space->draws++;
+        space->hits += verdict == CLR_ALLOWED;
+        rejected[source] += verdict == CLR_REJECTED;
+    }
+    double each = space->domain.valid / (double)space->draws;
+    space->domain.valid = ceil(each * (double)space->hits);
+    space->domain.indexable = 0;
+    space->domain.estimated = true;
+    for (size_t r = 0; r < space->deferred_count; r++) {
+        size_t source = space->deferred[r]->source;
+        space->removals[source].variants += round(each * (double)rejected[source]);
+        space->removals[source].estimated = true;
+        if (!space->hits && rejected[source])
+            space->emptier = &space->removals[source];
+        rejected[source] = 0;
+    }
+    free(rejected);
+    return verdict == CLR_UNDEFINED ? fail_at(space, space->example, error) : CLREC_OK;
+}
+
+static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
+{
+    clr_diagram *diagram = &space->diagram;
+    clr_diagram_init(diagram, space->widths, (uint32_t)space->domain.axis_count);
+    diagram->budget = budget;
+    clr_sieve sieve = {diagram,
+                       &space->judge,
+                       space->axes,
+                       space->axis_of,
+                       space->domain.total > 0 ? CLR_SET_ALL : CLR_SET_EMPTY,
+                       CLR_SET_EMPTY};
+    apply_rules(space, &sieve);
+
+    diagram->budget = budget;
+    clr_set undefined = clr_set_intersect(diagram, sieve.kept, sieve.undefined);
+    if (undefined && !space->deferred_count) {
+        first_point(space, undefined, space->example);
+        return fail_at(space, space->example, error);
+    }
+    /* Whether those errors count is now up to the deferred rules, so every rule joins them. */
+    if (undefined || diagram->exhausted) {
+        space->deferred_count = 0;
+        for (size_t r = 0; r < space->rules.count; r++)
+            if (!space->rules.list[r]->whole || space->rules.list[r]->whole == space->rules.list[r])
+                space->deferred[space->deferred_count++] = space->rules.list[r];
+    }
+    clr_set_index_init(&space->index, diagram, space->axis_of, sieve.kept);
+    space->domain.indexable = space->index.count;
+    space->domain.valid = clr_set_points(diagram, space->index.root, 0);
+    bool exact = !space->deferred_count || space->domain.valid == 0;
+    return exact ? CLREC_OK : estimate(space, (budget + CLR_SPACE_USUAL_BUDGET) / 8, error);
+}
+
+static clrec_status make_axes(clr_space *space, clrec_error *error)
+{
+    size_t axis_count = space->judge.env->op->param_count;
+    space->axes = clr_alloc(axis_count, sizeof *space->axes);
+    CLR_TRY(clr_axes_evaluate(space->judge.env, &space->values, space->axes, error));
+    space->domain = (clr_domain){.axes = space->axes,
+                                 .axis_count = axis_count,
+                                 .total = 1,
+                                 .context = space,
+                                 .contains = contains,
+                                 .at = at,
+                                 .sample = sample};
+    for (size_t a = 0; a < axis_count; a++) {
+        space->domain.total *= space->axes[a].count;
+        if (space->domain.total > MOST_POINTS)
+            return clr_fail(error, CLREC_BAD_INPUT, "params: there are more than %g combinations",
+                            MOST_POINTS);
+    }
+    return CLREC_OK;
+}
+
+static clrec_status make_rules(clr_space *space, const clr_limits *limits, clrec_error *error)
+{
+    const clr_op *op = space->judge.env->op;
+    space->rules = (clr_rules){.op = op, .axes = space->axes};
+    CLR_TRY(clr_rules_add_constraints(&space->rules, error));
+    space->removals = clr_alloc(op->constraint_count + CLR_LIMIT_COUNT, sizeof *space->removals);
+    for (size_t c = 0; c < op->constraint_count; c++)
+        space->removals[space->removal_count++].text = clr_expr_text(op->constraints[c]);
+    if (limits) {
+        space->judge.limits = *limits;
+        clr_rules_add_limits(&space->rules);
+        for (clr_limit limit = CLR_LIMIT_GEOMETRY; limit < CLR_LIMIT_COUNT; limit++)
+            space->removals[space->removal_count++] =
+                (clr_removal){.limit = limit, .text = limit_names[limit]};
+    }
+    clr_rules_sort(&space->rules);
+    space->deferred = clr_alloc(space->rules.count, sizeof *space->deferred);
+    space->example = clr_alloc(op->param_count, sizeof *space->example);
+    space->axis_of = clr_alloc(op->param_count, sizeof *space->axis_of);
+    space->widths = clr_alloc(op->param_count, sizeof *space->widths);
+    clr_rules_order_axes(&space->rules, space->axis_of);
+    for (size_t level = 0; level < op->param_count; level++)
+        space->widths[level] = space->axes[space->axis_of[level]].count;
+    return CLREC_OK;
+}
+
+clrec_status clr_space_create_within(const clr_op *op, const json_t *shape, const json_t *hw,
+                                     const clr_limits *limits, int64_t budget, clr_space **space,
+                                     clrec_error *error)
+{
+    *space = clr_alloc(1, sizeof **space);
+    clrec_status status = clr_env_create(op, shape, hw, &(*space)->judge.env, error);
+    if (status == CLREC_OK)
+        status = make_axes(*space, error);
+    if (status == CLREC_OK)
+        status = make_rules(*space, limits, error);
+    if (status == CLREC_OK)
+        status = count(*space, budget, error);
+    if (status != CLREC_OK) {
+        clr_space_destroy(*space);
+        *space = NULL;
+    }
+    return status;
+}
+
+clrec_status clr_space_create(const clr_op *op, const json_t *shape, const json_t *hw,
+                              const clr_limits *limits, clr_space **space, clrec_error *error)
+{
+    CLR_TRY(clr_space_create_within(op, shape, hw, limits, CLR_SPACE_USUAL_BUDGET, space, error));
+    if (!(*space)->domain.estimated || (*space)->hits >= TOO_FEW_HITS)
+        return CLREC_OK;
+    /* Valid points are too rare to be found by chance, so a count is worth some seconds. */
+    clr_space_destroy(*space);
+    return clr_space_create_within(op, shape, hw, limits, 8 * CLR_SPACE_USUAL_BUDGET, space, error);
+}
+
+void clr_space_destroy(clr_space *space)
+{
+    if (!space)
+        return;
+    clr_set_index_free(&space->index);
+    clr_diagram_free(&space->diagram);
+    clr_rules_free(&space->rules);
+    clr_env_destroy(space->judge.env);
+    clr_arena_free(&space->values);
+    free(space->axes);
+    free(space->axis_of);
+    free(space->widths);
+    free(space->deferred);
+    free(space->removals);
+    free(space->example);
+    free(space);
+}
+
+const clr_domain *clr_space_domain(const clr_space *space)
+{
+    return &space->domain;
+}
+
+size_t clr_space_removals(const clr_space *space, const clr_removal **removals)
+{
+    *removals = space->removals;
+    return space->removal_count;
+}
+
+static void add_example(clr_space *space, clr_text *why)
+{
+    clr_launch *launch;
+    set_params(space, space->example);
+    if (clr_launch_create(space->judge.env, &launch, NULL) != CLREC_OK)
+        return;
+    clr_text_add(why, "; for example, ");
+    clr_launch_check(launch, &space->judge.limits, why);
+    clr_launch_destroy(launch);
+}
+
+void clr_space_why_empty(clr_space *space, clr_text *why)
+{
+    for (size_t a = 0; a < space->domain.axis_count; a++) {
+        if (!space->axes[a].count) {
+            clr_text_printf(why, "the parameter %s has no values", space->axes[a].name);
+            return;
+        }
+    }
+    const clr_removal *emptier = space->emptier;
+    if (!emptier)
+        return;
+    clr_text_printf(why, emptier->limit ? "the limit on %s" : "the constraint \"%s\"",
+                    emptier->text);
+    if (space->domain.estimated)
+        clr_text_printf(why,
+                        " rejects the last of %" PRIu64 " random variants; valid ones are too "
+                        "rare to find, so split it into constraints on fewer parameters",
+                        space->draws);
+    else if (space->before_emptier == 1)
+        clr_text_add(why, " rejects the only variant that is left");
+    else
+        clr_text_printf(why, " rejects all %.16g variants that are left", space->before_emptier);
+    if (emptier->limit)
+        add_example(space, why);
+}
