@@ -1,0 +1,16 @@
+/* A record as `clrecords list` and `show` report it. */
+#ifndef CLR_EXPORT_DESCRIBE_H
+#define CLR_EXPORT_DESCRIBE_H
+
+#include "records/store/record.h"
+
+/* A new array with an object for each. */
+json_t *clr_describe_records_json(const clr_store *store, const clr_record_list *records);
+
+/* Appends a table with a row for each. */
+void clr_describe_records_table(const clr_record_list *records, clr_text *out);
+
+/* Appends several lines. */
+void clr_describe_record(const clr_store *store, const clr_record *record, clr_text *out);
+
+#endif
