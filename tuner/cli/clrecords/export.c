@@ -1,0 +1,133 @@
+#include "probe/sys/alloc.h"
+#include "records/base/file.h"
+#include "tuner/cli/clrecords/reading.h"
+#include "tuner/export/formats.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static clrec_status make_folder_of(const char *path, clrec_error *error)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    if (!slash || slash == path)
+        return CLREC_OK;
+    char *folder = clr_must(strndup(path, (size_t)(slash - path)));
+    clrec_status status = clr_folder_make(folder, error);
+    free(folder);
+    return status;
+}
+
+/* A link, a pipe or /dev/stdout is written through, not replaced. */
+static clrec_status deliver(const char *path, const clr_text *text, clrec_error *error)
+{
+    struct stat info;
+    if (path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode)))
+        return clr_file_publish(path, text->data, text->size, error);
+    int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
+    clrec_status status = CLREC_OK;
+    if (fd < 0 || !clr_write_all(fd, text->data, text->size))
+        status = clr_fail_errno(error, "cannot write %s", path ? path : "to stdout");
+    if (path && fd >= 0)
+        close(fd);
+    return status;
+}
+
+/* What ships must not quietly lack a record. */
+static clrec_status select_all_or_none(const clr_export *request, const size_t *damaged,
+                                       clr_record_list *records, clrec_error *error)
+{
+    CLR_TRY(clr_select_records(request->store, &request->selection, request->sink, records, error));
+    if (*damaged)
+        return clr_fail(error, CLREC_DAMAGED,
+                        "nothing was exported: `clrecords verify` says how to mend the store");
+    if (!records->count)
+        return clr_fail_unselected(request->store, &request->selection, "record", error);
+    return CLREC_OK;
+}
+
+static clrec_status write_export(const clr_export_format *format, clr_export request,
+                                 size_t *size_bytes, clrec_error *error)
+{
+    size_t damaged;
+    clr_damage_sink sink = clr_cli_damage_sink(&damaged);
+    clr_record_list records = {0};
+    clr_text text = {0};
+    request.sink = &sink;
+    clrec_status status = CLREC_OK;
+    if (!format->of_trials) {
+        request.records = &records;
+        status = select_all_or_none(&request, &damaged, &records, error);
+    }
+    if (status == CLREC_OK)
+        status = make_folder_of(request.out_path, error);
+    if (status == CLREC_OK)
+        status = format->write(&request, &text, error);
+    if (status == CLREC_OK)
+        status = text.failed ? clr_fail_memory(error) : deliver(request.out_path, &text, error);
+    *size_bytes = text.size;
+    clr_text_free(&text);
+    clr_record_list_clear(&records);
+    return status;
+}
+
+static int run(const clr_arguments *arguments)
+{
+    clrec_error error;
+    const clr_export_format *format;
+    if (clr_export_format_find(clr_json_string(arguments->options, "format", NULL), &format,
+                               &error) != CLREC_OK)
+        return clr_cli_fail(&error);
+    const char *out = clr_json_string(arguments->options, "out", "-");
+    clr_export request = {
+        .selection = clr_cli_selection(arguments),
+        .out_path = strcmp(out, "-") == 0 ? NULL : out,
+        .symbol = clr_json_string(arguments->options, "symbol", NULL),
+    };
+    bool as_json = clr_json_flag(arguments->options, "json");
+    if (!request.out_path && (as_json || !format->of_trials)) {
+        clr_error_set(&error, CLREC_BAD_INPUT, "--format %s%s needs --out FILE", format->name,
+                      as_json ? " with --json" : "");
+        return clr_cli_fail(&error);
+    }
+    if (clr_store_open(arguments->operands[0], false, &request.store, &error) != CLREC_OK)
+        return clr_cli_fail(&error);
+    size_t size_bytes;
+    clrec_status status = write_export(format, request, &size_bytes, &error);
+    clr_store_close(request.store);
+    if (status != CLREC_OK)
+        return clr_cli_fail(&error);
+    if (as_json) {
+        json_t *json = json_pack("{ss so sI}", "format", format->name, "out", clr_json_text(out),
+                                 "bytes", (json_int_t)size_bytes);
+        clr_cli_print_json(json);
+        json_decref(json);
+    }
+    return CLR_EXIT_DONE;
+}
+
+static const clr_option options[] = {
+    {"format", CLR_OPTION_TEXT, "c|tvm|t4|csv", "what to write"},
+    {"out", CLR_OPTION_TEXT, "FILE", "where to write it; t4 and csv go to stdout without this"},
+    CLR_OPTION_ROW_NAME,
+    CLR_OPTION_ROW_SHAPE,
+    CLR_OPTION_ROW_MODEL,
+    {"symbol", CLR_OPTION_TEXT, "NAME", "for c: the name of the bundle in the program"},
+    {"json", CLR_OPTION_FLAG, NULL, "print what was written"},
+    {0},
+};
+
+const clr_command clr_command_export = {
+    .name = "export",
+    .operands = "DIR",
+    .summary = "Write records for a program to embed, or trials for other tools",
+    .details = "c is a source and a header that hold the records and their binaries, and tvm the\n"
+               "blob for TVM's SetPreCompiledPrograms. t4 and csv list every trial.",
+    .example = "clrecords export tuning-records --format csv --name gemm --out gemm.csv",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,33 @@
+/* What the commands that read a store share. */
+#ifndef CLR_CLI_CLRECORDS_READING_H
+#define CLR_CLI_CLRECORDS_READING_H
+
+#include "probe/cli/output.h"
+#include "records/base/json.h"
+#include "tuner/cli/commands.h"
+#include "tuner/export/select.h"
+
+/* Rows of an option table, for clr_cli_selection. */
+#define CLR_OPTION_ROW_NAME                                    \
+    {                                                          \
+        "name", CLR_OPTION_TEXT, "NAME", "only this operation" \
+    }
+#define CLR_OPTION_ROW_SHAPE                                                                     \
+    {                                                                                            \
+        "shape", CLR_OPTION_VALUES, "m=64,...", "only shapes with these values; may be repeated" \
+    }
+#define CLR_OPTION_ROW_MODEL                                          \
+    {                                                                 \
+        "model", CLR_OPTION_TEXT, "TEXT",                             \
+            "only devices with this in their name, or this model key" \
+    }
+
+clr_selection clr_cli_selection(const clr_arguments *arguments);
+
+/* Warns of each damage, and counts it. */
+clr_damage_sink clr_cli_damage_sink(size_t *count);
+
+/* Prints to stdout, with each control character that a store could hold as a question mark. */
+void clr_cli_print_text(const clr_text *text);
+
+#endif

@@ -1,0 +1,67 @@
+#include "tuner/cli/clrecords/reading.h"
+#include "tuner/export/describe.h"
+
+/* As `tune --json` does with shapes: the first record's members, and "records" with all. */
+static void print_json(const clr_store *store, const clr_record_list *records)
+{
+    json_t *all = clr_describe_records_json(store, records);
+    json_t *first = json_copy(json_array_get(all, 0));
+    json_object_set_new(first, "records", all);
+    clr_cli_print_json(first);
+    json_decref(first);
+}
+
+static void print_text(const clr_store *store, const clr_record_list *records)
+{
+    clr_text text = {0};
+    for (size_t i = 0; i < records->count; i++) {
+        clr_text_add(&text, i ? "\n" : "");
+        clr_describe_record(store, &records->items[i], &text);
+    }
+    clr_cli_print_text(&text);
+    clr_text_free(&text);
+}
+
+static int run(const clr_arguments *arguments)
+{
+    clrec_error error;
+    clr_store *store;
+    if (clr_store_open(arguments->operands[0], false, &store, &error) != CLREC_OK)
+        return clr_cli_fail(&error);
+    size_t damaged;
+    clr_damage_sink sink = clr_cli_damage_sink(&damaged);
+    clr_selection selection = clr_cli_selection(arguments);
+    selection.name = arguments->operands[1];
+    clr_record_list records;
+    clrec_status status = clr_select_records(store, &selection, &sink, &records, &error);
+    if (status == CLREC_OK && records.count)
+        (clr_json_flag(arguments->options, "json") ? print_json : print_text)(store, &records);
+    else if (status == CLREC_OK && damaged)
+        status = clr_fail(&error, CLREC_DAMAGED,
+                          "no intact record of %s: `clrecords verify` says how to mend the store",
+                          selection.name);
+    else if (status == CLREC_OK)
+        status = clr_fail_unselected(store, &selection, "record", &error);
+    clr_record_list_clear(&records);
+    clr_store_close(store);
+    return status == CLREC_OK ? CLR_EXIT_DONE : clr_cli_fail(&error);
+}
+
+static const clr_option options[] = {
+    CLR_OPTION_ROW_SHAPE,
+    CLR_OPTION_ROW_MODEL,
+    {"json", CLR_OPTION_FLAG, NULL, "print the first record, with all of them under \"records\""},
+    {0},
+};
+
+const clr_command clr_command_show = {
+    .name = "show",
+    .operands = "DIR NAME",
+    .summary = "Show an operation's parameters, work sizes, time and binaries",
+    .details = "Shows its record for every shape and device, and needs no device itself.",
+    .example = "clrecords show tuning-records gemm --shape m=1024",
+    .options = options,
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = run,
+};
