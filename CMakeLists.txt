@@ -2,11 +2,14 @@ cmake_minimum_required(VERSION 3.20)
 project(clprobe VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Probe OpenCL devices, tune kernels and ship their binaries")
 
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(CLPROBE_TESTS "Build the tests (needs Criterion)" OFF)
 option(CLPROBE_WERROR "Treat warnings as errors" OFF)
+option(CLPROBE_INSTALL "Add the install rules, the man pages and the example" ${top_level})
+set(CLPROBE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -18,6 +21,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+if(CLPROBE_SANITIZE)
+  add_compile_options(-O1 -g -fno-omit-frame-pointer -fsanitize=${CLPROBE_SANITIZE}
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${CLPROBE_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/clrecordsEmbed.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/EmbedFiles.cmake)
 
@@ -33,6 +44,10 @@ target_compile_options(clr_settings INTERFACE
 add_subdirectory(records)
 add_subdirectory(probe)
 add_subdirectory(tuner)
+add_executable(clrecords::program ALIAS clrecords_program)
+if(CLPROBE_INSTALL)
+  add_subdirectory(examples/minimal)
+endif()
 if(CLPROBE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,187 @@
+#include "records/load/binding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void release(clr_held_memory *memory)
+{
+    if (memory->handle)
+        clReleaseMemObject(memory->handle);
+    *memory = (clr_held_memory){0};
+}
+
+clr_binding *clr_binding_named(clr_binding **list, const char *name)
+{
+    while (*list && strcmp((*list)->name, name) != 0)
+        list = &(*list)->next;
+    if (!*list && (*list = calloc(1, sizeof **list)))
+        (*list)->name = name;
+    return *list;
+}
+
+void clr_bindings_destroy(clr_binding *list)
+{
+    while (list) {
+        clr_binding *binding = list;
+        list = binding->next;
+        release(&binding->made);
+        release(&binding->given);
+        if (binding->sampler)
+            clReleaseSampler(binding->sampler);
+        clr_text_free(&binding->value);
+        free(binding);
+    }
+}
+
+static cl_int inspect(cl_mem handle, clr_held_memory *memory, cl_context *context)
+{
+    cl_mem_object_type type = 0;
+    cl_int code = clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof type, &type, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof *context, context, NULL);
+    if (code != CL_SUCCESS)
+        return code;
+    memory->is_image = type != CL_MEM_OBJECT_BUFFER;
+    if (memory->is_image) {
+        code = clGetImageInfo(handle, CL_IMAGE_WIDTH, sizeof(size_t), &memory->width, NULL);
+        if (code == CL_SUCCESS)
+            code = clGetImageInfo(handle, CL_IMAGE_HEIGHT, sizeof(size_t), &memory->height, NULL);
+        return code;
+    }
+    code = clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof(size_t), &memory->bytes, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(handle, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                                  &memory->parent, NULL);
+    if (code == CL_SUCCESS && memory->parent)
+        code =
+            clGetMemObjectInfo(handle, CL_MEM_OFFSET, sizeof(size_t), &memory->offset_bytes, NULL);
+    return code;
+}
+
+clrec_status clr_binding_give(clr_binding *binding, cl_context context, cl_mem memory,
+                              clrec_error *error)
+{
+    clr_held_memory held = {.handle = memory};
+    if (memory) {
+        cl_context owner = NULL;
+        cl_int code = inspect(memory, &held, &owner);
+        if (code == CL_SUCCESS && owner != context)
+            return clr_fail(error, CLREC_BAD_INPUT,
+                            "the memory given for '%s' belongs to another context", binding->name);
+        if (code == CL_SUCCESS)
+            code = clRetainMemObject(memory);
+        if (code != CL_SUCCESS)
+            return clr_fail_cl(error, code, "inspecting the memory given for '%s'", binding->name);
+    }
+    release(&binding->given);
+    binding->given = held;
+    return CLREC_OK;
+}
+
+static clrec_status check_given(const clr_held_memory *given, const clr_arg *arg,
+                                const clr_launch_arg *sized, clrec_error *error)
+{
+    bool is_image = arg->kind == CLR_ARG_IMAGE;
+    if (given->is_image != is_image)
+        return clr_fail(error, CLREC_BAD_INPUT, "'%s' must be %s", arg->name,
+                        is_image ? "an image" : "a buffer");
+    if (is_image && (given->width != sized->width || given->height != sized->height))
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "the image given for '%s' is %zu x %zu, and this shape needs %zu x %zu",
+                        arg->name, given->width, given->height, sized->width, sized->height);
+    if (!is_image && given->bytes < sized->bytes)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "the buffer given for '%s' has %zu bytes, and this shape needs %zu",
+                        arg->name, given->bytes, sized->bytes);
+    return CLREC_OK;
+}
+
+/* A buffer only ever grows, so that going back and forth between shapes allocates nothing. */
+static bool temp_serves(const clr_held_memory *made, const clr_arg *arg,
+                        const clr_launch_arg *sized)
+{
+    if (arg->kind == CLR_ARG_BUFFER)
+        return !made->is_image && !made->parent && made->bytes >= sized->bytes;
+    return made->is_image && made->width == sized->width && made->height == sized->height &&
+           made->format.image_channel_order == arg->format.image_channel_order &&
+           made->format.image_channel_data_type == arg->format.image_channel_data_type;
+}
+
+static clrec_status make_temp(clr_held_memory *made, cl_context context, const clr_arg *arg,
+                              const clr_launch_arg *sized, clrec_error *error)
+{
+    release(made);
+    cl_int code = CL_SUCCESS;
+    clr_held_memory temp = {.is_image = arg->kind == CLR_ARG_IMAGE,
+                            .bytes = sized->bytes,
+                            .width = sized->width,
+                            .height = sized->height,
+                            .format = arg->format};
+    cl_image_desc image = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+                           .image_width = sized->width,
+                           .image_height = sized->height};
+    if (temp.is_image)
+        temp.handle = clCreateImage(context, CL_MEM_READ_WRITE, &arg->format, &image, NULL, &code);
+    else if (temp.bytes)
+        temp.handle = clCreateBuffer(context, CL_MEM_READ_WRITE, temp.bytes, NULL, &code);
+    if (code != CL_SUCCESS)
+        return clr_fail_cl(error, code, "making the temp '%s' of %zu bytes", arg->name, temp.bytes);
+    *made = temp;
+    return CLREC_OK;
+}
+
+clrec_status clr_binding_memory(clr_binding *binding, cl_context context, const clr_arg *arg,
+                                const clr_launch_arg *sized, const clr_held_memory **memory,
+                                clrec_error *error)
+{
+    *memory = &binding->given;
+    if (binding->given.handle)
+        return check_given(&binding->given, arg, sized, error);
+    if (arg->access != CLR_TEMP)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "'%s' has no memory; give it with clrec_plan_set_mem", arg->name);
+    *memory = &binding->made;
+    if (temp_serves(&binding->made, arg, sized))
+        return CLREC_OK;
+    return make_temp(&binding->made, context, arg, sized, error);
+}
+
+clrec_status clr_binding_part(clr_binding *binding, const clr_held_memory *whole,
+                              const clr_launch_arg *sized, cl_mem *part, clrec_error *error)
+{
+    /* OpenCL has no sub-buffer of a sub-buffer. */
+    cl_mem parent = whole->parent ? whole->parent : whole->handle;
+    cl_buffer_region region = {whole->offset_bytes + sized->offset_bytes, sized->bytes};
+    clr_held_memory *made = &binding->made;
+    if (made->parent != parent || made->offset_bytes != region.origin ||
+        made->bytes != region.size) {
+        release(made);
+        cl_int code = CL_SUCCESS;
+        cl_mem handle = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+        if (!handle)
+            return clr_fail_cl(error, code, "making the sub-buffer '%s'", binding->name);
+        *made = (clr_held_memory){.handle = handle,
+                                  .bytes = region.size,
+                                  .parent = parent,
+                                  .offset_bytes = region.origin};
+    }
+    *part = made->handle;
+    return CLREC_OK;
+}
+
+clrec_status clr_binding_sampler(clr_binding *binding, cl_context context, const clr_arg *arg,
+                                 clrec_error *error)
+{
+    if (binding->sampler_of == arg)
+        return CLREC_OK;
+    cl_int code = CL_SUCCESS;
+    cl_sampler sampler =
+        clCreateSampler(context, arg->normalized, arg->addressing, arg->filter, &code);
+    if (!sampler)
+        return clr_fail_cl(error, code, "making the sampler '%s'", arg->name);
+    if (binding->sampler)
+        clReleaseSampler(binding->sampler);
+    binding->sampler = sampler;
+    binding->sampler_of = arg;
+    return CLREC_OK;
+}

@@ -1,0 +1,49 @@
+/* What an argument's name stands for in a plan. It outlasts changes of shape and of record. */
+#ifndef CLR_LOAD_BINDING_H
+#define CLR_LOAD_BINDING_H
+
+#include "records/op/launch.h"
+
+/* A memory object that the binding holds a reference to. */
+typedef struct clr_held_memory {
+    cl_mem handle; /* NULL for none */
+    bool is_image;
+    size_t bytes, width, height;
+    cl_image_format format; /* of an image that the plan made */
+    cl_mem parent;          /* of a sub-buffer */
+    size_t offset_bytes;    /* in the parent */
+} clr_held_memory;
+
+typedef struct clr_binding {
+    struct clr_binding *next;
+    const char *name;
+    clr_held_memory given; /* by the caller */
+    clr_held_memory made;  /* a temp or a sub-buffer */
+    clr_text value;        /* the caller's scalar; empty for the spec's */
+    cl_sampler sampler;
+    const clr_arg *sampler_of;
+} clr_binding;
+
+/* Adds it to the list if need be. NULL without memory. The name must outlive the list. */
+clr_binding *clr_binding_named(clr_binding **list, const char *name);
+void clr_bindings_destroy(clr_binding *list);
+
+/* `memory` may be NULL. On failure the binding is unchanged. */
+CLR_CHECKED clrec_status clr_binding_give(clr_binding *binding, cl_context context, cl_mem memory,
+                                          clrec_error *error);
+
+/* The memory of a buffer or image argument, checked or made. The handle of an empty temp is NULL.
+ */
+CLR_CHECKED clrec_status clr_binding_memory(clr_binding *binding, cl_context context,
+                                            const clr_arg *arg, const clr_launch_arg *sized,
+                                            const clr_held_memory **memory, clrec_error *error);
+
+/* The part of `whole` that an alias names. */
+CLR_CHECKED clrec_status clr_binding_part(clr_binding *binding, const clr_held_memory *whole,
+                                          const clr_launch_arg *sized, cl_mem *part,
+                                          clrec_error *error);
+
+CLR_CHECKED clrec_status clr_binding_sampler(clr_binding *binding, cl_context context,
+                                             const clr_arg *arg, clrec_error *error);
+
+#endif

@@ -1,0 +1,170 @@
+#include "records/load/choose.h"
+
+#include "records/load/nearest.h"
+#include "records/load/similar.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct choice {
+    const clr_query *query;
+    const clr_chooser *chooser;
+    clr_damage_sink sink;
+    json_t *shape; /* NULL until the first that was tuned is known */
+    bool complete; /* `shape` has every variable, as a record would spell it */
+    bool done;
+} choice;
+
+/* Shows the chooser a record, if reading it gave one. Always clears the candidate. */
+static clrec_status offer(choice *state, clrec_status read, const clrec_error *cause,
+                          clr_candidate *candidate, clrec_error *error)
+{
+    const clr_chooser *chooser = state->chooser;
+    clrec_status status = CLREC_OK;
+    if (clr_ends_lookup(read))
+        status = clr_fail(error, read, "%s", cause->message);
+    else if (read == CLREC_OK)
+        status = clr_candidate_judge(candidate, state->query, state->shape, error);
+    else if (read != CLREC_NOT_FOUND)
+        chooser->damaged(chooser->context, cause);
+    if (read == CLREC_OK && status == CLREC_OK)
+        status = chooser->consider(chooser->context, candidate, &state->done, error);
+    clr_candidate_clear(candidate);
+    return status;
+}
+
+/* Fills in the defaults of the record's operation. If that fails, judging it will say why. */
+static clrec_status complete_shape(choice *state, const clr_record *record, bool *changed,
+                                   clrec_error *error)
+{
+    const clr_query *query = state->query;
+    const clr_op *op = NULL;
+    clr_env *env = NULL;
+    clrec_error cause;
+    clrec_status status =
+        clr_op_cache_get(query->ops, query->store, &record->document, &op, &cause);
+    if (status == CLREC_OK)
+        status = clr_env_create(op, state->shape, record->hw, &env, &cause);
+    if (status != CLREC_OK)
+        return clr_ends_lookup(status) ? clr_fail(error, status, "%s", cause.message) : CLREC_OK;
+    state->complete = true;
+    *changed = !json_equal(env->shape, state->shape);
+    json_decref(state->shape);
+    state->shape = json_incref(env->shape);
+    clr_env_destroy(env);
+    return CLREC_OK;
+}
+
+/* Stops with *changed if the shape turns out to have been partial: the order was then wrong. */
+static clrec_status offer_neighbours(choice *state, const clr_digest *model, bool *changed,
+                                     clrec_error *error)
+{
+    const clr_query *query = state->query;
+    clr_neighbours neighbours = {0};
+    clrec_status status = clr_neighbours_find(query->store, query->name, model, state->shape,
+                                              &state->sink, &neighbours, error);
+    const char *file;
+    while (status == CLREC_OK && !state->done && !(state->complete && query->exact_shape_only) &&
+           (file = clr_neighbours_take(&neighbours))) {
+        clr_candidate candidate = {0};
+        clrec_error cause;
+        clrec_status read = clr_store_get_listed_record(query->store, query->name, model, file,
+                                                        &candidate.record, &cause);
+        if (read == CLREC_OK && !state->complete)
+            status = complete_shape(state, &candidate.record, changed, error);
+        if (status != CLREC_OK || *changed || (state->complete && query->exact_shape_only)) {
+            clr_candidate_clear(&candidate);
+            break;
+        }
+        status = offer(state, read, &cause, &candidate, error);
+    }
+    clr_neighbours_clear(&neighbours);
+    return status;
+}
+
+static clrec_status take_first_shape(choice *state, const clr_digest *model, clrec_error *error)
+{
+    clr_record_list list = {0};
+    CLR_TRY(clr_store_list_records(state->query->store, state->query->name, model, &state->sink,
+                                   &list, error));
+    if (list.count) {
+        state->shape = json_incref(list.items[0].shape);
+        state->complete = true;
+    }
+    clr_record_list_clear(&list);
+    return CLREC_OK;
+}
+
+static clrec_status offer_model(choice *state, const clr_digest *model, clrec_error *error)
+{
+    if (!state->shape)
+        CLR_TRY(take_first_shape(state, model, error));
+    for (bool again = state->shape != NULL; again && !state->done;) {
+        again = false;
+        clr_candidate candidate = {0};
+        clrec_error cause;
+        clrec_status read = clr_store_get_record(state->query->store, state->query->name, model,
+                                                 state->shape, &candidate.record, &cause);
+        state->complete = state->complete || read == CLREC_OK;
+        CLR_TRY(offer(state, read, &cause, &candidate, error));
+        if (!state->done)
+            CLR_TRY(offer_neighbours(state, model, &again, error));
+    }
+    return CLREC_OK;
+}
+
+typedef struct other_model {
+    clr_digest key;
+    double distance;
+    size_t position;
+} other_model;
+
+static int compare_models(const void *left, const void *right)
+{
+    const other_model *a = left, *b = right;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
+}
+
+static clrec_status offer_other_models(choice *state, clrec_error *error)
+{
+    const clr_query *query = state->query;
+    const clr_identity *here = &query->target->identity;
+    clr_record_list list = {0};
+    CLR_TRY(clr_store_list_records(query->store, query->name, NULL, NULL, &list, error));
+    other_model *models = calloc(list.count + 1, sizeof *models);
+    size_t count = 0;
+    for (size_t i = 0; models && i < list.count; i++) {
+        const clr_identity *identity = &list.items[i].identity;
+        if (clr_digest_equal(&identity->model_key, &here->model_key) ||
+            (count && clr_digest_equal(&identity->model_key, &models[count - 1].key)))
+            continue;
+        double distance = clr_device_distance(identity, here);
+        models[count++] = (other_model){identity->model_key, distance < 0 ? INFINITY : distance, i};
+    }
+    clr_record_list_clear(&list);
+    if (!models)
+        return clr_fail_memory(error);
+    qsort(models, count, sizeof *models, compare_models);
+    clrec_status status = CLREC_OK;
+    for (size_t i = 0; status == CLREC_OK && !state->done && i < count; i++)
+        status = offer_model(state, &models[i].key, error);
+    free(models);
+    return status;
+}
+
+clrec_status clr_choose(const clr_query *query, const clr_chooser *chooser, clrec_error *error)
+{
+    choice state = {
+        .query = query,
+        .chooser = chooser,
+        .sink = {chooser->damaged, chooser->context},
+        .shape = json_object_size(query->shape) ? json_incref((json_t *)query->shape) : NULL,
+    };
+    clrec_status status = offer_model(&state, &query->target->identity.model_key, error);
+    if (status == CLREC_OK && !state.done && query->other_models)
+        status = offer_other_models(&state, error);
+    json_decref(state.shape);
+    return status;
+}

@@ -1,0 +1,190 @@
+#include "records/load/code.h"
+
+#include "records/device/program.h"
+#include "records/load/offers.h"
+
+#include <stdlib.h>
+
+static void release_objects(clr_code *code)
+{
+    for (size_t i = 0; i < code->op->unit.step_count; i++) {
+        if (code->kernels[i].handle)
+            clReleaseKernel(code->kernels[i].handle);
+        code->kernels[i].handle = NULL;
+    }
+    if (code->program)
+        clReleaseProgram(code->program);
+    code->program = NULL;
+}
+
+void clr_code_destroy(clr_code *code)
+{
+    release_objects(code);
+    clr_text_free(&code->story);
+    free(code);
+}
+
+clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch, cl_device_id device,
+                                  clrec_error *error)
+{
+    for (size_t i = 0; i < launch->step_count; i++) {
+        struct clr_kernel *kernel = clr_code_kernel(code, &launch->steps[i]);
+        if (kernel->handle)
+            continue;
+        const char *name = launch->steps[i].step->kernel;
+        cl_int result = CL_SUCCESS;
+        cl_kernel handle = clCreateKernel(code->program, name, &result);
+        if (!handle)
+            return clr_fail_cl(error, result, "clCreateKernel(%s)", name);
+        /* Asked now, since the answer later includes the local arguments of some shape. */
+        result = clGetKernelWorkGroupInfo(handle, device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                          sizeof(cl_ulong), &kernel->declared_local_bytes, NULL);
+        if (result != CL_SUCCESS && result != CL_INVALID_VALUE) {
+            clReleaseKernel(handle);
+            return clr_fail_cl(error, result, "reading CL_KERNEL_LOCAL_MEM_SIZE of %s", name);
+        }
+        kernel->handle = handle;
+    }
+    return CLREC_OK;
+}
+
+static clrec_status load_binary(const clr_loader *loader, const struct clr_offer *offer,
+                                const clr_launch *launch, clr_code *code, clrec_error *error)
+{
+    clr_text bytes = {0};
+    clrec_status status = clr_store_get_binary(offer->store, &offer->binary, &bytes, NULL, error);
+    if (status == CLREC_OK)
+        status = clr_program_from_binary(loader->context, loader->device, bytes.data, bytes.size,
+                                         launch->unit->options, &code->program, error);
+    clr_text_free(&bytes);
+    /* Some drivers only look at the bytes now. */
+    if (status == CLREC_OK)
+        status = clr_code_add_kernels(code, launch, loader->device, error);
+    if (status != CLREC_OK)
+        release_objects(code);
+    return status;
+}
+
+/* Leaves code->program NULL if no binary serves. */
+static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
+                                 const clr_candidate *candidate, clr_code *code, clrec_error *error)
+{
+    clr_offers offers;
+    CLR_TRY(clr_offers_find(loader->store, cache, &candidate->record, &loader->target->identity,
+                            &offers, &code->story, error));
+    for (const struct clr_offer *offer = offers.items; offer < offers.items + offers.count;
+         offer++) {
+        bool native = offer->binary.kind == CLR_BINARY_NATIVE;
+        if (!native && loader->flags & CLREC_NATIVE_ONLY) {
+            clr_text_add(&code->story, "a portable binary is not device code; ");
+            break;
+        }
+        code->origin = native ? CLREC_FROM_NATIVE_BINARY : CLREC_FROM_PORTABLE_BINARY;
+        const char *kind = clrec_origin_name(code->origin);
+        clrec_error cause;
+        clrec_status status = load_binary(loader, offer, candidate->launch, code, &cause);
+        if (status == CLREC_OK) {
+            clr_text_printf(&code->story, "loaded a %s%s", kind,
+                            offer->store == cache ? " from the cache folder" : "");
+            break;
+        }
+        if (clr_ends_lookup(status))
+            return clr_fail(error, status, "%s", cause.message);
+        clr_text_printf(&code->story, "%s a %s (%s); ",
+                        status == CLREC_OPENCL ? "the driver refused" : "could not read", kind,
+                        cause.message);
+    }
+    return CLREC_OK;
+}
+
+static clrec_status compile(const clr_loader *loader, const clr_launch *launch, clr_code *code,
+                            clrec_error *error)
+{
+    char *source = clr_launch_source(launch);
+    if (!source)
+        return clr_fail_memory(error);
+    clr_text log = {0};
+    clrec_status status =
+        clr_program_from_source(loader->context, loader->device, source, launch->unit->options,
+                                &code->program, &log, error);
+    if (status != CLREC_OK && log.size) {
+        int cl_code = error->cl_code;
+        clr_error_set(error, status, "%s\n%s", error->message, log.data);
+        error->cl_code = cl_code;
+    }
+    free(source);
+    clr_text_free(&log);
+    CLR_TRY(status);
+    code->origin = CLREC_FROM_SOURCE;
+    clr_text_add(&code->story, "built the stored source");
+    return clr_code_add_kernels(code, launch, loader->device, error);
+}
+
+/* The program works whether or not it can be kept, so a failure is only told. */
+static void keep(const clr_loader *loader, clr_code *code)
+{
+    clr_store *cache = NULL;
+    clr_text bytes = {0};
+    clr_binary binary;
+    clrec_error cause;
+    clrec_status status = clr_store_open(loader->cache_path, true, &cache, &cause);
+    if (status == CLREC_OK)
+        status = clr_program_binary(code->program, loader->device, &bytes, &cause);
+    /* Portable, as far as is known: it may be PTX, or PoCL's bitcode from before any launch. */
+    if (status == CLREC_OK)
+        status = clr_store_put_binary(cache, &code->build_key, &loader->target->identity,
+                                      CLR_BINARY_PORTABLE, bytes.data, bytes.size, NULL, &binary,
+                                      &cause);
+    if (status == CLREC_OK)
+        clr_text_add(&code->story, ", and kept the binary in the cache folder");
+    else
+        clr_text_printf(&code->story, ", but could not keep the binary (%s)", cause.message);
+    clr_text_free(&bytes);
+    if (cache)
+        clr_store_close(cache);
+}
+
+static clrec_status obtain(const clr_loader *loader, const clr_candidate *candidate, clr_code *code,
+                           clrec_error *error)
+{
+    /* A cache that cannot be opened is an empty one; keep() reports it if it matters. */
+    clr_store *cache = NULL;
+    if (loader->cache_path && clr_store_open(loader->cache_path, false, &cache, error) != CLREC_OK)
+        cache = NULL;
+    clrec_status status = try_binaries(loader, cache, candidate, code, error);
+    if (cache)
+        clr_store_close(cache);
+    if (status != CLREC_OK || code->program)
+        return status;
+
+    if (loader->flags & (CLREC_NO_COMPILE | CLREC_NATIVE_ONLY))
+        return clr_fail(error, CLREC_WOULD_COMPILE, "%scompiling is forbidden",
+                        clr_text_string(&code->story));
+    status = compile(loader, candidate->launch, code, error);
+    if (status == CLREC_OK && loader->cache_path)
+        keep(loader, code);
+    return status;
+}
+
+clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candidate,
+                           clr_code **code, clrec_error *error)
+{
+    const clr_op *op = candidate->launch->op;
+    clr_code *made = calloc(1, sizeof *made + op->unit.step_count * sizeof made->kernels[0]);
+    if (!made)
+        return clr_fail_memory(error);
+    made->op = op;
+    made->build_key = candidate->launch->build_key;
+    clrec_error cause;
+    clrec_status status = obtain(loader, candidate, made, &cause);
+    if (made->story.failed)
+        status = clr_fail_memory(&cause);
+    if (status == CLREC_OK) {
+        *code = made;
+        return CLREC_OK;
+    }
+    clr_code_destroy(made);
+    if (error)
+        *error = cause;
+    return status;
+}

@@ -1,0 +1,49 @@
+/* From a candidate that fits to its program and kernels on a device. */
+#ifndef CLR_LOAD_CODE_H
+#define CLR_LOAD_CODE_H
+
+#include "clrecords/clrecords.h"
+#include "records/load/candidate.h"
+
+typedef struct clr_loader {
+    cl_context context;
+    cl_device_id device;
+    const clr_target *target;
+    clr_store *store;
+    const char *cache_path; /* may be NULL */
+    uint64_t flags;
+} clr_loader;
+
+/* One variant's code, which all the shapes that use the variant share. */
+typedef struct clr_code {
+    struct clr_code *next;
+    const clr_op *op;
+    clr_digest build_key;
+    clrec_origin origin;
+    clr_text story; /* where it came from, and what was tried before */
+    cl_program program;
+    struct clr_kernel {
+        cl_kernel handle;              /* NULL until a shape runs the step */
+        cl_ulong declared_local_bytes; /* of the local arrays in its source */
+    } kernels[];                       /* one for each step of the operation */
+} clr_code;
+
+/*
+ * Tries the binaries, then the source. CLREC_WOULD_COMPILE if the flags forbid what is left; the
+ * message then says what became of each binary.
+ */
+CLR_CHECKED clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candidate,
+                                       clr_code **code, clrec_error *error);
+
+/* Makes the kernels that the launch needs and the code lacks. */
+CLR_CHECKED clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch,
+                                              cl_device_id device, clrec_error *error);
+
+static inline struct clr_kernel *clr_code_kernel(clr_code *code, const clr_launch_step *step)
+{
+    return &code->kernels[step->step - code->op->unit.steps];
+}
+
+void clr_code_destroy(clr_code *code);
+
+#endif

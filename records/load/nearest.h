@@ -1,0 +1,33 @@
+/* How far shapes are from the one wanted, and a model's records in that order. */
+#ifndef CLR_LOAD_NEAREST_H
+#define CLR_LOAD_NEAREST_H
+
+#include "records/store/record.h"
+
+typedef struct clr_neighbour {
+    const char *file; /* for clr_store_get_listed_record */
+    double distance;
+} clr_neighbour;
+
+/* A zeroed struct is empty. */
+typedef struct clr_neighbours {
+    clr_text list; /* of clr_neighbour */
+    size_t taken;
+    clr_arena arena;
+} clr_neighbours;
+
+/*
+ * Lists the records but that of `shape` itself, without opening them. The distance is the product
+ * of the ratios between sizes, so 600 is nearer to 1000 than to 200.
+ */
+CLR_CHECKED clrec_status clr_neighbours_find(clr_store *store, const char *name,
+                                             const clr_digest *model_key, const json_t *shape,
+                                             const clr_damage_sink *sink,
+                                             clr_neighbours *neighbours, clrec_error *error);
+
+/* The file of the nearest one not yet taken, or NULL. */
+const char *clr_neighbours_take(clr_neighbours *neighbours);
+
+void clr_neighbours_clear(clr_neighbours *neighbours);
+
+#endif

@@ -1,0 +1,63 @@
+#include "records/load/offers.h"
+
+#include "records/load/candidate.h"
+
+#include <string.h>
+
+static void add(clr_offers *offers, clr_store *store, const clr_binary *binary,
+                const clr_digest *key)
+{
+    if (!clr_digest_equal(&binary->key, key))
+        return;
+    size_t place = offers->count;
+    for (size_t i = offers->count; i-- > 0;) {
+        const struct clr_offer *other = &offers->items[i];
+        if (other->store == store && clr_digest_equal(&other->binary.sha256, &binary->sha256))
+            return;
+        if (other->binary.kind > binary->kind)
+            place = i;
+    }
+    struct clr_offer *offer = &offers->items[place];
+    memmove(offer + 1, offer, (offers->count++ - place) * sizeof *offer);
+    *offer = (struct clr_offer){store, *binary};
+}
+
+static clrec_status add_stored(clr_offers *offers, clr_store *store, const clr_digest *key,
+                               clr_text *story, clrec_error *error)
+{
+    clr_binary found[CLR_MOST_BINARIES];
+    size_t count = 0;
+    clrec_error cause;
+    clrec_status status = clr_store_find_binaries(store, key, found, &count, &cause);
+    if (clr_ends_lookup(status))
+        return clr_fail(error, status, "%s", cause.message);
+    if (status != CLREC_OK)
+        clr_text_printf(story, "%s; ", cause.message);
+    for (size_t i = 0; status == CLREC_OK && i < count; i++)
+        add(offers, store, &found[i], key);
+    return CLREC_OK;
+}
+
+clrec_status clr_offers_find(clr_store *store, clr_store *cache, const clr_record *record,
+                             const clr_identity *identity, clr_offers *offers, clr_text *story,
+                             clrec_error *error)
+{
+    clr_digest key = clr_binary_key(&record->build_key, identity);
+    offers->count = 0;
+    for (size_t i = 0; i < record->binary_count; i++)
+        add(offers, store, &record->binaries[i], &key);
+    CLR_TRY(add_stored(offers, store, &key, story, error));
+    if (cache)
+        CLR_TRY(add_stored(offers, cache, &key, story, error));
+    if (offers->count)
+        return CLREC_OK;
+
+    if (!clr_digest_equal(&record->identity.model_key, &identity->model_key))
+        clr_text_add(story, "one model's binary is never given to another; ");
+    else if (!record->binary_count)
+        clr_text_add(story, "the record has no binary; ");
+    else
+        clr_text_printf(story, "the binaries were made by another driver than this one (%s, %s); ",
+                        identity->driver_version, identity->platform_version);
+    return CLREC_OK;
+}

@@ -1,0 +1,198 @@
+/* Takes the first record that fits and whose code can be had, and keeps account of the others. */
+#include "records/base/json.h"
+#include "records/load/choose.h"
+#include "records/load/state.h"
+
+#include <inttypes.h>
+
+/* A compiler that fails on a few variants will fail on the rest, and each try can take minutes. */
+enum { MOST_FAILED_BUILDS = 3, MOST_TOLD = 3 };
+
+typedef struct resolution {
+    clrec_plan *plan;
+    clr_shaped *shaped;
+    clr_text passed_over; /* a sentence for each of the first few */
+    size_t passed_count;
+    clrec_status status; /* to return if nothing serves */
+    int cl_code;
+    clr_digest failed_builds[MOST_FAILED_BUILDS];
+    size_t failed_build_count;
+} resolution;
+
+/* The cause that says most about what to do is the one reported. */
+static int weight(clrec_status status)
+{
+    switch (status) {
+    case CLREC_OK:
+        return 0;
+    case CLREC_BAD_INPUT:
+        return 1;
+    case CLREC_NOT_FOUND:
+        return 2;
+    case CLREC_DAMAGED:
+        return 3;
+    default:
+        return 4;
+    }
+}
+
+static void pass_over(resolution *state, const clr_candidate *candidate, clrec_status status,
+                      const char *why)
+{
+    bool weightier = weight(status) > weight(state->status);
+    if (weightier)
+        state->status = status;
+    if (state->passed_count++ >= MOST_TOLD && !weightier)
+        return;
+    clr_text_add(&state->passed_over, " Passed over ");
+    if (candidate)
+        clr_candidate_describe(&state->passed_over, candidate);
+    else
+        clr_text_add(&state->passed_over, "a record");
+    clr_text_printf(&state->passed_over, ": %s.", why);
+}
+
+static void damaged(void *context, const clrec_error *damage)
+{
+    pass_over(context, NULL, damage->status == CLREC_IO ? CLREC_IO : CLREC_DAMAGED,
+              damage->message);
+}
+
+static clrec_status find_code(resolution *state, const clr_candidate *candidate, clr_code **code,
+                              clrec_error *error)
+{
+    clrec_plan *plan = state->plan;
+    const clr_launch *launch = candidate->launch;
+    for (*code = plan->codes; *code; *code = (*code)->next)
+        if ((*code)->op == launch->op && clr_digest_equal(&(*code)->build_key, &launch->build_key))
+            return clr_code_add_kernels(*code, launch, plan->loader.device, error);
+
+    for (size_t i = 0; i < state->failed_build_count; i++)
+        if (clr_digest_equal(&state->failed_builds[i], &launch->build_key))
+            return clr_fail(error, CLREC_NOT_FOUND, "it is the same variant");
+    clrec_status status = clr_code_load(&plan->loader, candidate, code, error);
+    if (status == CLREC_OPENCL)
+        state->failed_builds[state->failed_build_count++] = launch->build_key;
+    CLR_TRY(status);
+    (*code)->next = plan->codes;
+    plan->codes = *code;
+    return CLREC_OK;
+}
+
+/* Only a built kernel tells how much local memory its source declares. */
+static clrec_status check_local_memory(const clr_launch *launch, clr_code *code,
+                                       uint64_t limit_bytes, clrec_error *error)
+{
+    for (size_t i = 0; limit_bytes && i < launch->step_count; i++) {
+        const clr_step *step = launch->steps[i].step;
+        uint64_t bytes = clr_code_kernel(code, &launch->steps[i])->declared_local_bytes;
+        for (size_t a = 0; a < step->arg_count; a++)
+            if (launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
+                bytes += launch->args[step->args[a]].bytes;
+        if (bytes > limit_bytes)
+            return clr_fail(error, CLREC_NOT_FOUND,
+                            "%s needs %" PRIu64
+                            " bytes of local memory, and the device has %" PRIu64,
+                            step->kernel, bytes, limit_bytes);
+    }
+    return CLREC_OK;
+}
+
+static clrec_status take(resolution *state, clr_candidate *candidate, clr_code *code,
+                         clrec_error *error)
+{
+    clr_text reason = {0};
+    clr_text_add(&reason, "Took ");
+    clr_candidate_describe(&reason, candidate);
+    clr_text_printf(&reason, "%s: %s.%s",
+                    candidate->exact_shape ? "" : ", the nearest shape that serves",
+                    clr_text_string(&code->story), clr_text_string(&state->passed_over));
+    clrec_status status =
+        reason.failed || state->passed_over.failed
+            ? clr_fail_memory(error)
+            : clr_shaped_create(candidate, code, reason.data, &state->shaped, error);
+    clr_text_free(&reason);
+    return status;
+}
+
+static clrec_status consider(void *context, clr_candidate *candidate, bool *done,
+                             clrec_error *error)
+{
+    resolution *state = context;
+    if (candidate->misfit != CLR_FITS) {
+        clrec_status status = candidate->misfit == CLR_MISFIT_SHAPE    ? CLREC_BAD_INPUT
+                              : candidate->misfit == CLR_MISFIT_DAMAGE ? CLREC_DAMAGED
+                                                                       : CLREC_NOT_FOUND;
+        pass_over(state, candidate, status, clr_text_string(&candidate->why));
+        return CLREC_OK;
+    }
+    clr_code *code = NULL;
+    clrec_error cause;
+    clrec_status status = find_code(state, candidate, &code, &cause);
+    /* The exact record has run on this model, whatever a driver counts on top of its arrays. */
+    if (status == CLREC_OK && !(candidate->exact_shape && candidate->same_model))
+        status = check_local_memory(candidate->launch, code,
+                                    state->plan->target.limits.local_mem_bytes, &cause);
+    if (status == CLREC_OK) {
+        *done = true;
+        return take(state, candidate, code, error);
+    }
+    if (clr_ends_lookup(status))
+        return clr_fail(error, status, "%s", cause.message);
+    if (status == CLREC_OPENCL && !state->cl_code)
+        state->cl_code = cause.cl_code;
+    pass_over(state, candidate, status, cause.message);
+    *done = state->failed_build_count == MOST_FAILED_BUILDS;
+    return CLREC_OK;
+}
+
+static const char *advice(clrec_status status)
+{
+    switch (status) {
+    case CLREC_WOULD_COMPILE:
+        return "; 'clrecords rebuild' makes binaries for this driver";
+    case CLREC_DAMAGED:
+        return "; 'clrecords verify' lists the damage";
+    case CLREC_NOT_FOUND:
+        return "; 'cltuner tune' makes one, and 'clrecords explain' shows what the store has";
+    default:
+        return "";
+    }
+}
+
+static clrec_status fail_unserved(const resolution *state, const json_t *shape, clrec_error *error)
+{
+    const clrec_plan *plan = state->plan;
+    clrec_status status = state->status == CLREC_OK ? CLREC_NOT_FOUND : state->status;
+    clr_text asked = {0};
+    clr_json_assignments(&asked, shape);
+    clr_error_set(error, status, "no record of '%s' serves%s%s on %s (%u compute units)%s.%s",
+                  plan->name, asked.size ? " " : "", clr_text_string(&asked),
+                  plan->target.identity.name, plan->target.identity.compute_units, advice(status),
+                  clr_text_string(&state->passed_over));
+    if (error && status == CLREC_OPENCL)
+        error->cl_code = state->cl_code;
+    clr_text_free(&asked);
+    return clr_failure(status);
+}
+
+clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shaped **shaped,
+                              clrec_error *error)
+{
+    const clr_query query = {
+        .store = plan->store->files,
+        .ops = &plan->ops,
+        .target = &plan->target,
+        .name = plan->name,
+        .shape = shape,
+        .exact_shape_only = plan->loader.flags & CLREC_EXACT_SHAPE,
+        .other_models = plan->loader.flags & CLREC_ALLOW_SIMILAR_DEVICE,
+    };
+    resolution state = {.plan = plan};
+    clrec_status status = clr_choose(&query, &(clr_chooser){consider, damaged, &state}, error);
+    if (status == CLREC_OK && !state.shaped)
+        status = fail_unserved(&state, shape, error);
+    clr_text_free(&state.passed_over);
+    *shaped = state.shaped;
+    return status;
+}

@@ -1,0 +1,34 @@
+/* The insides of the public handles. Only this folder includes it. */
+#ifndef CLR_LOAD_STATE_H
+#define CLR_LOAD_STATE_H
+
+#include "records/load/binding.h"
+#include "records/load/memory.h"
+
+#include <stdatomic.h>
+
+struct clrec_store {
+    clr_store *files;
+    atomic_size_t owners; /* the caller and each plan */
+};
+
+struct clrec_plan {
+    clrec_store *store;
+    char *name, *cache_path;
+    size_t remembered_shapes;
+    clr_target target;
+    clr_loader loader; /* its context is retained */
+
+    clr_op_cache ops;
+    clr_code *codes;
+    clr_binding *bindings;
+    clr_memory memory;
+    clr_shaped *current;
+    bool prepared; /* the kernels' arguments are those of `current` and the bindings */
+};
+
+/* Chooses a record for the shape and loads its code, unless the plan has that already. */
+CLR_CHECKED clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape,
+                                          clr_shaped **shaped, clrec_error *error);
+
+#endif
