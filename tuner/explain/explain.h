@@ -1,0 +1,11 @@
+/* What the library would make of each record of a name, without loading a driver. */
+#ifndef CLR_EXPLAIN_EXPLAIN_H
+#define CLR_EXPLAIN_EXPLAIN_H
+
+#include "records/load/candidate.h"
+
+/* The report is a new reference, laid out as `clrecords explain --json` prints it. */
+CLR_CHECKED clrec_status clr_explain(clr_store *store, const char *name, const json_t *shape,
+                                     const clr_target *target, json_t **report, clrec_error *error);
+
+#endif
