@@ -1,0 +1,10 @@
+/* What `cltuner space` says of a space. */
+#ifndef CLR_SPACE_SUMMARY_H
+#define CLR_SPACE_SUMMARY_H
+
+#include "tuner/space/space.h"
+
+/* A new {"total", "valid", "estimated", "params", "constraints", "limits", "emptied_by"}. */
+json_t *clr_space_summary(clr_space *space);
+
+#endif
