@@ -5,6 +5,8 @@ target_link_libraries(clr_tuner PUBLIC clr_probe ${CMAKE_DL_LIBS})
 
 file(GLOB templates CONFIGURE_DEPENDS templates/*.json templates/*.cl templates/*.clh)
 clr_embed_files(clr_tuner clr_template_files ${templates})
+file(GLOB page_files CONFIGURE_DEPENDS report/page/*.html report/page/*.css report/page/*.js)
+clr_embed_files(clr_tuner clr_report_files ${page_files})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/cltuner/*.c)
 add_executable(cltuner cli/main/cltuner.c ${commands})

@@ -3,11 +3,8 @@
 #include "tuner/cli/clrecords/reading.h"
 #include "tuner/export/formats.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static clrec_status make_folder_of(const char *path, clrec_error *error)
 {
@@ -17,21 +14,6 @@ static clrec_status make_folder_of(const char *path, clrec_error *error)
     char *folder = clr_must(strndup(path, (size_t)(slash - path)));
     clrec_status status = clr_folder_make(folder, error);
     free(folder);
-    return status;
-}
-
-/* A link, a pipe or /dev/stdout is written through, not replaced. */
-static clrec_status deliver(const char *path, const clr_text *text, clrec_error *error)
-{
-    struct stat info;
-    if (path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode)))
-        return clr_file_publish(path, text->data, text->size, error);
-    int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
-    clrec_status status = CLREC_OK;
-    if (fd < 0 || !clr_write_all(fd, text->data, text->size))
-        status = clr_fail_errno(error, "cannot write %s", path ? path : "to stdout");
-    if (path && fd >= 0)
-        close(fd);
     return status;
 }
 
@@ -66,7 +48,8 @@ static clrec_status write_export(const clr_export_format *format, clr_export req
     if (status == CLREC_OK)
         status = format->write(&request, &text, error);
     if (status == CLREC_OK)
-        status = text.failed ? clr_fail_memory(error) : deliver(request.out_path, &text, error);
+        status =
+            text.failed ? clr_fail_memory(error) : clr_cli_deliver(request.out_path, &text, error);
     *size_bytes = text.size;
     clr_text_free(&text);
     clr_record_list_clear(&records);

@@ -1,6 +1,11 @@
 #include "tuner/cli/clrecords/reading.h"
 
+#include "records/base/file.h"
+
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 clr_selection clr_cli_selection(const clr_arguments *arguments)
 {
@@ -33,4 +38,18 @@ void clr_cli_print_text(const clr_text *text)
         unsigned char c = (unsigned char)text->data[i];
         putchar(c < ' ' && c != '\n' ? '?' : c);
     }
+}
+
+clrec_status clr_cli_deliver(const char *path, const clr_text *text, clrec_error *error)
+{
+    struct stat info;
+    if (path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode)))
+        return clr_file_publish(path, text->data, text->size, error);
+    int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
+    clrec_status status = CLREC_OK;
+    if (fd < 0 || !clr_write_all(fd, text->data, text->size))
+        status = clr_fail_errno(error, "cannot write %s", path ? path : "to stdout");
+    if (path && fd >= 0)
+        close(fd);
+    return status;
 }

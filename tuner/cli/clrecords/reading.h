@@ -30,4 +30,8 @@ clr_damage_sink clr_cli_damage_sink(size_t *count);
 /* Prints to stdout, with each control character that a store could hold as a question mark. */
 void clr_cli_print_text(const clr_text *text);
 
+/* Writes a file, or stdout for NULL. A link, a pipe or /dev/stdout is written through. */
+CLR_CHECKED clrec_status clr_cli_deliver(const char *path, const clr_text *text,
+                                         clrec_error *error);
+
 #endif
