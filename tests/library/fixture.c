@@ -53,11 +53,16 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+void fixture_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 void fixture_close(fixture *f)
 {
     clr_op_destroy(f->op);
     clr_store_close(f->files);
-    nftw(f->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    fixture_remove(f->folder);
 }
 
 static clr_launch *launch_of(const fixture *f, const clr_record *record)

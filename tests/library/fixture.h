@@ -22,6 +22,9 @@ void fixture_must(clrec_status status, const clrec_error *error);
 void fixture_open(fixture *f, const char *spec, const char *source);
 void fixture_close(fixture *f);
 
+/* Removes a folder with all that is in it. */
+void fixture_remove(const char *path);
+
 /* A record that is not stored yet and has no binaries. `hw` may be NULL. */
 clr_record fixture_record(fixture *f, const clr_identity *identity, const char *shape,
                           const char *params, const char *hw);

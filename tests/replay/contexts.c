@@ -115,6 +115,8 @@ static cl_int get_buffer_info(cl_mem handle, cl_mem_info query, size_t room, voi
         return GIVE(to, size_t, buffer->size);
     case CL_MEM_TYPE:
         return GIVE(to, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+        return GIVE(to, void *, NULL);
     case CL_MEM_CONTEXT:
         return GIVE(to, void *, buffer->owner);
     default:

@@ -87,6 +87,16 @@ static cl_int give_recorded(reply to, cl_kernel kernel, cl_device_id device, con
     return value < 0 ? CL_INVALID_VALUE : GIVE(to, size_t, (size_t)value);
 }
 
+static cl_int give_local_bytes(reply to, cl_kernel kernel, cl_device_id device)
+{
+    const object *program = replay_use(kernel)->owner;
+    int place = replay_place(program, device);
+    if (place < 0)
+        return CL_INVALID_DEVICE;
+    json_int_t bytes = replay_number(program->devices[place], "CL_KERNEL_LOCAL_MEM_SIZE", 0);
+    return GIVE(to, cl_ulong, (cl_ulong)bytes);
+}
+
 static cl_int get_work_group_info(cl_kernel kernel, cl_device_id device,
                                   cl_kernel_work_group_info query, size_t room, void *value,
                                   size_t *size)
@@ -105,6 +115,7 @@ static cl_int get_work_group_info(cl_kernel kernel, cl_device_id device,
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return replay_give(to, (size_t[3]){0}, 3 * sizeof(size_t));
     case CL_KERNEL_LOCAL_MEM_SIZE:
+        return give_local_bytes(to, kernel, device);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return GIVE(to, cl_ulong, 0);
     default:
