@@ -3,6 +3,7 @@
 #include <string.h>
 
 static const clr_export_format formats[] = {
+    {"c", false, clr_export_c},
     {"csv", true, clr_export_csv},
     {"t4", true, clr_export_t4},
 };

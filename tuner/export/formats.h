@@ -27,6 +27,7 @@ typedef struct clr_export_format {
 CLR_CHECKED clrec_status clr_export_format_find(const char *name, const clr_export_format **format,
                                                 clrec_error *error);
 
+CLR_CHECKED clrec_status clr_export_c(const clr_export *request, clr_text *out, clrec_error *error);
 CLR_CHECKED clrec_status clr_export_csv(const clr_export *request, clr_text *out,
                                         clrec_error *error);
 CLR_CHECKED clrec_status clr_export_t4(const clr_export *request, clr_text *out,
