@@ -4,6 +4,7 @@
 #include "records/base/file.h"
 #include "records/op/launch.h"
 #include "tuner/spec/gather.h"
+#include "tuner/spec/t1/t1.h"
 #include "tuner/spec/templates.h"
 #include "tuner/spec/user_json.h"
 
@@ -79,8 +80,16 @@ static clrec_status interpret(const clr_home *home, clr_spec *spec, clrec_error 
     /* A later format may mean anything, so none of its files is read. */
     if (json_integer_value(json_object_get(root, "format")) > CLR_SPEC_FORMAT)
         return clr_op_parse(root, &spec->op, error);
-    allow_bare_space(root, spec);
-    return make_op(home, root, spec, error);
+    if (!clr_is_t1(root)) {
+        allow_bare_space(root, spec);
+        return make_op(home, root, spec, error);
+    }
+    json_t *native;
+    clrec_status status = clr_t1_translate(home, spec, &native, error);
+    if (status == CLREC_OK)
+        status = make_op(home, native, spec, error);
+    json_decref(native);
+    return status;
 }
 
 clrec_status clr_spec_read(const clr_home *home, const char *path, clr_text *bytes, clr_spec *spec,

@@ -32,7 +32,8 @@ void clr_spec_locate(const clr_spec *spec, clrec_error *error);
 
 /*
  * Turns the local size of each step into launch-only parameters: the divisors of its global size
- * that the device allows, and the size that the spec gave.
+ * that the device allows, and the size that the spec gave (0 for the driver's choice). That one
+ * is tried first. A step whose local size reads a parameter is left as it is. Replaces spec->op.
  */
 CLR_CHECKED clrec_status clr_spec_search_local(clr_spec *spec, clrec_error *error);
 void clr_spec_clear(clr_spec *spec);

@@ -1,0 +1,251 @@
+#include "tuner/spec/t1/t1.h"
+
+#include "probe/sys/alloc.h"
+#include "records/base/json.h"
+#include "records/op/reader.h"
+#include "records/op/source.h"
+#include "tuner/spec/t1/translator.h"
+#include "tuner/spec/user_json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool clr_is_t1(const json_t *root)
+{
+    return json_object_get(root, "ConfigurationSpace") ||
+           json_object_get(root, "KernelSpecification");
+}
+
+static clrec_status translate_param(clr_t1 *t1, const clr_place *param, json_t *defaults)
+{
+    static const char *const keys[] = {"Name", "Type", "Values", "Default", NULL};
+    CLR_TRY(clr_t1_keys(t1, param, keys));
+    json_t *params = json_object_get(t1->out, "params");
+    clr_place name = clr_place_member(param, "Name");
+    clr_place values = clr_place_member(param, "Values");
+    const char *text = json_string_value(name.json);
+    if (!text || !clr_is_identifier(text))
+        return clr_place_wants(&name, "a macro's name", t1->error);
+    if (json_object_get(params, text))
+        return clr_place_fail(&name, t1->error, "an earlier parameter is called %s too", text);
+    if (!json_is_string(values.json) && !json_is_array(values.json))
+        return clr_place_wants(&values, "a list, or an expression that gives one", t1->error);
+    json_object_set(params, text, values.json);
+    clr_t1_origin(t1, &values, "params.%s", text);
+    json_t *usual = json_object_get(param->json, "Default");
+    if (json_is_number(usual) || json_is_string(usual) || json_is_boolean(usual))
+        json_object_set(defaults, text, usual);
+    return CLREC_OK;
+}
+
+static clrec_status translate_params(clr_t1 *t1, const clr_place *space)
+{
+    clr_place list = clr_place_member(space, "TuningParameters");
+    size_t count;
+    if (!list.json)
+        return clr_place_wants(&list, "a list of parameters", t1->error);
+    CLR_TRY(clr_place_list(&list, CLR_MOST_PARAMS, &count, t1->error));
+    json_t *start = clr_must(json_pack("[{}]"));
+    json_object_set_new(t1->out, "start", start);
+    for (size_t i = 0; i < count; i++) {
+        clr_place param = clr_place_item(&list, i);
+        CLR_TRY(translate_param(t1, &param, json_array_get(start, 0)));
+    }
+    if (json_object_size(json_array_get(start, 0)) < count)
+        json_array_clear(start);
+    return CLREC_OK;
+}
+
+static clrec_status translate_space(clr_t1 *t1, const clr_place *root)
+{
+    static const char *const keys[] = {"TuningParameters", "Conditions", NULL};
+    static const char *const condition_keys[] = {"Expression", "Parameters", NULL};
+    clr_place space = clr_place_member(root, "ConfigurationSpace");
+    CLR_TRY(clr_t1_keys(t1, &space, keys));
+    CLR_TRY(translate_params(t1, &space));
+    clr_place list = clr_place_member(&space, "Conditions");
+    size_t count;
+    CLR_TRY(clr_place_list(&list, CLR_MOST_ENTRIES, &count, t1->error));
+    for (size_t i = 0; i < count; i++) {
+        clr_place condition = clr_place_item(&list, i);
+        clr_place expression = clr_place_member(&condition, "Expression");
+        CLR_TRY(clr_t1_keys(t1, &condition, condition_keys));
+        if (!json_is_string(expression.json))
+            return clr_place_wants(&expression, "an expression", t1->error);
+        json_array_append(json_object_get(t1->out, "constraints"), expression.json);
+        clr_t1_origin(t1, &expression, "constraints[%zu]", i);
+    }
+    return CLREC_OK;
+}
+
+enum { COUNT, FRACTION, DURATION };
+
+/* Any entry ends the run, so the least of each kind holds. */
+static clrec_status set_budget(clr_t1 *t1, unsigned kind, const clr_place *place)
+{
+    clr_spec *spec = t1->spec;
+    double value = json_number_value(place->json);
+    if (value <= 0 || (kind == COUNT && (value < 1 || value > 0x1p62)))
+        return clr_place_fail(place, t1->error, "must be a number above 0");
+    if (kind == COUNT && (!spec->budget || value < (double)spec->budget))
+        spec->budget = (uint64_t)value;
+    if (kind == FRACTION)
+        spec->budget_fraction = fmin(value, spec->budget_fraction > 0 ? spec->budget_fraction : 1);
+    if (kind == DURATION && (spec->time_limit_s == 0 || value < spec->time_limit_s))
+        spec->time_limit_s = value;
+    return CLREC_OK;
+}
+
+static clrec_status translate_budget(clr_t1 *t1, const clr_place *root)
+{
+    static const clr_word kinds[] = {{"ConfigurationCount", COUNT},
+                                     {"ConfigurationFraction", FRACTION},
+                                     {"TuningDuration", DURATION},
+                                     {0}};
+    clr_place budget = clr_place_member(root, "Budget");
+    size_t count = json_object_size(budget.json) > 0;
+    if (!json_is_object(budget.json))
+        CLR_TRY(clr_place_list(&budget, CLR_MOST_ENTRIES, &count, t1->error));
+    for (size_t i = 0; i < count; i++) {
+        clr_place entry = json_is_array(budget.json) ? clr_place_item(&budget, i) : budget;
+        clr_place type = clr_place_member(&entry, "Type");
+        clr_place value = clr_place_member(&entry, "BudgetValue");
+        unsigned kind = COUNT;
+        if (!type.json)
+            return clr_place_wants(&type, "a kind of budget, such as ConfigurationCount",
+                                   t1->error);
+        CLR_TRY(clr_place_word(&type, kinds, &kind, t1->error));
+        CLR_TRY(set_budget(t1, kind, &value));
+    }
+    return CLREC_OK;
+}
+
+static clrec_status translate_search(clr_t1 *t1, const clr_place *root)
+{
+    static const char *const strategies[][2] = {{"Deterministic", "exhaustive"},
+                                                {"brute_force", "exhaustive"},
+                                                {"Random", "random"},
+                                                {"random_sample", "random"}};
+    static const char *const budgets[] = {
+        [COUNT] = "max_fevals", [FRACTION] = "fraction", [DURATION] = "time_limit"};
+    clr_place search = clr_place_member(root, "Search");
+    for (size_t i = 0; i < CLR_COUNT(strategies); i++)
+        if (strcasecmp(clr_json_string(search.json, "Name", ""), strategies[i][0]) == 0)
+            t1->spec->strategy = strategies[i][1];
+    clr_place attributes = clr_place_member(&search, "Attributes");
+    for (size_t i = 0; i < json_array_size(attributes.json); i++) {
+        clr_place attribute = clr_place_item(&attributes, i);
+        clr_place value = clr_place_member(&attribute, "Value");
+        for (unsigned kind = 0; json_is_number(value.json) && kind < CLR_COUNT(budgets); kind++)
+            if (strcmp(clr_json_string(attribute.json, "Name", ""), budgets[kind]) == 0)
+                CLR_TRY(set_budget(t1, kind, &value));
+    }
+    return translate_budget(t1, root);
+}
+
+/* Beside the file, as KTT has it; or a folder up or in the working folder, as Kernel Tuner does. */
+static void find_source(clr_t1 *t1, const clr_place *file)
+{
+    const char *name = json_string_value(file->json);
+    char *places[] = {clr_path_join("", 0, name), clr_path_join("..", 2, name),
+                      realpath(name, NULL)};
+    bool found = false;
+    for (size_t i = 0; i < CLR_COUNT(places); i++) {
+        char *identity = places[i] && !found ? clr_home_identify(t1->home, places[i], false) : NULL;
+        if (identity) {
+            json_object_set_new(t1->out, "source", clr_json_text(places[i]));
+            found = true;
+        }
+        free(identity);
+        free(places[i]);
+    }
+    if (!found)
+        clr_t1_cannot_run(t1, file, "%s is not beside the T1 file, a folder up, or here", name);
+}
+
+static clrec_status translate_source(clr_t1 *t1, const char *language)
+{
+    clr_place language_at = clr_place_member(t1->kernel, "Language");
+    clr_place name = clr_place_member(t1->kernel, "KernelName");
+    clr_place file = clr_place_member(t1->kernel, "KernelFile");
+    clr_place options = clr_place_member(t1->kernel, "CompilerOptions");
+    if (strcasecmp(language, "OpenCL") != 0) {
+        clr_t1_cannot_run(t1, &language_at,
+                          "the kernel is in %.40s, and cltuner runs only OpenCL; `cltuner space` "
+                          "can still count its variants",
+                          language);
+        return CLREC_OK;
+    }
+    if (!json_is_string(file.json))
+        return clr_place_wants(&file, "the kernel's file", t1->error);
+    json_object_set(t1->out, "kernel", name.json ? name.json : json_null());
+    json_object_set(t1->out, "options", options.json);
+    clr_t1_origin(t1, &name, "kernel");
+    clr_t1_origin(t1, &file, "source");
+    clr_t1_origin(t1, &options, "options");
+    find_source(t1, &file);
+    return CLREC_OK;
+}
+
+static clrec_status translate_kernel(clr_t1 *t1)
+{
+    static const char *const keys[] = {"Language",           "KernelName",  "KernelFile",
+                                       "CompilerOptions",    "GlobalSize",  "GlobalSizeType",
+                                       "LocalSize",          "ProblemSize", "GridDivX",
+                                       "GridDivY",           "GridDivZ",    "Arguments",
+                                       "ReferenceArguments", NULL};
+    static const clr_word size_types[] = {{"OpenCL", false}, {"CUDA", true}, {"Vulkan", true}, {0}};
+    CLR_TRY(clr_t1_keys(t1, t1->kernel, keys));
+    clr_place language = clr_place_member(t1->kernel, "Language");
+    clr_place size_type = clr_place_member(t1->kernel, "GlobalSizeType");
+    clr_place modifiers = clr_place_member(t1->kernel, "Modifiers");
+    if (!json_is_string(language.json))
+        return clr_place_wants(&language, "a language such as \"OpenCL\"", t1->error);
+    CLR_TRY(translate_source(t1, json_string_value(language.json)));
+    if (json_array_size(modifiers.json))
+        clr_t1_cannot_run(
+            t1, &modifiers,
+            "these are from before T1; write GlobalSize and LocalSize as expressions");
+    unsigned groups = strcasecmp(json_string_value(language.json), "OpenCL") != 0;
+    CLR_TRY(clr_place_word(&size_type, size_types, &groups, t1->error));
+    CLR_TRY(clr_t1_geometry(t1, groups));
+    if (!t1->spec->not_runnable)
+        CLR_TRY(clr_t1_arguments(t1));
+    if (t1->spec->not_runnable)
+        json_object_update_new(t1->out, clr_must(json_pack("{s:{s:s}, s:[], s:[]}", "source",
+                                                           "text", "", "options", "args")));
+    return CLREC_OK;
+}
+
+static clrec_status translate(clr_t1 *t1, const clr_place *root)
+{
+    static const char *const keys[] = {
+        "General", "ConfigurationSpace", "KernelSpecification", "Search", "Budget", NULL};
+    CLR_TRY(clr_t1_keys(t1, root, keys));
+    CLR_TRY(translate_space(t1, root));
+    CLR_TRY(translate_search(t1, root));
+    const char *name = clr_json_string(t1->kernel->json, "KernelName", "");
+    if (clr_is_identifier(name))
+        json_object_set_new(t1->out, "kernel", json_string(name));
+    if (t1->kernel->json)
+        return translate_kernel(t1);
+    clr_t1_cannot_run(t1, t1->kernel, "is missing, so there is no kernel to run");
+    return CLREC_OK;
+}
+
+clrec_status clr_t1_translate(const clr_home *home, clr_spec *spec, json_t **native,
+                              clrec_error *error)
+{
+    clr_place root = {.json = spec->file->root};
+    clr_place kernel = clr_place_member(&root, "KernelSpecification");
+    *native = clr_must(json_pack("{s:{s:s}, s:s, s:[i], s:{}, s:{}, s:{}, s:[]}", "source", "text",
+                                 "", "kernel", "kernel", "global", 1, "shape", "params", "defines",
+                                 "constraints"));
+    spec->file->origins = clr_must(json_object());
+    clr_t1 t1 = {home, spec, *native, &kernel, clr_must(json_array()), error};
+    clrec_status status = translate(&t1, &root);
+    json_decref(t1.problem_size);
+    return status;
+}

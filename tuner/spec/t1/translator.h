@@ -1,0 +1,42 @@
+/* What the parts of the T1 translation share. */
+#ifndef CLR_SPEC_T1_TRANSLATOR_H
+#define CLR_SPEC_T1_TRANSLATOR_H
+
+#include "records/op/place.h"
+#include "tuner/spec/spec.h"
+
+typedef struct clr_t1 {
+    const clr_home *home;
+    clr_spec *spec;
+    json_t *out;
+    const clr_place *kernel; /* KernelSpecification */
+    /* Kernel Tuner's dialect: an expression for each of ProblemSize. Empty for KTT's. */
+    json_t *problem_size;
+    clrec_error *error;
+} clr_t1;
+
+/* Notes that errors at the place that `format` prints belong to `origin`. */
+void clr_t1_origin(clr_t1 *t1, const clr_place *origin, const char *format, ...) CLR_PRINTF(3, 4);
+
+/* Keeps the first reason that the file can only be counted. */
+void clr_t1_cannot_run(clr_t1 *t1, const clr_place *place, const char *format, ...)
+    CLR_PRINTF(3, 4);
+
+/*
+ * Requires an object. T1 allows any further key, so only one that misspells an absent one of
+ * `keys`, which end with NULL, is refused.
+ */
+CLR_CHECKED clrec_status clr_t1_keys(clr_t1 *t1, const clr_place *place, const char *const *keys);
+
+/*
+ * Appends the size at `place` as one term of a spec's expression. In a `shared` size, which all
+ * variants have in common, a parameter stands for its list of values or for the largest of them.
+ */
+CLR_CHECKED clrec_status clr_t1_size(clr_t1 *t1, const clr_place *place, bool shared,
+                                     clr_text *out);
+
+/* Sets `global` and `local`. `groups` says that GlobalSize counts work-groups. */
+CLR_CHECKED clrec_status clr_t1_geometry(clr_t1 *t1, bool groups);
+CLR_CHECKED clrec_status clr_t1_arguments(clr_t1 *t1);
+
+#endif
