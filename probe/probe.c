@@ -1,5 +1,6 @@
 #include "probe/probe.h"
 
+#include "probe/bench/bench.h"
 #include "probe/device/answers.h"
 #include "probe/device/jobs.h"
 #include "probe/device/listing.h"
@@ -9,6 +10,7 @@
 #include "probe/facts/tvm.h"
 #include "probe/sys/alloc.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Waking a rack of GPUs can take long; compiling three lines cannot. */
@@ -31,12 +33,13 @@ static clrec_status call(inquiry *probe, clr_sandbox_job job, json_t *input, jso
 }
 
 /* For a job whose failure costs only its own facts: NULL then, and a warning about `what`. */
-static json_t *try_call(inquiry *probe, clr_sandbox_job job, json_t *entry, const char *what)
+static json_t *try_call(inquiry *probe, clr_sandbox_job job, json_t *input, const char *what)
 {
     json_t *output = NULL;
     clrec_error error;
-    if (call(probe, job, entry, &output, &error) == CLREC_OK)
+    if (call(probe, job, input, &output, &error) == CLREC_OK)
         return output;
+    const json_t *entry = job == clr_job_benchmark ? json_object_get(input, "entry") : input;
     clr_error_prefix(&error, "device %d: %s", (int)clr_json_int(entry, "index", 0), what);
     clr_push(probe->warnings, clr_json_text(error.message));
     return NULL;
@@ -75,6 +78,27 @@ static void warn_of_gaps(inquiry *probe, const json_t *hw)
                               (int)clr_json_int(hw, "index", 0)));
 }
 
+static json_t *run_benchmarks(inquiry *probe, json_t *entry, json_t *hw)
+{
+    json_t *results = clr_must(json_object());
+    for (int i = 0; clr_benchmarks[i].name; i++) {
+        const clr_benchmark *benchmark = &clr_benchmarks[i];
+        for (const char *const *key = benchmark->keys; *key; key++)
+            clr_put(results, *key, json_null());
+        if (benchmark->needs && !clr_json_flag(hw, benchmark->needs))
+            continue;
+        char what[64];
+        snprintf(what, sizeof what, "the %s benchmark failed", benchmark->name);
+        json_t *input =
+            clr_must(json_pack("{s:O, s:O, s:i}", "entry", entry, "hw", hw, "benchmark", i));
+        json_t *measured = try_call(probe, clr_job_benchmark, input, what);
+        if (measured)
+            json_object_update_new(results, measured);
+        json_decref(input);
+    }
+    return results;
+}
+
 static json_t *describe(inquiry *probe, json_t *entry)
 {
     const json_t *device = clr_recorded_device(probe->recording, entry);
@@ -88,6 +112,8 @@ static json_t *describe(inquiry *probe, json_t *entry)
     clr_put(hw, "identity", identity ? identity : json_null());
     clr_put(hw, "tvm", clr_tvm_describe(hw, probe->tvm_version));
     warn_of_gaps(probe, hw);
+    if (clr_json_flag(probe->request, "bench"))
+        clr_put(hw, "bench", run_benchmarks(probe, entry, hw));
     return hw;
 }
 

@@ -1,0 +1,81 @@
+#include "probe/bench/bench.h"
+
+/*
+ * Each work-item reads 16 vectors. A GPU wants neighbouring items at neighbouring addresses, and a
+ * CPU wants each item to read a run. The data is scrambled because some memories compress.
+ */
+static const char GLOBAL_SOURCE[] =
+    "#ifdef RUNS\n"
+    "#define AT(i) (get_global_id(0) * 16 + (i))\n"
+    "#else\n"
+    "#define AT(i) ((get_group_id(0) * 16 + (i)) * get_local_size(0) + get_local_id(0))\n"
+    "#endif\n"
+    "__kernel void prepare(__global uint4 *data, __global uint4 *out, uint count, uint other)\n"
+    "{\n"
+    "    for (uint i = 0; i < 16; i++) {\n"
+    "        uint4 x = ((uint4)((uint)AT(i) * 4) + (uint4)(0, 1, 2, 3)) * 2654435761u;\n"
+    "        data[AT(i)] = x ^ (x >> 15);\n"
+    "    }\n"
+    "}\n"
+    "#define FOUR(i) (data[AT(i)] + data[AT(i + 1)] + data[AT(i + 2)] + data[AT(i + 3)])\n"
+    "__kernel void measured(__global const uint4 *restrict data, __global uint4 *restrict out,\n"
+    "                       uint count, uint other)\n"
+    "{\n"
+    "    uint4 sum = FOUR(0) + FOUR(4) + FOUR(8) + FOUR(12);\n"
+    "    if (sum.x + sum.y + sum.z + sum.w == other)\n"
+    "        *out = sum;\n"
+    "}\n";
+
+/* The place moves with every turn, so that no read can be kept in a register. */
+static const char LOCAL_SOURCE[] =
+    "__kernel void measured(__global uint4 *data, __global uint4 *out, uint count, uint other)\n"
+    "{\n"
+    "    __local uint4 tile[352];\n"
+    "    for (uint i = get_local_id(0); i < 352; i += get_local_size(0))\n"
+    "        tile[i] = (uint4)(i, i + other, i * other, i ^ other);\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    uint4 sum = (uint4)(0);\n"
+    "    uint place = get_local_id(0);\n"
+    "    for (uint i = 0; i < count; i++, place += 4 * other) {\n"
+    "        __local const uint4 *at = tile + (place & 127);\n"
+    "        sum += at[0] + at[32] + at[64] + at[96] + at[128] + at[160] + at[192] + at[224];\n"
+    "    }\n"
+    "    if (sum.x + sum.y + sum.z + sum.w == other)\n"
+    "        *out = sum;\n"
+    "}\n";
+
+enum { GLOBAL_BYTES_PER_ITEM = 16 * 16, LOCAL_BYTES_PER_TURN = 8 * 16 };
+
+/* A device that fills a part of the buffer this slowly, such as a simulator, gets no more. */
+static const double LONG_LAUNCH_NS = 1e9;
+
+clrec_status clr_bench_memory(clr_rig *rig, json_t *results, clrec_error *error)
+{
+    /* At several TB/s, less would be over so soon that the launch's start and end would show. */
+    size_t most_bytes = clr_rig_affordable_bytes(rig, (size_t)1 << 31);
+    CLR_TRY(
+        clr_rig_load(rig, GLOBAL_SOURCE, clr_rig_is_cpu(rig) ? "-DRUNS" : "", most_bytes, error));
+    size_t group_bytes = rig->group * GLOBAL_BYTES_PER_ITEM;
+    size_t most_groups = most_bytes / group_bytes;
+    clr_rig_launch launch = {.prepare = true, .group = rig->group, .other = 1};
+    clr_rig_times times = {0};
+    for (size_t part = 16; part && times.run_ns < LONG_LAUNCH_NS; part /= 4) {
+        launch.groups = most_groups / part;
+        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+    }
+    launch.prepare = false;
+    double best_ns;
+    CLR_TRY(clr_rig_best_ns(rig, launch, &best_ns, error));
+    clr_put_measured(results, "memory_bytes_per_s",
+                     (double)(launch.groups * group_bytes) / best_ns * 1e9);
+    return CLREC_OK;
+}
+
+clrec_status clr_bench_local_memory(clr_rig *rig, json_t *results, clrec_error *error)
+{
+    CLR_TRY(clr_rig_load(rig, LOCAL_SOURCE, "", 0, error));
+    double turns_per_s;
+    CLR_TRY(clr_rig_turns_per_s(rig, &turns_per_s, error));
+    clr_put_measured(results, "local_mem_bytes_per_s", turns_per_s * LOCAL_BYTES_PER_TURN);
+    return CLREC_OK;
+}

@@ -1,0 +1,40 @@
+#include "probe/bench/bench.h"
+
+#include "probe/device/record.h"
+#include "probe/sys/alloc.h"
+#include "records/base/json.h"
+
+const clr_benchmark clr_benchmarks[] = {
+    /* Arithmetic goes first, which also raises the clocks for the others. */
+    {"FP32", NULL, {"fp32_flops_per_s"}, clr_bench_fp32},
+    {"FP16", "fp16_arithmetic", {"fp16_flops_per_s"}, clr_bench_fp16},
+    {"FP64", "fp64", {"fp64_flops_per_s"}, clr_bench_fp64},
+    {"memory", NULL, {"memory_bytes_per_s"}, clr_bench_memory},
+    {"local memory", NULL, {"local_mem_bytes_per_s"}, clr_bench_local_memory},
+    {"launch", NULL, {"launch_latency_ns", "launch_round_trip_ns"}, clr_bench_launch},
+    {"cache", NULL, {"last_cache_bytes", "caches", "latency_curve"}, clr_bench_caches},
+    {0},
+};
+
+clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *error)
+{
+    /* A context can take seconds to make, so the sandbox's process keeps it between steps. */
+    static clr_rig rig;
+    clr_device device;
+    CLR_TRY(clr_device_at(json_object_get(input, "entry"), &device, error));
+    if (rig.device.id != device.id) {
+        clr_rig_close(&rig);
+        CLR_TRY(clr_rig_open(&rig, &device, error));
+    }
+    rig.hw = json_object_get(input, "hw");
+    *results = clr_must(json_object());
+    clrec_status status =
+        clr_benchmarks[clr_json_int(input, "benchmark", 0)].run(&rig, *results, error);
+    clr_rig_clear(&rig);
+    if (status != CLREC_OK) {
+        /* A failed launch can poison its context. */
+        clr_rig_close(&rig);
+        json_decref(*results);
+    }
+    return status;
+}

@@ -1,0 +1,149 @@
+/*
+ * Cache sizes, from the latency of dependent loads over growing working sets. Bandwidth would not
+ * do: on a large GPU the last cache is hardly faster than memory, but its latency is half.
+ */
+#include "probe/bench/bench.h"
+
+#include "probe/bench/levels.h"
+#include "probe/device/answers.h"
+#include "probe/sys/alloc.h"
+#include "records/base/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/*
+ * Each chaser has a ring of `lines` cache lines. The order is scrambled against prefetchers (by a
+ * full-period generator that skips values out of range), but only within a block, so that address
+ * translation does not pass for a cache. Several chasers, each in a warp of its own and all on one
+ * compute unit, get round a large set sooner and still see one unit's latency.
+ */
+static const char SOURCE[] =
+    "__kernel void prepare(__global uint *data, __global uint *place, uint lines, uint chasers)\n"
+    "{\n"
+    "    uint id = get_global_id(0), chaser = id / lines, line = id % lines;\n"
+    "    if (chaser >= chasers)\n"
+    "        return;\n"
+    "    uint first = line / BLOCK * BLOCK, size = min((uint)BLOCK, lines - first);\n"
+    "    uint mask = 0xFFFFFFFFu >> clz(size), next = line - first;\n"
+    "    do\n"
+    "        next = (next * 1664525u + 1013904223u) & mask;\n"
+    "    while (next >= size);\n"
+    "    next = next ? first + next : (first + size) % lines;\n"
+    "    data[id * WORDS] = (chaser * lines + next) * WORDS;\n"
+    "    if (!line)\n"
+    "        place[chaser] = id * WORDS;\n"
+    "}\n"
+    "__kernel void measured(__global const uint *data, __global uint *place, uint eights, uint "
+    "warp)\n"
+    "{\n"
+    "    uint id = get_local_id(0);\n"
+    "    if (id % warp)\n"
+    "        return;\n"
+    "    uint at = place[id / warp];\n"
+    "    for (uint i = 0; i < eights; i++)\n"
+    "        at = data[data[data[data[data[data[data[data[at]]]]]]]];\n"
+    "    place[id / warp] = at;\n"
+    "}\n";
+
+enum { BLOCK_BYTES = 1 << 21, MOST_CHASERS = 8, SWEEP_S = 3, REPEATS = 4, LAP_EIGHTS_PER_LAUNCH = 1 << 15 };
+
+/* A launch starts with a cold first level, and must be long enough for that not to count. */
+static const double TIMED_NS = 2e6;
+
+typedef struct chase {
+    size_t line_bytes, warp, chasers;
+    double recent_ns; /* the latency to expect */
+} chase;
+
+static size_t line_bytes_of(const json_t *hw)
+{
+    /* AMD's drivers say 64 for every generation. */
+    if (strncmp(clr_json_string(hw, "architecture", ""), "RDNA", 4) == 0)
+        return 128;
+    return clr_json_int(hw, "global_mem_cache_line_bytes", 0) >= 128 ? 128 : 64;
+}
+
+static clrec_status measure_point(clr_rig *rig, const chase *plan, clr_latency *point,
+                                  clrec_error *error)
+{
+    size_t lines = point->bytes / plan->line_bytes;
+    clr_rig_launch launch = {.prepare = true,
+                             .groups = (lines + rig->group - 1) / rig->group,
+                             .group = rig->group,
+                             .count = (cl_uint)(lines / plan->chasers),
+                             .other = (cl_uint)plan->chasers};
+    clr_rig_times times;
+    CLR_TRY(clr_rig_run(rig, launch, &times, error));
+    /* One lap, in pieces that no watchdog minds, leaves the caches as every later lap finds them.
+     */
+    cl_uint lap = launch.count / 8 + 1;
+    launch = (clr_rig_launch){
+        .groups = 1, .group = plan->chasers * plan->warp, .other = (cl_uint)plan->warp};
+    for (; lap; lap -= launch.count) {
+        launch.count = lap < LAP_EIGHTS_PER_LAUNCH ? lap : LAP_EIGHTS_PER_LAUNCH;
+        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+    }
+    launch.count = (cl_uint)fmin(fmax(TIMED_NS / (8 * plan->recent_ns), 64), 1 << 18);
+    point->latency_ns = INFINITY;
+    for (int i = 0; i < REPEATS; i++) {
+        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        point->latency_ns = fmin(point->latency_ns, times.run_ns / (8.0 * launch.count));
+    }
+    if (!(point->latency_ns > 0))
+        return clr_fail(error, CLREC_FAILED, "the driver's events carry no times");
+    return CLREC_OK;
+}
+
+/* 4, 5, 6, 7, 8, 10, 12 and so on, as caches are sized; coarser where points are expensive. */
+static size_t next_size(size_t bytes)
+{
+    size_t power = 1;
+    while (2 * power <= bytes)
+        power *= 2;
+    return bytes + power / (power >= (size_t)1 << 27 ? 2 : 4);
+}
+
+static json_t *points_to_json(const clr_latency *points, size_t count)
+{
+    json_t *array = clr_must(json_array());
+    for (size_t i = 0; i < count; i++)
+        clr_push(array, json_pack("{s:I, s:I}", "bytes", (json_int_t)points[i].bytes, "latency_ps",
+                                  (json_int_t)llround(points[i].latency_ns * 1000)));
+    return array;
+}
+
+clrec_status clr_bench_caches(clr_rig *rig, json_t *results, clrec_error *error)
+{
+    bool cpu = clr_rig_is_cpu(rig);
+    chase plan = {line_bytes_of(rig->hw), 1, 1, cpu ? 5 : 50};
+    size_t most_bytes = clr_rig_affordable_bytes(rig, (size_t)1 << 29);
+    char options[64];
+    snprintf(options, sizeof options, "-DWORDS=%zu -DBLOCK=%zu", plan.line_bytes / sizeof(cl_uint),
+             BLOCK_BYTES / plan.line_bytes);
+    CLR_TRY(clr_rig_load(rig, SOURCE, options, most_bytes, error));
+    size_t warp = (size_t)clr_json_int(rig->hw, "warp_size", 0);
+    while (!cpu && warp && plan.chasers < MOST_CHASERS && 2 * plan.chasers * warp <= rig->group) {
+        plan.chasers *= 2;
+        plan.warp = warp;
+    }
+
+    clr_latency curve[CLR_MOST_CURVE_POINTS];
+    size_t count = 0;
+    int64_t end_ns = INT64_MAX;
+    for (size_t bytes = 4096; bytes <= most_bytes && clr_now_ns() < end_ns;
+         bytes = next_size(bytes)) {
+        curve[count].bytes = bytes;
+        CLR_TRY(measure_point(rig, &plan, &curve[count], error));
+        plan.recent_ns = curve[count].latency_ns;
+        if (!count++) /* The first launches may compile. */
+            end_ns = clr_now_ns() + SWEEP_S * CLR_NS_PER_S;
+    }
+    clr_latency levels[CLR_MOST_CURVE_POINTS];
+    size_t found = clr_cache_levels(curve, count, levels);
+    clr_put_measured(results, "last_cache_bytes", found ? (double)levels[found - 1].bytes : 0);
+    clr_put(results, "caches", points_to_json(levels, found));
+    clr_put(results, "latency_curve", points_to_json(curve, count));
+    return CLREC_OK;
+}

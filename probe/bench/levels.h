@@ -1,0 +1,20 @@
+/* Reading cache sizes off a curve of load latency against working set. */
+#ifndef CLR_BENCH_LEVELS_H
+#define CLR_BENCH_LEVELS_H
+
+#include <stddef.h>
+
+enum { CLR_MOST_CURVE_POINTS = 96 };
+
+typedef struct clr_latency {
+    size_t bytes;
+    double latency_ns;
+} clr_latency;
+
+/*
+ * `curve` has ascending sizes. Writes each cache's size and latency to `levels`, which has as much
+ * room, and returns their number. The curve's last level has no known end, and is not among them.
+ */
+size_t clr_cache_levels(const clr_latency *curve, size_t count, clr_latency *levels);
+
+#endif

@@ -1,0 +1,167 @@
+#include "probe/bench/rig.h"
+
+#include "probe/device/answers.h"
+#include "records/base/clock.h"
+#include "records/device/program.h"
+
+#include <math.h>
+
+enum { OUT_BYTES = 4096, MOST_TURNS = 1 << 20, LEAST_REPEATS = 3, MOST_REPEATS = 200 };
+
+/* Long enough to hide a launch's fixed cost, and far below any display watchdog. */
+static const double LAUNCH_NS = 10e6;
+
+clrec_status clr_rig_open(clr_rig *rig, const clr_device *device, clrec_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    cl_context context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    if (!context)
+        return clr_fail_cl(error, code, "clCreateContext");
+    cl_command_queue queue =
+        clCreateCommandQueue(context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    if (!queue) {
+        clReleaseContext(context);
+        return clr_fail_cl(error, code, "clCreateCommandQueue");
+    }
+    *rig = (clr_rig){.device = *device, .context = context, .queue = queue};
+    return CLREC_OK;
+}
+
+void clr_rig_close(clr_rig *rig)
+{
+    if (rig->context) {
+        clReleaseCommandQueue(rig->queue);
+        clReleaseContext(rig->context);
+    }
+    *rig = (clr_rig){0};
+}
+
+void clr_rig_clear(clr_rig *rig)
+{
+    for (size_t i = 0; i < CLR_COUNT(rig->kernels); i++)
+        if (rig->kernels[i])
+            clReleaseKernel(rig->kernels[i]);
+    if (rig->program)
+        clReleaseProgram(rig->program);
+    if (rig->data)
+        clReleaseMemObject(rig->data);
+    if (rig->out)
+        clReleaseMemObject(rig->out);
+    *rig = (clr_rig){.device = rig->device, .context = rig->context, .queue = rig->queue};
+}
+
+bool clr_rig_is_cpu(const clr_rig *rig)
+{
+    return rig->device.type == CL_DEVICE_TYPE_CPU;
+}
+
+size_t clr_rig_affordable_bytes(const clr_rig *rig, size_t wanted_bytes)
+{
+    bool shared = clr_rig_is_cpu(rig) || clr_json_flag(rig->hw, "host_unified_memory");
+    double most = fmin(clr_json_number(rig->hw, "max_alloc_bytes", 0x1p25),
+                       clr_json_number(rig->hw, "global_mem_bytes", 0x1p29) / (shared ? 16 : 4));
+    most = fmin(most, shared ? fmin((double)wanted_bytes, 0x1p29) : (double)wanted_bytes);
+    size_t bytes = (size_t)1 << 20;
+    while (2.0 * (double)bytes <= most)
+        bytes *= 2;
+    return bytes;
+}
+
+static clrec_status add_kernel(clr_rig *rig, size_t slot, const char *name, clrec_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    cl_kernel kernel = rig->kernels[slot] = clCreateKernel(rig->program, name, &code);
+    size_t most = 0;
+    if (code == CL_SUCCESS)
+        code = clSetKernelArg(kernel, 0, sizeof(cl_mem), &rig->data);
+    if (code == CL_SUCCESS)
+        code = clSetKernelArg(kernel, 1, sizeof(cl_mem), &rig->out);
+    if (code == CL_SUCCESS)
+        code = clGetKernelWorkGroupInfo(kernel, rig->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                        sizeof most, &most, NULL);
+    while (rig->group > most && rig->group > 1)
+        rig->group /= 2;
+    return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "setting up a kernel");
+}
+
+clrec_status clr_rig_load(clr_rig *rig, const char *source, const char *options, size_t data_bytes,
+                          clrec_error *error)
+{
+    CLR_TRY(clr_program_from_source(rig->context, rig->device.id, source, options, &rig->program,
+                                    NULL, error));
+    cl_int code = CL_SUCCESS;
+    rig->out = clCreateBuffer(rig->context, CL_MEM_READ_WRITE, OUT_BYTES, NULL, &code);
+    if (code == CL_SUCCESS && data_bytes)
+        rig->data = clCreateBuffer(rig->context, CL_MEM_READ_WRITE, data_bytes, NULL, &code);
+    if (code != CL_SUCCESS)
+        return clr_fail_cl(error, code, "clCreateBuffer");
+    rig->group = clr_rig_is_cpu(rig) ? 64 : 256;
+    CLR_TRY(add_kernel(rig, 0, "measured", error));
+    return data_bytes ? add_kernel(rig, 1, "prepare", error) : CLREC_OK;
+}
+
+clrec_status clr_rig_run(clr_rig *rig, clr_rig_launch launch, clr_rig_times *times,
+                         clrec_error *error)
+{
+    static const cl_profiling_info moments[] = {
+        CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
+    cl_kernel kernel = rig->kernels[launch.prepare];
+    size_t global = launch.groups * launch.group;
+    cl_event event = NULL;
+    cl_int code = clSetKernelArg(kernel, 2, sizeof launch.count, &launch.count);
+    if (code == CL_SUCCESS)
+        code = clSetKernelArg(kernel, 3, sizeof launch.other, &launch.other);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &global, &launch.group, 0, NULL,
+                                      &event);
+    if (code == CL_SUCCESS)
+        code = clWaitForEvents(1, &event);
+    cl_ulong at_ns[CLR_COUNT(moments)] = {0};
+    for (size_t i = 0; code == CL_SUCCESS && i < CLR_COUNT(moments); i++)
+        code = clGetEventProfilingInfo(event, moments[i], sizeof at_ns[i], &at_ns[i], NULL);
+    if (event)
+        clReleaseEvent(event);
+    times->wait_ns = at_ns[1] > at_ns[0] ? (double)(at_ns[1] - at_ns[0]) : 0;
+    times->run_ns = at_ns[2] > at_ns[1] ? (double)(at_ns[2] - at_ns[1]) : 0;
+    return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "launching a kernel");
+}
+
+clrec_status clr_rig_best_ns(clr_rig *rig, clr_rig_launch launch, double *best_ns,
+                             clrec_error *error)
+{
+    int64_t end_ns = clr_now_ns() + CLR_NS_PER_S / 5;
+    *best_ns = INFINITY;
+    for (int i = 0; i < LEAST_REPEATS || (i < MOST_REPEATS && clr_now_ns() < end_ns); i++) {
+        clr_rig_times times;
+        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        *best_ns = times.run_ns > 0 ? fmin(*best_ns, times.run_ns) : *best_ns;
+    }
+    if (isinf(*best_ns))
+        return clr_fail(error, CLREC_FAILED, "the driver's events carry no times");
+    return CLREC_OK;
+}
+
+clrec_status clr_rig_turns_per_s(clr_rig *rig, double *rate, clrec_error *error)
+{
+    /* The same number of groups for every compute unit, so that none idles at the end. */
+    size_t units = (size_t)fmax(1, clr_json_number(rig->hw, "compute_units", 1));
+    clr_rig_launch launch = {.groups = units * 32, .group = rig->group, .count = 1, .other = 2};
+    clr_rig_times times;
+    /* The first launch may compile. */
+    CLR_TRY(clr_rig_run(rig, launch, &times, error));
+    for (;;) {
+        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        if (times.run_ns >= LAUNCH_NS || launch.count >= MOST_TURNS)
+            break;
+        launch.count *= times.run_ns > 0 && times.run_ns < LAUNCH_NS / 8 ? 4 : 2;
+    }
+    double best_ns;
+    CLR_TRY(clr_rig_best_ns(rig, launch, &best_ns, error));
+    *rate = (double)(launch.groups * launch.group) * launch.count / best_ns * 1e9;
+    return CLREC_OK;
+}
+
+void clr_put_measured(json_t *object, const char *key, double value)
+{
+    clr_put(object, key, value > 0 && value < 0x1p63 ? json_integer(llround(value)) : json_null());
+}
