@@ -47,7 +47,13 @@ static const char SOURCE[] =
     "    place[id / warp] = at;\n"
     "}\n";
 
-enum { BLOCK_BYTES = 1 << 21, MOST_CHASERS = 8, SWEEP_S = 3, REPEATS = 4, LAP_EIGHTS_PER_LAUNCH = 1 << 15 };
+enum {
+    BLOCK_BYTES = 1 << 21,
+    MOST_CHASERS = 8,
+    SWEEP_S = 3,
+    REPEATS = 4,
+    LAP_EIGHTS_PER_LAUNCH = 1 << 15
+};
 
 /* A launch starts with a cold first level, and must be long enough for that not to count. */
 static const double TIMED_NS = 2e6;

@@ -129,7 +129,7 @@ clrec_status clr_rig_run(clr_rig *rig, clr_rig_launch launch, clr_rig_times *tim
 clrec_status clr_rig_best_ns(clr_rig *rig, clr_rig_launch launch, double *best_ns,
                              clrec_error *error)
 {
-    int64_t end_ns = clr_now_ns() + CLR_NS_PER_S / 5;
+    int64_t end_ns = clr_now_ns() + CLR_NS_PER_S / 8;
     *best_ns = INFINITY;
     for (int i = 0; i < LEAST_REPEATS || (i < MOST_REPEATS && clr_now_ns() < end_ns); i++) {
         clr_rig_times times;

@@ -47,7 +47,7 @@ size_t clr_rig_affordable_bytes(const clr_rig *rig, size_t wanted_bytes);
 CLR_CHECKED clrec_status clr_rig_run(clr_rig *rig, clr_rig_launch launch, clr_rig_times *times,
                                      clrec_error *error);
 
-/* The shortest time of launches repeated for a fifth of a second. */
+/* The shortest time of launches repeated for an eighth of a second. */
 CLR_CHECKED clrec_status clr_rig_best_ns(clr_rig *rig, clr_rig_launch launch, double *best_ns,
                                          clrec_error *error);
 

@@ -5,7 +5,6 @@
 
 #define AMD "cl_amd_device_attribute_query"
 #define NVIDIA "cl_nv_device_attribute_query"
-#define FROM_BUFFER "cl_khr_image2d_from_buffer"
 
 const clr_query clr_platform_queries[] = {
     {NAMED(CL_PLATFORM_NAME, TEXT), .listed = true},
@@ -86,9 +85,9 @@ const clr_query clr_device_queries[] = {
     {NAMED(CL_DEVICE_MAX_READ_IMAGE_ARGS, UINT), .hw_key = "max_read_image_args"},
     {NAMED(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, UINT), .hw_key = "max_write_image_args"},
     {NUMBERED(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, 0x104A, UINT), .hw_key = "image_pitch_align_pixels",
-     .extension = FROM_BUFFER},
+     .since = 120},
     {NUMBERED(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, 0x104B, UINT),
-     .hw_key = "image_base_align_pixels", .extension = FROM_BUFFER},
+     .hw_key = "image_base_align_pixels", .since = 120},
 
     /* Extensions. Another vendor's driver may give one of these numbers another meaning. */
     {NUMBERED(CL_DEVICE_PCI_BUS_INFO_KHR, 0x410F, PCI_KHR), .extension = "cl_khr_pci_bus_info",

@@ -4,13 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { WAIT_NS = 1000 };
+
 static cl_int complete(cl_command_queue handle, cl_uint count, const cl_event *after,
                        cl_event *event)
 {
     object *queue = replay_use(handle);
     for (cl_uint i = 0; i < count; i++)
         replay_use(after[i]);
-    queue->start_ns = queue->end_ns + 1000;
+    queue->start_ns = queue->end_ns + WAIT_NS;
     queue->end_ns =
         queue->start_ns + (cl_ulong)replay_number(queue->devices[0], "launch_ns", 10000);
     if (event) {
@@ -147,6 +149,8 @@ static cl_int get_profiling_info(cl_event handle, cl_profiling_info query, size_
     const object *event = replay_use(handle);
     reply to = {room, value, size};
     cl_ulong time_ns = query >= CL_PROFILING_COMMAND_END ? event->end_ns : event->start_ns;
+    if (query < CL_PROFILING_COMMAND_START)
+        time_ns -= WAIT_NS;
     return refusal ? refusal : GIVE(to, cl_ulong, time_ns);
 }
 
