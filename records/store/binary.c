@@ -55,18 +55,21 @@ clrec_status clr_binary_info_read(clr_store *store, const char *path, clr_binary
     return clr_fail_damaged(error, store, path, "it describes another binary than its name says");
 }
 
-/* The notes of an earlier writer of the same bytes stay, under those of this one. */
+/* The notes of an earlier writer of the same bytes stay, under those of this one. Sorted. */
 static json_t *describe(const clr_binary *binary, const clr_digest *build_key,
                         const clr_identity *identity, const json_t *earlier, const json_t *notes)
 {
     json_t *body = clr_binary_to_json(binary);
-    json_t *joined = json_object();
+    json_t *joined = json_object(), *sorted = json_object();
     bool done = body && joined &&
                 (!json_is_object(earlier) || json_object_update(joined, (json_t *)earlier) == 0) &&
-                (!json_is_object(notes) || json_object_update(joined, (json_t *)notes) == 0) &&
-                json_object_set_new(body, "build_key", json_string(build_key->hex)) == 0 &&
-                json_object_set_new(body, "device", clr_identity_to_json(identity)) == 0 &&
-                json_object_set(body, "notes", joined) == 0;
+                (!json_is_object(notes) || json_object_update(joined, (json_t *)notes) == 0);
+    for (const char *key = NULL; done && (key = clr_json_next_key(joined, key));)
+        done = json_object_set(sorted, key, json_object_get(joined, key)) == 0;
+    done = done && json_object_set_new(body, "build_key", json_string(build_key->hex)) == 0 &&
+           json_object_set_new(body, "device", clr_identity_to_json(identity)) == 0 &&
+           json_object_set(body, "notes", sorted) == 0;
+    json_decref(sorted);
     json_decref(joined);
     if (done)
         return body;

@@ -2,6 +2,7 @@
 
 #include "records/base/json.h"
 #include "records/store/layout.h"
+#include "records/store/parse.h"
 
 #include <string.h>
 
@@ -106,15 +107,16 @@ clrec_status clr_sealed_read(clr_store *store, const char *path, const char *typ
     json_t *file = NULL;
     clrec_status status = clr_store_read(store, path, LARGEST_FILE_BYTES, &text, error);
     if (status == CLREC_OK) {
-        json_error_t problem = {0};
-        file = json_loadb(clr_text_string(&text), text.size, JSON_REJECT_DUPLICATES, &problem);
-        if (file)
+        status = clr_json_parse(clr_text_string(&text), text.size, &file, NULL);
+        if (status == CLREC_OK)
             status = unseal(store, path, type, file, error);
-        else if (!problem.text[0] || json_error_code(&problem) == json_error_out_of_memory)
+        else if (status == CLREC_NO_MEMORY)
             status = clr_fail_memory(error);
         else
-            status = clr_fail(error, CLREC_DAMAGED, "%s/%s is damaged: line %d is not valid JSON",
-                              clr_store_label(store), path, problem.line);
+            status = clr_fail_damaged(error, store, path,
+                                      strstr(clr_text_string(&text), "\n<<<<<<< ")
+                                          ? "it holds the markers of a merge conflict"
+                                          : "it is not valid JSON");
     }
     clr_text_free(&text);
     if (status == CLREC_OK)

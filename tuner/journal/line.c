@@ -3,6 +3,7 @@
 #include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/store/content.h"
+#include "records/store/parse.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -171,6 +172,12 @@ static bool read_tail(clr_line_parser *parser, const clr_line_head *head, json_t
            clr_outcome_parse(clr_json_string(tail, "outcome", NULL), &line->trial.outcome);
 }
 
+static json_t *parse(const char *text, size_t size)
+{
+    json_t *value;
+    return clr_json_parse(text, size, &value, NULL) == CLREC_DAMAGED ? NULL : clr_must(value);
+}
+
 static json_t *parse_between(clr_line_parser *parser, const char *before, const char *text,
                              size_t size, const char *after)
 {
@@ -179,8 +186,7 @@ static json_t *parse_between(clr_line_parser *parser, const char *before, const 
     clr_text_add(scratch, before);
     clr_text_append(scratch, text, size);
     clr_text_add(scratch, after);
-    return json_loadb(clr_must(scratch->failed ? NULL : scratch->data), scratch->size,
-                      JSON_REJECT_DUPLICATES, NULL);
+    return parse(clr_must(scratch->failed ? NULL : scratch->data), scratch->size);
 }
 
 /* For lines as this release spells them. */
@@ -210,7 +216,7 @@ clrec_status clr_line_parse(clr_line_parser *parser, const char *text, size_t si
     *line = (clr_line){.text = text, .size = size, .format = CLR_STORE_FORMAT};
     if (parse_quickly(parser, line))
         return CLREC_OK;
-    json_t *tail = json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
+    json_t *tail = parse(text, size);
     line->format = clr_json_int(tail, "format", 0);
     json_integer_set(json_object_get(tail, "format"), CLR_STORE_FORMAT);
     json_t *members = clr_must(json_object());

@@ -2,6 +2,7 @@
 
 #include "probe/sys/alloc.h"
 #include "records/store/content.h"
+#include "records/store/parse.h"
 #include "tuner/journal/journal.h"
 
 #include <errno.h>
@@ -40,12 +41,12 @@ static clrec_status salvage(reader *in, const char *at, const char *end, bool *a
         at = memmem(at, (size_t)(end - at), CLR_LINE_START, strlen(CLR_LINE_START));
         if (!at)
             break;
-        json_error_t extent;
-        json_t *value = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &extent);
-        size_t size = value ? (size_t)extent.position : 0;
+        json_t *value;
+        size_t size;
+        clrec_status parsed = clr_json_parse(at, (size_t)(end - at), &value, &size);
         json_decref(value);
         clr_line line;
-        if (size && clr_line_parse(&in->parser, at, size, &line) == CLREC_OK) {
+        if (parsed == CLREC_OK && clr_line_parse(&in->parser, at, size, &line) == CLREC_OK) {
             *any = true;
             CLR_TRY(in->visit(in->context, &line, error));
             at += size;

@@ -14,7 +14,7 @@ typedef struct merger {
     clr_store *out, *in;
     const clr_damage_sink *sink;
     clr_merge_counts *counts;
-    clr_digest sound_document; /* the last one found intact in `out` */
+    json_t *sound; /* paths, as keys, that were found intact in `out` */
 } merger;
 
 static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *error)
@@ -29,14 +29,21 @@ static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *err
 
 static clrec_status copy_document(merger *merge, const char *path, clrec_error *error)
 {
-    clrec_status status = clr_verify_file(merge->out, path, error);
-    if (status != CLREC_NOT_FOUND && status != CLREC_DAMAGED)
-        return status;
     json_t *body;
     CLR_TRY(clr_document_read(merge->in, path, &body, error));
-    status = clr_sealed_write(merge->out, path, CLR_TYPE_DOCUMENT, body, error);
+    clrec_status status = clr_verify_file(merge->out, path, error);
+    if (status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
+        status = clr_sealed_write(merge->out, path, CLR_TYPE_DOCUMENT, body, error);
     json_decref(body);
     return status;
+}
+
+static clrec_status require(merger *merge, const char *path, clrec_error *error)
+{
+    if (!json_object_get(merge->sound, path))
+        CLR_TRY(clr_verify_file(merge->out, path, error));
+    json_object_set_new(merge->sound, path, json_true());
+    return CLREC_OK;
 }
 
 /* The members of both in sorted order; of two values, the lesser (true is less than false). */
@@ -70,7 +77,7 @@ static clrec_status copy_binary_info(merger *merge, const char *path, clrec_erro
     json_t *body, *present = NULL;
     CLR_TRY(clr_binary_info_read(merge->in, path, &binary, &body, error));
     /* A .clbin sorts before its description, so it has been copied unless it is damaged. */
-    clrec_status status = clr_verify_file(merge->out, clr_path_of_clbin(&binary).text, error);
+    clrec_status status = require(merge, clr_path_of_clbin(&binary).text, error);
     if (status == CLREC_OK) {
         status = clr_binary_info_read(merge->out, path, &described, &present, error);
         if (status == CLREC_OK)
@@ -129,19 +136,27 @@ static clrec_status join_journal(merger *merge, const char *path, clrec_error *e
     return status;
 }
 
+static clrec_status require_parts(merger *merge, const clr_record *record, clrec_error *error)
+{
+    for (size_t i = 0; i < record->binary_count; i++) {
+        CLR_TRY(require(merge, clr_path_of_clbin(&record->binaries[i]).text, error));
+        CLR_TRY(require(merge, clr_path_of_binary_info(&record->binaries[i]).text, error));
+    }
+    return require(merge, clr_path_of_document(&record->document).text, error);
+}
+
+/* A record that cannot be loaded must not displace one that can. */
 static clrec_status join_record(merger *merge, const char *path, clrec_error *error)
 {
     clr_record record;
     CLR_TRY(clr_record_read(merge->in, path, &record, error));
-    clrec_status status = CLREC_OK;
-    if (!clr_digest_equal(&record.document, &merge->sound_document))
-        status = clr_verify_file(merge->out, clr_path_of_document(&record.document).text, error);
+    clrec_status status = require_parts(merge, &record, error);
     if (status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
-        status = clr_fail_damaged(error, merge->in, path, "its source is lost");
-    if (status == CLREC_OK) {
-        merge->sound_document = record.document;
+        status = clr_fail(error, CLREC_DAMAGED,
+                          "%s/%s was left out: its source or a binary is missing or damaged",
+                          clr_store_label(merge->in), path);
+    if (status == CLREC_OK)
         status = clr_merge_record(merge->out, &record, merge->counts, error);
-    }
     clr_record_clear(&record);
     return status;
 }
@@ -183,13 +198,14 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
     while (flock(turn, LOCK_EX) != 0 && errno == EINTR)
         continue;
     /* Its own torn lines go too, as they would if it were merged into one of the others. */
-    merger merge = {.out = out, .in = out, .sink = sink, .counts = counts};
+    merger merge = {out, out, sink, counts, clr_must(json_object())};
     clrec_status status = merge_area(&merge, clr_path_of_journals(NULL).text, error);
     for (size_t i = 0; i < count; i++) {
         merge.in = ins[i];
         for (const char *const *area = clr_store_areas; *area && status == CLREC_OK; area++)
             status = merge_area(&merge, *area, error);
     }
+    json_decref(merge.sound);
     clr_store_unlock(turn);
     return status;
 }

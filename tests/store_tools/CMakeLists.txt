@@ -1,0 +1,9 @@
+add_executable(store_writer writer.c)
+add_executable(bench_store ../bench/store.c)
+add_library(store_faults MODULE faults.c)
+target_link_libraries(store_writer PRIVATE clr_tuner)
+target_link_libraries(bench_store PRIVATE clr_tuner)
+target_link_libraries(store_faults PRIVATE clr_settings)
+set_target_properties(store_writer bench_store store_faults PROPERTIES C_VISIBILITY_PRESET default
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
