@@ -1,16 +1,23 @@
-# Links no tuner code, so that the build for TSan is quick.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(test_library ${sources})
-target_link_libraries(test_library PRIVATE clr_probe clr_criterion ${CMAKE_DL_LIBS})
-target_compile_definitions(test_library PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
+# None of this links tuner code, so that the build for TSan is quick.
+add_library(clr_library_fixtures STATIC fixture.c machine.c)
+target_link_libraries(clr_library_fixtures PUBLIC clr_probe ${CMAKE_DL_LIBS})
+target_compile_definitions(clr_library_fixtures PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
                            BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_compile_options(test_library PRIVATE -Wno-missing-prototypes)
+add_dependencies(clr_library_fixtures clreplay)
+
+file(GLOB suites CONFIGURE_DEPENDS *_test.c)
+add_executable(test_library ${suites} heap.c)
+target_link_libraries(test_library PRIVATE clr_criterion)
 target_link_options(test_library PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)
 add_test(NAME test_library COMMAND test_library)
 
-add_executable(bench_lookup EXCLUDE_FROM_ALL ../bench/lookup.c fixture.c)
-target_link_libraries(bench_lookup PRIVATE clr_probe)
-set_target_properties(test_library bench_lookup PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-add_dependencies(test_library clreplay)
+add_executable(test_library_threads threads.c)
+add_test(NAME test_library_threads COMMAND test_library_threads)
+
+add_executable(bench_lookup ../bench/lookup.c)
+
+foreach(program test_library test_library_threads bench_lookup)
+  target_link_libraries(${program} PRIVATE clr_library_fixtures)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()

@@ -1,5 +1,4 @@
 /* Fails each OpenCL call and each allocation in turn, on every way of loading. */
-#include "records/store/bundle.h"
 #include "tests/library/heap.h"
 #include "tests/library/machine.h"
 
@@ -26,11 +25,7 @@ static void start(void)
     machine_start();
     machine_tune(1024, 64);
     machine_tune(16, 8);
-    clrec_error error;
-    clr_record_list records;
-    fixture_must(clr_store_list_records(the.f.files, NULL, NULL, NULL, &records, &error), &error);
-    fixture_must(clr_bundle_write(the.f.files, &records, &bundle, &error), &error);
-    clr_record_list_clear(&records);
+    fixture_bundle(&the.f, &bundle);
     for (size_t i = 0; i < 2; i++)
         queues[i] = clCreateCommandQueue(the.context, the.cards[i],
                                          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);

@@ -3,6 +3,7 @@
 #include "probe/sys/alloc.h"
 #include "records/device/program.h"
 #include "records/op/launch.h"
+#include "records/store/bundle.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -142,4 +143,13 @@ void fixture_tune(fixture *f, cl_context context, cl_device_id device, const cha
     fixture_add_binary(f, &record, CLR_BINARY_NATIVE, &bytes);
     fixture_publish(f, &record);
     clr_text_free(&bytes);
+}
+
+void fixture_bundle(fixture *f, clr_text *out)
+{
+    clrec_error error;
+    clr_record_list records;
+    fixture_must(clr_store_list_records(f->files, NULL, NULL, NULL, &records, &error), &error);
+    fixture_must(clr_bundle_write(f->files, &records, out, &error), &error);
+    clr_record_list_clear(&records);
 }

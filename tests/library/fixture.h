@@ -44,4 +44,7 @@ void fixture_publish(fixture *f, clr_record *record);
 void fixture_tune(fixture *f, cl_context context, cl_device_id device, const char *shape,
                   const char *params);
 
+/* Appends a bundle of the whole store. */
+void fixture_bundle(fixture *f, clr_text *out);
+
 #endif

@@ -79,3 +79,10 @@ clrec_status machine_plan(int card, int n, uint64_t flags, const char *cache_pat
     clrec_store_close(store);
     return status;
 }
+
+bool machine_turn(clrec_plan *plan, int n)
+{
+    size_t wx = n < 128 ? 8 : 64;
+    return clrec_plan_reshape(plan, &(clrec_dim){"n", n}, 1, NULL) == CLREC_OK &&
+           clrec_plan_step(plan, 0)->global[0] == ((size_t)n + wx - 1) / wx * wx;
+}

@@ -28,4 +28,7 @@ void machine_tune(int n, int wx);
 clrec_status machine_plan(int card, int n, uint64_t flags, const char *cache_path,
                           clrec_plan **plan, clrec_error *error);
 
+/* Reshapes, and checks the work size against records of (16, WX=8) and (1024, WX=64). */
+bool machine_turn(clrec_plan *plan, int n);
+
 #endif
