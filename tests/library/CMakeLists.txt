@@ -21,3 +21,9 @@ foreach(program test_library test_library_threads bench_lookup)
   target_link_libraries(${program} PRIVATE clr_library_fixtures)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endforeach()
+
+# Only so that the compilers' warnings and clang-tidy cover the example; test_install.py runs it.
+add_executable(example_app ${PROJECT_SOURCE_DIR}/examples/app/multiply.c)
+target_link_libraries(example_app PRIVATE clr_settings)
+set_target_properties(example_app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+clrecords_embed(example_app STORE ../store_tools/format1)
