@@ -82,8 +82,11 @@ clrec_status clr_store_put_binary(clr_store *store, const clr_digest *build_key,
                                   const void *bytes, size_t size, const json_t *notes,
                                   clr_binary *binary, clrec_error *error)
 {
-    *binary = (clr_binary){clr_binary_key(build_key, identity), clr_digest_of(bytes, size), size,
-                           kind, identity->driver_key};
+    *binary = (clr_binary){.size = size,
+                           .kind = kind,
+                           .key = clr_binary_key(build_key, identity),
+                           .sha256 = clr_digest_of(bytes, size),
+                           .driver_key = identity->driver_key};
     clr_path path = clr_path_of_binary_info(binary);
     clr_binary earlier;
     json_t *earlier_body;

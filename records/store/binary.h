@@ -13,10 +13,10 @@ typedef enum clr_binary_kind {
 enum { CLR_MOST_BINARIES = 8 };
 
 typedef struct clr_binary {
-    clr_digest key; /* clr_binary_key */
-    clr_digest sha256;
     size_t size;
     clr_binary_kind kind;
+    clr_digest key; /* clr_binary_key */
+    clr_digest sha256;
     clr_digest driver_key; /* of the driver that made it */
 } clr_binary;
 

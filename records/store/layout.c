@@ -158,11 +158,17 @@ static bool matches(const char *path, const char *pattern)
     return !*path;
 }
 
+/* Runs for each of thousands of files in a look-up, so it takes no branch that a digit decides. */
 bool clr_is_record_name(const char *name)
 {
     size_t length = strlen(name);
-    return length >= 13 && name[0] != '.' && !strchr(name, '/') &&
-           matches(name + length - 13, "#.json");
+    if (length < CLR_RECORD_ENDING || name[0] == '.' || memchr(name, '/', length))
+        return false;
+    const unsigned char *ending = (const unsigned char *)name + length - CLR_RECORD_ENDING;
+    unsigned digits = 0;
+    for (size_t i = 0; i < 8; i++)
+        digits += ((unsigned)(ending[i] - '0') < 10) | ((unsigned)(ending[i] - 'a') < 6);
+    return digits == 8 && memcmp(ending + 8, ".json", 5) == 0;
 }
 
 static bool is_temporary(const char *name)

@@ -47,6 +47,7 @@ clr_file_kind clr_path_kind(const char *path);
 
 /* Whether the name of a file in a folder of records is that of a record. */
 bool clr_is_record_name(const char *name);
+enum { CLR_RECORD_ENDING = 13 }; /* such a name ends in 8 digits and ".json" */
 
 /* The store's top folders; NULL ends the list. Files lie at most this deep below one. */
 extern const char *const clr_store_areas[];

@@ -97,7 +97,7 @@ typedef struct shape_lister {
 } shape_lister;
 
 /* The shortest variable takes four characters: "a-1." */
-enum { MOST_SPELLED = CLR_LONGEST_SPELLED_SHAPE / 4, CHECK_AND_EXTENSION = 13 };
+enum { MOST_SPELLED = CLR_LONGEST_SPELLED_SHAPE / 4 };
 
 /* Cuts "k-64.m-32." into names and values. Returns their number, or 0 if it is anything else. */
 static size_t read_spelled(char *at, const char *names[MOST_SPELLED],
@@ -157,7 +157,7 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
     if (type == CLR_ENTRY_FOLDER || !clr_is_record_name(file))
         return CLREC_OK;
     char spelled[CLR_LONGEST_SPELLED_SHAPE + 1];
-    size_t length = strlen(file) - CHECK_AND_EXTENSION;
+    size_t length = strlen(file) - CLR_RECORD_ENDING;
     if (length >= sizeof spelled)
         return CLREC_OK;
     memcpy(spelled, file, length);

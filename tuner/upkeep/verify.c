@@ -13,6 +13,9 @@ static const char rebuild[] = RESTORE "run `clrecords rebuild` on its device and
                                       "`clrecords prune --damaged`";
 static const char retune[] = RESTORE "repeat the `cltuner tune` or `build` that made it, which "
                                      "keeps its trials; `clrecords prune --damaged` gives it up";
+static const char drop_line[] =
+    RESTORE "drop the line with `clrecords prune --damaged`; the other "
+            "lines hold, and the next `cltuner tune` tries what was lost";
 
 static const char *const mends[CLR_FILE_KIND_COUNT] = {
     [CLR_FILE_FOLDER] = "put a real folder in its place: links inside a store are never followed",
@@ -20,8 +23,7 @@ static const char *const mends[CLR_FILE_KIND_COUNT] = {
     [CLR_FILE_DOCUMENT] = retune,
     [CLR_FILE_CLBIN] = rebuild,
     [CLR_FILE_BINARY_INFO] = rebuild,
-    [CLR_FILE_JOURNAL] = RESTORE "drop the line with `clrecords prune --damaged`; the other lines "
-                                 "hold, and the next `cltuner tune` tries what was lost",
+    [CLR_FILE_JOURNAL] = drop_line,
     [CLR_FILE_SUPERSEDED] = "remove it with `clrecords prune`",
     [CLR_FILE_RECORD] = retune,
 };
