@@ -1,0 +1,241 @@
+#include "tuner/spec/draft/outline.h"
+
+#include "probe/sys/alloc.h"
+#include "records/base/json.h"
+#include "records/op/source.h"
+#include "records/op/type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char type_words[] =
+    " void bool size_t ptrdiff_t intptr_t uintptr_t unsigned signed const volatile restrict static"
+    " inline extern struct union enum typedef global local constant private generic kernel"
+    " read_only write_only read_write sampler_t event_t cl_mem_fence_flags register ";
+static const char statement_words[] = " if else for while do switch case default break continue"
+                                      " return sizeof true false defined asm ";
+static const char builtin_macros[] = " MAXFLOAT HUGE_VALF HUGE_VAL INFINITY NAN NULL packed ";
+
+bool clr_word_among(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    for (const char *at = words; length && (at = strstr(at + 1, word)) != NULL;)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+const char *clr_outline_token(const clr_outline *outline, size_t index)
+{
+    return index < outline->count ? outline->tokens[index] : "";
+}
+
+bool clr_outline_is(const clr_outline *outline, size_t index, const char *word)
+{
+    return strcmp(clr_outline_token(outline, index), word) == 0;
+}
+
+size_t clr_outline_closing(const clr_outline *outline, size_t open)
+{
+    size_t depth = 0;
+    for (; open < outline->count; open++) {
+        depth += clr_word_among(outline->tokens[open], " ( [ { ");
+        if (clr_word_among(outline->tokens[open], " ) ] } ") && depth-- <= 1)
+            break;
+    }
+    return open;
+}
+
+static bool is_builtin(const char *word)
+{
+    static const char *const prefixes[] = {
+        "__",     "CL_",    "cl_",     "CLK_",     "CLR_",     "M_",       "FLT_",    "DBL_",
+        "HALF_",  "FP_",    "CHAR_",   "SCHAR_",   "UCHAR_",   "SHRT_",    "USHRT_",  "INT_M",
+        "UINT_M", "LONG_M", "ULONG_M", "image1d_", "image2d_", "image3d_", "memory_", "atomic_"};
+    for (size_t i = 0; i < CLR_COUNT(prefixes); i++)
+        if (strncmp(word, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    clr_type type;
+    return clr_word_among(word, type_words) || clr_word_among(word, statement_words) ||
+           clr_word_among(word, builtin_macros) || clr_type_parse(word, &type);
+}
+
+static void note_knob(clr_outline *outline, const char *name, clr_knob use)
+{
+    if (clr_is_identifier(name) && !is_builtin(name) &&
+        clr_json_int(outline->knobs, name, -1) < (int64_t)use)
+        json_object_set_new(outline->knobs, name, json_integer(use));
+}
+
+static void add_tokens(clr_outline *outline, const char *at)
+{
+    for (size_t length; (length = clr_source_token(&at)) != 0; at += length) {
+        outline->tokens = clr_grow(outline->tokens, outline->count, sizeof *outline->tokens);
+        outline->tokens[outline->count++] = clr_must(clr_arena_copy(&outline->arena, at, length));
+    }
+}
+
+/* The tokens from `first` on are a #define. Leaves those of its body that may be knobs. */
+static void read_define(clr_outline *outline, size_t first, const char *line)
+{
+    const char *name = clr_outline_token(outline, first + 2);
+    if (!clr_is_identifier(name))
+        return;
+    const char *after = strstr(strstr(line, "define") + strlen("define"), name) + strlen(name);
+    size_t body = *after == '(' ? clr_outline_closing(outline, first + 3) + 1 : first + 3;
+    const char *value = outline->count == first + 4 ? outline->tokens[first + 3] : "";
+    if (!json_object_get(outline->macros, name)) {
+        json_object_set_new(outline->macros, name, clr_json_text(value));
+        if (clr_json_int(outline->knobs, name, -1) == CLR_KNOB_DEFINED_OR_NOT && *value &&
+            !value[strspn(value, "0123456789")] && strlen(value) < 9)
+            note_knob(outline, name, CLR_KNOB_DEFAULTED);
+    }
+    for (size_t t = outline->count; t-- > body;) {
+        bool is_own = clr_outline_is(outline, t - 1, "#") || clr_outline_is(outline, t + 1, "#");
+        for (size_t p = first + 3; p < body; p++)
+            is_own = is_own || strcmp(outline->tokens[p], outline->tokens[t]) == 0;
+        if (is_own && clr_is_identifier(outline->tokens[t]))
+            outline->tokens[t] = "void";
+    }
+    for (size_t t = first; t < body && t < outline->count; t++)
+        outline->tokens[t] = ";";
+}
+
+static void read_directive(clr_outline *outline, const char *line)
+{
+    size_t first = outline->count;
+    add_tokens(outline, line);
+    const char *kind = clr_outline_token(outline, first + 1);
+    if (strcmp(kind, "define") == 0) {
+        read_define(outline, first, line);
+        return;
+    }
+    bool unrolls = !strcmp(kind, "pragma") && clr_outline_is(outline, first + 2, "unroll");
+    for (size_t t = first + 2 + unrolls; t < outline->count; t++) {
+        bool asks =
+            clr_word_among(kind, " ifdef ifndef ") || clr_outline_is(outline, t - 1, "defined") ||
+            (clr_outline_is(outline, t - 2, "defined") && clr_outline_is(outline, t - 1, "("));
+        bool compared = clr_word_among(clr_outline_token(outline, t + 1), " < > % ") ||
+                        strtol(clr_outline_token(outline, t + 3), NULL, 10) > 1;
+        if (unrolls || clr_word_among(kind, " if elif ifdef ifndef "))
+            note_knob(outline, outline->tokens[t],
+                      asks                  ? CLR_KNOB_DEFINED_OR_NOT
+                      : unrolls || compared ? CLR_KNOB_NUMBER
+                                            : CLR_KNOB_SWITCH);
+    }
+    outline->count = first;
+}
+
+static void read_lines(clr_outline *outline, const char *source, bool directives)
+{
+    clr_text buffer = {0};
+    while (*source) {
+        source = clr_source_line(source, &buffer);
+        const char *line = clr_text_string(&buffer);
+        clr_source_token(&line);
+        if (directives && *line == '#')
+            read_directive(outline, line);
+        else if (!directives && *line != '#')
+            add_tokens(outline, line);
+    }
+    clr_text_free(&buffer);
+}
+
+static bool is_name(const char *token)
+{
+    return clr_is_identifier(token) && !clr_word_among(token, statement_words);
+}
+
+/* Whether the tokens up to `last` are a type. `a * b;` does nothing, so there `a` is one too. */
+static bool ends_type(const clr_outline *outline, size_t last, const json_t *declared)
+{
+    size_t at = last;
+    while (clr_outline_is(outline, at, "*"))
+        at--;
+    const char *word = clr_outline_token(outline, at);
+    const char *before = clr_outline_token(outline, at - 1);
+    clr_type type;
+    return is_name(word) &&
+           (at == last || clr_word_among(word, type_words) || clr_type_parse(word, &type) ||
+            json_is_true(json_object_get(declared, word)) || is_name(before) ||
+            clr_word_among(before, " ; { } "));
+}
+
+/* Each name that the code declares: true for a type's. */
+static json_t *find_declared(const clr_outline *outline)
+{
+    json_t *declared = clr_must(json_object());
+    size_t depth = 0, list_depth = SIZE_MAX; /* of the declaration that a comma would continue */
+    bool in_enum = false, in_typedef = false;
+    for (size_t t = 0; t < outline->count; t++) {
+        const char *token = outline->tokens[t], *before = clr_outline_token(outline, t - 1);
+        depth += clr_word_among(token, " ( [ { ");
+        depth -= depth && clr_word_among(token, " ) ] } ");
+        in_enum = !strcmp(token, "enum") || (in_enum && !clr_word_among(token, " } ; "));
+        in_typedef = !strcmp(token, "typedef") || (in_typedef && *token != ';');
+        if (*token == ';' || depth < list_depth)
+            list_depth = SIZE_MAX;
+        if (!is_name(token) || is_builtin(token))
+            continue;
+        const char *after = clr_outline_token(outline, t + 1);
+        bool continues = *before == ',' || (*before == '*' && clr_outline_is(outline, t - 2, ","));
+        bool listed =
+            (depth == list_depth && continues) || (in_enum && clr_word_among(before, " { , "));
+        bool names_type = in_typedef && *after == ';';
+        bool assigned = *after == '=' && !clr_outline_is(outline, t + 2, "=");
+        if (!names_type && !assigned && !(*before == '}' && *after == ';') &&
+            (is_name(after) || *after == '*' || !(listed || ends_type(outline, t - 1, declared))))
+            continue;
+        json_object_set_new(declared, token, json_boolean(names_type || *before == '}'));
+        if (listed || ends_type(outline, t - 1, declared))
+            list_depth = depth;
+    }
+    return declared;
+}
+
+static void find_knobs(clr_outline *outline)
+{
+    json_t *declared = find_declared(outline);
+    size_t opaque_until = 0; /* in an attribute or a macro's call, a word may be anything */
+    for (size_t t = 0; t < outline->count; t++) {
+        const char *token = outline->tokens[t];
+        if (t >= opaque_until && clr_outline_is(outline, t + 1, "(") &&
+            (!strcmp(token, "__attribute__") || json_object_get(outline->macros, token)))
+            opaque_until = clr_outline_closing(outline, t + 1);
+        if (t < opaque_until &&
+            (strpbrk(token, "abcdefghijklmnopqrstuvwxyz") || token[strlen(token) - 1] == '_'))
+            continue;
+        const char *before = clr_outline_token(outline, t - 1);
+        const char *after = clr_outline_token(outline, t + 1);
+        bool member = *before == '.' || (*before == '>' && clr_outline_is(outline, t - 2, "-"));
+        bool qualifies =
+            is_builtin(after) || (is_name(after) && is_name(clr_outline_token(outline, t + 2)));
+        bool is_type = is_name(after) || (*after == '*' && is_name(before));
+        if (!member && *after != '(' && !json_object_get(declared, outline->tokens[t]) &&
+            !(qualifies && *after != '_' && !clr_word_among(after, " const restrict ")))
+            note_knob(outline, outline->tokens[t], is_type ? CLR_KNOB_TYPE : CLR_KNOB_NUMBER);
+    }
+    json_decref(declared);
+    const char *name;
+    json_t *value;
+    json_object_foreach (outline->macros, name, value)
+        if (clr_json_int(outline->knobs, name, -1) != CLR_KNOB_DEFAULTED)
+            json_object_del(outline->knobs, name);
+}
+
+void clr_outline_create(const char *source, clr_outline *outline)
+{
+    *outline = (clr_outline){.macros = clr_must(json_object()), .knobs = clr_must(json_object())};
+    read_lines(outline, source, false);
+    outline->code_count = outline->count;
+    read_lines(outline, source, true);
+    find_knobs(outline);
+}
+
+void clr_outline_clear(clr_outline *outline)
+{
+    free(outline->tokens);
+    json_decref(outline->macros);
+    json_decref(outline->knobs);
+    clr_arena_free(&outline->arena);
+}

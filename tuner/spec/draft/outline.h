@@ -1,0 +1,41 @@
+/* What can be told of a source without compiling it: its kernels and the macros that it lacks. */
+#ifndef CLR_SPEC_DRAFT_OUTLINE_H
+#define CLR_SPEC_DRAFT_OUTLINE_H
+
+#include "records/base/arena.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct clr_outline {
+    /* The tokens of the code, then those of the macros' bodies. */
+    const char **tokens;
+    size_t count, code_count;
+    json_t *macros; /* each that the source defines: its one token, or "" */
+    json_t *knobs;  /* each name that the spec must define: a clr_knob */
+    clr_arena arena;
+} clr_outline;
+
+/* How a name is used, from the weakest evidence to the strongest. */
+typedef enum clr_knob {
+    CLR_KNOB_DEFINED_OR_NOT, /* only in #ifdef */
+    CLR_KNOB_SWITCH,         /* in #if */
+    CLR_KNOB_NUMBER,
+    CLR_KNOB_TYPE,
+    CLR_KNOB_DEFAULTED /* the source has a value for it under #ifndef */
+} clr_knob;
+
+void clr_outline_create(const char *source, clr_outline *outline);
+void clr_outline_clear(clr_outline *outline);
+
+/* "" past either end. */
+const char *clr_outline_token(const clr_outline *outline, size_t index);
+bool clr_outline_is(const clr_outline *outline, size_t index, const char *word);
+
+/* The index of the bracket that closes the one at `open`, or the count. */
+size_t clr_outline_closing(const clr_outline *outline, size_t open);
+
+/* Whether `word` is one of `words`, in which each has a space on both sides. */
+bool clr_word_among(const char *word, const char *words);
+
+#endif

@@ -1,0 +1,135 @@
+#include "tuner/spec/draft/signature.h"
+
+#include "records/base/json.h"
+#include "records/op/source.h"
+#include "records/op/type.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Past any __attribute__((...)) at `at`. */
+static size_t skip_attributes(const clr_outline *outline, size_t at)
+{
+    while (clr_outline_is(outline, at, "__attribute__"))
+        at = clr_outline_closing(outline, at + 1) + 1;
+    return at;
+}
+
+bool clr_signature_next(const clr_outline *outline, clr_signature *kernel)
+{
+    size_t first = kernel->end;
+    bool is_kernel = false;
+    for (size_t at = first; (at = skip_attributes(outline, at)) < outline->code_count; at++) {
+        const char *token = outline->tokens[at];
+        is_kernel |=
+            clr_word_among(token, " kernel __kernel ") ||
+            clr_word_among(clr_json_string(outline->macros, token, ""), " kernel __kernel ");
+        if (clr_word_among(token, " ; { } ")) {
+            first = at;
+            is_kernel = false;
+        }
+        if (!is_kernel || !clr_is_identifier(token) || !clr_outline_is(outline, at + 1, "("))
+            continue;
+        size_t body = skip_attributes(outline, clr_outline_closing(outline, at + 1) + 1);
+        if (clr_outline_is(outline, body, "{")) {
+            *kernel = (clr_signature){first, at, body, clr_outline_closing(outline, body)};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Through macros and typedefs of one word. A macro that the spec must define is taken as float. */
+static const char *resolve(const clr_outline *outline, const char *word)
+{
+    for (int steps = 0; steps < 16; steps++) {
+        const char *meaning = clr_json_string(outline->macros, word, "");
+        if (clr_json_int(outline->knobs, word, -1) == CLR_KNOB_TYPE)
+            return "float";
+        for (size_t t = 0; !*meaning && t < outline->code_count; t++)
+            if (clr_outline_is(outline, t, "typedef") && clr_outline_is(outline, t + 2, word) &&
+                clr_outline_is(outline, t + 3, ";"))
+                meaning = outline->tokens[t + 1];
+        if (!*meaning)
+            break;
+        word = meaning;
+    }
+    return word;
+}
+
+static const char *access_by_use(const clr_outline *outline, const clr_signature *kernel,
+                                 const char *name)
+{
+    bool reads = false, writes = false;
+    for (size_t t = kernel->body; t < kernel->end; t++) {
+        if (!clr_outline_is(outline, t, name))
+            continue;
+        bool indexed = clr_outline_is(outline, t + 1, "[") && !clr_outline_is(outline, t - 1, "&");
+        size_t next = indexed ? clr_outline_closing(outline, t + 1) + 1 : t;
+        const char *first = clr_outline_token(outline, next);
+        const char *second = clr_outline_token(outline, next + 1);
+        bool stores = *first == '=' && *second != '=';
+        bool may_update = !indexed || *first == '.' ||
+                          (clr_word_among(first, " + - * / % & | ^ ") && *second == '=') ||
+                          (clr_word_among(first, " + - < > ") && *second == *first);
+        writes |= stores || may_update;
+        reads |= !stores;
+    }
+    return !writes ? "in" : reads ? "inout" : "out";
+}
+
+static void read_word(const char *word, clr_formal *formal, bool *is_unsigned)
+{
+    const char *bare = word + strspn(word, "_");
+    clr_type type;
+    formal->local |= strcmp(bare, "local") == 0;
+    formal->constant |= strcmp(bare, "constant") == 0;
+    *is_unsigned |= strcmp(word, "unsigned") == 0;
+    if (clr_word_among(bare, " constant read_only ") ||
+        (!strcmp(word, "const") && !formal->pointer))
+        formal->access = "in";
+    if (clr_word_among(bare, " write_only read_write "))
+        formal->access = *bare == 'w' ? "out" : "inout";
+    /* `long int` is a long. */
+    if (clr_type_parse(word, &type) && (!*formal->type || strcmp(word, "int") != 0))
+        snprintf(formal->type, sizeof formal->type, "%s", word);
+    if (clr_word_among(word, " image2d_t sampler_t "))
+        snprintf(formal->type, sizeof formal->type, "%.7s", word);
+}
+
+bool clr_signature_formal(const clr_outline *outline, const clr_signature *kernel, size_t *at,
+                          clr_formal *formal)
+{
+    size_t end = clr_outline_closing(outline, kernel->name + 1);
+    bool is_unsigned = false;
+    *formal = (clr_formal){0};
+    for (; (*at = skip_attributes(outline, *at)) < end && *outline->tokens[*at] != ','; ++*at) {
+        const char *token = outline->tokens[*at];
+        formal->pointer |= *token == '*' || *token == '[';
+        if (*token == '[')
+            *at = clr_outline_closing(outline, *at);
+        if (!clr_is_identifier(token))
+            continue;
+        if (formal->name)
+            read_word(resolve(outline, formal->name), formal, &is_unsigned);
+        formal->name = token;
+        if (!strcmp(token, "const") && !formal->pointer)
+            formal->access = "in";
+        if (!strcmp(token, "const"))
+            formal->name = NULL;
+    }
+    ++*at;
+    if (!formal->name || strcmp(formal->name, "void") == 0)
+        return false;
+    if (is_unsigned && !*formal->type)
+        snprintf(formal->type, sizeof formal->type, "int");
+    if (is_unsigned) {
+        memmove(formal->type + 1, formal->type, sizeof formal->type - 1);
+        *formal->type = 'u';
+    }
+    if (!*formal->type)
+        snprintf(formal->type, sizeof formal->type, "bytes");
+    if (!formal->access)
+        formal->access = formal->pointer ? access_by_use(outline, kernel, formal->name) : "in";
+    return true;
+}

@@ -1,0 +1,28 @@
+/* One kernel of an outline. */
+#ifndef CLR_SPEC_DRAFT_SIGNATURE_H
+#define CLR_SPEC_DRAFT_SIGNATURE_H
+
+#include "tuner/spec/draft/outline.h"
+
+/* Indexes of tokens. */
+typedef struct clr_signature {
+    size_t first; /* where its attributes may begin */
+    size_t name;
+    size_t body, end; /* its braces */
+} clr_signature;
+
+/* Finds the next kernel with a body after `kernel`, which is zeroed to begin with. */
+bool clr_signature_next(const clr_outline *outline, clr_signature *kernel);
+
+typedef struct clr_formal {
+    const char *name;
+    char type[32]; /* a spec's name for it, or "bytes" */
+    bool pointer, local, constant;
+    const char *access; /* of a pointer or an image, judged by what the body does with it */
+} clr_formal;
+
+/* Reads the parameter at *at, which starts as kernel->name + 2. False after the last. */
+bool clr_signature_formal(const clr_outline *outline, const clr_signature *kernel, size_t *at,
+                          clr_formal *formal);
+
+#endif
