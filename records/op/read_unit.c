@@ -49,9 +49,6 @@ static clrec_status read_sizes(clr_reader *reader, const clr_place *place, const
     size_t count = list ? json_array_size(place->json) : 1;
     if (count < 1 || count > 3)
         return clr_place_fail(place, reader->error, "has %zu sizes; give one, two or three", count);
-    if (*dims && count != *dims)
-        return clr_place_fail(place, reader->error, "has %zu sizes, but \"global\" has %u", count,
-                              *dims);
     *dims = (unsigned)count;
     for (size_t d = 0; d < count; d++) {
         clr_place item = list ? clr_place_item(place, d) : *place;
@@ -59,6 +56,15 @@ static clrec_status read_sizes(clr_reader *reader, const clr_place *place, const
                               list ? "a number or an expression" : "a list of work sizes",
                               &sizes[d]));
     }
+    return CLREC_OK;
+}
+
+static clrec_status match_dims(clr_reader *reader, const clr_place *place, unsigned dims,
+                               const clr_step *step)
+{
+    if (dims && dims != step->dims)
+        return clr_place_fail(place, reader->error, "has %u sizes, but \"global\" has %u", dims,
+                              step->dims);
     return CLREC_OK;
 }
 
@@ -113,12 +119,16 @@ static clrec_status read_step(clr_reader *reader, const clr_place *place, const 
         return clr_place_wants(&kernel, "the name of a kernel function", reader->error);
     if (tuned && !global.json)
         inherit_sizes(reader->op, tuned, step);
+    /* `local` first: T1 builds `global` from it, and a mistake belongs where it was made. */
+    unsigned local_dims = 0, offset_dims = 0;
+    if (local.json)
+        CLR_TRY(read_sizes(reader, &local, step->local, &local_dims));
+    if (offset.json)
+        CLR_TRY(read_sizes(reader, &offset, step->offset, &offset_dims));
     if (!step->dims)
         CLR_TRY(read_sizes(reader, &global, step->global, &step->dims));
-    if (local.json)
-        CLR_TRY(read_sizes(reader, &local, step->local, &step->dims));
-    if (offset.json)
-        CLR_TRY(read_sizes(reader, &offset, step->offset, &step->dims));
+    CLR_TRY(match_dims(reader, &local, local_dims, step));
+    CLR_TRY(match_dims(reader, &offset, offset_dims, step));
     CLR_TRY(clr_read_expr(reader, &when, CLR_READS_PARAMS, NULL, &step->when));
     /* At the top of a spec, `args` declares the arguments instead of naming some. */
     if (!place->parent)

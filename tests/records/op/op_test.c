@@ -76,7 +76,8 @@ Test(op, the_key_covers_what_a_trial_belongs_to_and_nothing_else)
         clr_op_destroy(op);
     }
     /* Stores keep keys, so this value may never change. */
-    cr_expect_str_eq(plain->key.hex, "GOLDEN");
+    cr_expect_str_eq(plain->key.hex,
+                     "c58a4aecb2e25fad896727829dcb91fac158b1c796688c9c6416cc06fd503d9a");
     clr_op_destroy(plain);
 }
 

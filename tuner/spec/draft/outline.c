@@ -182,8 +182,10 @@ static json_t *find_declared(const clr_outline *outline)
         bool listed =
             (depth == list_depth && continues) || (in_enum && clr_word_among(before, " { , "));
         bool names_type = in_typedef && *after == ';';
-        bool assigned = *after == '=' && !clr_outline_is(outline, t + 2, "=");
-        if (!names_type && !assigned && !(*before == '}' && *after == ';') &&
+        /* A macro may have declared it, but no knob is assigned to or indexed. */
+        bool is_variable = (*after == '=' && !clr_outline_is(outline, t + 2, "=")) ||
+                           *after == '[' || *after == '.';
+        if (!names_type && !is_variable && !(*before == '}' && *after == ';') &&
             (is_name(after) || *after == '*' || !(listed || ends_type(outline, t - 1, declared))))
             continue;
         json_object_set_new(declared, token, json_boolean(names_type || *before == '}'));
