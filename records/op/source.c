@@ -72,7 +72,10 @@ const char *clr_source_line(const char *source, clr_text *line)
 
 size_t clr_source_token(const char **at)
 {
-    const char *token = *at += strspn(*at, " \t\r\n\f\v");
+    /* Compilers take a no-break space, which pasted code often has, as a space. */
+    while (strncmp(*at += strspn(*at, " \t\r\n\f\v"), "\xC2\xA0", 2) == 0)
+        *at += 2;
+    const char *token = *at;
     size_t length = 0;
     if (*token == '"' || *token == '\'') {
         for (length = 1; token[length] && token[length] != *token; length++)

@@ -211,6 +211,14 @@ def test_a_t1_mistake_is_named_in_its_own_terms(change, message):
     assert re.search(r"spec\.json:[1-9]\d+:\d+: KernelSpecification\.", said)
 
 
+@pytest.mark.parametrize("size", ["50", "50.0", '"50"'])
+def test_a_problem_size_is_a_shape_however_it_is_written(size):
+    text = (SPECS / "t1_kernel_tuner/window.t1.json").read_text()
+    Path("t1.json").write_text(text.replace("[50, 6]", f"[{size}, 6]"))
+    shape = run_json("cltuner", "space", "t1.json")["shape"]
+    assert shape == {"problem_size_x": 50, "problem_size_y": 6}
+
+
 def test_a_t1_file_for_cuda_can_be_counted():
     t1 = t1_with(Language="CUDA", KernelFile="gone.cu", KernelName="shift<float>")
     Path("cuda.json").write_text(json.dumps(t1))
@@ -228,7 +236,8 @@ enum { RED, GREEN };
 float helper(float x) { return x; } /* NOT_A_KNOB */
 __kernel __attribute__((reqd_work_group_size(BX, BY, 1)))
 void shade(__global real *restrict dst, const __global T *src, __global unsigned int *hits,
-           __local float4 *tile, __constant float *weights, const int width, int height, float gain)
+           __local float4 *tile, __constant float *weights, const int width,
+           int\u00a0height, float gain)
 {
     int x = get_global_id(0), y = get_global_id(1), spare;
 #if USE_TILE
@@ -276,7 +285,7 @@ def test_every_template_can_be_copied_and_nothing_is_overwritten():
     names = [template["name"] for template in run_json("cltuner", "templates")]
     assert "gemm" in names
     for name in names:
-        for path in run("cltuner", "init", "--from", name, "--out", "copy").stdout.splitlines():
+        for path in run_json("cltuner", "init", "--from", name, "--out", "copy")["files"]:
             shipped = ROOT / "tuner/templates" / Path(path).name
             assert Path(path).read_bytes() == shipped.read_bytes()
     assert count("copy/reduce.json") == count("reduce")

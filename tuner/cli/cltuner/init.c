@@ -39,12 +39,27 @@ static clrec_status visit_files(json_t *files, const char *folder, bool write, c
         char *path = clr_path_join(folder, strlen(folder), name);
         clrec_status status = write ? clr_file_publish(path, file->data, file->size, error)
                                     : check_free(path, file->data, file->size, error);
-        if (write && status == CLREC_OK)
-            puts(path);
         free(path);
         CLR_TRY(status);
     }
     return CLREC_OK;
+}
+
+static void print_files(json_t *files, const char *folder, bool as_json)
+{
+    json_t *report = clr_must(json_pack("{s:[]}", "files"));
+    const char *name;
+    json_t *value;
+    json_object_foreach (files, name, value) {
+        char *path = clr_path_join(folder, strlen(folder), name);
+        json_array_append_new(json_object_get(report, "files"), clr_json_text(path));
+        if (!as_json)
+            puts(path);
+        free(path);
+    }
+    if (as_json)
+        clr_cli_print_json(report);
+    json_decref(report);
 }
 
 static clrec_status copy_template(const char *name, const json_t *options, clrec_error *error)
@@ -59,6 +74,8 @@ static clrec_status copy_template(const char *name, const json_t *options, clrec
         status = clr_folder_make(folder, error);
     if (status == CLREC_OK)
         status = visit_files(files, folder, true, error);
+    if (status == CLREC_OK)
+        print_files(files, folder, clr_json_flag(options, "json"));
     clr_spec_clear(&spec);
     json_decref(files);
     return status;
@@ -148,7 +165,7 @@ static clrec_status write_spec(json_t *spec, const json_t *options, clrec_error 
         status = check_free(out, text.data, text.size, error);
     if (status == CLREC_OK && out)
         status = clr_file_publish(out, text.data, text.size, error);
-    else if (status == CLREC_OK)
+    if (status == CLREC_OK && (!out || clr_json_flag(options, "json")))
         fputs(text.data, stdout);
     clr_text_free(&text);
     return status;
@@ -201,7 +218,7 @@ static const clr_option options[] = {
     {"from", CLR_OPTION_TEXT, "TEMPLATE", "copy a shipped template's files instead"},
     {"out", CLR_OPTION_TEXT, "PATH", "the draft's file (default: stdout), or the copy's folder"},
     {"force", CLR_OPTION_FLAG, NULL, "replace files that exist"},
-    {"json", CLR_OPTION_FLAG, NULL, "accepted for uniformity: a draft is JSON already"},
+    {"json", CLR_OPTION_FLAG, NULL, "print the draft even with --out, or the copied files as JSON"},
     {0}};
 
 const clr_command clr_command_init = {

@@ -93,12 +93,12 @@ static clrec_status read_problem_size(clr_t1 *t1)
     for (size_t d = 0; d < count; d++) {
         clr_place size = json_is_array(all.json) ? clr_place_item(&all, d) : all;
         clr_text text = {0};
-        clrec_status status = CLREC_OK;
-        if (json_is_integer(size.json)) {
+        clrec_status status = clr_t1_size(t1, &size, false, &text);
+        if (text.size && text.size < 19 && strspn(text.data, "0123456789") == text.size) {
+            json_t *number = json_integer(strtoll(text.data, NULL, 10));
+            clr_text_consume(&text, text.size);
             clr_text_printf(&text, "problem_size_%c", axes[d]);
-            json_object_set(json_object_get(t1->out, "shape"), text.data, size.json);
-        } else {
-            status = clr_t1_size(t1, &size, false, &text);
+            json_object_set_new(json_object_get(t1->out, "shape"), text.data, number);
         }
         json_array_append_new(t1->problem_size, json_string(clr_text_string(&text)));
         clr_text_free(&text);
