@@ -102,13 +102,17 @@ static clrec_status measure_point(clr_rig *rig, const chase *plan, clr_latency *
     return CLREC_OK;
 }
 
-/* 4, 5, 6, 7, 8, 10, 12 and so on, as caches are sized; coarser where points are expensive. */
+/*
+ * 4, 5, 6, 7, 8, 10, 12 and so on, as caches are sized. Finer from 16 to 64 MiB, where large GPUs
+ * have two levels close together, and coarser where points are expensive.
+ */
 static size_t next_size(size_t bytes)
 {
     size_t power = 1;
     while (2 * power <= bytes)
         power *= 2;
-    return bytes + power / (power >= (size_t)1 << 27 ? 2 : 4);
+    size_t mib = power >> 20;
+    return bytes + power / (mib >= 128 ? 2 : mib == 16 || mib == 32 ? 8 : 4);
 }
 
 static json_t *points_to_json(const clr_latency *points, size_t count)
@@ -147,7 +151,7 @@ clrec_status clr_bench_caches(clr_rig *rig, json_t *results, clrec_error *error)
             end_ns = clr_now_ns() + SWEEP_S * CLR_NS_PER_S;
     }
     clr_latency levels[CLR_MOST_CURVE_POINTS];
-    size_t found = clr_cache_levels(curve, count, levels);
+    size_t found = clr_cache_levels(curve, count, cpu, levels);
     clr_put_measured(results, "last_cache_bytes", found ? (double)levels[found - 1].bytes : 0);
     clr_put(results, "caches", points_to_json(levels, found));
     clr_put(results, "latency_curve", points_to_json(curve, count));

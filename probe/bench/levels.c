@@ -2,27 +2,38 @@
 
 #include <math.h>
 
-/* A plateau rises by at most FLAT while the size grows by WIDE. A new level is STEP slower. */
-static const double FLAT = 1.10, WIDE = 1.33, STEP = 1.22;
+/* A plateau lasts until latency has risen by FLAT. A new level is STEP slower than its end. */
+static const double FLAT = 1.10, STEP = 1.2;
+
+/*
+ * The growth in size that a plateau must span. The far half of a GPU's split cache makes only a
+ * short shoulder; a CPU's curve is gradual and noisy, and has false ones.
+ */
+static const double GPU_SPAN = 1.19, CPU_SPAN = 1.49;
 
 /* Caches are hashed and not quite LRU, so misses start before one is full, and grow gradually. */
 static const double FULL_AT_SHARE_OF_STEP = 0.4;
 
-/* The first point from `from` on that starts a plateau of at least `least_ns`, or `count`. */
-static size_t find_plateau(const clr_latency *curve, size_t count, size_t from, double least_ns)
+/*
+ * The first point from `from` on, of at least `least_ns`, after which latency grows no faster than
+ * the cube root of the size. `count` if there is none.
+ */
+static size_t find_plateau(const clr_latency *curve, size_t count, double span, size_t from,
+                           double least_ns)
 {
     for (size_t start = from; start < count; start++) {
         size_t end = start;
-        while (end < count && (double)curve[end].bytes < WIDE * (double)curve[start].bytes)
+        while (end < count && (double)curve[end].bytes < span * (double)curve[start].bytes)
             end++;
         if (end < count && curve[start].latency_ns >= least_ns &&
-            curve[end].latency_ns <= FLAT * curve[start].latency_ns)
+            curve[end].latency_ns / curve[start].latency_ns <=
+                cbrt((double)curve[end].bytes / (double)curve[start].bytes))
             return start;
     }
     return count;
 }
 
-size_t clr_cache_levels(const clr_latency *curve, size_t count, clr_latency *levels)
+size_t clr_cache_levels(const clr_latency *curve, size_t count, bool cpu, clr_latency *levels)
 {
     /* Noise only adds time, and a larger set is never faster. */
     clr_latency clean[CLR_MOST_CURVE_POINTS];
@@ -32,13 +43,14 @@ size_t clr_cache_levels(const clr_latency *curve, size_t count, clr_latency *lev
         if (i + 1 < count)
             clean[i].latency_ns = fmin(clean[i].latency_ns, clean[i + 1].latency_ns);
     }
+    double span = cpu ? CPU_SPAN : GPU_SPAN;
     size_t found = 0;
-    for (size_t start = find_plateau(clean, count, 0, 0); start < count;) {
+    for (size_t start = find_plateau(clean, count, span, 0, 0); start < count;) {
         size_t end = start;
         while (end + 1 < count && clean[end + 1].latency_ns <= FLAT * clean[start].latency_ns)
             end++;
         double low_ns = clean[end].latency_ns;
-        size_t next = find_plateau(clean, count, end + 1, STEP * low_ns);
+        size_t next = find_plateau(clean, count, span, end + 1, STEP * low_ns);
         double high_ns = clean[next < count ? next : count - 1].latency_ns;
         /* Without a plateau after it, only a steep rise is the end of a cache. */
         if (next == count && high_ns < STEP * STEP * low_ns)

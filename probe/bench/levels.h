@@ -2,6 +2,7 @@
 #ifndef CLR_BENCH_LEVELS_H
 #define CLR_BENCH_LEVELS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { CLR_MOST_CURVE_POINTS = 96 };
@@ -15,6 +16,6 @@ typedef struct clr_latency {
  * `curve` has ascending sizes. Writes each cache's size and latency to `levels`, which has as much
  * room, and returns their number. The curve's last level has no known end, and is not among them.
  */
-size_t clr_cache_levels(const clr_latency *curve, size_t count, clr_latency *levels);
+size_t clr_cache_levels(const clr_latency *curve, size_t count, bool cpu, clr_latency *levels);
 
 #endif
