@@ -4,3 +4,6 @@ add_library(clreplay MODULE ${sources} ${PROJECT_SOURCE_DIR}/probe/device/querie
 target_include_directories(clreplay PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(clreplay PRIVATE clr_settings clrecords::jansson Threads::Threads)
 target_link_options(clreplay PRIVATE LINKER:-Bsymbolic)
+# Like a vendor's driver, it must load into programs without a sanitizer's runtime, such as clinfo.
+target_compile_options(clreplay PRIVATE -fno-sanitize=all)
+target_link_options(clreplay PRIVATE -fno-sanitize=all)
