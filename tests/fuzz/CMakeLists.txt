@@ -1,0 +1,23 @@
+# One program for each file in targets/. With CLPROBE_FUZZ it is a fuzzer; without, it is a test that
+# runs the target's corpus, so that targets and seeds cannot fall behind the code.
+add_library(fuzzing_support OBJECT fuzz.c mutate.c pack.c use_op.c)
+target_link_libraries(fuzzing_support PUBLIC clr_tuner)
+add_library(fuzzing_replay OBJECT replay.c)
+target_link_libraries(fuzzing_replay PUBLIC clr_tuner)
+add_custom_target(fuzzers)
+
+file(GLOB sources CONFIGURE_DEPENDS targets/*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(fuzz_${name} PRIVATE fuzzing_support)
+  add_dependencies(fuzzers fuzz_${name})
+  if(CLPROBE_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzzing_replay)
+    file(GLOB inputs CONFIGURE_DEPENDS corpus/${name}/*)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${inputs})
+  endif()
+endforeach()
