@@ -204,6 +204,11 @@ clrec_status clr_expr_eval_counted(const clr_expr *expr, const clr_value *slots,
     return done ? CLREC_OK : clr_failure(eval.status);
 }
 
+const clr_node *clr_expr_root(const clr_expr *expr)
+{
+    return expr->root;
+}
+
 const char *clr_expr_text(const clr_expr *expr)
 {
     return expr->text;

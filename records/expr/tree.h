@@ -61,6 +61,8 @@ typedef struct clr_node {
     };
 } clr_node;
 
+const clr_node *clr_expr_root(const clr_expr *expr);
+
 /* Names are left as CLR_NODE_SLOT, without a slot. The error does not quote the text. */
 CLR_CHECKED clrec_status clr_parse_expression(const char *text, clr_arena *arena, clr_node **root,
                                               size_t *error_offset, clrec_error *error);

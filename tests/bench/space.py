@@ -85,6 +85,7 @@ HUGE = [
     Case("GEMM, 19 parameters", *gemm(True), None),
     Case("1e18, a chain", digits(18), [f"P{i} != P{i + 1}" for i in range(17)], 10 * 9**17),
     Case("1e18, one sum", digits(18), [" + ".join(digits(18)) + " <= 70"], sums_up_to(18, 70)),
+    Case("1e18, a call", digits(18), [f"sum([{','.join(digits(18))}]) <= 70"], sums_up_to(18, 70)),
 ]
 HOSTILE = [
     Case(name, {"P": text}, [], None)

@@ -53,15 +53,18 @@ static clrec_status evaluate_axis(const clr_env *env, const clr_param *param, cl
     clr_value list = {.kind = CLR_VALUE_LIST, .count = 1, .items = &given};
     if (given.kind == CLR_VALUE_LIST)
         list = given;
-    if (arena->used_bytes + list.count * sizeof(clr_value) > MOST_VALUE_BYTES)
+    if (arena->used_bytes > MOST_VALUE_BYTES)
         return clr_fail(error, CLREC_BAD_INPUT,
                         "the parameters' values take more than %d MiB; use shorter lists",
                         MOST_VALUE_BYTES >> 20);
-    clr_value *values = clr_arena_alloc(arena, list.count, sizeof *values);
-    if (!values)
-        return clr_fail_memory(error);
     bool finite = true;
-    *axis = (clr_axis){param->name, values, copy_distinct(&list, values, &finite)};
+    clr_value *distinct = clr_alloc(list.count, sizeof *distinct);
+    *axis = (clr_axis){param->name, list.items, copy_distinct(&list, distinct, &finite)};
+    if (axis->count < list.count || given.kind != CLR_VALUE_LIST) {
+        void *copy = clr_must(clr_arena_alloc(arena, axis->count, sizeof *distinct));
+        axis->values = memcpy(copy, distinct, axis->count * sizeof *distinct);
+    }
+    free(distinct);
     return finite ? CLREC_OK : clr_fail(error, CLREC_BAD_INPUT, "a value is not a finite number");
 }
 

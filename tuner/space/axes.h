@@ -5,7 +5,7 @@
 #include "records/op/env.h"
 #include "tuner/space/domain.h"
 
-/* Fills one axis for each parameter, without repeated values. The values live in the arena. */
+/* Fills one axis for each parameter, without repeated values. They need `env` and the arena. */
 CLR_CHECKED clrec_status clr_axes_evaluate(const clr_env *env, clr_arena *arena, clr_axis *axes,
                                            clrec_error *error);
 

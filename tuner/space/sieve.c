@@ -1,11 +1,15 @@
 #include "tuner/space/sieve.h"
 
 #include "probe/sys/alloc.h"
+#include "tuner/space/foresight.h"
 
 #include <stdlib.h>
 
 /* What visiting a point costs besides its expressions, and the least that they cost. */
 enum { POINT_STEPS = 3, LEAST_RULE_STEPS = 5 };
+
+/* Foresight pays for a rule with this many combinations, and for runs of values this long. */
+enum { MANY_COMBINATIONS = 256, SHORTEST_RUN = 16, FINDINGS = 1 << 15 };
 
 typedef struct walk {
     clr_sieve *sieve;
@@ -14,6 +18,11 @@ typedef struct walk {
     uint32_t level_count;
     bool only_undefined; /* else it collects all that is not rejected */
     bool met_undefined;
+    clr_foresight *foresight; /* or NULL */
+    struct finding {
+        uint64_t key;
+        clr_set set;
+    } * findings;
 } walk;
 
 static clr_set judge_point(walk *w)
@@ -27,24 +36,75 @@ static clr_set judge_point(walk *w)
     return wanted ? CLR_SET_ALL : CLR_SET_EMPTY;
 }
 
-/* Judges every point of `set`, which tests only the rule's levels, from the one at `depth`. */
+static clr_edge choice(const walk *w, clr_set set, uint32_t level, uint32_t index)
+{
+    const clr_diagram *diagram = w->sieve->diagram;
+    return diagram->nodes[set].level == level ? clr_set_edges(diagram, set)[index]
+                                              : (clr_edge){index, set};
+}
+
+static clr_set collect(walk *w, clr_set set, uint32_t depth);
+
+/* Adds the edges for the choices from `first` to `end` to the level's draft, which has `count`. */
+static uint32_t collect_run(walk *w, clr_set set, uint32_t depth, uint32_t first, uint32_t end,
+                            uint32_t count)
+{
+    clr_diagram *diagram = w->sieve->diagram;
+    uint32_t level = w->levels[depth], axis = w->sieve->axis_of[level];
+    clr_outlook outlook = CLR_UNCLEAR;
+    if (w->foresight && end - first > SHORTEST_RUN && !diagram->exhausted &&
+        clr_foresight_narrow(w->foresight, axis, choice(w, set, level, first).value,
+                             choice(w, set, level, end - 1).value)) {
+        uint64_t key;
+        outlook = clr_foresee(w->foresight, diagram, &key);
+        if (outlook < CLR_ALL_ALLOWED) {
+            uint32_t middle = first + (end - first) / 2;
+            count = collect_run(w, set, depth, first, middle, count);
+            return collect_run(w, set, depth, middle, end, count);
+        }
+        if (outlook == CLR_ALL_REJECTED || w->only_undefined)
+            return count;
+        clr_diagram_spend(diagram, end - first);
+    }
+    if (w->foresight)
+        clr_foresight_close(w->foresight, axis);
+    for (uint32_t i = first; i < end && !diagram->exhausted; i++) {
+        clr_edge edge = choice(w, set, level, i);
+        w->sieve->judge->env->params[axis] = w->sieve->axes[axis].values[edge.value];
+        edge.child = outlook == CLR_ALL_ALLOWED ? CLR_SET_ALL : collect(w, edge.child, depth + 1);
+        if (edge.child)
+            diagram->drafts[level][count++] = edge;
+    }
+    return count;
+}
+
+/*
+ * Judges every point of `set`, which tests only the rule's levels, from the one at `depth`. The
+ * result may hold points outside `set` too.
+ */
 static clr_set collect(walk *w, clr_set set, uint32_t depth)
 {
     if (depth == w->level_count)
         return judge_point(w);
     clr_diagram *diagram = w->sieve->diagram;
-    uint32_t level = w->levels[depth], axis = w->sieve->axis_of[level], count = 0;
-    clr_set_node node = diagram->nodes[set];
-    uint32_t choices = node.level == level ? node.edge_count : diagram->widths[level];
-    for (uint32_t i = 0; i < choices && !diagram->exhausted; i++) {
-        clr_edge edge =
-            node.level == level ? diagram->edges[node.first_edge + i] : (clr_edge){i, set};
-        w->sieve->judge->env->params[axis] = w->sieve->axes[axis].values[edge.value];
-        edge.child = collect(w, edge.child, depth + 1);
-        if (edge.child)
-            diagram->drafts[level][count++] = edge;
-    }
-    return clr_diagram_make(diagram, level, count);
+    uint64_t key = 0;
+    clr_outlook outlook = w->foresight ? clr_foresee(w->foresight, diagram, &key) : CLR_UNCLEAR;
+    if (outlook >= CLR_ALL_ALLOWED)
+        return outlook == CLR_ALL_ALLOWED && !w->only_undefined ? CLR_SET_ALL : CLR_SET_EMPTY;
+    key = clr_mix(key + ((uint64_t)set << 32 | depth << 1 | w->only_undefined));
+    struct finding *earlier = outlook == CLR_KEYED ? &w->findings[key % FINDINGS] : NULL;
+    if (earlier && earlier->key == key)
+        return earlier->set;
+
+    uint32_t level = w->levels[depth];
+    const clr_set_node *node = &diagram->nodes[set];
+    uint32_t choices = node->level == level ? node->edge_count : diagram->widths[level];
+    clr_set found = clr_diagram_make(diagram, level, collect_run(w, set, depth, 0, choices, 0));
+    if (w->foresight)
+        clr_foresight_open(w->foresight, w->sieve->axis_of[level]);
+    if (earlier)
+        *earlier = (struct finding){key, found};
+    return found;
 }
 
 /* The combinations of the rule's parameters that are still in play. */
@@ -72,7 +132,11 @@ static clr_sifting sift(walk *w)
     clr_diagram *diagram = sieve->diagram;
     double count;
     clr_set in_play = combinations(w, &count);
-    if (diagram->exhausted || count * (POINT_STEPS + LEAST_RULE_STEPS) > (double)diagram->budget)
+    if (w->rule->expr && count >= MANY_COMBINATIONS)
+        w->foresight = clr_foresight_create(w->rule, sieve->judge->env, sieve->axes);
+    if (w->foresight)
+        w->findings = clr_alloc(FINDINGS, sizeof *w->findings);
+    else if (count * (POINT_STEPS + LEAST_RULE_STEPS) > (double)diagram->budget)
         return CLR_TOO_COSTLY;
     clr_set kept = clr_set_intersect(diagram, sieve->kept, collect(w, in_play, 0));
     clr_set undefined = sieve->undefined;
@@ -100,6 +164,8 @@ clr_sifting clr_sieve_apply(clr_sieve *sieve, const clr_rule *rule)
         .sieve = sieve, .rule = rule, .levels = clr_alloc(diagram->level_count, sizeof(uint32_t))};
     clr_sifting outcome = sift(&w);
     free(w.levels);
+    free(w.findings);
+    clr_foresight_destroy(w.foresight);
     diagram->budget += reserve;
     if (diagram->exhausted || clr_diagram_crowded(diagram)) {
         clr_set sets[] = {sieve->kept, sieve->undefined};

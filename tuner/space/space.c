@@ -222,7 +222,7 @@ static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
     space->domain.indexable = space->index.count;
     space->domain.valid = clr_set_points(diagram, space->index.root, 0);
     bool exact = !space->deferred_count || space->domain.valid == 0;
-    return exact ? CLREC_OK : estimate(space, (budget + CLR_SPACE_USUAL_BUDGET) / 8, error);
+    return exact ? CLREC_OK : estimate(space, (budget + CLR_SPACE_USUAL_BUDGET) / 4, error);
 }
 
 static clrec_status make_axes(clr_space *space, clrec_error *error)
@@ -299,7 +299,8 @@ clrec_status clr_space_create(const clr_op *op, const json_t *shape, const json_
         return CLREC_OK;
     /* Valid points are too rare to be found by chance, so a count is worth some seconds. */
     clr_space_destroy(*space);
-    return clr_space_create_within(op, shape, hw, limits, 8 * CLR_SPACE_USUAL_BUDGET, space, error);
+    return clr_space_create_within(op, shape, hw, limits, 16 * CLR_SPACE_USUAL_BUDGET, space,
+                                   error);
 }
 
 void clr_space_destroy(clr_space *space)

@@ -19,7 +19,7 @@ CLR_CHECKED clrec_status clr_space_create(const clr_op *op, const json_t *shape,
  * The same with the caller's budget for an exact count, past which it settles for an estimate. The
  * unit is a step of a few nanoseconds and not a time, so every machine comes to the same space.
  */
-#define CLR_SPACE_USUAL_BUDGET (INT64_C(1) << 27)
+#define CLR_SPACE_USUAL_BUDGET (INT64_C(1) << 26)
 CLR_CHECKED clrec_status clr_space_create_within(const clr_op *op, const json_t *shape,
                                                  const json_t *hw, const clr_limits *limits,
                                                  int64_t budget, clr_space **space,

@@ -11,7 +11,8 @@ enum { AXES = 6 };
 /* The texts use ' for JSON's quotes. */
 static clr_op *parse_op(const char *members)
 {
-    char *text = clr_must(clr_format("{'format': 1, 'name': 'k', 'source': {'text': 'k'}, %s}", members));
+    char *text =
+        clr_must(clr_format("{'format': 1, 'name': 'k', 'source': {'text': 'k'}, %s}", members));
     for (char *quote; (quote = strchr(text, '\''));)
         *quote = '"';
     json_t *document = json_loads(text, 0, NULL);
@@ -168,6 +169,56 @@ Test(space, random_constraints_agree_with_brute_force)
     }
     cr_expect(refused > 20 && counted > 200 && estimated > 10, "%d %d %d", refused, counted,
               estimated);
+    clr_space_destroy(everything);
+    clr_op_destroy(free_op);
+}
+
+/* Each # becomes an operand, and at the last depth a parameter or a number. */
+static void random_arithmetic(clr_random *random, int depth, clr_text *text)
+{
+    static const char *const leaves[] = {"A", "B", "C", "A", "B", "C", "E", "0", "3", "17"};
+    static const char *const forms[] = {
+        "(# + #)",         "(# + #)",  "(# - #)",      "(# * #)",      "(# // #)",  "(# // 3)",
+        "(# % #)",         "(# % 5)",  "(# >> 1)",     "(# ** 2)",     "(-#)",      "(not #)",
+        "(# and #)",       "(# or #)", "(# != #)",     "(# < # <= #)", "min(#, #)", "max(#, #, #)",
+        "(# if # else #)", "(# << C)", "(2 ** C + #)", "(# == #)"};
+    if (!depth) {
+        clr_text_add(text, leaves[clr_random_below(random, CLR_COUNT(leaves))]);
+        return;
+    }
+    for (const char *c = forms[clr_random_below(random, CLR_COUNT(forms))]; *c; c++) {
+        if (*c == '#')
+            random_arithmetic(random, (int)clr_random_below(random, (uint64_t)depth), text);
+        else
+            clr_text_append(text, c, 1);
+    }
+}
+
+Test(space, skipping_by_bounds_agrees_with_brute_force)
+{
+    static const char params[] =
+        "'A': 'range(-9, 31)', 'B': [7, -2, 0, 1], 'C': 'range(1, 20)', 'E': [2, 1.5]";
+    static const char *const relations[] = {"<", ">=", "==", "or", "and", "-"};
+    clr_op *free_op = constrained(params, "");
+    clr_space *everything, *space;
+    cr_assert_eq(clr_space_create(free_op, NULL, NULL, NULL, &everything, NULL), CLREC_OK);
+    clr_random random = {2};
+    for (size_t round = 0; round < 900; round++) {
+        clr_text text = {0};
+        clr_text_add(&text, round % 5 ? "'" : "'(A + C) % 3', '");
+        random_arithmetic(&random, 4, &text);
+        clr_text_printf(&text, " %s ", relations[round % CLR_COUNT(relations)]);
+        random_arithmetic(&random, 3, &text);
+        clr_text_add(&text, "'");
+        clr_op *op = constrained(params, text.data);
+        clrec_status status = clr_space_create(op, NULL, NULL, NULL, &space, NULL);
+        census truth = brute_force(op, NULL, clr_space_domain(space ? space : everything), space);
+        cr_assert_eq(status, truth.undefined ? CLREC_BAD_INPUT : CLREC_OK, "%s", text.data);
+        cr_assert(!space || clr_space_domain(space)->indexable == truth.valid, "%s", text.data);
+        clr_space_destroy(space);
+        clr_op_destroy(op);
+        clr_text_free(&text);
+    }
     clr_space_destroy(everything);
     clr_op_destroy(free_op);
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXACT_BUDGET_FACTOR = 128, MOST_SAMPLES = 1000000, DRAWS_A_SAMPLE = 40 };
+enum { EXACT_BUDGET_FACTOR = 256, MOST_SAMPLES = 1000000, DRAWS_A_SAMPLE = 40 };
 
 typedef struct inquiry {
     const json_t *options;

@@ -1,0 +1,113 @@
+#include "tuner/space/foresight.h"
+
+#include "probe/sys/alloc.h"
+#include "records/expr/bound.h"
+
+#include <stdlib.h>
+
+struct clr_foresight {
+    const clr_expr *expr;
+    const clr_env *env;
+    const clr_axis *axes;
+    clr_bound *slots;
+    clr_bound *params; /* into `slots` */
+    struct extent {
+        clr_bound whole;
+        bool ascending;
+    } * extents; /* by axis */
+};
+
+static struct extent measure(const clr_axis *axis, uint64_t shape)
+{
+    struct extent extent = {{INT64_MAX, INT64_MIN, shape}, true};
+    for (const clr_value *value = axis->values; value < axis->values + axis->count; value++) {
+        if (!clr_value_is_integer(value))
+            return (struct extent){{1, 0, shape}, false};
+        extent.ascending &= value->integer >= extent.whole.high;
+        if (value->integer < extent.whole.low)
+            extent.whole.low = value->integer;
+        if (value->integer > extent.whole.high)
+            extent.whole.high = value->integer;
+    }
+    return extent;
+}
+
+/* Tries each parameter's greatest value alone, since 0 in a divisor's range is common. */
+static bool is_promising(const clr_foresight *foresight, const clr_rule *rule)
+{
+    for (size_t p = 0; p < foresight->env->op->param_count; p++) {
+        clr_bound whole = foresight->extents[p].whole;
+        if (rule->reads[p] && whole.low <= whole.high)
+            whole.low = whole.high;
+        foresight->params[p] = whole;
+    }
+    clr_bound bound;
+    uint64_t steps = 0;
+    return clr_expr_bound(rule->expr, foresight->env->slots, foresight->slots, &bound, &steps);
+}
+
+clr_foresight *clr_foresight_create(const clr_rule *rule, clr_env *env, const clr_axis *axes)
+{
+    const clr_op *op = env->op;
+    clr_foresight *foresight = clr_alloc(1, sizeof *foresight);
+    *foresight = (clr_foresight){.expr = rule->expr,
+                                 .env = env,
+                                 .axes = axes,
+                                 .slots = clr_alloc(op->slot_count, sizeof(clr_bound)),
+                                 .extents = clr_alloc(op->param_count, sizeof(struct extent))};
+    foresight->params = foresight->slots + op->shape_count;
+    for (size_t p = 0; p < op->param_count; p++)
+        if (rule->reads[p])
+            foresight->extents[p] = measure(&axes[p], p + 1);
+    if (!is_promising(foresight, rule)) {
+        clr_foresight_destroy(foresight);
+        return NULL;
+    }
+    for (uint32_t p = 0; p < op->param_count; p++)
+        clr_foresight_open(foresight, p);
+    return foresight;
+}
+
+void clr_foresight_destroy(clr_foresight *foresight)
+{
+    if (!foresight)
+        return;
+    free(foresight->slots);
+    free(foresight->extents);
+    free(foresight);
+}
+
+void clr_foresight_open(clr_foresight *foresight, uint32_t axis)
+{
+    foresight->params[axis] = foresight->extents[axis].whole;
+}
+
+void clr_foresight_close(clr_foresight *foresight, uint32_t axis)
+{
+    foresight->params[axis].shape = 0;
+}
+
+bool clr_foresight_narrow(clr_foresight *foresight, uint32_t axis, uint32_t first, uint32_t last)
+{
+    const clr_value *values = foresight->axes[axis].values;
+    const struct extent *extent = &foresight->extents[axis];
+    if (extent->ascending)
+        foresight->params[axis] =
+            (clr_bound){values[first].integer, values[last].integer, extent->whole.shape};
+    return extent->ascending;
+}
+
+clr_outlook clr_foresee(const clr_foresight *foresight, clr_diagram *diagram, uint64_t *key)
+{
+    clr_bound bound;
+    uint64_t steps = 0;
+    bool known =
+        clr_expr_bound(foresight->expr, foresight->env->slots, foresight->slots, &bound, &steps);
+    clr_diagram_spend(diagram, steps);
+    if (!known)
+        return CLR_UNCLEAR;
+    *key = clr_mix(clr_mix(bound.shape) + (uint64_t)bound.low);
+    if (bound.low > 0 || bound.high < 0)
+        return CLR_ALL_ALLOWED;
+    return bound.low == bound.high ? CLR_ALL_REJECTED : CLR_KEYED;
+}
