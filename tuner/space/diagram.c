@@ -6,23 +6,15 @@
 #include <string.h>
 
 /* About 110 MB when both are reached. The steps are in units of an expression's operator. */
-enum { MOST_NODES = 1 << 20, MOST_EDGES = 6 << 20, FIRST_TABLE_SIZE = 1 << 12, NODE_STEPS = 32 };
+enum { MOST_NODES = 1 << 20, MOST_EDGES = 6 << 20, FIRST_TABLE_SIZE = 1 << 12, NODE_STEPS = 64 };
 
-/* A projection's operation is PROJECT plus its serial number. */
 enum { INTERSECT = 1, UNITE, PROJECT };
-
-struct clr_memo {
-    uint32_t operation;
-    clr_set a, b, result;
-};
 
 static void rebuild_table(clr_diagram *d, size_t size)
 {
     free(d->table);
-    free(d->memo);
     d->table_size = size;
     d->table = clr_alloc(size, sizeof *d->table);
-    d->memo = clr_alloc(size, sizeof *d->memo);
     for (clr_set set = CLR_SET_ALL + 1; set < d->node_count; set++) {
         size_t at = d->nodes[set].hash & (size - 1);
         while (d->table[at])
@@ -56,7 +48,7 @@ void clr_diagram_free(clr_diagram *diagram)
     free(diagram->nodes);
     free(diagram->edges);
     free(diagram->table);
-    free(diagram->memo);
+    clr_memo_clear(&diagram->memo);
     *diagram = (clr_diagram){0};
 }
 
@@ -148,6 +140,7 @@ void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
     diagram->edge_count = 0;
     diagram->exhausted = false;
     diagram->budget = INT64_MAX;
+    clr_memo_clear(&diagram->memo);
     rebuild_table(diagram, FIRST_TABLE_SIZE);
     for (clr_set set = CLR_SET_ALL + 1; set < old.node_count; set++) {
         if (!renamed[set])
@@ -158,15 +151,15 @@ void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
             diagram->drafts[node.level][e] = (clr_edge){edges[e].value, renamed[edges[e].child]};
         renamed[set] = clr_diagram_make(diagram, node.level, node.edge_count);
     }
-    diagram->budget = old.budget - old.node_count;
+    diagram->budget = old.budget - old.node_count - old.edge_count;
     for (size_t i = 0; i < count; i++)
         sets[i] = renamed[sets[i]];
     free(renamed);
 }
 
-static struct clr_memo *memo_of(const clr_diagram *d, uint32_t operation, clr_set a, clr_set b)
+static uint64_t key_of(uint32_t operation, clr_set a, clr_set b)
 {
-    return &d->memo[(clr_mix((uint64_t)a << 32 | b) + operation) & (d->table_size - 1)];
+    return ((uint64_t)operation * MOST_NODES + a) * MOST_NODES + b;
 }
 
 /* Steps through a set's edges at a level; a set that starts lower has one for every value. */
@@ -201,9 +194,9 @@ static clr_set combine(clr_diagram *d, uint32_t operation, clr_set one, clr_set 
     clr_set a = one < other ? one : other, b = one < other ? other : one;
     if (a == b || a <= CLR_SET_ALL)
         return (a == CLR_SET_ALL) == (operation == INTERSECT) ? b : a;
-    const struct clr_memo *memo = memo_of(d, operation, a, b);
-    if (memo->operation == operation && memo->a == a && memo->b == b)
-        return memo->result;
+    clr_set result;
+    if (clr_memo_find(&d->memo, key_of(operation, a, b), &result))
+        return result;
     uint32_t level = d->nodes[a].level < d->nodes[b].level ? d->nodes[a].level : d->nodes[b].level;
     cursor left = cursor_at(d, a, level), right = cursor_at(d, b, level);
     uint32_t count = 0;
@@ -217,8 +210,8 @@ static clr_set combine(clr_diagram *d, uint32_t operation, clr_set one, clr_set 
         if (child)
             d->drafts[level][count++] = (clr_edge){value, child};
     }
-    clr_set result = clr_diagram_make(d, level, count);
-    *memo_of(d, operation, a, b) = (struct clr_memo){operation, a, b, result};
+    result = clr_diagram_make(d, level, count);
+    clr_memo_add(&d->memo, key_of(operation, a, b), result);
     return result;
 }
 
@@ -237,11 +230,9 @@ static clr_set project(clr_diagram *d, clr_set set, const bool *kept, uint32_t e
     clr_set_node node = d->nodes[set];
     if (node.level >= end_level)
         return set ? CLR_SET_ALL : CLR_SET_EMPTY;
-    uint32_t operation = PROJECT + d->projections;
-    const struct clr_memo *memo = memo_of(d, operation, set, 0);
-    if (memo->operation == operation && memo->a == set)
-        return memo->result;
     clr_set result = CLR_SET_EMPTY;
+    if (clr_memo_find(&d->memo, key_of(PROJECT, set, 0), &result))
+        return result;
     clr_diagram_spend(d, NODE_STEPS);
     for (uint32_t e = 0; e < node.edge_count && result != CLR_SET_ALL && clr_diagram_spend(d, 4);
          e++) {
@@ -254,7 +245,7 @@ static clr_set project(clr_diagram *d, clr_set set, const bool *kept, uint32_t e
     }
     if (kept[node.level])
         result = clr_diagram_make(d, node.level, node.edge_count);
-    *memo_of(d, operation, set, 0) = (struct clr_memo){operation, set, 0, result};
+    clr_memo_add(&d->memo, key_of(PROJECT, set, 0), result);
     return result;
 }
 
@@ -263,6 +254,6 @@ clr_set clr_set_project(clr_diagram *diagram, clr_set set, const bool *kept)
     uint32_t end_level = diagram->level_count;
     while (end_level && !kept[end_level - 1])
         end_level--;
-    diagram->projections++;
+    clr_memo_clear(&diagram->memo); /* it may hold projections onto other levels */
     return project(diagram, set, kept, end_level);
 }

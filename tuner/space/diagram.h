@@ -7,10 +7,7 @@
 #ifndef CLR_SPACE_DIAGRAM_H
 #define CLR_SPACE_DIAGRAM_H
 
-#include "records/base/random.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "tuner/space/memo.h"
 
 typedef uint32_t clr_set;
 enum { CLR_SET_EMPTY, CLR_SET_ALL };
@@ -41,8 +38,7 @@ typedef struct clr_diagram {
     clr_edge **drafts; /* for each level, room for the edges of the node being made */
     clr_set *table;    /* finds a node by its content */
     size_t table_size;
-    struct clr_memo *memo; /* recent results, one for each place in the table */
-    uint32_t projections;
+    clr_memo memo; /* the results of operations on sets */
 } clr_diagram;
 
 /* `widths` must outlive the diagram. */

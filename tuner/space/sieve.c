@@ -3,13 +3,14 @@
 #include "probe/sys/alloc.h"
 #include "tuner/space/foresight.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* What visiting a point costs besides its expressions, and the least that they cost. */
-enum { POINT_STEPS = 3, LEAST_RULE_STEPS = 5 };
+enum { POINT_STEPS = 3, LEAST_RULE_STEPS = 5, MEMO_STEPS = 16 };
 
 /* Foresight pays for a rule with this many combinations, and for runs of values this long. */
-enum { MANY_COMBINATIONS = 256, SHORTEST_RUN = 16, FINDINGS = 1 << 15 };
+enum { MANY_COMBINATIONS = 256, SHORTEST_RUN = 16 };
 
 typedef struct walk {
     clr_sieve *sieve;
@@ -19,10 +20,7 @@ typedef struct walk {
     bool only_undefined; /* else it collects all that is not rejected */
     bool met_undefined;
     clr_foresight *foresight; /* or NULL */
-    struct finding {
-        uint64_t key;
-        clr_set set;
-    } * findings;
+    clr_memo found;           /* by the key that foresight gives */
 } walk;
 
 static clr_set judge_point(walk *w)
@@ -92,22 +90,22 @@ static clr_set collect(walk *w, clr_set set, uint32_t depth)
     if (outlook >= CLR_ALL_ALLOWED)
         return outlook == CLR_ALL_ALLOWED && !w->only_undefined ? CLR_SET_ALL : CLR_SET_EMPTY;
     key = clr_mix(key + ((uint64_t)set << 32 | depth << 1 | w->only_undefined));
-    struct finding *earlier = outlook == CLR_KEYED ? &w->findings[key % FINDINGS] : NULL;
-    if (earlier && earlier->key == key)
-        return earlier->set;
+    clr_set found;
+    if (outlook == CLR_KEYED && clr_memo_find(&w->found, key, &found))
+        return found;
 
     uint32_t level = w->levels[depth];
     const clr_set_node *node = &diagram->nodes[set];
     uint32_t choices = node->level == level ? node->edge_count : diagram->widths[level];
-    clr_set found = clr_diagram_make(diagram, level, collect_run(w, set, depth, 0, choices, 0));
+    found = clr_diagram_make(diagram, level, collect_run(w, set, depth, 0, choices, 0));
     if (w->foresight)
         clr_foresight_open(w->foresight, w->sieve->axis_of[level]);
-    if (earlier)
-        *earlier = (struct finding){key, found};
+    if (outlook == CLR_KEYED && clr_diagram_spend(diagram, MEMO_STEPS))
+        clr_memo_add(&w->found, key, found);
     return found;
 }
 
-/* The combinations of the rule's parameters that are still in play. */
+/* The combinations of the rule's parameters that are still in play, or more. */
 static clr_set combinations(walk *w, double *count)
 {
     clr_diagram *diagram = w->sieve->diagram;
@@ -120,7 +118,17 @@ static clr_set combinations(walk *w, double *count)
         else
             others *= diagram->widths[level];
     }
+    /* Finding them can cost more than judging every combination, which is then done instead. */
+    int64_t spare =
+        diagram->budget - (int64_t)fmin(w->rule->cost + 1e4, (double)diagram->budget / 2);
+    diagram->budget -= spare;
     clr_set set = clr_set_project(diagram, w->sieve->kept, read);
+    diagram->budget += spare;
+    if (diagram->exhausted) {
+        set = CLR_SET_ALL;
+        diagram->exhausted = false;
+        clr_memo_clear(&diagram->memo);
+    }
     free(read);
     *count = clr_set_points(diagram, set, 0) / others;
     return set;
@@ -134,9 +142,7 @@ static clr_sifting sift(walk *w)
     clr_set in_play = combinations(w, &count);
     if (w->rule->expr && count >= MANY_COMBINATIONS)
         w->foresight = clr_foresight_create(w->rule, sieve->judge->env, sieve->axes);
-    if (w->foresight)
-        w->findings = clr_alloc(FINDINGS, sizeof *w->findings);
-    else if (count * (POINT_STEPS + LEAST_RULE_STEPS) > (double)diagram->budget)
+    if (!w->foresight && count * (POINT_STEPS + LEAST_RULE_STEPS) > (double)diagram->budget)
         return CLR_TOO_COSTLY;
     clr_set kept = clr_set_intersect(diagram, sieve->kept, collect(w, in_play, 0));
     clr_set undefined = sieve->undefined;
@@ -164,7 +170,7 @@ clr_sifting clr_sieve_apply(clr_sieve *sieve, const clr_rule *rule)
         .sieve = sieve, .rule = rule, .levels = clr_alloc(diagram->level_count, sizeof(uint32_t))};
     clr_sifting outcome = sift(&w);
     free(w.levels);
-    free(w.findings);
+    clr_memo_clear(&w.found);
     clr_foresight_destroy(w.foresight);
     diagram->budget += reserve;
     if (diagram->exhausted || clr_diagram_crowded(diagram)) {

@@ -16,7 +16,8 @@ typedef struct clr_sieve {
 
 typedef enum clr_sifting {
     CLR_SIFTED,
-    CLR_SIFTED_WITH_ERRORS, /* it could not be evaluated at some of the points kept */
+    CLR_SIFTED_WITH_ERRORS, /* it could not be evaluated somewhere, perhaps only at points already
+                               gone */
     CLR_TOO_COSTLY          /* for the diagram's budget or its room: nothing has changed */
 } clr_sifting;
 

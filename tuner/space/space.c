@@ -222,7 +222,7 @@ static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
     space->domain.indexable = space->index.count;
     space->domain.valid = clr_set_points(diagram, space->index.root, 0);
     bool exact = !space->deferred_count || space->domain.valid == 0;
-    return exact ? CLREC_OK : estimate(space, (budget + CLR_SPACE_USUAL_BUDGET) / 4, error);
+    return exact ? CLREC_OK : estimate(space, (budget + CLR_SPACE_USUAL_BUDGET) / 6, error);
 }
 
 static clrec_status make_axes(clr_space *space, clrec_error *error)

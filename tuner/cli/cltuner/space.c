@@ -205,7 +205,8 @@ static const clr_option options[] = {
     {"sample", CLR_OPTION_POSITIVE, "N", "add N different valid variants, drawn uniformly"},
     {"seed", CLR_OPTION_NUMBER, "N", "for --sample (default 0)"},
     {"list", CLR_OPTION_FLAG, NULL, "add every valid variant"},
-    {"exact", CLR_OPTION_FLAG, NULL, "count for about a minute before settling for an estimate"},
+    {"exact", CLR_OPTION_FLAG, NULL,
+     "count for up to some minutes before settling for an estimate"},
     {"json", CLR_OPTION_FLAG, NULL, "print JSON, as it does anyway"},
     {0},
 };
