@@ -5,13 +5,14 @@ import json
 import math
 import os
 import random
+import re
 import struct
 import subprocess
 import warnings
 from pathlib import Path
 
 import pytest
-from programs import BUILD
+from programs import BUILD, ROOT
 
 VARIABLES = {"a": 7, "b": -3, "z": 0, "big": 2**62 + 1, "f": 2.5, "s": "añb", "v": [1, 2, 8]}
 MATH = ["ceil", "floor", "sqrt", "log2", "exp", "sin", "cos", "gcd", "prod"]
@@ -20,6 +21,14 @@ RELATIONS = ["<", "<=", ">", ">=", "==", "!="]
 EDGES = [2**31, 2**32 - 1, 2**32, 2**53 + 1, 2**63 - 1, 63, 64, "0x1F", "0b101", "1_000"]
 REALS = ["0.0", ".5", "1.5", "2.", "0.1", "1e16", "2.675", "1e-7", "1e308", "9007199254740992.0"]
 STRINGS = ["''", "'a'", '"ab"', "' 12 '", "'-1.5e2'", r"'\x41\n'", '"it\'s"', "'ñ'", "s"]
+# N is a number, L a list, S a string and C the inside of a comprehension.
+NUMBER_FORMS = ["-N", "+N", "~N", "not N", "(not N)", "N if N else N", "(N if N else N)", "L[N]"]
+NUMBER_FORMS += ["(N in L)", "(N not in range(N, N, N))", "(N in range(N))", "(S in S)"]
+NUMBER_FORMS += [f"{name}(N)" for name in ["abs", "int", "float", "bool", "round", *MATH[:-2]]]
+NUMBER_FORMS += [f"{name}(N, N)" for name in ["min", "pow", "round", "ceil_div", "round_up", "gcd"]]
+NUMBER_FORMS += [f"{name}({x})" for name in ["min", "max", "sum", "any", "all"] for x in "LC"]
+NUMBER_FORMS += ["len(L)", "len(S)", "int(S)", "float(S)", "max(N, N, N)", "sum(L, N)", "prod(L)"]
+NUMBER_FORMS += ["pow(N, a, N)"]
 
 
 def evaluate(expressions, **env):
@@ -59,15 +68,7 @@ class Generator:
             return self.fill(
                 depth, f"N {one} N", f"(N {one} N {two} N)", f"(L {one} L)", f"(S {one} S)"
             )
-        return self.fill(
-            depth,
-            *"-N +N ~N abs(N) int(N) float(N) bool(N) round(N) len(L) len(S) L[N] int(S)".split(),
-            *"float(S) min(N,N) max(N,N,N) min(L) max(C) sum(C) sum(L,N) any(C) all(C)".split(),
-            *"all(L) pow(N,N) pow(N,a,N) round(N,N) ceil_div(N,N) round_up(N,N) gcd(N,N)".split(),
-            *[f"{pick(MATH[:-2])}(N)", "prod(L)", "not N", "(not N)", "N if N else N"],
-            *["(N in L)", "(N not in range(N, N, N))", "(N in range(N))", "(S in S)"],
-            "(N if N else N)",
-        )
+        return self.fill(depth, *NUMBER_FORMS)
 
     def loop(self, depth):
         first = self.list(depth)
@@ -211,3 +212,10 @@ def test_a_decimal_comma_changes_nothing(tmp_path):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], check=True)
     texts = number_cases()
     assert evaluate(texts, LOCPATH=str(tmp_path), LC_ALL="de") == [repr(eval(t)) for t in texts]
+
+
+def test_the_manuals_examples():
+    page = (ROOT / "docs/expressions.md").read_text()
+    rows = re.findall(r"^\| `(.*)` \| `(.*)` \|$", page, re.MULTILINE)
+    assert len(rows) > 5
+    assert evaluate(text for text, _ in rows) == [result for _, result in rows]
