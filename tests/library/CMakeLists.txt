@@ -1,9 +1,8 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 # None of this links tuner code, so that the build for TSan is quick.
 add_library(clr_library_fixtures STATIC fixture.c machine.c)
 target_link_libraries(clr_library_fixtures PUBLIC clr_probe ${CMAKE_DL_LIBS})
-target_compile_definitions(clr_library_fixtures PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
-                           BUILD_DIR="${PROJECT_BINARY_DIR}")
-add_dependencies(clr_library_fixtures clreplay)
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.c)
 add_executable(test_library ${suites} heap.c)
@@ -19,11 +18,19 @@ add_executable(bench_lookup ../bench/lookup.c)
 
 foreach(program test_library test_library_threads bench_lookup)
   target_link_libraries(${program} PRIVATE clr_library_fixtures)
-  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
+
+add_executable(test_library_release1 release1/client.c)
+target_link_libraries(test_library_release1 PRIVATE clr_settings clrecords ${CMAKE_DL_LIBS})
+add_test(NAME test_library_release1 COMMAND test_library_release1)
+
+foreach(target clr_library_fixtures test_library_release1)
+  target_compile_definitions(${target} PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
+                             BUILD_DIR="${PROJECT_BINARY_DIR}")
+  add_dependencies(${target} clreplay)
 endforeach()
 
 # Only so that the compilers' warnings and clang-tidy cover the example; test_install.py runs it.
 add_executable(example_app ${PROJECT_SOURCE_DIR}/examples/app/multiply.c)
 target_link_libraries(example_app PRIVATE clr_settings)
-set_target_properties(example_app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 clrecords_embed(example_app STORE ../store_tools/format1)
