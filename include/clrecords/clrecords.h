@@ -91,10 +91,12 @@ typedef struct clrec_options {
     const char *cache_path;
     /* How many shapes the plan remembers, 256 by default. The least recently used goes first. */
     size_t remembered_shapes;
+    /* Variables under every shape of the plan, for those that are no integers: {"mode": "max"}. */
+    const char *base_shape_json;
 } clrec_options;
 
 /* clang-format off */
-#define CLREC_OPTIONS_INIT {sizeof(clrec_options), 0, NULL, 0}
+#define CLREC_OPTIONS_INIT {sizeof(clrec_options), 0, NULL, 0, NULL}
 /* clang-format on */
 
 /*

@@ -2,6 +2,7 @@
 #include "records/load/plan.h"
 
 #include "records/load/state.h"
+#include "records/store/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,10 +59,35 @@ static clrec_status shape_to_json(const clrec_dim *shape, size_t dim_count, json
     return status;
 }
 
+static clrec_status read_base_shape(const char *text, json_t **shape, clrec_error *error)
+{
+    clrec_status status = clr_json_parse(text, strlen(text), shape, NULL);
+    if (status == CLREC_NO_MEMORY)
+        return clr_fail_memory(error);
+    if (status != CLREC_OK || !json_is_object(*shape))
+        return clr_fail(error, CLREC_BAD_INPUT, "options->base_shape_json is no JSON object: %s",
+                        text);
+    return CLREC_OK;
+}
+
+static clrec_status resolve_over_base(clrec_plan *plan, json_t *shape, clr_shaped **shaped,
+                                      clrec_error *error)
+{
+    if (!plan->base_shape)
+        return clr_plan_resolve(plan, shape, shaped, error);
+    json_t *joined = json_object();
+    bool made = json_object_update(joined, plan->base_shape) == 0 &&
+                (!shape || json_object_update(joined, shape) == 0);
+    clrec_status status =
+        made ? clr_plan_resolve(plan, joined, shaped, error) : clr_fail_memory(error);
+    json_decref(joined);
+    return status;
+}
+
 static clrec_status turn_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
 {
     clr_shaped *shaped = NULL;
-    CLR_TRY(clr_plan_resolve(plan, shape, &shaped, error));
+    CLR_TRY(resolve_over_base(plan, shape, &shaped, error));
     for (size_t i = 0; i < shaped->info.arg_count; i++) {
         shaped->bindings[i] = clr_binding_named(&plan->bindings, shaped->args[i].name);
         if (!shaped->bindings[i]) {
@@ -107,6 +133,8 @@ static clrec_status set_up(clrec_plan *plan, cl_context context, cl_device_id de
 {
     clrec_options options;
     CLR_TRY(read_options(given, &options, error));
+    if (options.base_shape_json)
+        CLR_TRY(read_base_shape(options.base_shape_json, &plan->base_shape, error));
     CLR_TRY(check_device_in_context(context, device, error));
     CLR_TRY(clr_target_of(device, &plan->target, error));
     plan->name = strdup(name);
@@ -198,6 +226,7 @@ void clrec_plan_destroy(clrec_plan *plan)
     if (plan->loader.context)
         clReleaseContext(plan->loader.context);
     clrec_store_close(plan->store);
+    json_decref(plan->base_shape);
     free(plan->name);
     free(plan->cache_path);
     free(plan);

@@ -16,6 +16,7 @@ struct clrec_plan {
     clrec_store *store;
     char *name, *cache_path;
     size_t remembered_shapes;
+    json_t *base_shape; /* may be NULL */
     clr_target target;
     clr_loader loader; /* its context is retained */
 

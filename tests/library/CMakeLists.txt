@@ -8,7 +8,7 @@ file(GLOB suites CONFIGURE_DEPENDS *_test.c)
 add_executable(test_library ${suites} heap.c)
 target_link_libraries(test_library PRIVATE clr_criterion)
 target_link_options(test_library PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free,--wrap=fsync)
 add_test(NAME test_library COMMAND test_library)
 
 add_executable(test_library_threads threads.c)

@@ -195,6 +195,8 @@ Test(fallback, options_of_other_releases_are_understood_or_refused)
         {&later.known, CLREC_OK},
         {&asking.known, CLREC_BAD_INPUT},
         {&(clrec_options){0}, CLREC_BAD_INPUT},
+        {&(clrec_options){.size = sizeof earlier, .base_shape_json = "n=1"}, CLREC_BAD_INPUT},
+        {&(clrec_options){.size = sizeof earlier, .base_shape_json = "[1]"}, CLREC_BAD_INPUT},
         {&(clrec_options){.size = sizeof earlier, .flags = 1 << 20}, CLREC_BAD_INPUT},
     };
     clrec_store *store = NULL;

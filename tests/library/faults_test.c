@@ -17,6 +17,14 @@ static const route ROUTES[] = {
     {"similar device", .card = 1, .cache = true},
 };
 
+/* The cache is written thousands of times here, and none of it needs to reach the disk. */
+int skip_fsync(int fd) __asm__("__wrap_fsync");
+int skip_fsync(int fd)
+{
+    (void)fd;
+    return 0;
+}
+
 static clr_text bundle;
 static cl_command_queue queues[2];
 
@@ -51,6 +59,7 @@ static clrec_status walk(const route *way, clrec_error *error)
                         : clrec_store_open(the.f.path, &store, error));
     clrec_options options = CLREC_OPTIONS_INIT;
     options.flags = CLREC_ALLOW_SIMILAR_DEVICE;
+    options.base_shape_json = way->bundle ? "{\"n\": 1000}" : NULL;
     options.cache_path = way->cache ? the.cache_path : NULL;
     clrec_plan *plan = NULL;
     clrec_status status = clrec_plan_create(store, the.context, the.cards[way->card], "sum", NULL,

@@ -64,3 +64,30 @@ Test(reshape, a_temp_is_made_again_only_to_grow)
     cr_assert_eq(the.driver->calls("clEnqueueNDRangeKernel"), 10);
     clrec_plan_destroy(plan);
 }
+
+Test(reshape, a_word_in_the_base_shape_picks_its_record)
+{
+    fixture f;
+    fixture_open(&f,
+                 "{'name': 'pool', 'kernel': 'pool', 'shape': {'n': 64, 'mode': 'max'},"
+                 " 'params': {'WX': [4, 8]}, 'defines': {'MODE': 'mode'}, 'global': ['n'],"
+                 " 'args': [{'name': 'y', 'type': 'float', 'size': 'n', 'access': 'out'}]}",
+                 "kernel void pool(global float *y) { y[0] = MODE(y[0], WX); }");
+    fixture_tune(&f, the.context, the.cards[0], "{'n': 64, 'mode': 'max'}", "{'WX': 4}");
+    fixture_tune(&f, the.context, the.cards[0], "{'n': 8, 'mode': 'min'}", "{'WX': 8}");
+    clrec_store *store = NULL;
+    clrec_plan *plan = NULL;
+    clrec_options options = CLREC_OPTIONS_INIT;
+    options.base_shape_json = "{\"mode\": \"min\", \"n\": 8}";
+    cr_assert_eq(clrec_store_open(f.path, &store, NULL), CLREC_OK);
+    cr_assert_eq(
+        clrec_plan_create(store, the.context, the.cards[0], "pool", NULL, 0, &options, &plan, NULL),
+        CLREC_OK);
+    cr_assert_eq(clrec_plan_reshape(plan, &(clrec_dim){"n", 64}, 1, NULL), CLREC_OK);
+    cr_assert_eq(clrec_plan_step(plan, 0)->global[0], 64);
+    cr_assert_eq(clrec_plan_param(plan, 0)->integer, 8);
+    cr_assert_str_eq(clrec_plan_find_variable(plan, "mode")->text, "min");
+    clrec_plan_destroy(plan);
+    clrec_store_close(store);
+    fixture_close(&f);
+}
