@@ -230,6 +230,15 @@ static clrec_status check_data(const clr_arg *arg, size_t bytes, clrec_error *er
     return CLREC_OK;
 }
 
+clr_digest clr_build_key(const clr_digest *unit_key, const char *macros)
+{
+    clr_hasher hasher;
+    clr_hash_begin(&hasher, "build");
+    clr_hash_string(&hasher, unit_key->hex);
+    clr_hash_string(&hasher, macros);
+    return clr_hash_end(&hasher);
+}
+
 static clrec_status work_out_macros(clr_env *env, clr_launch *launch, clrec_error *error)
 {
     clr_text macros = {0};
@@ -240,11 +249,7 @@ static clrec_status work_out_macros(clr_env *env, clr_launch *launch, clrec_erro
         return status;
     if (!launch->macros)
         return clr_fail_memory(error);
-    clr_hasher hasher;
-    clr_hash_begin(&hasher, "build");
-    clr_hash_string(&hasher, launch->unit->key.hex);
-    clr_hash_string(&hasher, launch->macros);
-    launch->build_key = clr_hash_end(&hasher);
+    launch->build_key = clr_build_key(&launch->unit->key, launch->macros);
     return CLREC_OK;
 }
 

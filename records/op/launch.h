@@ -49,6 +49,9 @@ CLR_CHECKED clrec_status clr_launch_create_data(clr_env *env, clr_launch **launc
                                                 clrec_error *error);
 void clr_launch_destroy(clr_launch *launch);
 
+/* A launch's `build_key`. */
+clr_digest clr_build_key(const clr_digest *unit_key, const char *macros);
+
 /* The text to compile, which the caller frees, or NULL without memory. */
 char *clr_launch_source(const clr_launch *launch);
 

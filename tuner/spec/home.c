@@ -46,8 +46,15 @@ static char *disk_path(const clr_home *home, const char *name)
     return path;
 }
 
+static bool is_given(const clr_home *home, const char *name)
+{
+    return home->given_name && strcmp(name, home->given_name) == 0;
+}
+
 char *clr_home_identify(const clr_home *home, const char *name, bool folder)
 {
+    if (is_given(home, name))
+        return folder ? NULL : clr_must(strdup(name));
     if (!home->spec_path)
         return folder || clr_template_file(name, "") ? clr_must(strdup(name)) : NULL;
     char *path = disk_path(home, name);
@@ -63,6 +70,10 @@ clrec_status clr_home_read(const clr_home *home, const char *name, size_t limit_
 {
     if (home->files_read)
         json_object_set_new(home->files_read, name, json_true());
+    if (is_given(home, name)) {
+        clr_text_add(out, home->given_text);
+        return out->failed ? clr_fail_memory(error) : CLREC_OK;
+    }
     if (!home->spec_path) {
         const clr_embedded_file *file = clr_template_file(name, "");
         if (!file)

@@ -15,6 +15,8 @@ const clr_embedded_file *clr_template_file(const char *name, const char *extensi
 typedef struct clr_home {
     const char *spec_path; /* NULL for a template */
     json_t *files_read;    /* unless NULL, an object that gets each name read as a key */
+    /* Unless NULL, a file that exists only in memory: the source that a running program gave. */
+    const char *given_name, *given_text;
 } clr_home;
 
 /*
