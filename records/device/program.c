@@ -94,9 +94,14 @@ clrec_status clr_program_binary(cl_program program, cl_device_id device, clr_tex
         goto done;
     }
     code = clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof *devices, devices, NULL);
+    size_t answered = count * sizeof *sizes;
     if (code == CL_SUCCESS)
-        code =
-            clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
+        code = clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, answered, sizes, &answered);
+    /* PoCL lists all devices but sizes only those built for, so only a lone size is placed. */
+    if (code == CL_SUCCESS && answered < count * sizeof *sizes) {
+        count = answered == sizeof *sizes;
+        devices[0] = device;
+    }
     size_t wanted = 0;
     while (wanted < count && devices[wanted] != device)
         wanted++;

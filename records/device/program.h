@@ -18,7 +18,7 @@ CLR_CHECKED clrec_status clr_program_from_binary(cl_context context, cl_device_i
                                                  const char *options, cl_program *program,
                                                  clrec_error *error);
 
-/* Appends that device's entry of CL_PROGRAM_BINARIES. */
+/* Appends the entry of CL_PROGRAM_BINARIES for a device that the program was built for. */
 CLR_CHECKED clrec_status clr_program_binary(cl_program program, cl_device_id device, clr_text *out,
                                             clrec_error *error);
 
