@@ -6,6 +6,7 @@ static const clr_export_format formats[] = {
     {"c", false, clr_export_c},
     {"csv", true, clr_export_csv},
     {"t4", true, clr_export_t4},
+    {"tvm", false, clr_export_tvm},
 };
 
 clrec_status clr_export_format_find(const char *name, const clr_export_format **format,

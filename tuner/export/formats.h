@@ -33,4 +33,8 @@ CLR_CHECKED clrec_status clr_export_csv(const clr_export *request, clr_text *out
 CLR_CHECKED clrec_status clr_export_t4(const clr_export *request, clr_text *out,
                                        clrec_error *error);
 
+/* Publishes its manifest beside `out_path`. */
+CLR_CHECKED clrec_status clr_export_tvm(const clr_export *request, clr_text *out,
+                                        clrec_error *error);
+
 #endif

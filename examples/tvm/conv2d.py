@@ -1,0 +1,47 @@
+"""Has TVM generate a convolution of the `conv2d` template's default shape, and writes a spec."""
+
+import argparse
+import json
+from pathlib import Path
+
+import tvm
+from tvm import te, topi
+from tvm.s_tir import dlight
+from tvm_spec import write_spec
+
+NAME = "tvm_conv2d"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
+    parser.add_argument("--target", type=Path, help="the output of clprobe --format tvm-target")
+    parser.add_argument("--no-inline", action="store_true", help="pad in a kernel of its own")
+    options = parser.parse_args()
+
+    # The template's names and layouts (NHWC, HWIO), so that both get the same inputs.
+    image = te.placeholder((1, 25, 25, 64), name="input")
+    weights = te.placeholder((3, 3, 64, 96), name="weights")
+    output = topi.nn.conv2d_nhwc(image, weights, stride=1, padding=1, dilation=1)
+    function = te.create_prim_func([image, weights, output]).with_attr("global_symbol", NAME)
+    module = tvm.IRModule({NAME: function})
+
+    settings = json.loads(options.target.read_text()) if options.target else {"kind": "opencl"}
+    target = tvm.target.Target(settings)
+    if options.no_inline:
+        schedule = tvm.s_tir.Schedule(module)
+        schedule.work_on(NAME)
+        for block in ("pad_temp", "conv2d_nhwc"):
+            elements = schedule.fuse(*schedule.get_loops(schedule.get_sblock(block))[:4])
+            groups, items = schedule.split(elements, [None, 64])
+            schedule.bind(groups, "blockIdx.x")
+            schedule.bind(items, "threadIdx.x")
+        module = schedule.mod
+    else:
+        with target:
+            module = dlight.ApplyDefaultSchedule(dlight.gpu.Matmul(), dlight.gpu.Fallback())(module)
+    print(write_spec(module, NAME, target, options.out))
+
+
+if __name__ == "__main__":
+    main()
