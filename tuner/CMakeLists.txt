@@ -17,3 +17,11 @@ file(GLOB commands CONFIGURE_DEPENDS cli/clrecords/*.c)
 add_executable(clrecords_program cli/main/clrecords.c ${commands})
 set_target_properties(clrecords_program PROPERTIES OUTPUT_NAME clrecords)
 target_link_libraries(clrecords_program PRIVATE clr_tuner)
+
+add_subdirectory(layer)
+add_dependencies(cltuner clrecords_layer)
+add_dependencies(clrecords_program clrecords_layer)
+include(GNUInstallDirs)
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(wrap/loader.c PROPERTIES
+  COMPILE_DEFINITIONS CLR_LIBRARIES_FROM_PROGRAMS="${libraries}")

@@ -1,0 +1,186 @@
+"""`cltuner capture`, on PoCL."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from clients import fill, scene, write_fill
+from layer import args_of, assert_reproduced, capture, data, specs_of
+from programs import BUILD, command, run
+
+
+def test_pyopencl_arrays_are_reproduced_without_its_headers():
+    summary = capture(scene("arrays"))
+    (spec,) = specs_of(summary)
+    assert "pyopencl" not in " ".join(spec.get("options", []))
+    assert "#include" not in Path("out", spec["source"]).read_text()
+    assert_reproduced(summary)
+
+
+def test_the_program_sees_no_difference_and_a_wrong_expectation_is_noticed():
+    write_fill()
+    plain = subprocess.run(fill(), capture_output=True, text=True, check=True).stdout
+    done = run("cltuner", "capture", "--out", "out", "--report", "report.json", "--", *fill())
+    assert done.stdout.startswith(plain)
+    assert done.stdout.removeprefix(plain).splitlines()[1].split()[:4] == ["fill", "4", "2", "1"]
+    summary = json.loads(Path("report.json").read_text())
+    (row,), (spec,) = summary["kernels"], specs_of(summary)
+    assert row["device_ns"] > 0 and row["build_ns"] > 0
+    (numbers,) = spec["args"]
+    assert (spec["global"], spec["local"]) == ([4], [2])
+    assert data(numbers["fill"]).tolist() == [0] * 4
+    assert data(numbers["expect"]).tolist() == [10, 11, 10, 11]
+
+    shutil.rmtree("headers")
+    assert_reproduced(summary)
+    np.save(Path("out", numbers["expect"]["file"]), np.int32([10, 11, 10, 12]))
+    assert run("cltuner", "build", "out", "--records", "other", code=None).returncode != 0
+
+
+def test_every_kind_of_argument():
+    summary = capture(scene("kinds"))
+    kinds, shrink = specs_of(summary)
+    args = args_of(kinds)
+    assert kinds["offset"] == [2]
+    assert (args["dst"]["type"], args["dst"]["size"]) == ("float2", 6)
+    assert args["table"]["memory"] == "constant"
+    assert args["tile"] == {"name": "tile", "type": "float", "size": 2, "memory": "local"}
+    assert args["how"] == {"name": "how", "type": "bytes", "hex": "030000000000003f"}
+    assert args["pair"]["value"] == [1, 2]
+    assert (args["big"]["hex"], args["infinite"]["hex"]) == ("f" * 16, "0000807f")
+    assert args["absent"]["null"] is True
+    assert data(args["hidden"]["fill"]).tolist() == [100] * 6
+    assert shrink["steps"][0]["args"] == ["src", "src", "how", "dst"]
+    assert args_of(shrink)["src"]["channel_type"] == "unorm_int8"
+    assert "'volume' is of type image3d_t" in summary["kernels"][2]["reason"]
+    assert_reproduced(summary)
+
+
+def test_buffers_that_share_memory():
+    summary = capture(scene("overlaps"))
+    twice, apart, overlapping, inside = map(args_of, specs_of(summary))
+    unit = apart["dst"]["size"]
+    assert twice["src"] == {"name": "src", "alias": "dst", "type": "int"}
+    assert data(apart["src"]["fill"])[0] == 2 * unit
+    assert overlapping["parent-2"]["size"] == 3 * unit
+    assert (overlapping["dst"]["offset"], overlapping["src"]["offset"]) == (unit, 0)
+    assert (inside["dst"]["alias"], inside["dst"]["offset"]) == ("src", unit)
+    assert_reproduced(summary)
+
+
+def test_threads_queues_and_a_child_share_one_table():
+    summary = capture(scene("crowd"))
+    launches = {}
+    for row, spec in zip(summary["kernels"], specs_of(summary), strict=True):
+        numbers, step = spec["args"]
+        launches[step["value"]] = row["launches"]
+        assert (data(numbers["expect"]) - data(numbers["fill"])).tolist() == [step["value"]] * 16
+    assert launches == {1: 30, 2: 20}
+
+
+def test_a_launch_that_waits_for_its_own_thread_does_not_hang():
+    summary = capture(scene("gated"), timeout=120)
+    never, later = summary["kernels"]
+    assert "user event" in never["reason"]
+    assert (later["launches"], later["reason"]) == (2, None)
+    assert data(specs_of(summary)[0]["args"][0]["fill"])[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "captured", "reason"),
+    [
+        (["--kernel", "oth*"], ["other"], "--kernel"),
+        (["--exclude", "other", "--max-specs", 2], ["add", "add"], "--max-specs"),
+        # A launch's output is the next one's input, and is stored once.
+        (["--max-bytes", "13K"], ["add", "add"], "--max-bytes"),
+    ],
+)
+def test_filters_and_caps(options, captured, reason):
+    summary = capture(scene("steps"), *options)
+    assert [spec["kernel"] for spec in specs_of(summary)] == captured
+    assert sum(row["launches"] for row in summary["kernels"]) == 6
+    assert any(reason in (row["reason"] or "") for row in summary["kernels"])
+    written = sum(path.stat().st_size for path in Path("out/data").iterdir())
+    assert written == summary["data_bytes"] <= summary["max_bytes"]
+
+
+def test_a_program_without_source_is_listed():
+    done = run("cltuner", "capture", "--out", "out", "--", *scene("from_binary"))
+    assert "not captured: add (global 16): its program was made from a binary" in done.stdout
+
+
+def test_two_loaders_in_one_process():
+    (spec,) = specs_of(capture(scene("two_loaders")))
+    assert data(spec["args"][0]["expect"])[0] == 7
+
+
+@pytest.mark.parametrize(("script", "code"), [("exit 0", 0), ("exit 7", 7), ("kill -9 $$", 137)])
+def test_output_and_exit_status_pass_through(script, code):
+    words = ["sh", "-c", f"echo out; echo err >&2; {script}"]
+    done = run("cltuner", "capture", "--out", "out", "--", *words, code=code)
+    assert done.stdout == "out\n"
+    assert done.stderr.startswith("err\n") and "never loaded the layer" in done.stderr
+
+
+def test_a_signal_reaches_the_program_and_nothing_is_left(tmp_path):
+    Path("temporary").mkdir()
+    with subprocess.Popen(
+        command("cltuner", "capture", "--out", "out", "--", "sh", "-c", "echo; exec sleep 100"),
+        stdout=subprocess.PIPE,
+        env={**os.environ, "TMPDIR": str(tmp_path / "temporary")},
+    ) as wrapper:
+        wrapper.stdout.readline()
+        wrapper.terminate()
+        assert wrapper.wait(50) == 128 + signal.SIGTERM
+    assert not os.listdir("temporary")
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "message"),
+    [
+        (["--", "true"], 2, "--out DIR"),
+        (["--out", "out"], 2, "after '--'"),
+        (["--out", "out", "--max-bytes", "-1", "--", "true"], 2, "512M"),
+        (["--out", "out", "--max-bytes", "99999999999G", "--", "true"], 2, "512M"),
+        (["--out", "out", "--", "./absent"], 127, "cannot run ./absent"),
+    ],
+)
+def test_bad_usage(words, code, message):
+    assert message in run("cltuner", "capture", *words, code=code).stderr
+
+
+def test_a_loader_without_layers_is_named(tmp_path):
+    """The loader is the real one, with the variable's name spoiled as if it had never known it."""
+    libraries = subprocess.run(["ldd", fill()[0]], capture_output=True, text=True).stdout.split()
+    loader = Path(libraries[libraries.index("libOpenCL.so.1") + 2])
+    Path("old").mkdir()
+    spoiled = loader.read_bytes().replace(b"OPENCL_LAYERS", b"OPENCL_XXXXXX")
+    Path("old/libOpenCL.so.1").write_bytes(spoiled)
+    write_fill()
+    old = {"LD_LIBRARY_PATH": tmp_path / "old"}
+    done = run("cltuner", "capture", "--out", "out", "--", *fill(), env=old, code=1)
+    assert "result: 10" in done.stdout
+    assert "old/libOpenCL.so.1 does not support layers" in done.stderr
+    assert "LD_LIBRARY_PATH=" in done.stderr
+
+
+def test_the_layer_is_found_beside_a_moved_program(tmp_path):
+    for folder in ("bin", "lib"):
+        Path("moved", folder).mkdir(parents=True)
+    shutil.copy(BUILD / "bin" / "cltuner", "moved/bin")
+    words = ["moved/bin/cltuner", "capture", "--out", "out", "--", "printenv", "OPENCL_LAYERS"]
+    assert "install it there" in subprocess.run(words, capture_output=True, text=True).stderr
+    layer = Path(shutil.copy(BUILD / "lib" / "libclrecords_layer.so", "moved/lib")).resolve()
+    assert subprocess.run(words, capture_output=True, text=True).stdout == f"{layer}\n"
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", layer], text=True)
+    assert symbols.split() == [
+        "clDeinitLayer",
+        "clGetLayerInfo",
+        "clInitLayer",
+        "clInitLayerWithProperties",
+    ]

@@ -1,0 +1,108 @@
+"""`clrecords exec`, on PoCL."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from clients import fill, scene, write_fill
+from layer import COLD, COMPILING, DEBUG, counts, execute, execute_without_compiling, plain
+from programs import BUILD, run
+
+
+def test_a_learned_program_behaves_as_a_compiled_one():
+    write_fill()
+    expected = plain(fill(1, 2), **DEBUG, **COLD)
+    assert all(mark in expected.stderr for mark in COMPILING)
+    assert "log tells: 1" in expected.stdout and "result: 12 13 12 13" in expected.stdout
+
+    done, summary = execute(fill(1, 2), "--learn", env=DEBUG | COLD)
+    assert done.stdout == expected.stdout
+    assert counts(summary) == (0, 2, 2)
+    done, summary = execute_without_compiling(fill(1, 2))
+    assert done.stdout == expected.stdout
+    assert counts(summary) == (2, 0, 0)
+    assert summary["saved_ns"] is not None and "2 hits, 0 misses; saved" in done.stderr
+
+    # A hit, a miss and a hit again in one program object.
+    done, summary = execute(fill(1, 3, 2))
+    assert [build["hit"] for build in summary["builds"]] == [True, False, True]
+    results = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("result")]
+    assert results == ["11", "13", "12"]
+    run("clrecords", "verify", "store")
+
+
+def test_a_built_capture_answers_until_a_header_is_edited():
+    write_fill()
+    expected = plain(fill(), **DEBUG).stdout
+    run("cltuner", "capture", "--out", "store", "--", *fill())
+    run("cltuner", "build", "store", env=COLD)
+    assert execute_without_compiling(fill())[0].stdout == expected
+
+    os.rename("headers", "moved")
+    assert counts(execute(fill(headers="moved"))[1]) == (1, 0, 0)
+    Path("moved/value.h").write_text("#pragma once\n#define VALUE 20\n")
+    done, summary = execute(fill(headers="moved"))
+    assert counts(summary) == (0, 1, 0) and "result: 20" in done.stdout
+
+
+def test_a_damaged_binary_is_compiled_and_learned_again():
+    write_fill()
+    execute(fill(), "--learn")
+    (binary,) = Path("store").rglob("*.clbin")
+    binary.write_bytes(binary.read_bytes()[:-9])
+    done, summary = execute(fill(), "--learn")
+    assert counts(summary) == (0, 1, 1) and "result: 10" in done.stdout
+    assert counts(execute(fill())[1]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("value.h", "#define VALUE 30\n", "both the working folder and an -I folder"),
+        ("headers/value.h", '#define F "x.h"\n#if 1\n#include F\n#endif\n', "through a macro"),
+    ],
+)
+def test_an_include_that_cannot_be_pinned_down_is_never_stored(path, text, reason):
+    write_fill()
+    Path("headers/x.h").write_text("#define VALUE 40\n")
+    Path(path).write_text(text)
+    _, summary = execute(fill(), "--learn")
+    assert counts(summary) == (0, 1, 0) and reason in summary["builds"][0]["reason"]
+
+
+def test_a_failed_build_fails_as_usual():
+    write_fill()
+    expected = plain(fill("oops"))
+    done, summary = execute(fill("oops"), "--learn", code=expected.returncode)
+    assert (expected.returncode, done.stdout, counts(summary)) == (4, expected.stdout, (0, 1, 0))
+
+
+def test_one_device_of_two():
+    two = {"POCL_DEVICES": "basic pthread"}
+    first, summary = execute(scene("two_devices"), "--learn", env=two)
+    assert counts(summary) == (0, 1, 1)
+    second, summary = execute(scene("two_devices"), env=two)
+    assert counts(summary) == (1, 0, 0) and first.stdout == second.stdout == "[False, True]\n"
+
+
+def test_pyopencl_with_threads_and_a_child():
+    assert execute(scene("crowd"), "--learn")[1]["learned"] >= 1
+    assert counts(execute_without_compiling(scene("crowd"))[1]) == (2, 0, 0)
+
+
+def test_the_environment_variables_alone():
+    write_fill()
+    variables = {
+        "OPENCL_LAYERS": str(BUILD / "lib" / "libclrecords_layer.so"),
+        "CLRECORDS_STORE": "store",
+        "CLRECORDS_LOG": "log",
+    }
+    for learn in ("0", "1", "0"):
+        assert "result: 10" in plain(fill(), CLRECORDS_LEARN=learn, **variables).stdout
+    events = [json.loads(line)["event"] for line in Path("log").read_text().splitlines()]
+    assert events == ["loaded", "miss", "loaded", "miss", "learned", "loaded", "hit"]
+
+
+def test_a_missing_store_says_what_to_do():
+    assert "--learn" in run("clrecords", "exec", "store", "--", "true", code=3).stderr

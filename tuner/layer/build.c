@@ -1,0 +1,195 @@
+/* clBuildProgram: from the store if it can be, else by the driver, watched. */
+#include "records/base/clock.h"
+#include "records/device/program.h"
+#include "tuner/layer/facts.h"
+#include "tuner/layer/learn.h"
+#include "tuner/layer/serve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void clr_build_clear(clr_build *build)
+{
+    if (build->lesson)
+        clr_lesson_end(build->lesson, false);
+    if (build->stored)
+        clReleaseProgram(build->stored);
+    if (build->twin)
+        clReleaseProgram(build->twin);
+    for (cl_uint i = 0; build->binaries && i < build->device_count; i++)
+        clr_text_free(&build->binaries[i]);
+    free(build->binaries);
+    clr_origin_clear(&build->origin);
+    json_decref(build->facts);
+    json_decref(build->types);
+    free(build->no_origin);
+    free(build->options);
+    free(build->devices);
+    *build = (clr_build){0};
+}
+
+static size_t index_of(cl_device_id device, const cl_device_id *devices, size_t count)
+{
+    size_t index = 0;
+    while (index < count && devices[index] != device)
+        index++;
+    return index;
+}
+
+const json_t *clr_build_facts(const clr_build *build, cl_device_id device)
+{
+    return json_array_get(build->facts, index_of(device, build->devices, build->device_count));
+}
+
+clrec_status clr_build_binary(const clr_build *build, cl_program from, cl_device_id device,
+                              clr_text *out)
+{
+    size_t index = index_of(device, build->devices, build->device_count);
+    if (index == build->device_count)
+        return CLREC_OK;
+    if (!build->stored)
+        return clr_program_binary(from, device, out, NULL);
+    clr_text_append(out, build->binaries[index].data, build->binaries[index].size);
+    return out->failed ? CLREC_NO_MEMORY : CLREC_OK;
+}
+
+void clr_build_supersede(clr_program *program, cl_uint count, const cl_device_id *devices)
+{
+    clr_build *old = &program->build;
+    if (old->lesson)
+        clr_lesson_end(old->lesson, true);
+    old->lesson = NULL;
+    for (cl_uint i = 0; old->stored && count && i < old->device_count; i++) {
+        if (index_of(old->devices[i], devices, count) < count)
+            continue;
+        clBuildProgram(program->handle, 1, &old->devices[i], old->options, NULL, NULL);
+        program->driver_has_built = true;
+    }
+    clr_build_clear(old);
+}
+
+cl_program clr_program_twin(clr_program *program)
+{
+    clr_build *build = &program->build;
+    if (build->twin)
+        return build->twin;
+    const char *source = build->origin.source;
+    cl_program twin = clCreateProgramWithSource(program->context, 1, &source, NULL, NULL);
+    if (twin && clBuildProgram(twin, build->device_count, build->devices, build->origin.options,
+                               NULL, NULL) == CL_SUCCESS)
+        build->twin = twin;
+    else if (twin)
+        clReleaseProgram(twin);
+    return build->twin;
+}
+
+/* False if memory ran out or a device is not the program's, which is the driver's to refuse. */
+static bool choose_devices(cl_program handle, cl_uint count, const cl_device_id *devices,
+                           clr_build *build, bool *all)
+{
+    size_t bytes = 0;
+    if (clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &bytes) != CL_SUCCESS || !bytes)
+        return false;
+    size_t known = bytes / sizeof(cl_device_id);
+    build->devices = malloc(bytes);
+    if (!build->devices || count > known ||
+        clGetProgramInfo(handle, CL_PROGRAM_DEVICES, bytes, build->devices, NULL) != CL_SUCCESS)
+        return false;
+    for (cl_uint i = 0; i < count; i++)
+        if (index_of(devices[i], build->devices, known) == known)
+            return false;
+    if (count)
+        memcpy(build->devices, devices, count * sizeof *devices);
+    build->device_count = count ? count : (cl_uint)known;
+    *all = build->device_count == known;
+    return true;
+}
+
+/* A capture needs the arguments' kinds and types, which most drivers only keep on request. */
+static cl_int compile(const clr_program *program, const char *options)
+{
+    const clr_build *build = &program->build;
+    cl_int code = CL_INVALID_BUILD_OPTIONS;
+    char *more = clr_layer.ledger ? clr_format("%s " CLR_ARG_INFO_OPTION, build->options) : NULL;
+    if (more)
+        code =
+            clBuildProgram(program->handle, build->device_count, build->devices, more, NULL, NULL);
+    free(more);
+    if (code != CL_INVALID_BUILD_OPTIONS)
+        return code;
+    return clBuildProgram(program->handle, build->device_count, build->devices, options, NULL,
+                          NULL);
+}
+
+static void gather_facts(clr_program *program)
+{
+    clr_build *build = &program->build;
+    build->facts = json_array();
+    for (cl_uint i = 0; i < build->device_count; i++) {
+        json_t *facts = clr_facts_gather(program->handle, build->devices[i], build->build_ns);
+        if (facts && clr_layer.ledger && build->origin.source)
+            clr_facts_save(clr_layer.ledger->folder, &build->origin.build_key, build->devices[i],
+                           facts);
+        if (json_array_append_new(build->facts, facts ? facts : json_null()) != 0)
+            break;
+    }
+}
+
+static cl_int compile_watched(clr_program *program, const char *options)
+{
+    clr_build *build = &program->build;
+    int64_t start_ns = clr_now_ns();
+    cl_int code = compile(program, options);
+    build->build_ns = clr_now_ns() - start_ns;
+    if (code == CL_SUCCESS && (clr_layer.ledger || clr_layer.learn))
+        gather_facts(program);
+    if (code == CL_SUCCESS && clr_layer.learn && build->origin.source)
+        build->lesson = clr_lesson_begin(program->handle, build);
+    return code;
+}
+
+static bool serve(clr_program *program, bool all_devices, clrec_error *miss)
+{
+    const clr_build *build = &program->build;
+    if (!build->origin.source)
+        return false;
+    if (program->driver_has_built && !all_devices) {
+        clr_error_set(miss, CLREC_NOT_FOUND, "the program is built for one device after another");
+        return false;
+    }
+    return clr_serve(program, miss) == CLREC_OK;
+}
+
+bool clr_build_run(clr_program *program, cl_uint count, const cl_device_id *devices,
+                   const char *options, bool in_background, cl_int *code)
+{
+    if (program->kernel_count) {
+        *code = CL_INVALID_OPERATION;
+        return true;
+    }
+    clr_build_supersede(program, count, devices);
+    clr_build *build = &program->build;
+    bool all_devices = false;
+    build->options = strdup(options ? options : "");
+    if (!build->options || !choose_devices(program->handle, count, devices, build, &all_devices)) {
+        clr_build_clear(build);
+        program->driver_has_built = true;
+        return false;
+    }
+    clrec_error miss = {0};
+    int64_t start_ns = clr_now_ns();
+    if (clr_origin_make(program->source, build->options, &build->origin, &miss) != CLREC_OK)
+        build->no_origin = strdup(miss.message);
+    if (clr_layer.store_path && serve(program, all_devices, &miss)) {
+        clr_serve_log_hit(build, clr_now_ns() - start_ns);
+        *code = CL_SUCCESS;
+        return true;
+    }
+    program->driver_has_built = true;
+    bool watched = !in_background || clr_layer.ledger || clr_layer.learn;
+    if (watched)
+        *code = compile_watched(program, options);
+    if (clr_layer.store_path)
+        clr_serve_log_miss(watched ? program->handle : NULL, build, miss.message);
+    return watched;
+}
