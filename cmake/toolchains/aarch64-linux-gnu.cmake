@@ -16,4 +16,5 @@ if(CLPROBE_BOARD_ROOT)
   set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
   # Those folders mean nothing on the board.
   set(CMAKE_SKIP_BUILD_RPATH ON)
+  set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,-rpath-link,${CLPROBE_BOARD_ROOT}/usr/lib/aarch64-linux-gnu")
 endif()

@@ -24,7 +24,8 @@ def test_cross_built_probe_gives_the_native_answers():
         "-DCLPROBE_REPLAY=ON",
     ]
     subprocess.run(["cmake", "-S", ROOT, "-B", build, *settings], check=True)
-    subprocess.run(["cmake", "--build", build, "-j2", "-t", "clprobe", "clreplay"], check=True)
+    targets = ["clprobe", "clreplay", "minimal"]  # the last links the shared library
+    subprocess.run(["cmake", "--build", build, "-j2", "-t", *targets], check=True)
     program = build / "bin" / "clprobe"
     assert program.read_bytes()[18:20] == (183).to_bytes(2, "little")  # EM_AARCH64
 

@@ -131,7 +131,7 @@ static clrec_status convert(const array *a, const char *data, size_t count, cons
     for (size_t i = 0; i < count; i++) {
         const char *stored = data + stored_at(a, i) * size;
         char number[8] = {0};
-        for (size_t b = 0; b < size; b++)
+        for (size_t b = 0; b < size && b < sizeof number; b++)
             number[b] = stored[a->swapped ? size - 1 - b : b];
         if (convert_number(&a->type, number, type,
                            to + (pads ? i + i / 3 : i) * type->scalar_bytes))
