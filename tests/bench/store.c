@@ -1,7 +1,7 @@
 /*
  * Finding one record among 10,000, and reading 100,000 trials: build/tests/bench_store NEW-FOLDER
  * Every look-up opens the store anew, and ends with the record, its source and its binary checked.
- * The files are in the page cache.
+ * The files are in the page cache, so CPU time, which is what it prints, is all the time there is.
  */
 #include "records/base/clock.h"
 #include "records/store/bundle.h"
@@ -126,9 +126,9 @@ static double median_ms(const bench *b, bool bundled, bool exact)
 {
     int64_t times_ns[ROUNDS];
     for (int i = 0; i < ROUNDS; i++) {
-        int64_t start_ns = clr_now_ns();
+        clock_t start = clock();
         look_up(b, i * 97, bundled, exact);
-        times_ns[i] = clr_now_ns() - start_ns;
+        times_ns[i] = (clock() - start) * (CLR_NS_PER_S / CLOCKS_PER_SEC);
     }
     qsort(times_ns, ROUNDS, sizeof *times_ns, compare_times);
     size_t middle = ROUNDS / 2;
