@@ -32,6 +32,12 @@ static size_t word_length(const char *text)
     return length;
 }
 
+/* A word that went missing would give the key of another build. */
+static void add_word(json_t *words, json_t *word)
+{
+    clr_must(json_array_append_new(words, word) == 0 ? words : NULL);
+}
+
 static void add_unquoted(json_t *folders, const char *word, size_t length)
 {
     clr_text name = {0};
@@ -39,7 +45,7 @@ static void add_unquoted(json_t *folders, const char *word, size_t length)
     for (size_t i = quoted; i < length - quoted; i++)
         if (word[i] != '\\' || word[i + 1] != ' ')
             clr_text_append(&name, word + i, 1);
-    json_array_append_new(folders, json_string(clr_text_string(&name)));
+    add_word(folders, name.failed ? NULL : json_string(clr_text_string(&name)));
     clr_text_free(&name);
 }
 
@@ -62,7 +68,7 @@ static void sort_words(option_sorter *sorter, const char *at)
             length = is_folder(sorter->home, at) ? strlen(at) : length;
             add_unquoted(sorter->folders, at, length);
         } else {
-            json_array_append_new(sorter->kept, json_stringn(at, length));
+            add_word(sorter->kept, json_stringn(at, length));
         }
     }
 }
