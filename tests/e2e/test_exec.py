@@ -46,6 +46,23 @@ def test_a_built_capture_answers_until_a_header_is_edited():
     assert counts(summary) == (0, 1, 0) and "result: 20" in done.stdout
 
 
+def test_a_spec_of_ones_own_answers_a_program_with_that_source():
+    write_fill()
+    spec = {
+        "source": "fill.cl",
+        "options": ["-Iheaders", "-DEXTRA=0", "-cl-kernel-arg-info"],
+        "kernel": "fill",
+        "global": [4],
+        "local": [2],
+        "args": [{"name": "numbers", "type": "int", "size": 4, "access": "out"}],
+    }
+    Path("fill.json").write_text(json.dumps(spec))
+    run("cltuner", "build", "fill.json", "--records", "store")
+    done, summary = execute(fill())
+    assert counts(summary) == (1, 0, 0)
+    assert "argument: numbers" in done.stdout and "result: 10 11 10 11" in done.stdout
+
+
 def test_a_damaged_binary_is_compiled_and_learned_again():
     write_fill()
     execute(fill(), "--learn")

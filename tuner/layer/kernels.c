@@ -20,7 +20,6 @@ static void free_kernel(clr_kernel *kernel)
     free(kernel);
 }
 
-/* Without memory the kernel goes untracked, and still works. */
 static clr_kernel *track(cl_kernel handle, cl_program owner)
 {
     clr_kernel *kernel = handle ? calloc(1, sizeof *kernel) : NULL;
@@ -58,10 +57,22 @@ static cl_program code_of(cl_program handle)
     return code;
 }
 
+/* A kernel of the application's own program works untracked. One of a stand-in does not. */
+static cl_kernel refuse(cl_kernel untracked, cl_int *code)
+{
+    clReleaseKernel(untracked);
+    if (code)
+        *code = CL_OUT_OF_HOST_MEMORY;
+    return NULL;
+}
+
+static cl_int CL_API_CALL release(cl_kernel handle);
+
 static cl_kernel CL_API_CALL create(cl_program program, const char *name, cl_int *code)
 {
     cl_kernel handle = clCreateKernel(code_of(program), name, code);
-    track(handle, program);
+    if (handle && !track(handle, program) && code_of(program) != program)
+        return refuse(handle, code);
     return handle;
 }
 
@@ -70,8 +81,12 @@ static cl_int CL_API_CALL create_all(cl_program program, cl_uint room, cl_kernel
 {
     cl_uint count = 0;
     cl_int code = clCreateKernelsInProgram(code_of(program), room, handles, &count);
-    for (cl_uint i = 0; code == CL_SUCCESS && handles && i < count && i < room; i++)
-        track(handles[i], program);
+    cl_uint made = code == CL_SUCCESS && handles && count <= room ? count : 0;
+    for (cl_uint i = 0; i < made; i++)
+        if (!track(handles[i], program) && code_of(program) != program)
+            code = CL_OUT_OF_HOST_MEMORY;
+    for (cl_uint i = 0; code != CL_SUCCESS && i < made; i++)
+        release(handles[i]);
     if (code == CL_SUCCESS && count_ret)
         *count_ret = count;
     return code;
@@ -99,6 +114,8 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *code)
     cl_kernel handle = clr_driver.clCloneKernel(original, code);
     const clr_kernel *from = clr_kernel_find(original);
     clr_kernel *copy = from ? track(handle, from->program ? from->program->handle : NULL) : NULL;
+    if (handle && !copy && from && from->program && from->program->build.stored)
+        return refuse(handle, code);
     for (cl_uint i = 0; copy && from->settings && i < from->arg_count; i++)
         remember(copy, i, from->settings[i]);
     return handle;
