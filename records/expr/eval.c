@@ -237,6 +237,7 @@ bool clr_eval_node(clr_eval *eval, const clr_node *node, clr_value *result)
         *result = eval->slots[node->code];
         return true;
     case CLR_NODE_LOCAL:
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only comprehensions hold these. */
         *result = eval->locals[node->code];
         return true;
     case CLR_NODE_BINARY:

@@ -37,7 +37,7 @@ bool clr_range_contains(const clr_range *range, const clr_value *value)
     int64_t low = range->step > 0 ? range->start : item;
     int64_t high = range->step > 0 ? item : range->start;
     uint64_t distance = (uint64_t)high - (uint64_t)low, stride = clr_magnitude(range->step);
-    return low <= high && distance % stride == 0 && distance / stride < range->count;
+    return stride && low <= high && distance % stride == 0 && distance / stride < range->count;
 }
 
 static bool call_range(const clr_call *call, clr_value *result)
