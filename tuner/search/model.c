@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HINTED_POINTS = 5, LEAST_RESULTS = 5 };
-#define FIRST_POINTS 10
+enum { FIRST_POINTS = 10, HINTED_POINTS = 5, LEAST_RESULTS = 5 };
+enum { DRAWS_PER_FIRST_POINT = 6, VALUES_PER_SCORE = 8 };
 
 typedef struct model {
     clr_hints *hints;
@@ -68,16 +68,51 @@ static bool most_promising(model *self, uint32_t *point)
     return true;
 }
 
+/* How many values the point has in common with the results, summed over them. */
+static double overlap(const clr_results *results, const uint32_t *point, size_t axis_count)
+{
+    size_t shared = 0;
+    for (size_t i = 0; i < results->count; i++)
+        for (size_t axis = 0; axis < axis_count; axis++)
+            shared += results->items[i].point[axis] == point[axis];
+    return (double)shared;
+}
+
+/* Of a few random points, the one that the prior likes and that brings the most new values. */
+static bool first_point(model *self, uint32_t *point)
+{
+    const clr_ledger *ledger = self->breeder.ledger;
+    const clr_domain *domain = ledger->domain;
+    const clr_surrogate *known = &self->surrogate;
+    uint32_t *drawn = clr_alloc(domain->axis_count, sizeof *drawn);
+    double least = INFINITY;
+    for (int draw = 0; draw < DRAWS_PER_FIRST_POINT; draw++) {
+        if (!domain->sample(domain->context, &self->breeder.random, drawn) ||
+            !clr_ledger_is_open(ledger, drawn))
+            continue;
+        double cost = VALUES_PER_SCORE * clr_prior_score(&known->prior, drawn) +
+                      overlap(&known->results, drawn, domain->axis_count) +
+                      overlap(&known->pending, drawn, domain->axis_count);
+        if (cost < least) {
+            least = cost;
+            memcpy(point, drawn, domain->axis_count * sizeof *point);
+        }
+    }
+    free(drawn);
+    return isfinite(least);
+}
+
 static bool next(void *state, uint32_t *point)
 {
     model *self = state;
     const clr_ledger *ledger = self->breeder.ledger;
     if (!self->asked)
-        clr_prior_init(&self->surrogate.prior, ledger->domain, self->hints);
+        clr_prior_init(&self->surrogate.prior, &self->surrogate.features, self->hints);
     if (self->asked++ < HINTED_POINTS && clr_hints_next(self->hints, ledger, point))
         return true;
-    bool informed = self->any_worked && self->surrogate.finished >= LEAST_RESULTS &&
-                    (double)ledger->known >= FIRST_POINTS;
+    if (ledger->known < FIRST_POINTS)
+        return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
+    bool informed = self->any_worked && self->surrogate.finished >= LEAST_RESULTS;
     return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
 }
 

@@ -10,7 +10,7 @@
 #define WEIGHT_OF_SWITCH 0.2
 #define WEIGHT_OF_DIFFERING 0.08
 #define WEIGHT_OF_POSITION 0.4
-#define WEIGHT_OF_POWER_OF_TWO 0.15
+#define WEIGHT_OF_POWER_OF_TWO 0.25
 #define USUAL_AXES 8.0
 
 static float *add_feature(clr_features *features, size_t axis, double prior_weight)
@@ -21,8 +21,7 @@ static float *add_feature(clr_features *features, size_t axis, double prior_weig
     return by_value;
 }
 
-/* False if some value is not a number. */
-static bool order_axis(const clr_axis *axis, clr_axis_order *order)
+static void order_axis(const clr_axis *axis, clr_axis_order *order)
 {
     clr_results sorted = {.items = clr_alloc(axis->count, sizeof *sorted.items),
                           .count = axis->count};
@@ -40,7 +39,7 @@ static bool order_axis(const clr_axis *axis, clr_axis_order *order)
         order->rank_of[order->value_at[rank]] = rank;
     }
     free(sorted.items);
-    return numeric;
+    order->is_scale = numeric && axis->count > 2;
 }
 
 /* Halfway between the rank and the logarithm: from 1 to 2 is a longer step than from 31 to 32. */
@@ -57,14 +56,8 @@ static void add_position(clr_features *features, size_t index)
         double by_rank = (double)order->rank_of[i] / (axis->count - 1);
         clr_value_number(&axis->values[i], &number);
         double by_ratio = has_logarithm ? log(number / least) / log(most / least) : by_rank;
-        position[i] = (float)(by_rank + 0.5 * (by_ratio - by_rank));
+        position[i] = (float)((by_rank + by_ratio) / 2);
     }
-}
-
-static bool is_power_of_two(const clr_value *value)
-{
-    return value->kind == CLR_VALUE_INT && value->integer > 0 &&
-           !(value->integer & (value->integer - 1));
 }
 
 static void add_power_of_two(clr_features *features, size_t index)
@@ -72,12 +65,12 @@ static void add_power_of_two(clr_features *features, size_t index)
     const clr_axis *axis = &features->domain->axes[index];
     uint32_t powers = 0;
     for (uint32_t i = 0; i < axis->count; i++)
-        powers += is_power_of_two(&axis->values[i]);
+        powers += clr_is_power_of_two(&axis->values[i]);
     if (axis->count < 5 || !powers || powers == axis->count)
         return;
     float *flag = add_feature(features, index, WEIGHT_OF_POWER_OF_TWO);
     for (uint32_t i = 0; i < axis->count; i++)
-        flag[i] = is_power_of_two(&axis->values[i]);
+        flag[i] = clr_is_power_of_two(&axis->values[i]);
 }
 
 void clr_features_init(clr_features *features, const clr_domain *domain)
@@ -87,7 +80,8 @@ void clr_features_init(clr_features *features, const clr_domain *domain)
     double varying = 0;
     for (size_t axis = 0; axis < domain->axis_count; axis++) {
         uint32_t count = domain->axes[axis].count;
-        bool ordered = order_axis(&domain->axes[axis], &features->orders[axis]) && count > 2;
+        order_axis(&domain->axes[axis], &features->orders[axis]);
+        bool ordered = features->orders[axis].is_scale;
         if (count < 2)
             continue;
         varying++;

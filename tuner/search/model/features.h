@@ -20,6 +20,7 @@ typedef struct clr_feature {
 /* An axis in rising order, if its values are numbers, else as written. */
 typedef struct clr_axis_order {
     uint32_t *value_at, *rank_of;
+    bool is_scale; /* three or more numbers */
 } clr_axis_order;
 
 typedef struct clr_features {
@@ -35,5 +36,11 @@ void clr_features_clear(clr_features *features);
 /* Puts the point into one lane of a block. */
 void clr_features_encode(const clr_features *features, const uint32_t *point, clr_lanes *block,
                          size_t lane);
+
+static inline bool clr_is_power_of_two(const clr_value *value)
+{
+    return value->kind == CLR_VALUE_INT && value->integer > 0 &&
+           !(value->integer & (value->integer - 1));
+}
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STEPS 8
+enum { STEPS = 8 };
 #define STEP_SIZE 0.2
 
 /* One number to fit, under a log-normal prior. */

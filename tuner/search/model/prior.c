@@ -10,8 +10,34 @@ typedef struct clr_residual {
     double score;
 } residual;
 
-/* An effect is shrunk as if this many more points had shown none. */
+/* An effect is shrunk as if this many more points had followed the rule of thumb. */
 enum { DOUBT = 4, SWEEPS = 4 };
+
+/*
+ * Lanes, memory banks and cache lines come in powers of two, and people list values on both sides
+ * of the one that they expect to win.
+ */
+#define COST_OF_NO_POWER_OF_TWO 0.8
+#define COST_OF_EXTREME 0.1
+
+/* By value, with a mean of 0. */
+static double *rule_of_thumb(const clr_features *features, size_t index)
+{
+    const clr_axis *axis = &features->domain->axes[index];
+    const clr_axis_order *order = &features->orders[index];
+    double *effects = clr_alloc(axis->count, sizeof *effects), mean = 0;
+    for (uint32_t i = 0; order->is_scale && i < axis->count; i++) {
+        const clr_value *value = &axis->values[i];
+        double off_centre = 2.0 * order->rank_of[i] / (axis->count - 1) - 1;
+        effects[i] = COST_OF_EXTREME * off_centre * off_centre;
+        if (value->kind == CLR_VALUE_INT && value->integer > 0 && !clr_is_power_of_two(value))
+            effects[i] += COST_OF_NO_POWER_OF_TWO;
+        mean += effects[i] / axis->count;
+    }
+    for (uint32_t i = 0; i < axis->count; i++)
+        effects[i] -= mean;
+    return effects;
+}
 
 static void add_source(clr_prior *prior, const clr_results *source)
 {
@@ -28,9 +54,10 @@ static void add_source(clr_prior *prior, const clr_results *source)
 }
 
 /* Moves what one axis explains from the residuals into its effects. */
-static void fit_axis(clr_prior *prior, size_t axis, uint32_t value_count)
+static void fit_axis(clr_prior *prior, const clr_features *features, size_t axis)
 {
-    double *effects = prior->effects[axis];
+    uint32_t value_count = features->domain->axes[axis].count;
+    double *effects = prior->effects[axis], *usual = rule_of_thumb(features, axis);
     double *sums = clr_alloc(value_count, sizeof *sums);
     double *counts = clr_alloc(value_count, sizeof *counts);
     for (size_t i = 0; i < prior->residual_count; i++) {
@@ -40,9 +67,10 @@ static void fit_axis(clr_prior *prior, size_t axis, uint32_t value_count)
         counts[value]++;
     }
     for (uint32_t value = 0; value < value_count; value++)
-        effects[value] = sums[value] / (counts[value] + DOUBT);
+        effects[value] = (sums[value] + DOUBT * usual[value]) / (counts[value] + DOUBT);
     for (size_t i = 0; i < prior->residual_count; i++)
         prior->residuals[i].score -= effects[prior->residuals[i].point[axis]];
+    free(usual);
     free(sums);
     free(counts);
 }
@@ -68,21 +96,21 @@ static void merge_residuals(clr_prior *prior)
     prior->residual_count = merged;
 }
 
-void clr_prior_init(clr_prior *prior, const clr_domain *domain, const clr_hints *hints)
+void clr_prior_init(clr_prior *prior, const clr_features *features, const clr_hints *hints)
 {
+    const clr_domain *domain = features->domain;
     *prior = (clr_prior){0};
     for (size_t source = 0; source < CLR_MOST_SOURCES; source++)
         add_source(prior, &hints->sources[source]);
-    if (!prior->residuals)
-        return;
     prior->axis_count = domain->axis_count;
     prior->effects = clr_alloc(domain->axis_count, sizeof *prior->effects);
     for (size_t axis = 0; axis < domain->axis_count; axis++)
         prior->effects[axis] = clr_alloc(domain->axes[axis].count, sizeof **prior->effects);
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         for (size_t axis = 0; axis < domain->axis_count; axis++)
-            fit_axis(prior, axis, domain->axes[axis].count);
-    merge_residuals(prior);
+            fit_axis(prior, features, axis);
+    if (prior->residuals)
+        merge_residuals(prior);
 }
 
 void clr_prior_clear(clr_prior *prior)
@@ -95,11 +123,11 @@ void clr_prior_clear(clr_prior *prior)
 
 double clr_prior_score(const clr_prior *prior, const uint32_t *point)
 {
-    if (!prior->residuals)
-        return 0;
     residual wanted = {.key = clr_point_key(point, prior->axis_count)};
-    const residual *found =
-        bsearch(&wanted, prior->residuals, prior->residual_count, sizeof wanted, compare_keys);
+    const residual *found = NULL;
+    if (prior->residuals)
+        found =
+            bsearch(&wanted, prior->residuals, prior->residual_count, sizeof wanted, compare_keys);
     double score = found ? found->score : 0;
     for (size_t axis = 0; axis < prior->axis_count; axis++)
         score += prior->effects[axis][point[axis]];

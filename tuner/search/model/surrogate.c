@@ -4,9 +4,12 @@
 enum { MOST_FITTED = 192, MOST_FINISHED = 384, MOST_PENDING = 128, MOST_BETWEEN_FITS = 128 };
 _Static_assert(MOST_FINISHED + MOST_PENDING < (int)CLR_MOST_ROWS, "a rebuilt process has room");
 
-/* Before any result, a hinted score is expected to carry over by this much, with this weight. */
+/* Before any result, the prior is expected to carry over by this much, with this weight. */
 #define FIRST_TRUST 0.5
 #define FIRST_TRUST_WEIGHT 4.0
+
+/* Asking for more than a tie keeps the search from trying only near copies of the best point. */
+#define AMBITION 0.2
 
 void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain)
 {
@@ -106,12 +109,13 @@ static void score_rows(clr_surrogate *surrogate, double *scores)
     for (size_t row = 0; row < rows; row++)
         scores[row] = surrogate->rows[row].time_ns;
     clr_rank_scores(scores, rows);
-    forecast->trust = surrogate->prior.residual_count ? find_trust(surrogate, scores) : 0;
+    forecast->trust = find_trust(surrogate, scores);
     forecast->score_to_beat = 0;
     for (size_t row = 0; row < rows; row++) {
         forecast->score_to_beat = fmin(forecast->score_to_beat, scores[row]);
         scores[row] -= forecast->trust * surrogate->rows[row].prior;
     }
+    forecast->score_to_beat -= AMBITION;
 }
 
 static bool fit_is_due(const clr_surrogate *surrogate)
