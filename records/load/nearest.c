@@ -11,6 +11,7 @@ typedef struct lister {
     size_t count;
     const char **names;
     clr_value *values;
+    size_t *places; /* where each was in the last shape, which nearly always has the same names */
 } lister;
 
 static double ratio(const clr_value *wanted, const clr_value *stored)
@@ -23,16 +24,23 @@ static double ratio(const clr_value *wanted, const clr_value *stored)
     return 1 + fabs(a - b) / (1 + (fabs(a) < fabs(b) ? fabs(a) : fabs(b)));
 }
 
+static const clr_value *find(const clr_stored_shape *shape, const char *name, size_t *place)
+{
+    if (*place < shape->count && strcmp(shape->names[*place], name) == 0)
+        return &shape->values[*place];
+    for (*place = 0; *place < shape->count; ++*place)
+        if (strcmp(shape->names[*place], name) == 0)
+            return &shape->values[*place];
+    return NULL;
+}
+
 static clrec_status add(void *context, const clr_stored_shape *shape, clrec_error *error)
 {
     const lister *wanted = context;
     double distance = 1;
     bool identical = shape->count == wanted->count;
     for (size_t w = 0; w < wanted->count; w++) {
-        const clr_value *stored = NULL;
-        for (size_t s = 0; !stored && s < shape->count; s++)
-            if (strcmp(shape->names[s], wanted->names[w]) == 0)
-                stored = &shape->values[s];
+        const clr_value *stored = find(shape, wanted->names[w], &wanted->places[w]);
         distance *= ratio(&wanted->values[w], stored);
         identical = identical && stored && stored->kind == wanted->values[w].kind &&
                     clr_value_equal(stored, &wanted->values[w]);
@@ -55,8 +63,9 @@ clrec_status clr_neighbours_find(clr_store *store, const char *name, const clr_d
         .neighbours = neighbours,
         .names = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted.names),
         .values = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted.values),
+        .places = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted.places),
     };
-    if (!wanted.names || !wanted.values)
+    if (!wanted.names || !wanted.values || !wanted.places)
         return clr_fail_memory(error);
     const char *key;
     json_t *value;

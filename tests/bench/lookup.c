@@ -1,7 +1,7 @@
 /*
  * What finding a plan costs apart from the driver, in a store of 10,000 shapes of one operation.
  *
- *     cmake --build build --target bench_lookup && build/tests/bench_lookup
+ *     build/tests/bench_lookup
  */
 #include "probe/device/list.h"
 #include "records/base/clock.h"
