@@ -1,0 +1,55 @@
+"""What each template computes, in NumPy and in double precision.
+
+A model takes a function that makes a named input of given dimensions, then the shape.
+"""
+
+import numpy as np
+
+
+def gemm(make, m, n, k):
+    return make("a", m, k) @ make("b", k, n)
+
+
+def gemv(make, m, n):
+    return make("a", m, n) @ make("x", n)
+
+
+def reduce(make, n):
+    return make("values", n).sum()
+
+
+def transpose(make, rows, cols):
+    return make("src", rows, cols).T
+
+
+def softmax(make, rows, cols):
+    def masked_and_large(values):
+        """Without its shift a softmax overflows here, and a careless one makes NaN of the mask."""
+        values = 4 * values + 100
+        values[:, :-1:3] = -np.inf
+        return values
+
+    powers = np.exp(make("src", rows, cols, change=masked_and_large))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def conv2d(make, batch, height, width, in_channels, out_channels, kernel_h, kernel_w, **rest):
+    border, stride = (rest["padding"],) * 2, rest["stride"]
+    padded = np.pad(
+        make("input", batch, height, width, in_channels), [(0, 0), border, border, (0, 0)]
+    )
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (kernel_h, kernel_w), axis=(1, 2))
+    weights = make("weights", kernel_h, kernel_w, in_channels, out_channels)
+    return np.einsum("nyxcij,ijco->nyxo", windows[:, ::stride, ::stride], weights)
+
+
+def resize(make, in_rows, in_cols, out_rows, out_cols, chans):
+    def triangle(inputs, outputs):
+        scale = inputs / outputs
+        distance = (np.arange(inputs) + 0.5) - (np.arange(outputs)[:, None] + 0.5) * scale
+        weights = np.maximum(0, 1 - np.abs(distance) / max(scale, 1))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    image = make("src", in_rows, in_cols, chans, change=np.abs)
+    down, across = triangle(in_rows, out_rows), triangle(in_cols, out_cols)
+    return np.einsum("yi,ijc,xj->yxc", down, image, across, optimize=True)

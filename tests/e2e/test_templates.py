@@ -1,0 +1,218 @@
+"""The shipped templates: right at awkward shapes, free of races, and usable on every GPU."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import template_models
+from programs import ROOT, command, run, run_json
+from replay_driver import DEVICES, replay
+
+TEMPLATES = ROOT / "tuner" / "templates"
+NAMES = sorted(path.stem for path in TEMPLATES.glob("*.json"))
+
+# The spaces of these devices are run on whatever device the tests have.
+GPU = {
+    "device.type": "gpu",
+    "vendor_family": "other",
+    "architecture": None,
+    "compute_units": 16,
+    "warp_size": 32,
+    "max_work_group_size": 128,
+    "local_mem_bytes": 32768,
+    "fp16_arithmetic": False,
+    "image_support": True,
+    "image2d_max_width": 4096,
+    "image2d_max_height": 4096,
+}
+PROFILES = {"own": None, "gpu": GPU, "nvidia": GPU | {"vendor_family": "nvidia"}}
+
+
+def conv(*sizes):
+    names = "batch height width in_channels out_channels kernel_h kernel_w stride padding"
+    return ",".join(f"{name}={size}" for name, size in zip(names.split(), sizes, strict=True))
+
+
+def image(*sizes):
+    names = "in_rows in_cols out_rows out_cols chans"
+    return ",".join(f"{name}={size}" for name, size in zip(names.split(), sizes, strict=True))
+
+
+# Template, shape, whose space, and a constraint that picks one path through the kernel.
+LIGHT = [
+    ("gemm", "m=67,n=131,k=259", "own", "STAGES == 0 and SPLIT_K > 1"),
+    ("gemm", "m=37,n=68,k=132", "nvidia", "STAGES == 2 and TM * TN * BK <= 128"),
+    ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "gpu", "STAGES == 2 and TM * TN * BK <= 128"),
+    ("gemv", "m=37,n=4099", "gpu", "SPLIT > 1"),
+    ("reduce", "n=100003", "gpu", "True"),
+    ("softmax", "rows=37,cols=101", "gpu", "PASSES == 1"),
+    ("transpose", "rows=137,cols=101", "gpu", "STAGE == 1"),
+    ("resize", image(37, 101, 53, 17, 3), "gpu", "WEIGHTS == 1"),
+]
+HEAVY = [
+    ("gemm", "m=1,n=1,k=1", "own", "True"),
+    ("gemm", "m=1,n=1,k=1", "gpu", "STAGES > 0"),
+    ("gemm", "m=131,n=67,k=257", "nvidia", "STAGES == 1 and SPLIT_K > 1"),
+    ("gemm", "m=521,n=516,k=20", "nvidia", "STAGES == 2 and SWIZZLE > 1 and BK == 8"),
+    ("gemm", "m=3,n=8,k=260", "gpu", "STAGES == 2 and SPLIT_K == 4 and BK == 32"),
+    ("gemm", "m=61,n=48,k=7", "gpu", "STAGES == 0"),
+    ("conv2d", conv(1, 1, 1, 1, 1, 1, 1, 1, 0), "gpu", "True"),
+    ("conv2d", conv(3, 11, 7, 12, 20, 3, 3, 1, 1), "nvidia", "STAGES > 0 and SPLIT_K > 1"),
+    ("conv2d", conv(1, 13, 17, 3, 7, 7, 5, 3, 4), "gpu", "STAGES > 0 and IMAGE"),
+    ("conv2d", conv(2, 5, 6, 8, 11, 2, 3, 1, 2), "gpu", "STAGES == 0 and IMAGE"),
+    ("conv2d", conv(2, 9, 9, 17, 16, 3, 3, 2, 0), "own", "STAGES == 0 and not IMAGE"),
+    ("gemv", "m=1,n=1", "gpu", "True"),
+    ("gemv", "m=131,n=68", "gpu", "True"),
+    ("gemv", "m=3,n=10007", "own", "True"),
+    ("reduce", "n=1", "gpu", "True"),
+    ("reduce", "n=1000003", "own", "True"),
+    ("softmax", "rows=1,cols=1", "gpu", "True"),
+    ("softmax", "rows=5,cols=1031", "gpu", "PASSES == 2"),
+    ("softmax", "rows=67,cols=36", "gpu", "PASSES == 3"),
+    ("softmax", "rows=3,cols=47", "own", "True"),
+    ("transpose", "rows=1,cols=1", "gpu", "True"),
+    ("transpose", "rows=68,cols=132", "gpu", "STAGE == 1"),
+    ("transpose", "rows=3,cols=257", "own", "STAGE == 0"),
+    ("resize", image(1, 1, 5, 3, 1), "gpu", "True"),
+    ("resize", image(211, 307, 1, 1, 4), "gpu", "WEIGHTS == 0"),
+    ("resize", image(13, 4099, 29, 1021, 2), "own", "WEIGHTS == 2"),
+]
+RACES = [
+    ("gemm", "m=9,n=13,k=67", "nvidia", "STAGES == 1 and TM * TN <= 8"),
+    ("gemm", "m=9,n=12,k=132", "gpu", "STAGES == 2 and SPLIT_K == 2 and TM * TN <= 8"),
+    ("gemm", "m=9,n=13,k=11", "own", "STAGES == 0"),
+    ("conv2d", conv(1, 5, 3, 4, 7, 3, 3, 1, 1), "gpu", "STAGES == 2 and TM * TN <= 8"),
+    ("conv2d", conv(1, 5, 3, 3, 7, 3, 3, 2, 1), "gpu", "STAGES == 0 and TM * TN <= 8"),
+    ("gemv", "m=5,n=2053", "gpu", "SPLIT == 2"),
+    ("reduce", "n=5003", "gpu", "PER_ITEM <= 8"),
+    ("softmax", "rows=5,cols=37", "gpu", "PASSES == 1 and WX > 1"),
+    ("softmax", "rows=5,cols=37", "gpu", "PASSES == 2 and WX > 1"),
+    ("transpose", "rows=37,cols=19", "gpu", "STAGE == 1"),
+    ("resize", image(7, 23, 11, 5, 3), "gpu", "WEIGHTS == 1"),
+    ("resize", image(7, 23, 11, 5, 3), "gpu", "WEIGHTS == 2"),
+]
+
+
+def cases(table, *marks):
+    return [pytest.param(*row, id="-".join(row[:3]), marks=marks) for row in table]
+
+
+def copy_template(name, shape, profile="own", constraint="True"):
+    """The spec, with its sources in the test's folder, for one shape of a profile's device."""
+    shutil.copytree(TEMPLATES, ".", dirs_exist_ok=True)
+    text = Path(f"{name}.json").read_text()
+    if hw := PROFILES[profile]:
+        text = re.sub(r"\bhw\.([\w.]+)", lambda match: repr(hw[match[1]]), text)
+    spec = json.loads(text)
+    spec["shape"] |= {key: int(size) for key, size in re.findall(r"(\w+)=(\d+)", shape)}
+    spec["constraints"].append(constraint)
+    del spec["start"]
+    return spec
+
+
+def expect_model(spec):
+    """Gives the spec inputs from files, and the host's answer in place of its reference."""
+    args, generator = {arg["name"]: arg for arg in spec["args"]}, np.random.default_rng(7)
+
+    def make(name, *dimensions, change=lambda values: values):
+        values = change(generator.uniform(-1, 1, dimensions)).astype(np.float32)
+        np.save(f"{name}.npy", values.ravel())
+        args[name]["fill"] = {"file": f"{name}.npy"}
+        return values.astype(np.float64)
+
+    answer = getattr(template_models, spec["name"])(make, **spec["shape"])
+    np.save("answer.npy", np.ravel(answer).astype(np.float32))
+    spec["args"][0]["expect"] = {"file": "answer.npy"}
+    return {key: value for key, value in spec.items() if key != "reference"}
+
+
+def reference_alone(spec):
+    """A spec whose only variant is the reference kernel."""
+    reference = spec["reference"]
+    launches = reference.get("steps", [reference])
+    used = {name for launch in launches for name in launch.get("args", [])}
+    alone = {key: spec[key] for key in ("name", "shape", "tolerance")}
+    args = [arg for arg in spec["args"] if not used or arg["name"] in used]
+    steps = [{key: value for key, value in step.items() if key != "source"} for step in launches]
+    return alone | {"source": reference["source"], "args": args, "steps": steps}
+
+
+def tune_words(spec, budget):
+    Path("spec.json").write_text(json.dumps(spec))
+    return ("tune", "spec.json", "--strategy", "random", "--seed", 1, "--budget", budget)
+
+
+def outcomes(summary):
+    return {status: count for status, count in summary["variants"].items() if count}
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "profile", "path"), cases(LIGHT) + cases(HEAVY, pytest.mark.heavy)
+)
+def test_seeded_variants_agree_with_the_host(name, shape, profile, path):
+    spec = expect_model(copy_template(name, shape, profile, path))
+    assert outcomes(run_json("cltuner", *tune_words(spec, 2))) == {"ok": 2}
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    list({name: shape for name, shape, *_ in LIGHT}.items())
+    + [
+        pytest.param(*row, marks=pytest.mark.heavy)
+        for row in {name: shape for name, shape, *_ in reversed(HEAVY)}.items()
+    ],
+)
+def test_the_reference_agrees_with_the_host(name, shape):
+    spec = expect_model(reference_alone(copy_template(name, shape)))
+    assert outcomes(run_json("cltuner", *tune_words(spec, 1))) == {"ok": 1}
+
+
+def test_every_template_is_tested():
+    for table in LIGHT, HEAVY, RACES:
+        assert sorted({row[0] for row in table}) == NAMES
+
+
+def oclgrind_findings(spec):
+    """What Oclgrind says about one seeded variant, which must also give the right result."""
+    oclgrind = ["oclgrind", "--data-races", "--uniform-writes", "--num-threads", "1"]
+    tuned = subprocess.run(
+        oclgrind + command("cltuner", *tune_words(spec, 1), "--json"),
+        capture_output=True,
+        text=True,
+    )
+    assert tuned.returncode == 0, tuned.stderr
+    done = subprocess.run(
+        oclgrind + command("clrecords", "run", "tuning-records", spec["name"], "--json"),
+        capture_output=True,
+        text=True,
+    )
+    assert json.loads(done.stdout)["correct"] is True
+    return done.stderr
+
+
+@pytest.mark.parametrize(("name", "shape", "profile", "path"), cases(RACES, pytest.mark.heavy))
+def test_oclgrind_finds_no_race_and_no_stray_access(name, shape, profile, path):
+    assert oclgrind_findings(copy_template(name, shape, profile, path)) == ""
+
+
+@pytest.mark.heavy
+def test_oclgrind_finds_a_planted_race():
+    spec = copy_template("transpose", "rows=37,cols=19", "gpu", "STAGE == 1")
+    source = Path("transpose.cl")
+    barrier = "barrier(CLK_LOCAL_MEM_FENCE);"
+    source.write_text(source.read_text().replace(barrier, "tile[0][TILE_X - 1] += 0.0f;" + barrier))
+    assert "data race" in oclgrind_findings(spec)
+
+
+@pytest.mark.parametrize("machine", sorted(path.stem for path in DEVICES.glob("*.json")))
+def test_every_template_has_variants_on_a_recorded_machine(machine):
+    devices = run_json("clprobe", "--list", env=replay(machine))
+    assert devices
+    for index in range(len(devices)):
+        Path("hw.json").write_text(run("clprobe", "--device", index, env=replay(machine)).stdout)
+        for name in NAMES:
+            assert run_json("cltuner", "space", name, "--hw", "hw.json")["valid"] > 0, (name, index)
