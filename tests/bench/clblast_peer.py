@@ -28,10 +28,15 @@ def named(*values: int) -> Params:
     return dict(zip(NAMES.split(), values, strict=True))
 
 
-# What this file's search found.
+# The benchmark takes the fastest of these at each size.
 TUNED = {
-    "gpu": [named(128, 128, 32, 16, 8, 16, 32, 8, 2, 0, 0, 1, 1, 2, 0, 1)],
-    "cpu": [named(64, 64, 32, 4, 4, 4, 4, 8, 8, 0, 0, 0, 0, 2, 0, 1)],
+    "gpu": [
+        # The best of exhaustive searches on the RTX 3090, Titan RTX and RTX 2080 Ti.
+        named(128, 128, 32, 16, 8, 16, 32, 8, 2, 0, 0, 1, 1, 2, 0, 1),
+        named(128, 128, 32, 16, 8, 32, 32, 4, 4, 0, 0, 0, 1, 2, 0, 1),
+        named(128, 128, 32, 16, 8, 16, 32, 8, 4, 0, 0, 0, 1, 2, 0, 1),
+    ],
+    "cpu": [named(32, 16, 32, 4, 2, 1, 2, 8, 4, 0, 0, 0, 0, 2, 0, 1)],
 }
 
 # The neighbourhoods of the known winners on large GPUs and on CPUs.
