@@ -28,13 +28,12 @@ def named(*values: int) -> Params:
     return dict(zip(NAMES.split(), values, strict=True))
 
 
-# The benchmark takes the fastest of these at each size.
+# What this file's search found on an H200 and on PoCL. The benchmark takes each size's fastest.
 TUNED = {
     "gpu": [
-        # The best of exhaustive searches on the RTX 3090, Titan RTX and RTX 2080 Ti.
-        named(128, 128, 32, 16, 8, 16, 32, 8, 2, 0, 0, 1, 1, 2, 0, 1),
-        named(128, 128, 32, 16, 8, 32, 32, 4, 4, 0, 0, 0, 1, 2, 0, 1),
-        named(128, 128, 32, 16, 8, 16, 32, 8, 4, 0, 0, 0, 1, 2, 0, 1),
+        named(128, 128, 32, 16, 8, 32, 16, 4, 4, 0, 1, 1, 1, 8, 0, 1),
+        named(128, 128, 32, 16, 8, 16, 16, 4, 4, 1, 1, 1, 1, 2, 0, 1),
+        named(128, 64, 32, 16, 16, 16, 16, 4, 4, 1, 0, 1, 1, 8, 0, 1),
     ],
     "cpu": [named(32, 16, 32, 4, 2, 1, 2, 8, 4, 0, 0, 0, 0, 2, 0, 1)],
 }

@@ -3,8 +3,8 @@
  * around the image.
  *
  * It is a matrix product with one row for each output pixel, one column for each output channel,
- * and a depth of KERNEL_H x KERNEL_W x CHANNELS. The weights are B as they stand; A is never stored.
- * The tiles' knobs are those of gemm.cl, and:
+ * and a depth of KERNEL_H x KERNEL_W x CHANNELS. The weights are B as they stand; A is never
+ * stored. The tiles' knobs are those of gemm.cl, and:
  *
  *   STAGES   0 is a direct convolution from global memory; more, an implicit GEMM in local memory
  *   IMAGE    a first step copies the weights to an image, to be read through the texture cache
@@ -13,8 +13,7 @@
  * The filter's size and the input channels are compiled in. Batch, image and stride are not.
  */
 #if FP16
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#define REAL half
+#define HALF_ARITHMETIC
 #endif
 #include "tile.clh"
 
@@ -58,6 +57,7 @@ INLINE bool a_present(a_matrix a, a_row row, int depth)
 
 #if IMAGE
 #define B_MATRIX __read_only image2d_t
+#define WEIGHTS_ARG B_MATRIX
 #define B_PACKED
 
 __constant sampler_t nearest =
@@ -65,7 +65,7 @@ __constant sampler_t nearest =
 
 INLINE realv load_b(B_MATRIX b, int n, int depth, int col)
 {
-    return CONVERT(REAL, 4)(read_imagef(b, nearest, (int2)(col / 4, depth)));
+    return TO_REAL(4)(read_imagef(b, nearest, (int2)(col / 4, depth)));
 }
 
 /* A texel holds four output channels. */
@@ -74,10 +74,11 @@ __kernel void pack_weights(__write_only image2d_t packed, const __global float *
     const int col = (int)get_global_id(0) * 4, depth = (int)get_global_id(1);
     if (col < n)
         write_imagef(packed, (int2)(col / 4, depth),
-                     convert_float4(load_columns(weights + (long)depth * n, col, n)));
+                     TO_FLOAT(4)(load_columns(weights + (long)depth * n, col, n)));
 }
 #else
-#define B_MATRIX const __global float *restrict
+#define B_MATRIX const __global float *
+#define WEIGHTS_ARG B_MATRIX restrict
 
 INLINE realv load_b(B_MATRIX b, int n, int depth, int col)
 {
@@ -139,7 +140,7 @@ INLINE void convolve_direct(__global float *c, a_matrix a, B_MATRIX b, int m, in
 /* With one share of the depth the result goes to `output`; with several, to `shares`. */
 __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void
 conv2d(__global float *restrict output, __global float *restrict shares,
-       const __global float *restrict input, B_MATRIX weights, int batch, int height, int width,
+       const __global float *restrict input, WEIGHTS_ARG weights, int batch, int height, int width,
        int out_channels, int stride, int padding)
 {
     const int out_height = (height + 2 * padding - KERNEL_H) / stride + 1;

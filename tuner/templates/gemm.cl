@@ -41,19 +41,17 @@ INLINE bool a_present(a_matrix a, a_row row, int depth)
 
 #include "staged.clh"
 #else
-/* Adds `count` steps of k, straight from global memory. */
-INLINE void add_steps(realv sum[TM][VECTORS], const __global float *rows[TM],
-                      const __global float *b, int n, int col, int depth, int count)
+/* Adds one step of k, straight from global memory. */
+INLINE void add_step(realv sum[TM][VECTORS], const __global float *rows[TM],
+                     const __global float *b, int n, int col, int depth)
 {
-    UNROLL for (int step = depth; step < depth + count; step++) {
-        float from_a[TM];
-        realv from_b[VECTORS];
-        UNROLL for (int i = 0; i < TM; i++)
-            from_a[i] = rows[i][step];
-        UNROLL for (int j = 0; j < VECTORS; j++)
-            from_b[j] = load_columns(b + (long)step * n, col + COL(j), n);
-        accumulate(sum, from_a, from_b);
-    }
+    float from_a[TM];
+    realv from_b[VECTORS];
+    UNROLL for (int i = 0; i < TM; i++)
+        from_a[i] = rows[i][depth];
+    UNROLL for (int j = 0; j < VECTORS; j++)
+        from_b[j] = load_columns(b + (long)depth * n, col + COL(j), n);
+    accumulate(sum, from_a, from_b);
 }
 
 /* For CPUs, and for GPUs whose local memory is no faster than their cache. */
@@ -68,9 +66,10 @@ INLINE void multiply_direct(__global float *c, const __global float *a, const __
     clear_tile(sum);
     int depth = range.x;
     for (; depth + BK <= range.y; depth += BK)
-        add_steps(sum, rows, b, n, origin.x, depth, BK);
+        UNROLL for (int step = 0; step < BK; step++)
+            add_step(sum, rows, b, n, origin.x, depth + step);
     for (; depth < range.y; depth++)
-        add_steps(sum, rows, b, n, origin.x, depth, 1);
+        add_step(sum, rows, b, n, origin.x, depth);
     store_tile(c, m, n, origin, sum);
 }
 #endif

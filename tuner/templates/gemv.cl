@@ -45,7 +45,8 @@ gemv(__global float *restrict y, const __global float *restrict a, const __globa
     }
 
     UNROLL for (int r = 0; r < ROWS; r++) {
-        const float total = reduce_row(SUM, reduce_vector(SUM, sum[r]), scratch[r][get_local_id(1)]);
+        const float own = reduce_vector(SUM, sum[r]);
+        const float total = reduce_row(SUM, own, scratch[r][get_local_id(1)]);
         if (get_local_id(0) == 0 && first + r < m)
             y[get_group_id(1) * m + first + r] = total;
     }

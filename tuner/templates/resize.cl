@@ -110,7 +110,8 @@ INLINE void filter_pixel(__global float *pixel, const __global float *src, int i
 {
     float sum[MAX_CHANS] = {0};
     for (int y = 0; y < down.count; y++) {
-        const __global float *from = src + ((long)(down.first + y) * in_cols + across.first) * chans;
+        const __global float *from =
+            src + ((long)(down.first + y) * in_cols + across.first) * chans;
         float line[MAX_CHANS] = {0};
         for (int x = 0; x < across.count; x++, from += chans) {
             const float factor = weight(across, x);

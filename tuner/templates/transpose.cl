@@ -21,18 +21,21 @@ INLINE void move_tile(__global float *dst, const __global float *src, int rows, 
     /* Every load is issued before the first is needed. */
     floatv held[TILE_Y * ACROSS / WX];
     UNROLL for (int i = 0; i < TILE_Y * ACROSS / WX; i++) {
-        const int index = i * WX + (int)get_local_id(0), y = index / ACROSS, x = index % ACROSS * VEC;
+        const int index = i * WX + (int)get_local_id(0);
+        const int y = index / ACROSS, x = index % ACROSS * VEC;
         held[i] = load_upto(src + (long)y * cols + x, y < left.y ? left.x - x : 0, 0);
     }
     UNROLL for (int i = 0; i < TILE_Y * ACROSS / WX; i++) {
-        const int index = i * WX + (int)get_local_id(0), y = index / ACROSS, x = index % ACROSS * VEC;
+        const int index = i * WX + (int)get_local_id(0);
+        const int y = index / ACROSS, x = index % ACROSS * VEC;
         const LANES(float, VEC) value = {held[i]};
         UNROLL for (int v = 0; v < VEC; v++)
             tile[y][x + v] = value.lane[v];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int i = 0; i < TILE_X * ALONG / WX; i++) {
-        const int index = i * WX + (int)get_local_id(0), x = index / ALONG, y = index % ALONG * VEC;
+        const int index = i * WX + (int)get_local_id(0);
+        const int x = index / ALONG, y = index % ALONG * VEC;
         LANES(float, VEC) value;
         UNROLL for (int v = 0; v < VEC; v++)
             value.lane[v] = tile[y + v][x];
