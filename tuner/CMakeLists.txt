@@ -5,6 +5,7 @@ target_link_libraries(clr_tuner PUBLIC clr_probe ${CMAKE_DL_LIBS})
 
 file(GLOB templates CONFIGURE_DEPENDS templates/*.json templates/*.cl templates/*.clh)
 clr_embed_files(clr_tuner clr_template_files ${templates})
+clr_embed_files(clr_tuner clr_checker_files ${CMAKE_CURRENT_SOURCE_DIR}/measure/checker.cl)
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*.html report/page/*.css report/page/*.js)
 clr_embed_files(clr_tuner clr_report_files ${page_files})
 

@@ -1,0 +1,16 @@
+/* The command that starts a worker. No shell ever sees it. */
+#ifndef CLR_LINK_WORDS_H
+#define CLR_LINK_WORDS_H
+
+#include "records/base/error.h"
+
+/*
+ * Splits `via` with the shell's quoting but none of its expansions, and appends `worker_path`
+ * (NULL for cltuner) and "worker". With no `via`, the default is the cltuner beside this program.
+ * The array ends with NULL.
+ */
+CLR_CHECKED clrec_status clr_worker_words(const char *via, const char *worker_path, char ***words,
+                                          clrec_error *error);
+void clr_words_free(char **words);
+
+#endif

@@ -1,0 +1,87 @@
+#include "tuner/measure/samples.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double FAR_BEHIND = 1.5, BEHIND = 1.1, STEADY = 0.01, STILL_RAMPING = 0.97;
+static const double RAMP_NS = 200e6, ENOUGH_NS = 150e6;
+/* Under this, what a first launch adds can outweigh the kernel; and another launch is cheap. */
+static const double TRUSTED_FIRST_LAUNCH_NS = 1e6;
+enum { MOST_RACE_SAMPLES = 25 };
+
+static int ascending(const void *a, const void *b)
+{
+    double left = *(const double *)a;
+    double right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static double quantile(const double *sorted, size_t count, double fraction)
+{
+    double place = fraction * (double)(count - 1);
+    size_t below = (size_t)place;
+    size_t above = below + 1 < count ? below + 1 : below;
+    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+}
+
+clr_estimate clr_estimate_of(double *values, size_t count)
+{
+    if (!count)
+        return (clr_estimate){0};
+    qsort(values, count, sizeof *values, ascending);
+    double range = quantile(values, count, 0.75) - quantile(values, count, 0.25);
+    /* The notch of a box plot (McGill, Tukey and Larsen, 1978). */
+    return (clr_estimate){quantile(values, count, 0.5), range / 2,
+                          1.58 * range / sqrt((double)count)};
+}
+
+clr_estimate clr_samples_estimate(const clr_samples *samples)
+{
+    double values[CLR_MOST_SAMPLES];
+    memcpy(values, samples->ns, samples->count * sizeof *values);
+    return clr_estimate_of(values, samples->count);
+}
+
+static double least(const clr_samples *samples)
+{
+    double found = INFINITY;
+    for (size_t i = 0; i < samples->count; i++)
+        found = fmin(found, samples->ns[i]);
+    return found;
+}
+
+void clr_samples_add(clr_samples *samples, double time_ns)
+{
+    if (samples->spent_ns < RAMP_NS && time_ns < STILL_RAMPING * least(samples))
+        samples->count = 0;
+    if (samples->count < CLR_MOST_SAMPLES)
+        samples->ns[samples->count++] = time_ns;
+    samples->spent_ns += time_ns;
+}
+
+bool clr_samples_suffice(const clr_samples *samples, double best_ns)
+{
+    size_t count = samples->count;
+    double behind = best_ns > 0 ? least(samples) / best_ns : 1;
+    if (count < 3)
+        return count && behind > FAR_BEHIND;
+    if (behind > BEHIND || samples->spent_ns > ENOUGH_NS || count >= MOST_RACE_SAMPLES)
+        return true;
+    clr_estimate estimate = clr_samples_estimate(samples);
+    return count >= 5 && estimate.error <= STEADY * estimate.median;
+}
+
+bool clr_first_launch_suffices(double time_ns, double best_ns)
+{
+    return best_ns > 0 && time_ns > FAR_BEHIND * best_ns && time_ns > TRUSTED_FIRST_LAUNCH_NS;
+}
+
+clr_estimate clr_samples_ratio(const clr_samples *a, const clr_samples *b)
+{
+    double ratios[CLR_MOST_SAMPLES];
+    size_t count = a->count < b->count ? a->count : b->count;
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = a->ns[i] / b->ns[i];
+    return clr_estimate_of(ratios, count);
+}

@@ -1,0 +1,137 @@
+#include "tuner/measure/stopwatch.h"
+
+#include "records/base/clock.h"
+
+#include <poll.h>
+
+/* A long queue exhausts some drivers' memory. */
+enum { MOST_QUEUED_RUNS = 16, BATCH_NS = 200000 };
+
+/* The events of a run's first and last step; `last` is NULL if they are one. */
+typedef struct span {
+    cl_event first, last;
+} span;
+
+static void release_span(span *events)
+{
+    if (events->first)
+        clReleaseEvent(events->first);
+    if (events->last)
+        clReleaseEvent(events->last);
+}
+
+static clrec_status enqueue_step(clr_rig *rig, const clr_variant *variant, size_t index,
+                                 cl_event *event, clrec_error *error)
+{
+    const clr_launch_step *step = &variant->launch->steps[index];
+    cl_int code =
+        clEnqueueNDRangeKernel(rig->bench->queue, variant->kernels[index], step->step->dims,
+                               step->has_offset ? step->offset : NULL, step->global,
+                               step->has_local ? step->local : NULL, 0, NULL, event);
+    return code == CL_SUCCESS ? CLREC_OK
+                              : clr_fail_cl(error, code, "launching '%s'", step->step->kernel);
+}
+
+static clrec_status enqueue_run(clr_rig *rig, const clr_variant *variant, span *events,
+                                clrec_error *error)
+{
+    size_t count = variant->launch->step_count;
+    for (size_t i = 0; i < count; i++) {
+        cl_event *event = i == 0 ? &events->first : i + 1 == count ? &events->last : NULL;
+        CLR_TRY(enqueue_step(rig, variant, i, event, error));
+    }
+    return CLREC_OK;
+}
+
+static cl_int status_of(cl_event event)
+{
+    cl_int status = CL_COMPLETE;
+    cl_int code =
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return code == CL_SUCCESS ? status : code;
+}
+
+/* Waits for the span and adds its length. */
+static clrec_status add_span(const span *events, int64_t *total_ns, clrec_error *error)
+{
+    cl_event last = events->last ? events->last : events->first;
+    cl_int waited = clWaitForEvents(1, &last);
+    cl_int status = status_of(last);
+    if (waited != CL_SUCCESS || status < 0)
+        return clr_fail_cl(error, status < 0 ? status : waited, "running the kernel");
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    CLR_TRY_CL(error, clGetEventProfilingInfo, events->first, CL_PROFILING_COMMAND_START,
+               sizeof start, &start, NULL);
+    CLR_TRY_CL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end,
+               NULL);
+    if (end < start || end - start > INT64_MAX / (2 * MOST_QUEUED_RUNS))
+        return clr_fail(error, CLREC_FAILED, "the driver's timer gave an impossible time");
+    *total_ns += (int64_t)(end - start);
+    return CLREC_OK;
+}
+
+static clrec_status run_batch(clr_rig *rig, clr_variant *variant, int64_t runs, bool rewind,
+                              clrec_error *error)
+{
+    span events[MOST_QUEUED_RUNS] = {{0}};
+    clrec_status status = CLREC_OK;
+    int64_t total_ns = 0;
+    rig->inputs_intact = false;
+    for (int64_t i = 0; i < runs && status == CLREC_OK; i++) {
+        if (rewind)
+            status = clr_rig_rewind(rig, error);
+        if (status == CLREC_OK && rig->bench->cold_cache)
+            status = clr_bench_sweep_cache(rig->bench, error);
+        if (status == CLREC_OK)
+            status = enqueue_run(rig, variant, &events[i], error);
+    }
+    cl_int code = clFinish(rig->bench->queue);
+    if (status == CLREC_OK && code != CL_SUCCESS)
+        status = clr_fail_cl(error, code, "running the kernel");
+    for (int64_t i = 0; i < runs; i++) {
+        if (status == CLREC_OK)
+            status = add_span(&events[i], &total_ns, error);
+        release_span(&events[i]);
+    }
+    variant->estimate_ns = total_ns > runs ? total_ns / runs : 1;
+    return status;
+}
+
+static clrec_status run_observed(clr_rig *rig, clr_variant *variant,
+                                 const clr_launch_observer *observer, clrec_error *error)
+{
+    int64_t total_ns = 0;
+    rig->inputs_intact = false;
+    for (size_t i = 0; i < variant->launch->step_count; i++) {
+        span events = {0};
+        observer->notify(observer->context, false);
+        CLR_TRY(enqueue_step(rig, variant, i, &events.first, error));
+        cl_int code = clFlush(rig->bench->queue);
+        while (code == CL_SUCCESS && status_of(events.first) > CL_RUNNING)
+            poll(NULL, 0, 1);
+        observer->notify(observer->context, true);
+        clrec_status status = add_span(&events, &total_ns, error);
+        release_span(&events);
+        CLR_TRY(status);
+    }
+    variant->estimate_ns = total_ns ? total_ns : 1;
+    return CLREC_OK;
+}
+
+clrec_status clr_run_once(clr_rig *rig, clr_variant *variant, const clr_launch_observer *observer,
+                          clrec_error *error)
+{
+    return observer ? run_observed(rig, variant, observer, error)
+                    : run_batch(rig, variant, 1, false, error);
+}
+
+clrec_status clr_run_sample(clr_rig *rig, clr_variant *variant, int64_t *launches,
+                            clrec_error *error)
+{
+    int64_t runs = variant->estimate_ns ? BATCH_NS / variant->estimate_ns : 1;
+    int64_t most = rig->bench->cold_cache ? 2 : MOST_QUEUED_RUNS;
+    runs = runs < 1 ? 1 : runs > most ? most : runs;
+    *launches += runs;
+    return run_batch(rig, variant, runs, true, error);
+}

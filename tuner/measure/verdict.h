@@ -1,0 +1,20 @@
+/* Judging one argument's bytes on the host. */
+#ifndef CLR_MEASURE_VERDICT_H
+#define CLR_MEASURE_VERDICT_H
+
+#include "tuner/measure/dataset.h"
+
+/* True if `got` is right. If not, `why` names the argument, the index and both values. */
+bool clr_data_is_right(const clr_data *data, const unsigned char *got, clr_text *why);
+
+/* The same where nothing is expected: every element of an output is written, and is a number. */
+bool clr_data_is_plausible(const clr_data *data, const unsigned char *got, clr_text *why);
+
+/*
+ * Appends a few numbers that stand for an output, each as [value, allowed difference]. Outputs that
+ * agree within the tolerance have fingerprints that agree.
+ */
+void clr_data_fingerprint(const clr_data *data, const unsigned char *got, json_t *fingerprint);
+bool clr_fingerprints_agree(const json_t *a, const json_t *b);
+
+#endif

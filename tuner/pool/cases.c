@@ -1,0 +1,142 @@
+/* The cases, and which worker and which host has each. */
+#include "probe/sys/alloc.h"
+#include "tuner/measure/dataset.h"
+#include "tuner/pool/state.h"
+#include "tuner/worker/protocol.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static clrec_status reserve_data(clr_pool *pool, clr_env *env, clr_footprint *footprint,
+                                 clrec_error *error)
+{
+    clr_dataset dataset;
+    clrec_status status = clr_dataset_init(&dataset, env, error);
+    if (status == CLREC_OK) {
+        pool->next_offset +=
+            (int64_t)(dataset.block_bytes / CLR_CASE_HEADER_BYTES + 2) * CLR_CASE_HEADER_BYTES;
+        for (size_t i = 0; footprint && i < env->op->arg_count; i++)
+            footprint->buffer_bytes += dataset.data[i].bytes;
+        if (footprint)
+            footprint->data_bytes += dataset.block_bytes;
+    }
+    clr_dataset_clear(&dataset);
+    return status;
+}
+
+static clrec_status find_trusted_program(const clr_case_plan *plan, clr_digest *program,
+                                         clrec_error *error)
+{
+    clr_launch *launch = NULL;
+    if (plan->anchor) {
+        CLR_TRY(clr_env_set_params(plan->env, plan->anchor, error));
+        CLR_TRY(clr_launch_create(plan->env, &launch, error));
+    } else if (!plan->mirror && strcmp(plan->truth, CLR_TRUTH_SPEC) == 0 &&
+               plan->env->op->truth != CLR_TRUTH_EXPECT) {
+        CLR_TRY(clr_launch_create_reference(plan->env, &launch, error));
+    }
+    if (launch && launch->unit == &launch->op->unit)
+        *program = launch->build_key;
+    clr_launch_destroy(launch);
+    return CLREC_OK;
+}
+
+clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *case_id,
+                               clr_footprint *footprint, clrec_error *error)
+{
+    const clr_env *env = plan->env;
+    int64_t offset = pool->next_offset;
+    clr_pool_case added = {.blobs = plan->blobs,
+                           .blob_count = env->op->blob_count,
+                           .has_data = strcmp(plan->truth, CLR_TRUTH_BARE) != 0};
+    if (added.has_data)
+        CLR_TRY(reserve_data(pool, plan->env, footprint, error));
+    CLR_TRY(find_trusted_program(plan, &added.trusted_program, error));
+    *case_id = (int)pool->case_count;
+    added.head =
+        clr_must(json_pack("{sssisOsOsO*sIsssO*sbsO*}", "type", "case", "case", *case_id,
+                           "document", env->op->document, "shape", env->shape, "hw", env->hw,
+                           "offset", (json_int_t)offset, "truth", plan->truth, "anchor",
+                           plan->anchor, "over_expect", plan->over_expect, "mirror", plan->mirror));
+    added.fillers = clr_alloc(pool->host_count, sizeof *added.fillers);
+    pool->cases = clr_grow(pool->cases, pool->case_count, sizeof added);
+    pool->cases[pool->case_count++] = added;
+    return CLREC_OK;
+}
+
+static bool knows(const clr_pool_worker *worker, int case_id)
+{
+    return (size_t)case_id < worker->known_cases.size && worker->known_cases.data[case_id];
+}
+
+void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double bar_ns)
+{
+    json_t *note = clr_must(json_pack("{sfsf}", "best_ns", best_ns, "bar_ns", bar_ns));
+    json_object_update(pool->cases[case_id].head, note);
+    json_object_set_new(note, "type", json_string("best"));
+    json_object_set_new(note, "case", json_integer(case_id));
+    for (size_t i = 0; i < pool->worker_count; i++)
+        if (knows(&pool->workers[i], case_id))
+            clr_worker_post(pool, &pool->workers[i], json_incref(note), NULL);
+    json_decref(note);
+}
+
+void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id)
+{
+    if (knows(worker, case_id))
+        return;
+    clr_pool_case *self = &pool->cases[case_id];
+    const json_t *mirror = json_object_get(self->head, "mirror");
+    if (mirror)
+        clr_cases_send(pool, worker, (int)clr_json_int(mirror, "case", 0));
+    while (worker->known_cases.size <= (size_t)case_id)
+        clr_text_append(&worker->known_cases, "", 1);
+    ((char *)clr_must(worker->known_cases.data))[case_id] = 1;
+
+    json_t *head = clr_must(json_copy(self->head));
+    clr_text blobs = {0};
+    uint32_t *filler = &self->fillers[worker->device->host];
+    if (self->has_data && !*filler) {
+        *filler = worker->number;
+        json_t *sizes = clr_must(json_array());
+        for (size_t i = 0; i < self->blob_count; i++) {
+            json_array_append_new(sizes, json_integer((json_int_t)self->blobs[i].size));
+            clr_text_append(&blobs, self->blobs[i].data, self->blobs[i].size);
+        }
+        clr_must(clr_text_reserve(&blobs, 0));
+        json_object_set_new(head, "blob_sizes", sizes);
+        json_object_set_new(head, "fill", json_true());
+        if (self->trusted_program.hex[0])
+            clr_table_put(&pool->holders, &self->trusted_program, worker->number);
+    }
+    clr_worker_post(pool, worker, head, &blobs);
+    clr_text_free(&blobs);
+}
+
+clr_pool_case *clr_cases_filling(const clr_pool *pool, const clr_pool_worker *worker)
+{
+    for (size_t i = 0; worker->number && i < pool->case_count; i++)
+        if (pool->cases[i].fillers[worker->device->host] == worker->number)
+            return &pool->cases[i];
+    return NULL;
+}
+
+const clrec_error *clr_cases_failure(const clr_pool *pool, const clr_job *job)
+{
+    for (size_t i = job->result_count; i < clr_job_item_count(job); i++)
+        if (pool->cases[clr_job_item_case(job, i)].failure)
+            return pool->cases[clr_job_item_case(job, i)].failure;
+    return NULL;
+}
+
+void clr_cases_clear(clr_pool *pool)
+{
+    for (size_t i = 0; i < pool->case_count; i++) {
+        json_decref(pool->cases[i].head);
+        free(pool->cases[i].fillers);
+        free(pool->cases[i].failure);
+    }
+    free(pool->cases);
+    pool->cases = NULL;
+    pool->case_count = 0;
+}

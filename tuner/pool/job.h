@@ -1,0 +1,57 @@
+/* One request for a worker (tuner/worker/protocol.h), and what came of it. */
+#ifndef CLR_POOL_JOB_H
+#define CLR_POOL_JOB_H
+
+#include "records/base/json.h"
+#include "tuner/journal/trial.h"
+
+typedef struct clr_result {
+    clr_outcome outcome;
+    int64_t time_ns, spread_ns, launches, build_ns, limit_ns;
+    const char *message;          /* never NULL */
+    json_t *head;                 /* owns `message`; may have "fingerprint" or "samples" */
+    const clr_identity *identity; /* of the device that ran it; the pool's */
+} clr_result;
+
+typedef struct clr_job {
+    /* Set by the caller. */
+    json_t *request;
+    clr_digest program;
+    clr_text payload;
+    clr_digest payload_driver; /* a worker with another driver does not get the payload */
+    bool needs_driver;         /* nor, with this, the job */
+    bool for_judge;
+    uint32_t worker; /* the worker to prefer, or 0; afterwards, the one that did it */
+    void (*on_result)(struct clr_job *job, size_t item);
+    void (*on_done)(struct clr_job *job); /* may destroy the job */
+    void *context;
+
+    /* Set by the pool. */
+    clr_result *results;
+    size_t result_count;
+    bool done;
+    bool cancelled;
+    clrec_error failure; /* why some items have no result; its status is CLREC_OK otherwise */
+    size_t culprit;      /* of a duel that failed: the item that was running, or SIZE_MAX */
+    clr_text binary;
+    json_t *launched;             /* the launches that the binary has code for; NULL for all */
+    const clr_identity *identity; /* of the device that made the binary */
+
+    struct clr_job *next;
+    unsigned mishaps;
+    int64_t build_ns;
+} clr_job;
+
+/* `program` may be NULL. */
+clr_job *clr_job_create(const char *type, const clr_digest *program);
+void clr_job_destroy(clr_job *job);
+
+void clr_job_flag(clr_job *job, const char *name, bool value);
+
+/* Returns the item, which the job owns. */
+json_t *clr_job_add_item(clr_job *job, int case_id, const json_t *params);
+size_t clr_job_item_count(const clr_job *job);
+int clr_job_item_case(const clr_job *job, size_t item);
+const json_t *clr_job_item_params(const clr_job *job, size_t item);
+
+#endif

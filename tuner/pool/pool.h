@@ -1,0 +1,97 @@
+/*
+ * The coordinator's workers, on this machine and behind links. Jobs go in and results come out. The
+ * pool replaces workers, opens lost links again, and decides whether a death is a variant's fault.
+ */
+#ifndef CLR_POOL_POOL_H
+#define CLR_POOL_POOL_H
+
+#include "records/op/env.h"
+#include "tuner/pool/job.h"
+
+typedef struct clr_pool clr_pool;
+
+/*
+ * Starts the hosts and probes their devices. `options` are the command line's: device, via,
+ * worker-path, link-timeout, jobs, timeout, check, cold-cache and the probe's overrides.
+ * `warn` is told of what the pool gets round.
+ */
+CLR_CHECKED clrec_status clr_pool_open(const json_t *options, void (*warn)(const char *message),
+                                       clr_pool **pool, clrec_error *error);
+
+/* Cancels what is left. No worker outlives this. */
+void clr_pool_close(clr_pool *pool);
+
+/* The pool serves one model of device at a time. Choosing one stops all workers. */
+size_t clr_pool_model_count(const clr_pool *pool);
+void clr_pool_choose_model(clr_pool *pool, size_t model);
+
+/* Of the device that the judge uses: the one worker that settles winners and checks binaries. */
+const json_t *clr_pool_hw(const clr_pool *pool);
+const clr_identity *clr_pool_identity(const clr_pool *pool);
+size_t clr_pool_device_count(const clr_pool *pool);
+bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key);
+int64_t clr_pool_timeout_ns(const clr_pool *pool);
+
+/* What one worker holds, for sizing the pool. */
+typedef struct clr_footprint {
+    uint64_t buffer_bytes; /* what kernels are given */
+    uint64_t data_bytes;   /* the initial and the expected content */
+} clr_footprint;
+
+/* How many workers the cores and the memory allow. */
+size_t clr_pool_capacity(const clr_pool *pool, const clr_footprint *footprint);
+
+/* Plans for at most `most` workers. They start together when the first job comes. */
+void clr_pool_staff(clr_pool *pool, const clr_footprint *footprint, size_t most);
+size_t clr_pool_worker_count(const clr_pool *pool);
+
+/* Starts the judge now, where it would otherwise start with its first job. */
+void clr_pool_call_judge(clr_pool *pool);
+
+/* An operation at one shape. All of it must outlive the pool's use of it. */
+typedef struct clr_case_plan {
+    clr_env *env;
+    const clr_text *blobs;
+    const char *truth;    /* CLR_TRUTH_SPEC, CLR_TRUTH_BLIND or CLR_TRUTH_BARE */
+    const json_t *anchor; /* parameters of a variant whose results are expected, or NULL */
+    bool over_expect;     /* the anchor's results go before the spec's `expect` */
+    const json_t *mirror; /* {"case", "pairs"}: another case's inputs and results, or NULL */
+} clr_case_plan;
+
+/* Adds the case's needs to `footprint`, which may be NULL. */
+CLR_CHECKED clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *case_id,
+                                           clr_footprint *footprint, clrec_error *error);
+
+/* Tells the workers what to race against, and under which time a binary is wanted. */
+void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double bar_ns);
+
+/* The job stays the caller's, who must not touch it until it is done. */
+void clr_pool_submit(clr_pool *pool, clr_job *job);
+
+/* Whether another job would keep a worker from standing idle. */
+bool clr_pool_is_hungry(const clr_pool *pool);
+size_t clr_pool_open_jobs(const clr_pool *pool);
+
+/* Waits up to `limit_ms` and makes the callbacks. Fails only when no worker can be had any more. */
+CLR_CHECKED clrec_status clr_pool_step(clr_pool *pool, int limit_ms, clrec_error *error);
+
+/* Submits the job and steps until it is done. The job's own failure is left in it. */
+CLR_CHECKED clrec_status clr_pool_run(clr_pool *pool, clr_job *job, clrec_error *error);
+
+/*
+ * Ends jobs as cancelled, and stops the workers that had them. Unless `everything`, it spares the
+ * judge's jobs and those that have only their binary left to send.
+ */
+void clr_pool_cancel(clr_pool *pool, bool everything);
+
+typedef struct clr_pool_totals {
+    uint64_t builds;        /* compilations of variants from source */
+    int64_t first_ready_ns; /* when the first worker had its context, or 0 */
+    /* Summed over the workers. */
+    int64_t busy_ns, build_ns, wait_ns, device_ns, binary_ns;
+} clr_pool_totals;
+
+/* Since the model was chosen. */
+const clr_pool_totals *clr_pool_totals_of(const clr_pool *pool);
+
+#endif

@@ -1,0 +1,155 @@
+/* Which job goes to which worker. */
+#include "probe/sys/alloc.h"
+#include "records/base/clock.h"
+#include "tuner/pool/state.h"
+
+/* A program that some worker keeps is tried there, so that it is not built again. */
+static void find_holder(const clr_pool *pool, clr_job *job)
+{
+    if (!job->for_judge && job->program.hex[0] && !clr_worker_by_number(pool, job->worker))
+        job->worker = (uint32_t)clr_table_get(&pool->holders, &job->program);
+    const clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
+    if (holder && holder->is_judge != job->for_judge)
+        job->worker = 0;
+}
+
+void clr_pool_submit(clr_pool *pool, clr_job *job)
+{
+    job->results = clr_alloc(clr_job_item_count(job), sizeof *job->results);
+    find_holder(pool, job);
+    clr_job **end = &pool->queue;
+    while (*end)
+        end = &(*end)->next;
+    *end = job;
+    job->next = NULL;
+    pool->open_jobs++;
+}
+
+size_t clr_pool_open_jobs(const clr_pool *pool)
+{
+    return pool->open_jobs;
+}
+
+void clr_queue_return(clr_pool *pool, clr_job *job)
+{
+    if (!job)
+        return;
+    job->next = pool->queue;
+    pool->queue = job;
+}
+
+void clr_queue_finish(clr_pool *pool, clr_job *job)
+{
+    pool->open_jobs--;
+    job->done = true;
+    if (job->on_done)
+        job->on_done(job);
+}
+
+static void send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
+{
+    json_t *head = clr_must(json_copy(job->request));
+    json_t *items = clr_must(json_array());
+    for (size_t i = job->result_count; i < clr_job_item_count(job); i++) {
+        clr_cases_send(pool, worker, clr_job_item_case(job, i));
+        json_array_append(items, json_array_get(json_object_get(job->request, "items"), i));
+    }
+    json_object_set_new(head, "items", items);
+    if (clr_json_flag(head, "keep") && !worker->is_judge)
+        clr_table_put(&pool->holders, &job->program, worker->number);
+    bool usable = clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key);
+    clr_worker_post(pool, worker, head, usable ? &job->payload : NULL);
+    worker->job = job;
+    worker->first_item = job->result_count;
+    worker->job_began_ns = clr_now_ns();
+    job->worker = worker->number;
+}
+
+static bool is_free(const clr_pool_worker *worker)
+{
+    return worker->ready && !worker->job;
+}
+
+static bool suits(const clr_pool_worker *worker, const clr_job *job)
+{
+    return worker->is_judge == job->for_judge &&
+           (!job->needs_driver ||
+            clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key));
+}
+
+static clr_pool_worker *worker_for(clr_pool *pool, clr_job *job)
+{
+    find_holder(pool, job);
+    clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
+    if (holder && suits(holder, job))
+        return is_free(holder) ? holder : NULL;
+    /* After a mishap, a worker that has run nothing can show whose fault it was. */
+    clr_pool_worker *found = NULL;
+    for (size_t i = 0; i < pool->worker_count && !(found && !(job->mishaps && found->seasoned));
+         i++)
+        if (is_free(&pool->workers[i]) && suits(&pool->workers[i], job))
+            found = &pool->workers[i];
+    if (found && job->mishaps && found->seasoned) {
+        bool fresh_on_its_way = false;
+        for (size_t i = 1; i < pool->worker_count; i++)
+            fresh_on_its_way |= pool->workers[i].number && !pool->workers[i].ready;
+        if (!fresh_on_its_way)
+            clr_staff_dismiss(pool, found);
+        return NULL;
+    }
+    return found;
+}
+
+/* Takes out a job that is over before it starts, or NULL. */
+static clr_job *take_finished(clr_pool *pool)
+{
+    for (clr_job **link = &pool->queue; *link; link = &(*link)->next) {
+        clr_job *job = *link;
+        const clrec_error *failure = clr_cases_failure(pool, job);
+        if (failure)
+            job->failure = *failure;
+        if (failure || (job->result_count && job->result_count == clr_job_item_count(job))) {
+            *link = job->next;
+            return job;
+        }
+    }
+    return NULL;
+}
+
+void clr_queue_dispatch(clr_pool *pool)
+{
+    for (clr_job *job; (job = take_finished(pool));)
+        clr_queue_finish(pool, job);
+    for (clr_job **link = &pool->queue; *link;) {
+        clr_job *job = *link;
+        clr_pool_worker *worker = worker_for(pool, job);
+        if (!worker) {
+            link = &job->next;
+            continue;
+        }
+        *link = job->next;
+        send(pool, worker, job);
+    }
+}
+
+void clr_pool_cancel(clr_pool *pool, bool everything)
+{
+    for (size_t i = everything ? 0 : 1; i < pool->worker_count; i++) {
+        clr_pool_worker *worker = &pool->workers[i];
+        const clr_job *job = worker->job;
+        bool has_results = job && job->result_count == clr_job_item_count(job);
+        if (job ? everything || !has_results : i && !worker->ready)
+            clr_queue_return(pool, clr_staff_dismiss(pool, worker));
+    }
+    clr_job *jobs = pool->queue;
+    pool->queue = NULL;
+    for (clr_job *job; (job = jobs);) {
+        jobs = job->next;
+        if (job->for_judge && !everything) {
+            clr_queue_return(pool, job);
+            continue;
+        }
+        job->cancelled = true;
+        clr_queue_finish(pool, job);
+    }
+}

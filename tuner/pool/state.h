@@ -1,0 +1,119 @@
+/* The inside of a pool, shared by its files. */
+#ifndef CLR_POOL_STATE_H
+#define CLR_POOL_STATE_H
+
+#include "probe/link/link.h"
+#include "tuner/pool/pool.h"
+#include "tuner/pool/table.h"
+
+typedef enum clr_host_state {
+    CLR_HOST_CLOSED, /* to be opened at retry_ns */
+    CLR_HOST_CONNECTING,
+    CLR_HOST_PROBING,
+    CLR_HOST_UP,
+    CLR_HOST_GONE
+} clr_host_state;
+
+typedef struct clr_pool_host {
+    clr_link link;
+    clr_host_state state;
+    int64_t retry_ns;
+    unsigned losses; /* since its last finished job */
+    int64_t cores, memory_bytes;
+    json_t *devices; /* hw.json of each; NULL until probed */
+} clr_pool_host;
+
+typedef struct clr_pool_device {
+    size_t host;
+    size_t place; /* among its host's devices */
+    const json_t *hw;
+    clr_identity identity;
+    size_t model;
+} clr_pool_device;
+
+typedef struct clr_pool_worker {
+    const clr_pool_device *device;
+    bool is_judge;
+    bool wanted;      /* it should be running */
+    uint32_t number;  /* 0 while it is not */
+    bool ready;       /* it has its context */
+    bool seasoned;    /* it has run some variant */
+    unsigned mishaps; /* in a row, with no variant to blame */
+    clr_job *job;
+    size_t first_item; /* of the job, as it was sent */
+    int64_t job_began_ns;
+    clr_text known_cases; /* a byte for each case */
+} clr_pool_worker;
+
+/* In place of the number of the worker that is filling in a case's data on a host. */
+#define CLR_CASE_FILLED UINT32_MAX
+
+typedef struct clr_pool_case {
+    json_t *head;
+    const clr_text *blobs;
+    size_t blob_count;
+    bool has_data;
+    clr_digest trusted_program; /* of the variant that gives the expected result, if one does */
+    uint32_t *fillers;          /* for each host: 0, a worker's number or CLR_CASE_FILLED */
+    clrec_error *failure;
+} clr_pool_case;
+
+/* A worker's number is a serial number above its index. */
+enum { CLR_WORKER_INDEX_BITS = 12, CLR_MOST_WORKERS = 1 << CLR_WORKER_INDEX_BITS };
+
+struct clr_pool {
+    const json_t *options;
+    void (*warn)(const char *message);
+    clr_pool_host *hosts;
+    size_t host_count;
+    clr_pool_device *devices;
+    size_t device_count, model_count, model;
+
+    clr_pool_worker *workers; /* the judge first */
+    size_t worker_count;
+    uint32_t serial;
+
+    clr_pool_case *cases;
+    size_t case_count;
+    int64_t next_offset; /* in the hosts' shared files */
+
+    clr_job *queue;
+    size_t open_jobs;
+    clr_table holders; /* program to the number of the worker that keeps it */
+    clr_pool_totals totals;
+    clrec_error last_mishap;
+};
+
+/* hosts.c */
+CLR_CHECKED clrec_status clr_hosts_poll(clr_pool *pool, int limit_ms, clrec_error *error);
+
+/* staff.c */
+clr_pool_worker *clr_worker_by_number(const clr_pool *pool, uint32_t number);
+void clr_worker_post(clr_pool *pool, const clr_pool_worker *worker, json_t *head,
+                     const clr_text *payload);
+void clr_staff_start(clr_pool *pool);
+/* Returns the job that the worker had, if any. It will be started again. */
+clr_job *clr_staff_dismiss(clr_pool *pool, clr_pool_worker *worker);
+void clr_staff_clear(clr_pool *pool);
+/* Whether any worker, or the judge, is running or can yet be started. */
+bool clr_staff_remains(const clr_pool *pool, bool judge);
+
+/* cases.c */
+void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id);
+/* The case that the worker is filling in, or NULL. */
+clr_pool_case *clr_cases_filling(const clr_pool *pool, const clr_pool_worker *worker);
+/* The failure of the first of the job's cases that has one, or NULL. */
+const clrec_error *clr_cases_failure(const clr_pool *pool, const clr_job *job);
+void clr_cases_clear(clr_pool *pool);
+
+/* queue.c */
+void clr_queue_dispatch(clr_pool *pool);
+/* Accepts NULL. */
+void clr_queue_return(clr_pool *pool, clr_job *job);
+void clr_queue_finish(clr_pool *pool, clr_job *job);
+
+/* events.c: fails if the message makes no sense. */
+CLR_CHECKED clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,
+                                           clrec_error *error);
+
+#endif

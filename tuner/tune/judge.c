@@ -1,0 +1,179 @@
+/* What the judge does for finalists. It has not seen their source, and loads what will be shipped.
+ */
+#include "probe/sys/alloc.h"
+#include "records/base/clock.h"
+#include "tuner/tune/finalist.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t DUEL_NS_EACH = 120 * CLR_NS_PER_MS, LEAST_DUEL_NS = 250 * CLR_NS_PER_MS;
+/* A cubin this much slower than its PTX was not made as OpenCL would make it. */
+static const double SLOWER_CUBIN = 1.15;
+enum { MOST_DUEL_MISHAPS = 3 };
+
+static void set_outcome(clr_finalist *finalist, clr_outcome outcome, const char *message)
+{
+    finalist->outcome = outcome;
+    free(finalist->message);
+    finalist->message = clr_must(strdup(message));
+}
+
+/* Tries `binary`, or the source for NULL. With `time_ns` it is timed too. */
+static clrec_status try_binary(clr_session *session, clr_finalist *finalist, const clr_text *binary,
+                               int64_t *time_ns, clrec_error *error)
+{
+    finalist->loaded = binary ? clr_digest_of(binary->data, binary->size) : finalist->build_key;
+    clr_job *job = clr_job_create("trials", &finalist->loaded);
+    job->for_judge = true;
+    clr_job_add_item(job, finalist->target->case_id, finalist->params);
+    clr_job_flag(job, "untimed", !time_ns);
+    clr_job_flag(job, "strict", true);
+    clr_job_flag(job, "keep", true);
+    clr_stock_lend(session, binary, job);
+    clrec_status status = clr_pool_run(session->pool, job, error);
+    if (status == CLREC_OK && !job->result_count)
+        status = clr_fail(error, job->failure.status, "%s", job->failure.message);
+    if (status == CLREC_OK) {
+        set_outcome(finalist, job->results[0].outcome, job->results[0].message);
+        if (time_ns)
+            *time_ns = job->results[0].time_ns;
+    }
+    clr_job_destroy(job);
+    return status;
+}
+
+static clrec_status assemble(clr_session *session, clr_finalist *finalist, clrec_error *error)
+{
+    clr_job *job = clr_finalist_assembly(session, finalist);
+    if (!job)
+        return CLREC_OK;
+    clrec_status status = clr_pool_run(session->pool, job, error);
+    clr_finalist_take_cubin(finalist, job);
+    clr_job_destroy(job);
+    return status;
+}
+
+static clrec_status try_binaries(clr_session *session, clr_finalist *finalist, clrec_error *error)
+{
+    CLR_TRY(assemble(session, finalist, error));
+    for (size_t kind = 0; kind < CLR_COUNT(finalist->binaries.of_kind); kind++) {
+        clr_text *binary = &finalist->binaries.of_kind[kind];
+        if (!binary->size)
+            continue;
+        CLR_TRY(try_binary(session, finalist, binary, NULL, error));
+        if (finalist->outcome == CLR_TRIAL_OK)
+            break;
+        clr_stock_doubt_all(session, &finalist->build_key);
+        clr_text_free(binary);
+    }
+    return CLREC_OK;
+}
+
+clrec_status clr_finalist_prove(clr_session *session, clr_finalist *finalist, clrec_error *error)
+{
+    bool had_binary = clr_binaries_best(&finalist->binaries);
+    CLR_TRY(try_binaries(session, finalist, error));
+    /* A stored binary may be at fault where the variant is not. One of this run's is the variant.
+     */
+    bool binary_suspect = finalist->outcome == CLR_TRIAL_BUILD_FAILED || finalist->resumed;
+    if (had_binary && !clr_binaries_best(&finalist->binaries) && binary_suspect &&
+        !finalist->rebuilt && clr_pool_worker_count(session->pool)) {
+        CLR_TRY(clr_finalist_rebuild(session, finalist, error));
+        return clr_finalist_prove(session, finalist, error);
+    }
+    if (clr_binaries_best(&finalist->binaries) || (had_binary && !binary_suspect))
+        return CLREC_OK;
+    return try_binary(session, finalist, NULL, NULL, error);
+}
+
+clrec_status clr_finalist_prove_fallback(clr_session *session, clr_finalist *finalist,
+                                         clrec_error *error)
+{
+    clr_text *native = &finalist->binaries.of_kind[CLR_BINARY_NATIVE];
+    clr_text *portable = &finalist->binaries.of_kind[CLR_BINARY_PORTABLE];
+    if (!native->size || !portable->size)
+        return CLREC_OK;
+    int64_t native_ns = 0;
+    int64_t portable_ns = 0;
+    bool timed = finalist->samples.count > 0;
+    CLR_TRY(try_binary(session, finalist, portable, timed ? &portable_ns : NULL, error));
+    if (finalist->outcome != CLR_TRIAL_OK) {
+        clr_text_free(portable);
+        set_outcome(finalist, CLR_TRIAL_OK, "");
+        return CLREC_OK;
+    }
+    if (!timed ||
+        clr_samples_estimate(&finalist->samples).median < SLOWER_CUBIN * (double)portable_ns)
+        return CLREC_OK;
+    /* The two were timed in different ways: time them alike before believing it. */
+    CLR_TRY(try_binary(session, finalist, native, &native_ns, error));
+    if (finalist->outcome != CLR_TRIAL_OK ||
+        (double)native_ns > SLOWER_CUBIN * (double)portable_ns) {
+        clr_text_free(native);
+        finalist->samples = (clr_samples){.ns = {(double)portable_ns}, .count = 1};
+    }
+    set_outcome(finalist, CLR_TRIAL_OK, "");
+    return CLREC_OK;
+}
+
+static void take_samples(clr_finalist *finalist, const clr_result *result)
+{
+    const json_t *times = json_object_get(result->head, "samples");
+    clr_samples *samples = &finalist->samples;
+    *samples = (clr_samples){.ns = {(double)result->time_ns}, .launches = result->launches};
+    for (; samples->count < json_array_size(times) && samples->count < CLR_MOST_SAMPLES;
+         samples->count++) {
+        double time_ns = json_number_value(json_array_get(times, samples->count));
+        samples->ns[samples->count] =
+            time_ns >= 1 && time_ns < 1e15 ? time_ns : (double)result->time_ns;
+    }
+    samples->count += !samples->count;
+}
+
+/* Leaves the job's failure, if any, in *mishap. */
+static clrec_status duel_once(clr_session *session, clr_finalist *finalists, size_t count,
+                              clrec_error *mishap, size_t *culprit, clrec_error *error)
+{
+    clr_job *job = clr_job_create("duel", NULL);
+    size_t *entered = clr_alloc(count, sizeof *entered);
+    size_t entries = 0;
+    job->for_judge = true;
+    for (size_t i = 0; i < count; i++) {
+        if (finalists[i].outcome != CLR_TRIAL_OK)
+            continue;
+        json_t *item = clr_job_add_item(job, finalists[i].target->case_id, finalists[i].params);
+        json_object_set_new(item, "program", json_string(finalists[i].loaded.hex));
+        entered[entries++] = i;
+    }
+    json_object_set_new(job->request, "budget_ns",
+                        json_integer(LEAST_DUEL_NS + DUEL_NS_EACH * (int64_t)entries));
+    clrec_status status = entries ? clr_pool_run(session->pool, job, error) : CLREC_OK;
+    for (size_t i = 0; i < job->result_count; i++)
+        take_samples(&finalists[entered[i]], &job->results[i]);
+    *mishap = job->failure;
+    *culprit = job->culprit < entries ? entered[job->culprit] : count;
+    clr_job_destroy(job);
+    free(entered);
+    return status;
+}
+
+clrec_status clr_finalists_duel(clr_session *session, clr_finalist *finalists, size_t count,
+                                clrec_error *error)
+{
+    for (unsigned mishaps = 0;;) {
+        clrec_error mishap;
+        size_t culprit;
+        CLR_TRY(duel_once(session, finalists, count, &mishap, &culprit, error));
+        if (mishap.status == CLREC_OK)
+            return CLREC_OK;
+        if (culprit < count)
+            set_outcome(&finalists[culprit], CLR_TRIAL_CRASHED, mishap.message);
+        else if (++mishaps == MOST_DUEL_MISHAPS)
+            return clr_fail(error, CLREC_FAILED, "the final timing failed: %s", mishap.message);
+        /* The judge is a new process now. */
+        for (size_t i = 0; i < count; i++)
+            if (finalists[i].outcome == CLR_TRIAL_OK)
+                CLR_TRY(clr_finalist_prove(session, &finalists[i], error));
+    }
+}

@@ -1,0 +1,20 @@
+/* What a finished run has to tell. */
+#ifndef CLR_TUNE_SUMMARY_H
+#define CLR_TUNE_SUMMARY_H
+
+#include "tuner/tune/run.h"
+
+/* A new object: the record's variant, work sizes, time and binaries. */
+json_t *clr_best_json(const clr_store *store, const clr_record *record);
+
+/* A new object, as `cltuner tune --json` prints it for one model of device. */
+json_t *clr_run_summary(const clr_run *run);
+
+/* The same for people. */
+void clr_summary_text(const json_t *summary, clr_text *out);
+void clr_best_text(const json_t *best, clr_text *out);
+
+/* One line on how far the search has come. */
+void clr_progress_text(const clr_run *run, clr_text *out);
+
+#endif

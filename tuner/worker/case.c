@@ -1,0 +1,240 @@
+#include "tuner/worker/case.h"
+
+#include "probe/sys/alloc.h"
+#include "records/base/clock.h"
+#include "tuner/measure/truth.h"
+#include "tuner/worker/programs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static clr_case *find_case(const clr_worker *worker, const json_t *holder)
+{
+    clr_case *found = worker->cases;
+    while (found && found->id != clr_json_int(holder, "case", -1))
+        found = found->next;
+    return found;
+}
+
+void clr_case_note_best(clr_worker *worker, const json_t *head)
+{
+    clr_case *self = find_case(worker, head);
+    if (self) {
+        self->best_ns = clr_json_number(head, "best_ns", 0);
+        self->bar_ns = clr_json_number(head, "bar_ns", 0);
+    }
+}
+
+static clrec_status resolve(clr_case *self, const json_t *params, clr_launch **launch,
+                            clrec_error *error)
+{
+    if (!self)
+        return clr_fail(error, CLREC_FAILED, "a request names a case that was never sent");
+    CLR_TRY(clr_env_set_params(self->env, params, error));
+    return clr_launch_create(self->env, launch, error);
+}
+
+clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch)
+{
+    clr_case *self = find_case(worker, item);
+    clrec_error error;
+    if (resolve(self, json_object_get(item, "params"), launch, &error) != CLREC_OK)
+        clr_worker_give_up(worker, &error);
+    return self;
+}
+
+static size_t mapping_bytes(const clr_case *self)
+{
+    return CLR_CASE_HEADER_BYTES + self->dataset.block_bytes;
+}
+
+static clrec_status map(clr_worker *worker, clr_case *self, int protection, clrec_error *error)
+{
+    void *mapping = mmap(NULL, mapping_bytes(self), protection, MAP_SHARED, worker->shared_file,
+                         (off_t)self->offset);
+    if (mapping == MAP_FAILED)
+        return clr_fail_errno(error, "cannot map %zu bytes of data", mapping_bytes(self));
+    self->mapping = mapping;
+    clr_dataset_place(&self->dataset, self->mapping + CLR_CASE_HEADER_BYTES);
+    return CLREC_OK;
+}
+
+static void await_data(clr_worker *worker, clr_case *self)
+{
+    if (self->mapping)
+        return;
+    int64_t began_ns = clr_now_ns();
+    clr_worker_phase(worker, CLR_PHASE_SETUP, 0);
+    for (char filled = 0;
+         pread(worker->shared_file, &filled, 1, (off_t)self->offset) < 1 || !filled;)
+        poll(NULL, 0, 2);
+    worker->wait_ns += clr_now_ns() - began_ns;
+    clrec_error error;
+    if (map(worker, self, PROT_READ, &error) != CLREC_OK)
+        clr_worker_give_up(worker, &error);
+}
+
+clr_rig *clr_case_rig(clr_worker *worker, clr_case *self)
+{
+    if (self->rig.bench)
+        return &self->rig;
+    await_data(worker, self);
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    clrec_error error;
+    if (clr_rig_init(&self->rig, &worker->bench, &self->dataset, true, &error) != CLREC_OK)
+        clr_worker_give_up(worker, &error);
+    return &self->rig;
+}
+
+static clrec_status fill_inputs(clr_case *self, const clr_message *message, clrec_error *error)
+{
+    const json_t *sizes = json_object_get(message->head, "blob_sizes");
+    clr_text *blobs = clr_alloc(self->op->blob_count, sizeof *blobs);
+    for (size_t i = 0, at = 0; i < self->op->blob_count; i++) {
+        size_t size = (size_t)json_integer_value(json_array_get(sizes, i));
+        if (size > message->payload_size - at)
+            break;
+        blobs[i] = (clr_text){.data = (char *)message->payload + at, .size = size};
+        at += size;
+    }
+    clrec_status status = clr_dataset_fill(&self->dataset, blobs, error);
+    free(blobs);
+    return status;
+}
+
+/* Takes another case's inputs, and its results as the expected ones. */
+static clrec_status mirror(clr_worker *worker, clr_case *self, const json_t *request,
+                           clrec_error *error)
+{
+    clr_case *model = find_case(worker, request);
+    if (!model)
+        return clr_fail(error, CLREC_FAILED, "a request names a case that was never sent");
+    await_data(worker, model);
+    for (size_t i = 0; i < self->op->arg_count; i++) {
+        const json_t *pair = json_array_get(json_object_get(request, "pairs"), i);
+        size_t index = (size_t)json_integer_value(pair);
+        clr_data *ours = &self->dataset.data[i];
+        if (!json_is_integer(pair) || index >= model->op->arg_count ||
+            model->dataset.data[index].bytes != ours->bytes)
+            continue;
+        const clr_data *theirs = &model->dataset.data[index];
+        if (ours->arg->access != CLR_OUT && theirs->arg->access != CLR_OUT)
+            memcpy(ours->initial, theirs->initial, ours->bytes);
+        if (clr_data_is_output(ours)) {
+            memcpy(ours->expected, theirs->expected, ours->bytes);
+            clr_data_distinguish_poison(ours, NULL);
+        }
+    }
+    return CLREC_OK;
+}
+
+static clrec_status run_reference(clr_worker *worker, clr_case *self, clr_variant *variant,
+                                  bool over_expect, clrec_error *error)
+{
+    CLR_TRY(clr_variant_check_signatures(variant, error));
+    if (!worker->bench.is_cpu)
+        clr_worker_lock(worker);
+    clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_patience_ns(worker));
+    worker->has_launched = true;
+    clrec_status status =
+        clr_dataset_adopt(&self->dataset, &worker->bench, variant, over_expect, error);
+    clr_worker_unlock(worker);
+    return status;
+}
+
+static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *launch,
+                          bool over_expect, clrec_error *error)
+{
+    clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_patience_ns(worker));
+    clr_built *built = clr_programs_find(worker, launch->build_key.hex);
+    if (!built) {
+        built = clr_programs_build(worker, launch->build_key.hex, launch, false);
+        if (launch->unit == &self->op->unit)
+            clr_worker_send(worker, json_pack("{ss}", "type", "built"), NULL, 0);
+    }
+    if (!built->program)
+        return clr_fail(error, CLREC_BAD_INPUT, "it does not compile:\n%s",
+                        clr_text_string(&built->log));
+    clr_variant variant;
+    clrec_status status = clr_variant_create(&variant, launch, built->program, error);
+    if (status == CLREC_OK)
+        status = run_reference(worker, self, &variant, over_expect, error);
+    clr_variant_clear(&variant);
+    return status;
+}
+
+static clrec_status fill_expected(clr_worker *worker, clr_case *self, const json_t *head,
+                                  clrec_error *error)
+{
+    const json_t *anchor = json_object_get(head, "anchor");
+    if (json_object_get(head, "mirror"))
+        return mirror(worker, self, json_object_get(head, "mirror"), error);
+    if (self->dataset.blind || (!anchor && self->op->truth == CLR_TRUTH_EXPECT))
+        return CLREC_OK;
+    clr_launch *launch = NULL;
+    clrec_status status = anchor ? resolve(self, anchor, &launch, error)
+                                 : clr_launch_create_reference(self->env, &launch, error);
+    if (status == CLREC_OK) {
+        status = adopt(worker, self, launch, clr_json_flag(head, "over_expect"), error);
+        if (status != CLREC_OK)
+            clr_error_prefix(error, "%s", anchor ? "the variant to compare with" : "reference");
+    }
+    clr_launch_destroy(launch);
+    return status;
+}
+
+static clrec_status fill(clr_worker *worker, clr_case *self, const clr_message *message,
+                         clrec_error *error)
+{
+    clr_worker_phase(worker, CLR_PHASE_SETUP, 0);
+    errno = posix_fallocate(worker->shared_file, (off_t)self->offset, (off_t)mapping_bytes(self));
+    if (errno)
+        return clr_fail_errno(error, "no room for %zu bytes of data", mapping_bytes(self));
+    CLR_TRY(map(worker, self, PROT_READ | PROT_WRITE, error));
+    CLR_TRY(fill_inputs(self, message, error));
+    CLR_TRY(fill_expected(worker, self, message->head, error));
+    self->mapping[0] = 1;
+    /* On a CPU, a variant could write to it. */
+    mprotect(self->mapping, mapping_bytes(self), PROT_READ);
+    return CLREC_OK;
+}
+
+static clrec_status define(clr_case *self, const json_t *head, clrec_error *error)
+{
+    const char *truth = clr_json_string(head, "truth", CLR_TRUTH_SPEC);
+    self->id = clr_json_int(head, "case", -1);
+    self->offset = clr_json_int(head, "offset", 0);
+    self->bare = strcmp(truth, CLR_TRUTH_BARE) == 0;
+    CLR_TRY(clr_op_parse(json_object_get(head, "document"), &self->op, error));
+    CLR_TRY(clr_env_create(self->op, json_object_get(head, "shape"), json_object_get(head, "hw"),
+                           &self->env, error));
+    if (!self->bare)
+        CLR_TRY(clr_dataset_init(&self->dataset, self->env, error));
+    self->dataset.blind = strcmp(truth, CLR_TRUTH_BLIND) == 0;
+    return CLREC_OK;
+}
+
+void clr_serve_case(clr_worker *worker, const clr_message *message)
+{
+    clr_case *self = clr_alloc(1, sizeof *self);
+    clrec_error error;
+    self->next = worker->cases;
+    worker->cases = self;
+    if (define(self, message->head, &error) != CLREC_OK)
+        clr_worker_give_up(worker, &error);
+    clr_case_note_best(worker, message->head);
+    if (!clr_json_flag(message->head, "fill"))
+        return;
+    json_t *filled = json_pack("{sssI}", "type", "filled", "case", (json_int_t)self->id);
+    if (fill(worker, self, message, &error) == CLREC_OK) {
+        clr_worker_send(worker, filled, NULL, 0);
+        return;
+    }
+    clr_worker_send(worker, clr_message_put_error(filled, &error), NULL, 0);
+    _exit(1);
+}

@@ -1,0 +1,31 @@
+/* A case: an operation at one shape, with the data that a host's workers share. */
+#ifndef CLR_WORKER_CASE_H
+#define CLR_WORKER_CASE_H
+
+#include "tuner/measure/rig.h"
+#include "tuner/worker/worker.h"
+
+typedef struct clr_case {
+    struct clr_case *next;
+    int64_t id;
+    clr_op *op;
+    clr_env *env;
+    bool bare;
+    clr_dataset dataset;
+    int64_t offset;         /* in the shared file */
+    unsigned char *mapping; /* read-only, once the data is there */
+    clr_rig rig;            /* made at the first launch */
+    double best_ns;         /* the best time so far, or 0 */
+    double bar_ns;          /* a variant under this is a contender; 0 lets all be */
+} clr_case;
+
+void clr_serve_case(clr_worker *worker, const clr_message *message);
+void clr_case_note_best(clr_worker *worker, const json_t *head);
+
+/* The case of a request's item, and the launch of its parameters, which the caller destroys. */
+clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch);
+
+/* Waits until some worker has filled in the data, and makes the rig. */
+clr_rig *clr_case_rig(clr_worker *worker, clr_case *self);
+
+#endif

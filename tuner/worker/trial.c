@@ -1,0 +1,189 @@
+#include "tuner/worker/trial.h"
+
+#include "records/base/clock.h"
+#include "tuner/measure/stopwatch.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+/*
+ * Cutting a launch short costs its worker, and leaves a hang and a slow variant looking alike. So
+ * the limit is generous, and applies only where it saves much of the wait for the time-out.
+ */
+static const double CUT_TIMES_BEST = 30, LEAST_CUT_NS = 2e9, LEAST_SAVING_NS = 20e9;
+static const double WAKE_NS = 20e6;
+
+static double best_ns(const clr_attempt *attempt)
+{
+    return attempt->race ? attempt->subject->best_ns : 0;
+}
+
+static void begin_launch(clr_attempt *attempt)
+{
+    int64_t limit_ns = attempt->worker->timeout_ns;
+    double cut_ns = fmax(CUT_TIMES_BEST * best_ns(attempt), LEAST_CUT_NS);
+    if (best_ns(attempt) > 0 && cut_ns + LEAST_SAVING_NS <= (double)limit_ns)
+        limit_ns = (int64_t)cut_ns;
+    attempt->worker->has_launched = true;
+    clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH, limit_ns);
+}
+
+static void observe(void *context, bool running)
+{
+    clr_attempt *attempt = context;
+    clr_worker_catch_up(attempt->worker);
+    if (running)
+        begin_launch(attempt);
+    else
+        clr_worker_phase(attempt->worker, CLR_PHASE_FIRST_LAUNCH, attempt->worker->timeout_ns);
+}
+
+static clrec_status check(clr_attempt *attempt, json_t *fingerprint, clrec_error *error)
+{
+    clr_verdict verdict;
+    clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH, clr_worker_patience_ns(attempt->worker));
+    CLR_TRY(clr_rig_check(&attempt->subject->rig, &verdict, &attempt->message, fingerprint, error));
+    if (verdict != CLR_RIGHT)
+        attempt->outcome = CLR_TRIAL_WRONG_RESULT;
+    attempt->retire = verdict == CLR_OUT_OF_BOUNDS;
+    return CLREC_OK;
+}
+
+/* On a CPU the first launch compiles. It runs beside other builds, and its time is not used. */
+static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
+{
+    clr_worker *worker = attempt->worker;
+    clr_rig *rig = &attempt->subject->rig;
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    CLR_TRY(clr_rig_bind(rig, variant, error));
+    if (clr_rig_reset(rig, error) != CLREC_OK)
+        clr_worker_give_up(worker, error);
+    const clr_launch_observer observer = {observe, attempt};
+    if (!worker->bench.is_cpu)
+        begin_launch(attempt);
+    CLR_TRY(clr_run_once(rig, variant, worker->bench.is_cpu ? &observer : NULL, error));
+    if (rig->dataset->blind)
+        attempt->fingerprint = json_array();
+    return check(attempt, attempt->fingerprint, error);
+}
+
+static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, double warm_up_ns,
+                                 clrec_error *error)
+{
+    clr_samples *samples = &attempt->samples;
+    int64_t began_ns = clr_now_ns();
+    while (!clr_samples_suffice(samples, best_ns(attempt))) {
+        bool warm = (double)(clr_now_ns() - began_ns) >= warm_up_ns;
+        begin_launch(attempt);
+        CLR_TRY(clr_run_sample(&attempt->subject->rig, variant, &samples->launches, error));
+        if (warm)
+            clr_samples_add(samples, (double)variant->estimate_ns);
+    }
+    return CLREC_OK;
+}
+
+static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
+{
+    clr_worker *worker = attempt->worker;
+    bool is_cpu = worker->bench.is_cpu;
+    bool was_idle = !is_cpu && clr_worker_lock(worker);
+    clr_worker_catch_up(worker);
+    CLR_TRY(prove(attempt, variant, error));
+    if (attempt->outcome != CLR_TRIAL_OK || attempt->untimed)
+        return CLREC_OK;
+    double first_ns = (double)variant->estimate_ns;
+    if (!is_cpu && !was_idle && clr_first_launch_suffices(first_ns, best_ns(attempt))) {
+        clr_samples_add(&attempt->samples, first_ns);
+        attempt->samples.launches = 1;
+        return CLREC_OK;
+    }
+    if (is_cpu) {
+        clr_worker_lock(worker);
+        clr_worker_catch_up(worker);
+    }
+    CLR_TRY(take_samples(attempt, variant, was_idle ? WAKE_NS - first_ns : 0, error));
+    if (is_cpu)
+        clr_worker_unlock(worker);
+    /* A race between work-items may show only now. */
+    return check(attempt, NULL, error);
+}
+
+/* A launch that was refused outright leaves the context as it was. */
+static bool context_survived(clr_attempt *attempt, const clrec_error *error)
+{
+    bool refused = strncmp(error->message, "launching", strlen("launching")) == 0 ||
+                   strstr(error->message, CLR_SIGNATURE_MISMATCH);
+    return refused && clr_rig_reset(&attempt->subject->rig, NULL) == CLREC_OK;
+}
+
+static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
+{
+    const clr_bench *bench = &attempt->worker->bench;
+    for (size_t i = 0; bench->local_mem_bytes && i < variant->launch->step_count; i++) {
+        const clr_step *step = variant->launch->steps[i].step;
+        cl_ulong bytes = 0;
+        if (clGetKernelWorkGroupInfo(variant->kernels[i], bench->device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                     sizeof bytes, &bytes, NULL) != CL_SUCCESS)
+            continue;
+        for (size_t a = 0; a < step->arg_count; a++)
+            if (variant->launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
+                bytes += variant->launch->args[step->args[a]].bytes;
+        /* Some drivers add a few bytes of their own, which the limit does not count. */
+        if (bytes > bench->local_mem_bytes + 64) {
+            clr_text_printf(&attempt->message,
+                            "'%s' needs %llu bytes of local memory, and the device has %llu",
+                            step->kernel, (unsigned long long)bytes,
+                            (unsigned long long)bench->local_mem_bytes);
+            attempt->outcome = CLR_TRIAL_REJECTED;
+            return false;
+        }
+    }
+    return true;
+}
+
+void clr_attempt_run(clr_attempt *attempt)
+{
+    clr_worker *worker = attempt->worker;
+    clr_variant variant;
+    clrec_error error;
+    /* Mali compiles here. */
+    clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
+    clrec_status status = clr_variant_create(&variant, attempt->launch, attempt->program, &error);
+    if (status == CLREC_OPENCL)
+        attempt->outcome = CLR_TRIAL_BUILD_FAILED;
+    if (status == CLREC_OK && !attempt->subject->bare)
+        status = clr_variant_check_signatures(&variant, &error);
+    if (status == CLREC_OK && !attempt->subject->bare && fits_local_memory(attempt, &variant)) {
+        clr_case_rig(worker, attempt->subject);
+        status = measure(attempt, &variant, &error);
+        attempt->retire |= status != CLREC_OK && !context_survived(attempt, &error);
+        clr_worker_unlock(worker);
+    }
+    if (status != CLREC_OK) {
+        if (attempt->outcome != CLR_TRIAL_BUILD_FAILED)
+            attempt->outcome = CLR_TRIAL_LAUNCH_FAILED;
+        clr_text_add(&attempt->message, error.message);
+    }
+    if (!attempt->retire)
+        clr_variant_clear(&variant);
+}
+
+void clr_attempt_report(clr_attempt *attempt)
+{
+    clr_worker *worker = attempt->worker;
+    clr_estimate estimate = clr_samples_estimate(&attempt->samples);
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    json_t *result = json_pack(
+        "{sssssosIsIsIsIsIsbso*}", "type", "result", "outcome", clr_outcome_name(attempt->outcome),
+        "message", clr_json_text(clr_text_string(&attempt->message)), "time_ns",
+        (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
+        "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
+        "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "fingerprint",
+        attempt->fingerprint);
+    clr_worker_send(worker, result, NULL, 0);
+    if (attempt->retire)
+        _exit(1);
+    worker->wait_ns = worker->device_ns = 0;
+    clr_text_free(&attempt->message);
+}

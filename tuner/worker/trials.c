@@ -1,0 +1,98 @@
+#include "tuner/worker/trials.h"
+
+#include "records/base/clock.h"
+#include "records/device/program.h"
+#include "tuner/worker/programs.h"
+#include "tuner/worker/trial.h"
+
+#include <string.h>
+
+static clr_built *obtain(clr_worker *worker, const clr_message *message, const clr_case *subject,
+                         const clr_launch *launch)
+{
+    const char *id = clr_json_string(message->head, "program", "");
+    clr_built *built = clr_programs_find(worker, id);
+    if (built && !clr_json_flag(message->head, "rebuild"))
+        return built;
+    if (built)
+        clr_programs_forget(worker, built);
+    clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
+    if (message->payload_size) {
+        built = clr_programs_load(worker, id, launch, message->payload, message->payload_size);
+        if (built->program || clr_json_flag(message->head, "strict"))
+            return built;
+        clr_programs_forget(worker, built);
+    }
+    int64_t began_ns = clr_now_ns();
+    built = clr_programs_build(worker, id, launch, subject->bare);
+    clr_worker_send(
+        worker,
+        json_pack("{sssI}", "type", "built", "build_ns", (json_int_t)(clr_now_ns() - began_ns)),
+        NULL, 0);
+    return built;
+}
+
+/* Tries one item. True if it is a contender. */
+static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contender)
+{
+    attempt->program = built->program;
+    if (built->program) {
+        clr_attempt_run(attempt);
+    } else {
+        attempt->outcome = CLR_TRIAL_BUILD_FAILED;
+        clr_text_add(&attempt->message, clr_text_string(&built->log));
+    }
+    bool works = attempt->outcome == CLR_TRIAL_OK;
+    if (works && !built->binary.size)
+        json_object_set_new(built->launched, clr_launch_code_key(attempt->launch).hex, json_true());
+    double bar_ns = attempt->subject->bar_ns;
+    bool close = bar_ns <= 0 || clr_samples_estimate(&attempt->samples).median <= bar_ns;
+    clr_attempt_report(attempt);
+    return works && (close || any_is_contender);
+}
+
+static void send_done(clr_worker *worker, clr_built *built, bool with_binary)
+{
+    json_t *done = json_pack("{ss}", "type", "done");
+    int64_t began_ns = clr_now_ns();
+    clrec_error error;
+    if (with_binary && !built->binary.size &&
+        clr_program_binary(built->program, worker->bench.device, &built->binary, &error) !=
+            CLREC_OK)
+        clr_message_put_error(done, &error);
+    json_object_set_new(done, "binary_ns", json_integer(clr_now_ns() - began_ns));
+    if (with_binary && worker->compiles_at_launch)
+        json_object_set(done, "launched", built->launched);
+    clr_worker_send(worker, done, built->binary.data, with_binary ? built->binary.size : 0);
+}
+
+void clr_serve_trials(clr_worker *worker, const clr_message *message)
+{
+    const json_t *head = message->head;
+    const json_t *items = json_object_get(head, "items");
+    const char *binary = clr_json_string(head, "binary", "");
+    bool always = strcmp(binary, "always") == 0;
+    bool contender = false;
+    clr_built *built = NULL;
+    for (; worker->item < json_array_size(items); worker->item++) {
+        clr_launch *launch = NULL;
+        clr_case *subject = clr_case_of_item(worker, json_array_get(items, worker->item), &launch);
+        /* First, since the message's payload lasts only until the next read. */
+        built = built ? built : obtain(worker, message, subject, launch);
+        clr_attempt attempt = {.worker = worker,
+                               .subject = subject,
+                               .launch = launch,
+                               .untimed = clr_json_flag(head, "untimed"),
+                               .race = clr_json_flag(head, "race")};
+        contender |= try_item(&attempt, built, always);
+        clr_launch_destroy(launch);
+        if (clr_json_flag(head, "forget"))
+            clr_rig_clear(&subject->rig);
+    }
+    if (!built)
+        return;
+    bool with_binary = contender && *binary && !built->from_binary;
+    send_done(worker, built, with_binary);
+    if (!contender && !clr_json_flag(head, "keep"))
+        clr_programs_forget(worker, built);
+}

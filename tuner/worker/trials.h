@@ -1,0 +1,9 @@
+/* The `trials` request: one program, tried at one or more shapes and launch parameters. */
+#ifndef CLR_WORKER_TRIALS_H
+#define CLR_WORKER_TRIALS_H
+
+#include "tuner/worker/worker.h"
+
+void clr_serve_trials(clr_worker *worker, const clr_message *message);
+
+#endif
