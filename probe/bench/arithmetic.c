@@ -40,8 +40,8 @@ static const char SOURCE[] =
 
 enum { FLOPS_PER_TURN = 2 * 256 };
 
-static clrec_status measure(clr_rig *rig, const char *type, const char *macro, const char *key,
-                            json_t *results, clrec_error *error)
+static clrec_status measure(clr_bench_rig *rig, const char *type, const char *macro,
+                            const char *key, json_t *results, clrec_error *error)
 {
     char native[40];
     snprintf(native, sizeof native, "native_vector_width_%s", type);
@@ -58,26 +58,27 @@ static clrec_status measure(clr_rig *rig, const char *type, const char *macro, c
     for (int lane = 1; lane < width; lane++)
         clr_text_printf(&source, ", (S)%d", 8 * lane);
     clr_text_printf(&source, "\n%s", SOURCE);
-    clrec_status status = clr_rig_load(rig, clr_text_string(&source), "-cl-mad-enable", 0, error);
+    clrec_status status =
+        clr_bench_rig_load(rig, clr_text_string(&source), "-cl-mad-enable", 0, error);
     clr_text_free(&source);
     CLR_TRY(status);
     double turns_per_s;
-    CLR_TRY(clr_rig_turns_per_s(rig, &turns_per_s, error));
+    CLR_TRY(clr_bench_rig_turns_per_s(rig, &turns_per_s, error));
     clr_put_measured(results, key, turns_per_s * FLOPS_PER_TURN * width);
     return CLREC_OK;
 }
 
-clrec_status clr_bench_fp32(clr_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_fp32(clr_bench_rig *rig, json_t *results, clrec_error *error)
 {
     return measure(rig, "float", "SINGLE", "fp32_flops_per_s", results, error);
 }
 
-clrec_status clr_bench_fp16(clr_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_fp16(clr_bench_rig *rig, json_t *results, clrec_error *error)
 {
     return measure(rig, "half", "HALF", "fp16_flops_per_s", results, error);
 }
 
-clrec_status clr_bench_fp64(clr_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_fp64(clr_bench_rig *rig, json_t *results, clrec_error *error)
 {
     return measure(rig, "double", "DOUBLE", "fp64_flops_per_s", results, error);
 }

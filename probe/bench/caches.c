@@ -71,30 +71,30 @@ static size_t line_bytes_of(const json_t *hw)
     return clr_json_int(hw, "global_mem_cache_line_bytes", 0) >= 128 ? 128 : 64;
 }
 
-static clrec_status measure_point(clr_rig *rig, const chase *plan, clr_latency *point,
+static clrec_status measure_point(clr_bench_rig *rig, const chase *plan, clr_latency *point,
                                   clrec_error *error)
 {
     size_t lines = point->bytes / plan->line_bytes;
-    clr_rig_launch launch = {.prepare = true,
-                             .groups = (lines + rig->group - 1) / rig->group,
-                             .group = rig->group,
-                             .count = (cl_uint)(lines / plan->chasers),
-                             .other = (cl_uint)plan->chasers};
-    clr_rig_times times;
-    CLR_TRY(clr_rig_run(rig, launch, &times, error));
+    clr_bench_rig_launch launch = {.prepare = true,
+                                   .groups = (lines + rig->group - 1) / rig->group,
+                                   .group = rig->group,
+                                   .count = (cl_uint)(lines / plan->chasers),
+                                   .other = (cl_uint)plan->chasers};
+    clr_bench_rig_times times;
+    CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
     /* One lap, in pieces that no watchdog minds, leaves the caches as every later lap finds them.
      */
     cl_uint lap = launch.count / 8 + 1;
-    launch = (clr_rig_launch){
+    launch = (clr_bench_rig_launch){
         .groups = 1, .group = plan->chasers * plan->warp, .other = (cl_uint)plan->warp};
     for (; lap; lap -= launch.count) {
         launch.count = lap < LAP_EIGHTS_PER_LAUNCH ? lap : LAP_EIGHTS_PER_LAUNCH;
-        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
     }
     launch.count = (cl_uint)fmin(fmax(TIMED_NS / (8 * plan->recent_ns), 64), 1 << 18);
     point->latency_ns = INFINITY;
     for (int i = 0; i < REPEATS; i++) {
-        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
         point->latency_ns = fmin(point->latency_ns, times.run_ns / (8.0 * launch.count));
     }
     if (!(point->latency_ns > 0))
@@ -124,15 +124,15 @@ static json_t *points_to_json(const clr_latency *points, size_t count)
     return array;
 }
 
-clrec_status clr_bench_caches(clr_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_caches(clr_bench_rig *rig, json_t *results, clrec_error *error)
 {
-    bool cpu = clr_rig_is_cpu(rig);
+    bool cpu = clr_bench_rig_is_cpu(rig);
     chase plan = {line_bytes_of(rig->hw), 1, 1, cpu ? 5 : 50};
-    size_t most_bytes = clr_rig_affordable_bytes(rig, (size_t)1 << 29);
+    size_t most_bytes = clr_bench_rig_affordable_bytes(rig, (size_t)1 << 29);
     char options[64];
     snprintf(options, sizeof options, "-DWORDS=%zu -DBLOCK=%zu", plan.line_bytes / sizeof(cl_uint),
              BLOCK_BYTES / plan.line_bytes);
-    CLR_TRY(clr_rig_load(rig, SOURCE, options, most_bytes, error));
+    CLR_TRY(clr_bench_rig_load(rig, SOURCE, options, most_bytes, error));
     size_t warp = (size_t)clr_json_int(rig->hw, "warp_size", 0);
     while (!cpu && warp && plan.chasers < MOST_CHASERS && 2 * plan.chasers * warp <= rig->group) {
         plan.chasers *= 2;

@@ -11,7 +11,7 @@ enum { OUT_BYTES = 4096, MOST_TURNS = 1 << 20, LEAST_REPEATS = 3, MOST_REPEATS =
 /* Long enough to hide a launch's fixed cost, and far below any display watchdog. */
 static const double LAUNCH_NS = 10e6;
 
-clrec_status clr_rig_open(clr_rig *rig, const clr_device *device, clrec_error *error)
+clrec_status clr_bench_rig_open(clr_bench_rig *rig, const clr_device *device, clrec_error *error)
 {
     cl_int code = CL_SUCCESS;
     cl_context context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
@@ -23,20 +23,20 @@ clrec_status clr_rig_open(clr_rig *rig, const clr_device *device, clrec_error *e
         clReleaseContext(context);
         return clr_fail_cl(error, code, "clCreateCommandQueue");
     }
-    *rig = (clr_rig){.device = *device, .context = context, .queue = queue};
+    *rig = (clr_bench_rig){.device = *device, .context = context, .queue = queue};
     return CLREC_OK;
 }
 
-void clr_rig_close(clr_rig *rig)
+void clr_bench_rig_close(clr_bench_rig *rig)
 {
     if (rig->context) {
         clReleaseCommandQueue(rig->queue);
         clReleaseContext(rig->context);
     }
-    *rig = (clr_rig){0};
+    *rig = (clr_bench_rig){0};
 }
 
-void clr_rig_clear(clr_rig *rig)
+void clr_bench_rig_clear(clr_bench_rig *rig)
 {
     for (size_t i = 0; i < CLR_COUNT(rig->kernels); i++)
         if (rig->kernels[i])
@@ -47,17 +47,17 @@ void clr_rig_clear(clr_rig *rig)
         clReleaseMemObject(rig->data);
     if (rig->out)
         clReleaseMemObject(rig->out);
-    *rig = (clr_rig){.device = rig->device, .context = rig->context, .queue = rig->queue};
+    *rig = (clr_bench_rig){.device = rig->device, .context = rig->context, .queue = rig->queue};
 }
 
-bool clr_rig_is_cpu(const clr_rig *rig)
+bool clr_bench_rig_is_cpu(const clr_bench_rig *rig)
 {
     return rig->device.type == CL_DEVICE_TYPE_CPU;
 }
 
-size_t clr_rig_affordable_bytes(const clr_rig *rig, size_t wanted_bytes)
+size_t clr_bench_rig_affordable_bytes(const clr_bench_rig *rig, size_t wanted_bytes)
 {
-    bool shared = clr_rig_is_cpu(rig) || clr_json_flag(rig->hw, "host_unified_memory");
+    bool shared = clr_bench_rig_is_cpu(rig) || clr_json_flag(rig->hw, "host_unified_memory");
     double most = fmin(clr_json_number(rig->hw, "max_alloc_bytes", 0x1p25),
                        clr_json_number(rig->hw, "global_mem_bytes", 0x1p29) / (shared ? 16 : 4));
     most = fmin(most, shared ? fmin((double)wanted_bytes, 0x1p29) : (double)wanted_bytes);
@@ -67,7 +67,8 @@ size_t clr_rig_affordable_bytes(const clr_rig *rig, size_t wanted_bytes)
     return bytes;
 }
 
-static clrec_status add_kernel(clr_rig *rig, size_t slot, const char *name, clrec_error *error)
+static clrec_status add_kernel(clr_bench_rig *rig, size_t slot, const char *name,
+                               clrec_error *error)
 {
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = rig->kernels[slot] = clCreateKernel(rig->program, name, &code);
@@ -84,8 +85,8 @@ static clrec_status add_kernel(clr_rig *rig, size_t slot, const char *name, clre
     return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "setting up a kernel");
 }
 
-clrec_status clr_rig_load(clr_rig *rig, const char *source, const char *options, size_t data_bytes,
-                          clrec_error *error)
+clrec_status clr_bench_rig_load(clr_bench_rig *rig, const char *source, const char *options,
+                                size_t data_bytes, clrec_error *error)
 {
     CLR_TRY(clr_program_from_source(rig->context, rig->device.id, source, options, &rig->program,
                                     NULL, error));
@@ -95,13 +96,13 @@ clrec_status clr_rig_load(clr_rig *rig, const char *source, const char *options,
         rig->data = clCreateBuffer(rig->context, CL_MEM_READ_WRITE, data_bytes, NULL, &code);
     if (code != CL_SUCCESS)
         return clr_fail_cl(error, code, "clCreateBuffer");
-    rig->group = clr_rig_is_cpu(rig) ? 64 : 256;
+    rig->group = clr_bench_rig_is_cpu(rig) ? 64 : 256;
     CLR_TRY(add_kernel(rig, 0, "measured", error));
     return data_bytes ? add_kernel(rig, 1, "prepare", error) : CLREC_OK;
 }
 
-clrec_status clr_rig_run(clr_rig *rig, clr_rig_launch launch, clr_rig_times *times,
-                         clrec_error *error)
+clrec_status clr_bench_rig_run(clr_bench_rig *rig, clr_bench_rig_launch launch,
+                               clr_bench_rig_times *times, clrec_error *error)
 {
     static const cl_profiling_info moments[] = {
         CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
@@ -126,14 +127,14 @@ clrec_status clr_rig_run(clr_rig *rig, clr_rig_launch launch, clr_rig_times *tim
     return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "launching a kernel");
 }
 
-clrec_status clr_rig_best_ns(clr_rig *rig, clr_rig_launch launch, double *best_ns,
-                             clrec_error *error)
+clrec_status clr_bench_rig_best_ns(clr_bench_rig *rig, clr_bench_rig_launch launch, double *best_ns,
+                                   clrec_error *error)
 {
     int64_t end_ns = clr_now_ns() + CLR_NS_PER_S / 8;
     *best_ns = INFINITY;
     for (int i = 0; i < LEAST_REPEATS || (i < MOST_REPEATS && clr_now_ns() < end_ns); i++) {
-        clr_rig_times times;
-        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        clr_bench_rig_times times;
+        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
         *best_ns = times.run_ns > 0 ? fmin(*best_ns, times.run_ns) : *best_ns;
     }
     if (isinf(*best_ns))
@@ -141,22 +142,23 @@ clrec_status clr_rig_best_ns(clr_rig *rig, clr_rig_launch launch, double *best_n
     return CLREC_OK;
 }
 
-clrec_status clr_rig_turns_per_s(clr_rig *rig, double *rate, clrec_error *error)
+clrec_status clr_bench_rig_turns_per_s(clr_bench_rig *rig, double *rate, clrec_error *error)
 {
     /* The same number of groups for every compute unit, so that none idles at the end. */
     size_t units = (size_t)fmax(1, clr_json_number(rig->hw, "compute_units", 1));
-    clr_rig_launch launch = {.groups = units * 32, .group = rig->group, .count = 1, .other = 2};
-    clr_rig_times times;
+    clr_bench_rig_launch launch = {
+        .groups = units * 32, .group = rig->group, .count = 1, .other = 2};
+    clr_bench_rig_times times;
     /* The first launch may compile. */
-    CLR_TRY(clr_rig_run(rig, launch, &times, error));
+    CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
     for (;;) {
-        CLR_TRY(clr_rig_run(rig, launch, &times, error));
+        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
         if (times.run_ns >= LAUNCH_NS || launch.count >= MOST_TURNS)
             break;
         launch.count *= times.run_ns > 0 && times.run_ns < LAUNCH_NS / 8 ? 4 : 2;
     }
     double best_ns;
-    CLR_TRY(clr_rig_best_ns(rig, launch, &best_ns, error));
+    CLR_TRY(clr_bench_rig_best_ns(rig, launch, &best_ns, error));
     *rate = (double)(launch.groups * launch.group) * launch.count / best_ns * 1e9;
     return CLREC_OK;
 }

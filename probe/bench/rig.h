@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Every kernel takes (global T *data, global T *out, uint count, uint other). */
-typedef struct clr_rig {
+typedef struct clr_bench_rig {
     clr_device device;
     const json_t *hw;
     cl_context context;
@@ -17,42 +17,45 @@ typedef struct clr_rig {
     cl_kernel kernels[2]; /* "measured", and "prepare" if there is data */
     cl_mem data, out;
     size_t group; /* a work-group size that both kernels can have; a power of two */
-} clr_rig;
+} clr_bench_rig;
 
-typedef struct clr_rig_launch {
+typedef struct clr_bench_rig_launch {
     bool prepare; /* which kernel */
     size_t groups, group;
     cl_uint count, other;
-} clr_rig_launch;
+} clr_bench_rig_launch;
 
-typedef struct clr_rig_times {
+typedef struct clr_bench_rig_times {
     double wait_ns, run_ns; /* from queued to started, and from started to ended */
-} clr_rig_times;
+} clr_bench_rig_times;
 
-CLR_CHECKED clrec_status clr_rig_open(clr_rig *rig, const clr_device *device, clrec_error *error);
-void clr_rig_close(clr_rig *rig);
+CLR_CHECKED clrec_status clr_bench_rig_open(clr_bench_rig *rig, const clr_device *device,
+                                            clrec_error *error);
+void clr_bench_rig_close(clr_bench_rig *rig);
 
 /* Builds the kernels and makes the buffers. Without `data_bytes`, `data` is NULL. */
-CLR_CHECKED clrec_status clr_rig_load(clr_rig *rig, const char *source, const char *options,
-                                      size_t data_bytes, clrec_error *error);
-/* Releases what clr_rig_load made. */
-void clr_rig_clear(clr_rig *rig);
+CLR_CHECKED clrec_status clr_bench_rig_load(clr_bench_rig *rig, const char *source,
+                                            const char *options, size_t data_bytes,
+                                            clrec_error *error);
+/* Releases what clr_bench_rig_load made. */
+void clr_bench_rig_clear(clr_bench_rig *rig);
 
-bool clr_rig_is_cpu(const clr_rig *rig);
+bool clr_bench_rig_is_cpu(const clr_bench_rig *rig);
 
 /* The largest power of two up to `wanted_bytes` that leaves the device, and its host, room. */
-size_t clr_rig_affordable_bytes(const clr_rig *rig, size_t wanted_bytes);
+size_t clr_bench_rig_affordable_bytes(const clr_bench_rig *rig, size_t wanted_bytes);
 
 /* Launches once and waits. */
-CLR_CHECKED clrec_status clr_rig_run(clr_rig *rig, clr_rig_launch launch, clr_rig_times *times,
-                                     clrec_error *error);
+CLR_CHECKED clrec_status clr_bench_rig_run(clr_bench_rig *rig, clr_bench_rig_launch launch,
+                                           clr_bench_rig_times *times, clrec_error *error);
 
 /* The shortest time of launches repeated for an eighth of a second. */
-CLR_CHECKED clrec_status clr_rig_best_ns(clr_rig *rig, clr_rig_launch launch, double *best_ns,
-                                         clrec_error *error);
+CLR_CHECKED clrec_status clr_bench_rig_best_ns(clr_bench_rig *rig, clr_bench_rig_launch launch,
+                                               double *best_ns, clrec_error *error);
 
 /* For a kernel that loops `count` times: the most turns a second, over all work-items. */
-CLR_CHECKED clrec_status clr_rig_turns_per_s(clr_rig *rig, double *rate, clrec_error *error);
+CLR_CHECKED clrec_status clr_bench_rig_turns_per_s(clr_bench_rig *rig, double *rate,
+                                                   clrec_error *error);
 
 /* Stores a measurement as a whole number. */
 void clr_put_measured(json_t *object, const char *key, double value);

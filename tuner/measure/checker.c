@@ -37,12 +37,12 @@ void clr_checker_destroy(struct clr_checker *checker)
     free(checker);
 }
 
-clrec_status clr_checker_prepare(clr_bench *bench, clrec_error *error)
+clrec_status clr_checker_prepare(clr_stand *stand, clrec_error *error)
 {
-    if (bench->checker)
+    if (stand->checker)
         return CLREC_OK;
     cl_program program;
-    CLR_TRY(clr_program_from_source(bench->context, bench->device, clr_checker_files[0].data, "",
+    CLR_TRY(clr_program_from_source(stand->context, stand->device, clr_checker_files[0].data, "",
                                     &program, NULL, error));
     struct clr_checker *checker = clr_alloc(1, sizeof *checker);
     cl_int code = CL_SUCCESS;
@@ -51,34 +51,34 @@ clrec_status clr_checker_prepare(clr_bench *bench, clrec_error *error)
     if (checker->check)
         checker->sweep = clCreateKernel(program, "sweep", &code);
     if (checker->sweep)
-        checker->doubts = clCreateBuffer(bench->context, CL_MEM_READ_WRITE,
+        checker->doubts = clCreateBuffer(stand->context, CL_MEM_READ_WRITE,
                                          MOST_SLOTS * sizeof(cl_uint), NULL, &code);
     if (!checker->doubts) {
         clr_checker_destroy(checker);
         return clr_fail_cl(error, code, "preparing the check on the device");
     }
-    bench->checker = checker;
+    stand->checker = checker;
     return CLREC_OK;
 }
 
-static clrec_status launch(clr_bench *bench, cl_kernel kernel, const argument *arguments,
+static clrec_status launch(clr_stand *stand, cl_kernel kernel, const argument *arguments,
                            size_t count, size_t bytes, clrec_error *error)
 {
     for (cl_uint i = 0; i < count; i++)
         CLR_TRY_CL(error, clSetKernelArg, kernel, i, arguments[i].size, arguments[i].value);
     /* One size on a CPU, where each size can cost a compilation. */
-    size_t items = bench->is_cpu ? GROUP_ITEMS : (bytes / 32 / GROUP_ITEMS + 16) * GROUP_ITEMS;
+    size_t items = stand->is_cpu ? GROUP_ITEMS : (bytes / 32 / GROUP_ITEMS + 16) * GROUP_ITEMS;
     items = items < MOST_ITEMS ? items : MOST_ITEMS;
-    CLR_TRY_CL(error, clEnqueueNDRangeKernel, bench->queue, kernel, 1, NULL, &items, NULL, 0, NULL,
+    CLR_TRY_CL(error, clEnqueueNDRangeKernel, stand->queue, kernel, 1, NULL, &items, NULL, 0, NULL,
                NULL);
     return CLREC_OK;
 }
 
-static clrec_status check_one(clr_bench *bench, const clr_memory *memory, cl_uint slot,
+static clrec_status check_one(clr_stand *stand, const clr_memory *memory, cl_uint slot,
                               clrec_error *error)
 {
     const clr_data *data = memory->data;
-    CLR_TRY(clr_memory_expose(bench, memory, error));
+    CLR_TRY(clr_memory_expose(stand, memory, error));
     cl_ulong guard_bytes = memory->guard_bytes;
     cl_ulong bytes = memory->bytes;
     cl_ulong checked_bytes = data->bytes;
@@ -100,44 +100,44 @@ static clrec_status check_one(clr_bench *bench, const clr_memory *memory, cl_uin
         {sizeof real_bytes, &real_bytes},
         {sizeof rtol, &rtol},
         {sizeof atol, &atol},
-        {sizeof(cl_mem), &bench->checker->doubts},
+        {sizeof(cl_mem), &stand->checker->doubts},
         {sizeof slot, &slot},
     };
-    return launch(bench, bench->checker->check, arguments, CLR_COUNT(arguments), data->bytes,
+    return launch(stand, stand->checker->check, arguments, CLR_COUNT(arguments), data->bytes,
                   error);
 }
 
-clrec_status clr_checker_run(clr_bench *bench, const clr_memory *memories, size_t count,
+clrec_status clr_checker_run(clr_stand *stand, const clr_memory *memories, size_t count,
                              cl_uint *doubts, clrec_error *error)
 {
     const cl_uint zero = 0;
-    cl_mem verdicts = bench->checker->doubts;
+    cl_mem verdicts = stand->checker->doubts;
     for (size_t first = 0; first < count; first += MOST_SLOTS) {
         size_t slots = count - first < MOST_SLOTS ? count - first : MOST_SLOTS;
-        CLR_TRY_CL(error, clEnqueueFillBuffer, bench->queue, verdicts, &zero, sizeof zero, 0,
+        CLR_TRY_CL(error, clEnqueueFillBuffer, stand->queue, verdicts, &zero, sizeof zero, 0,
                    slots * sizeof zero, 0, NULL, NULL);
         for (cl_uint slot = 0; slot < slots; slot++)
             if (memories[first + slot].block)
-                CLR_TRY(check_one(bench, &memories[first + slot], slot, error));
-        CLR_TRY_CL(error, clEnqueueReadBuffer, bench->queue, verdicts, CL_TRUE, 0,
+                CLR_TRY(check_one(stand, &memories[first + slot], slot, error));
+        CLR_TRY_CL(error, clEnqueueReadBuffer, stand->queue, verdicts, CL_TRUE, 0,
                    slots * sizeof zero, doubts + first, 0, NULL, NULL);
     }
     return CLREC_OK;
 }
 
-clrec_status clr_checker_sweep(clr_bench *bench, clrec_error *error)
+clrec_status clr_checker_sweep(clr_stand *stand, clrec_error *error)
 {
-    CLR_TRY(clr_checker_prepare(bench, error));
-    if (!bench->checker->sweep_zeroed) {
+    CLR_TRY(clr_checker_prepare(stand, error));
+    if (!stand->checker->sweep_zeroed) {
         const cl_uint zero = 0;
-        CLR_TRY_CL(error, clEnqueueFillBuffer, bench->queue, bench->sweep, &zero, sizeof zero, 0,
-                   bench->sweep_bytes, 0, NULL, NULL);
-        bench->checker->sweep_zeroed = true;
+        CLR_TRY_CL(error, clEnqueueFillBuffer, stand->queue, stand->sweep, &zero, sizeof zero, 0,
+                   stand->sweep_bytes, 0, NULL, NULL);
+        stand->checker->sweep_zeroed = true;
     }
-    cl_ulong count = bench->sweep_bytes / 16;
-    const argument arguments[] = {{sizeof(cl_mem), &bench->sweep},
+    cl_ulong count = stand->sweep_bytes / 16;
+    const argument arguments[] = {{sizeof(cl_mem), &stand->sweep},
                                   {sizeof count, &count},
-                                  {sizeof(cl_mem), &bench->checker->doubts}};
-    return launch(bench, bench->checker->sweep, arguments, CLR_COUNT(arguments), bench->sweep_bytes,
+                                  {sizeof(cl_mem), &stand->checker->doubts}};
+    return launch(stand, stand->checker->sweep, arguments, CLR_COUNT(arguments), stand->sweep_bytes,
                   error);
 }

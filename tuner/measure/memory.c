@@ -61,17 +61,17 @@ static void *map_fenced(clr_memory *memory, size_t bytes)
     return usable ? mapping + FENCE_BYTES : NULL;
 }
 
-static clrec_status allocate_block(clr_bench *bench, clr_memory *memory, size_t bytes,
+static clrec_status allocate_block(clr_stand *stand, clr_memory *memory, size_t bytes,
                                    clrec_error *error)
 {
-    CLR_TRY_CL(error, clFinish, bench->queue);
+    CLR_TRY_CL(error, clFinish, stand->queue);
     release_block(memory);
-    memory->guard_bytes = is_image(memory) ? 0 : bench->guard_bytes;
+    memory->guard_bytes = is_image(memory) ? 0 : stand->guard_bytes;
     size_t total = whole_words(bytes) + 2 * memory->guard_bytes;
-    void *host = bench->is_cpu ? map_fenced(memory, total) : NULL;
+    void *host = stand->is_cpu ? map_fenced(memory, total) : NULL;
     cl_int code = CL_SUCCESS;
     memory->block = clCreateBuffer(
-        bench->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0), total, host, &code);
+        stand->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0), total, host, &code);
     if (!memory->block)
         return clr_fail_cl(error, code, "allocating %zu bytes for '%s'", total,
                            memory->data->arg->name);
@@ -79,19 +79,19 @@ static clrec_status allocate_block(clr_bench *bench, clr_memory *memory, size_t 
     return CLREC_OK;
 }
 
-static clrec_status write_guard(clr_bench *bench, const clr_memory *memory, size_t offset_bytes,
+static clrec_status write_guard(clr_stand *stand, const clr_memory *memory, size_t offset_bytes,
                                 clrec_error *error)
 {
     unsigned char *guard = clr_alloc(memory->guard_bytes, 1);
     clr_pattern_fill(guard, memory->guard_bytes, memory->guard_pattern, offset_bytes);
-    cl_int code = clEnqueueWriteBuffer(bench->queue, memory->block, CL_TRUE, offset_bytes,
+    cl_int code = clEnqueueWriteBuffer(stand->queue, memory->block, CL_TRUE, offset_bytes,
                                        memory->guard_bytes, guard, 0, NULL, NULL);
     free(guard);
     return code == CL_SUCCESS ? CLREC_OK
                               : clr_fail_cl(error, code, "writing '%s'", memory->data->arg->name);
 }
 
-static clrec_status create_image(clr_bench *bench, clr_memory *memory, clrec_error *error)
+static clrec_status create_image(clr_stand *stand, clr_memory *memory, clrec_error *error)
 {
     const clr_arg *arg = memory->data->arg;
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D,
@@ -99,7 +99,7 @@ static clrec_status create_image(clr_bench *bench, clr_memory *memory, clrec_err
                                  .image_height = memory->height};
     cl_int code = CL_SUCCESS;
     memory->object =
-        clCreateImage(bench->context, CL_MEM_READ_WRITE, &arg->format, &description, NULL, &code);
+        clCreateImage(stand->context, CL_MEM_READ_WRITE, &arg->format, &description, NULL, &code);
     return memory->object ? CLREC_OK
                           : clr_fail_cl(error, code, "making the %zu x %zu image '%s'",
                                         memory->width, memory->height, arg->name);
@@ -117,61 +117,61 @@ clrec_status clr_memory_part(const clr_memory *memory, size_t offset_bytes, size
                                memory->data->arg->name, offset_bytes);
 }
 
-clrec_status clr_memory_resize(clr_bench *bench, clr_memory *memory, const clr_launch_arg *size,
+clrec_status clr_memory_resize(clr_stand *stand, clr_memory *memory, const clr_launch_arg *size,
                                clrec_error *error)
 {
     if (memory->object && memory->bytes == size->bytes && memory->width == size->width)
         return CLREC_OK;
     release(&memory->object);
     if (size->bytes > memory->capacity_bytes)
-        CLR_TRY(allocate_block(bench, memory, size->bytes, error));
+        CLR_TRY(allocate_block(stand, memory, size->bytes, error));
     memory->bytes = size->bytes;
     memory->width = size->width;
     memory->height = size->height;
     if (is_image(memory))
-        return create_image(bench, memory, error);
-    CLR_TRY(write_guard(bench, memory, 0, error));
-    CLR_TRY(write_guard(bench, memory, memory->guard_bytes + memory->bytes, error));
+        return create_image(stand, memory, error);
+    CLR_TRY(write_guard(stand, memory, 0, error));
+    CLR_TRY(write_guard(stand, memory, memory->guard_bytes + memory->bytes, error));
     return clr_memory_part(memory, 0, memory->bytes, &memory->object, error);
 }
 
-static clrec_status upload(clr_bench *bench, const clr_data *data, const unsigned char *bytes,
+static clrec_status upload(clr_stand *stand, const clr_data *data, const unsigned char *bytes,
                            cl_mem *copy, clrec_error *error)
 {
     cl_int code = CL_SUCCESS;
-    *copy = clCreateBuffer(bench->context, CL_MEM_READ_WRITE, data->bytes, NULL, &code);
+    *copy = clCreateBuffer(stand->context, CL_MEM_READ_WRITE, data->bytes, NULL, &code);
     if (*copy)
-        code = clEnqueueWriteBuffer(bench->queue, *copy, CL_TRUE, 0, data->bytes, bytes, 0, NULL,
+        code = clEnqueueWriteBuffer(stand->queue, *copy, CL_TRUE, 0, data->bytes, bytes, 0, NULL,
                                     NULL);
     return code == CL_SUCCESS ? CLREC_OK
                               : clr_fail_cl(error, code, "uploading '%s'", data->arg->name);
 }
 
-clrec_status clr_memory_upload_copies(clr_bench *bench, clr_memory *memory, clrec_error *error)
+clrec_status clr_memory_upload_copies(clr_stand *stand, clr_memory *memory, clrec_error *error)
 {
     const clr_data *data = memory->data;
-    CLR_TRY(upload(bench, data, data->initial, &memory->initial, error));
-    return clr_data_is_output(data) ? upload(bench, data, data->expected, &memory->expected, error)
+    CLR_TRY(upload(stand, data, data->initial, &memory->initial, error));
+    return clr_data_is_output(data) ? upload(stand, data, data->expected, &memory->expected, error)
                                     : CLREC_OK;
 }
 
-static clrec_status poison(clr_bench *bench, const clr_memory *memory, clrec_error *error)
+static clrec_status poison(clr_stand *stand, const clr_memory *memory, clrec_error *error)
 {
     const cl_uint pattern = CLR_POISON;
     size_t bytes = memory->bytes / sizeof pattern * sizeof pattern;
     if (bytes)
-        CLR_TRY_CL(error, clEnqueueFillBuffer, bench->queue, memory->block, &pattern,
+        CLR_TRY_CL(error, clEnqueueFillBuffer, stand->queue, memory->block, &pattern,
                    sizeof pattern, memory->guard_bytes, bytes, 0, NULL, NULL);
     return CLREC_OK;
 }
 
-clrec_status clr_memory_reset(clr_bench *bench, const clr_memory *memory, clrec_error *error)
+clrec_status clr_memory_reset(clr_stand *stand, const clr_memory *memory, clrec_error *error)
 {
     const clr_data *data = memory->data;
     const size_t region[3] = {memory->width, memory->height, 1};
-    cl_command_queue queue = bench->queue;
+    cl_command_queue queue = stand->queue;
     if (!data->bytes)
-        CLR_TRY(poison(bench, memory, error));
+        CLR_TRY(poison(stand, memory, error));
     if (is_image(memory) && (memory->initial || !data->bytes))
         CLR_TRY_CL(error, clEnqueueCopyBufferToImage, queue,
                    data->bytes ? memory->initial : memory->block, memory->object, 0, ORIGIN, region,
@@ -188,22 +188,22 @@ clrec_status clr_memory_reset(clr_bench *bench, const clr_memory *memory, clrec_
     return CLREC_OK;
 }
 
-clrec_status clr_memory_expose(clr_bench *bench, const clr_memory *memory, clrec_error *error)
+clrec_status clr_memory_expose(clr_stand *stand, const clr_memory *memory, clrec_error *error)
 {
     const size_t region[3] = {memory->width, memory->height, 1};
     if (is_image(memory) && memory->data->bytes)
-        CLR_TRY_CL(error, clEnqueueCopyImageToBuffer, bench->queue, memory->object, memory->block,
+        CLR_TRY_CL(error, clEnqueueCopyImageToBuffer, stand->queue, memory->object, memory->block,
                    ORIGIN, region, 0, 0, NULL, NULL);
     return CLREC_OK;
 }
 
-clrec_status clr_memory_map(clr_bench *bench, const clr_memory *memory,
+clrec_status clr_memory_map(clr_stand *stand, const clr_memory *memory,
                             const unsigned char **content, clrec_error *error)
 {
-    CLR_TRY(clr_memory_expose(bench, memory, error));
+    CLR_TRY(clr_memory_expose(stand, memory, error));
     cl_int code = CL_SUCCESS;
     const unsigned char *block =
-        clEnqueueMapBuffer(bench->queue, memory->block, CL_TRUE, CL_MAP_READ, 0,
+        clEnqueueMapBuffer(stand->queue, memory->block, CL_TRUE, CL_MAP_READ, 0,
                            memory->bytes + 2 * memory->guard_bytes, 0, NULL, NULL, &code);
     if (!block || code != CL_SUCCESS)
         return clr_fail_cl(error, code, "reading '%s'", memory->data->arg->name);
@@ -211,10 +211,10 @@ clrec_status clr_memory_map(clr_bench *bench, const clr_memory *memory,
     return CLREC_OK;
 }
 
-clrec_status clr_memory_unmap(clr_bench *bench, const clr_memory *memory,
+clrec_status clr_memory_unmap(clr_stand *stand, const clr_memory *memory,
                               const unsigned char *content, clrec_error *error)
 {
-    CLR_TRY_CL(error, clEnqueueUnmapMemObject, bench->queue, memory->block,
+    CLR_TRY_CL(error, clEnqueueUnmapMemObject, stand->queue, memory->block,
                (void *)(content - memory->guard_bytes), 0, NULL, NULL);
     return CLREC_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef CLR_MEASURE_MEMORY_H
 #define CLR_MEASURE_MEMORY_H
 
-#include "tuner/measure/bench.h"
 #include "tuner/measure/dataset.h"
+#include "tuner/measure/stand.h"
 
 typedef struct clr_memory {
     const clr_data *data; /* a temp's has no bytes */
@@ -18,25 +18,25 @@ typedef struct clr_memory {
 } clr_memory;
 
 /* Gives it this size, keeping the block if that is large enough. The content is then undefined. */
-CLR_CHECKED clrec_status clr_memory_resize(clr_bench *bench, clr_memory *memory,
+CLR_CHECKED clrec_status clr_memory_resize(clr_stand *stand, clr_memory *memory,
                                            const clr_launch_arg *size, clrec_error *error);
 
 /* Copies the data's initial and expected bytes to the device. */
-CLR_CHECKED clrec_status clr_memory_upload_copies(clr_bench *bench, clr_memory *memory,
+CLR_CHECKED clrec_status clr_memory_upload_copies(clr_stand *stand, clr_memory *memory,
                                                   clrec_error *error);
 
 /* Enqueues giving it its initial content; for a temp, poison. */
-CLR_CHECKED clrec_status clr_memory_reset(clr_bench *bench, const clr_memory *memory,
+CLR_CHECKED clrec_status clr_memory_reset(clr_stand *stand, const clr_memory *memory,
                                           clrec_error *error);
 
 /* Enqueues whatever makes `block` show the content. */
-CLR_CHECKED clrec_status clr_memory_expose(clr_bench *bench, const clr_memory *memory,
+CLR_CHECKED clrec_status clr_memory_expose(clr_stand *stand, const clr_memory *memory,
                                            clrec_error *error);
 
 /* Lets the host read the content, with the guards on either side, until it is unmapped. */
-CLR_CHECKED clrec_status clr_memory_map(clr_bench *bench, const clr_memory *memory,
+CLR_CHECKED clrec_status clr_memory_map(clr_stand *stand, const clr_memory *memory,
                                         const unsigned char **content, clrec_error *error);
-CLR_CHECKED clrec_status clr_memory_unmap(clr_bench *bench, const clr_memory *memory,
+CLR_CHECKED clrec_status clr_memory_unmap(clr_stand *stand, const clr_memory *memory,
                                           const unsigned char *content, clrec_error *error);
 
 /* For mapped content. If a guard was written to, `why` says where. */

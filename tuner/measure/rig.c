@@ -18,12 +18,12 @@ static cl_uint guard_pattern(const clr_arg *arg, size_t index)
     return (arg->access == CLR_IN ? 0x7FF7FC01U : 0x3E9D3701U) + (cl_uint)(index % 250);
 }
 
-static bool should_check_on_device(clr_bench *bench, const clr_dataset *dataset)
+static bool should_check_on_device(clr_stand *stand, const clr_dataset *dataset)
 {
-    bool worthwhile = !bench->is_cpu && dataset->block_bytes >= LEAST_DEVICE_CHECK_BYTES;
-    bool wanted = bench->check_place == CLR_CHECK_AUTO ? worthwhile
-                                                       : bench->check_place == CLR_CHECK_ON_DEVICE;
-    return wanted && !dataset->blind && clr_checker_prepare(bench, NULL) == CLREC_OK;
+    bool worthwhile = !stand->is_cpu && dataset->block_bytes >= LEAST_DEVICE_CHECK_BYTES;
+    bool wanted = stand->check_place == CLR_CHECK_AUTO ? worthwhile
+                                                       : stand->check_place == CLR_CHECK_ON_DEVICE;
+    return wanted && !dataset->blind && clr_checker_prepare(stand, NULL) == CLREC_OK;
 }
 
 static clrec_status init_arg(clr_rig *rig, size_t index, clrec_error *error)
@@ -34,28 +34,28 @@ static clrec_status init_arg(clr_rig *rig, size_t index, clrec_error *error)
     *memory = (clr_memory){.data = data, .guard_pattern = guard_pattern(arg, index)};
     if (arg->kind == CLR_ARG_SAMPLER) {
         cl_int code = CL_SUCCESS;
-        rig->samplers[index] = clCreateSampler(rig->bench->context, arg->normalized,
+        rig->samplers[index] = clCreateSampler(rig->stand->context, arg->normalized,
                                                arg->addressing, arg->filter, &code);
         if (!rig->samplers[index])
             return clr_fail_cl(error, code, "making the sampler '%s'", arg->name);
     }
     if (!data->bytes)
         return CLREC_OK;
-    CLR_TRY(clr_memory_resize(rig->bench, memory, &rig->dataset->sizes->args[index], error));
-    return rig->checks_on_device ? clr_memory_upload_copies(rig->bench, memory, error) : CLREC_OK;
+    CLR_TRY(clr_memory_resize(rig->stand, memory, &rig->dataset->sizes->args[index], error));
+    return rig->checks_on_device ? clr_memory_upload_copies(rig->stand, memory, error) : CLREC_OK;
 }
 
-clrec_status clr_rig_init(clr_rig *rig, clr_bench *bench, const clr_dataset *dataset,
+clrec_status clr_rig_init(clr_rig *rig, clr_stand *stand, const clr_dataset *dataset,
                           bool for_checks, clrec_error *error)
 {
     size_t count = dataset->env->op->arg_count;
-    *rig = (clr_rig){.bench = bench,
+    *rig = (clr_rig){.stand = stand,
                      .dataset = dataset,
                      .count = count,
                      .memories = clr_alloc(count, sizeof(clr_memory)),
                      .parts = clr_alloc(count, sizeof(cl_mem)),
                      .samplers = clr_alloc(count, sizeof(cl_sampler)),
-                     .checks_on_device = for_checks && should_check_on_device(bench, dataset)};
+                     .checks_on_device = for_checks && should_check_on_device(stand, dataset)};
     clrec_status status = CLREC_OK;
     for (size_t i = 0; i < count && status == CLREC_OK; i++)
         status = init_arg(rig, i, error);
@@ -75,9 +75,9 @@ static void release_parts(clr_rig *rig)
 
 void clr_rig_clear(clr_rig *rig)
 {
-    if (!rig->bench)
+    if (!rig->stand)
         return;
-    clFinish(rig->bench->queue);
+    clFinish(rig->stand->queue);
     release_parts(rig);
     for (size_t i = 0; i < rig->count; i++) {
         clr_memory_release(&rig->memories[i]);
@@ -120,7 +120,7 @@ static clrec_status size_temps(clr_rig *rig, const clr_launch *launch, clrec_err
         const clr_launch_arg *size = &launch->args[i];
         bool is_memory = arg->kind == CLR_ARG_BUFFER || arg->kind == CLR_ARG_IMAGE;
         if (is_memory && arg->access == CLR_TEMP && size->bytes)
-            CLR_TRY(clr_memory_resize(rig->bench, &rig->memories[i], size, error));
+            CLR_TRY(clr_memory_resize(rig->stand, &rig->memories[i], size, error));
         if (arg->kind == CLR_ARG_ALIAS && arg->offset && size->used)
             CLR_TRY(clr_memory_part(&rig->memories[arg->target], size->offset_bytes, size->bytes,
                                     &rig->parts[i], error));
@@ -152,10 +152,10 @@ clrec_status clr_rig_reset(clr_rig *rig, clrec_error *error)
     for (size_t i = 0; i < rig->count; i++) {
         const clr_memory *memory = &rig->memories[i];
         if (memory->object && !(rig->inputs_intact && memory->data->arg->access == CLR_IN))
-            CLR_TRY(clr_memory_reset(rig->bench, memory, error));
+            CLR_TRY(clr_memory_reset(rig->stand, memory, error));
     }
     rig->inputs_intact = false;
-    CLR_TRY_CL(error, clFinish, rig->bench->queue);
+    CLR_TRY_CL(error, clFinish, rig->stand->queue);
     return CLREC_OK;
 }
 
@@ -164,7 +164,7 @@ clrec_status clr_rig_rewind(clr_rig *rig, clrec_error *error)
     for (size_t i = 0; i < rig->count; i++) {
         const clr_memory *memory = &rig->memories[i];
         if (memory->object && memory->data->arg->access == CLR_INOUT)
-            CLR_TRY(clr_memory_reset(rig->bench, memory, error));
+            CLR_TRY(clr_memory_reset(rig->stand, memory, error));
     }
     return CLREC_OK;
 }
@@ -194,7 +194,7 @@ static clrec_status check_on_host(clr_rig *rig, const cl_uint *doubts, clr_verdi
         const unsigned char *content = NULL;
         if (!memory->object || (rig->checks_on_device && !doubts[i]))
             continue;
-        CLR_TRY(clr_memory_map(rig->bench, memory, &content, error));
+        CLR_TRY(clr_memory_map(rig->stand, memory, &content, error));
         clr_text fault = {0};
         clr_verdict found = judge(rig, memory, content, &fault);
         if (found > *verdict) {
@@ -205,9 +205,9 @@ static clrec_status check_on_host(clr_rig *rig, const cl_uint *doubts, clr_verdi
         clr_text_free(&fault);
         if (fingerprint && clr_data_is_output(memory->data))
             clr_data_fingerprint(memory->data, content, fingerprint);
-        CLR_TRY(clr_memory_unmap(rig->bench, memory, content, error));
+        CLR_TRY(clr_memory_unmap(rig->stand, memory, content, error));
     }
-    CLR_TRY_CL(error, clFinish, rig->bench->queue);
+    CLR_TRY_CL(error, clFinish, rig->stand->queue);
     return CLREC_OK;
 }
 
@@ -218,7 +218,7 @@ clrec_status clr_rig_check(clr_rig *rig, clr_verdict *verdict, clr_text *why, js
     clrec_status status = CLREC_OK;
     *verdict = CLR_RIGHT;
     if (rig->checks_on_device)
-        status = clr_checker_run(rig->bench, rig->memories, rig->count, doubts, error);
+        status = clr_checker_run(rig->stand, rig->memories, rig->count, doubts, error);
     if (status == CLREC_OK)
         status = check_on_host(rig, doubts, verdict, why, fingerprint, error);
     rig->inputs_intact = status == CLREC_OK && *verdict == CLR_RIGHT;

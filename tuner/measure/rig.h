@@ -6,7 +6,7 @@
 #include "tuner/measure/variant.h"
 
 typedef struct clr_rig {
-    clr_bench *bench;
+    clr_stand *stand;
     const clr_dataset *dataset;
     size_t count;         /* the operation's arguments; each array has one entry for each */
     clr_memory *memories; /* buffers and images */
@@ -17,7 +17,7 @@ typedef struct clr_rig {
 } clr_rig;
 
 /* Allocates and uploads. With `for_checks` false, the dataset's expected bytes are not read. */
-CLR_CHECKED clrec_status clr_rig_init(clr_rig *rig, clr_bench *bench, const clr_dataset *dataset,
+CLR_CHECKED clrec_status clr_rig_init(clr_rig *rig, clr_stand *stand, const clr_dataset *dataset,
                                       bool for_checks, clrec_error *error);
 void clr_rig_clear(clr_rig *rig);
 

@@ -25,7 +25,7 @@ static clrec_status enqueue_step(clr_rig *rig, const clr_variant *variant, size_
 {
     const clr_launch_step *step = &variant->launch->steps[index];
     cl_int code =
-        clEnqueueNDRangeKernel(rig->bench->queue, variant->kernels[index], step->step->dims,
+        clEnqueueNDRangeKernel(rig->stand->queue, variant->kernels[index], step->step->dims,
                                step->has_offset ? step->offset : NULL, step->global,
                                step->has_local ? step->local : NULL, 0, NULL, event);
     return code == CL_SUCCESS ? CLREC_OK
@@ -81,12 +81,12 @@ static clrec_status run_batch(clr_rig *rig, clr_variant *variant, int64_t runs, 
     for (int64_t i = 0; i < runs && status == CLREC_OK; i++) {
         if (rewind)
             status = clr_rig_rewind(rig, error);
-        if (status == CLREC_OK && rig->bench->cold_cache)
-            status = clr_bench_sweep_cache(rig->bench, error);
+        if (status == CLREC_OK && rig->stand->cold_cache)
+            status = clr_stand_sweep_cache(rig->stand, error);
         if (status == CLREC_OK)
             status = enqueue_run(rig, variant, &events[i], error);
     }
-    cl_int code = clFinish(rig->bench->queue);
+    cl_int code = clFinish(rig->stand->queue);
     if (status == CLREC_OK && code != CL_SUCCESS)
         status = clr_fail_cl(error, code, "running the kernel");
     for (int64_t i = 0; i < runs; i++) {
@@ -107,7 +107,7 @@ static clrec_status run_observed(clr_rig *rig, clr_variant *variant,
         span events = {0};
         observer->notify(observer->context, false);
         CLR_TRY(enqueue_step(rig, variant, i, &events.first, error));
-        cl_int code = clFlush(rig->bench->queue);
+        cl_int code = clFlush(rig->stand->queue);
         while (code == CL_SUCCESS && status_of(events.first) > CL_RUNNING)
             poll(NULL, 0, 1);
         observer->notify(observer->context, true);
@@ -130,7 +130,7 @@ clrec_status clr_run_sample(clr_rig *rig, clr_variant *variant, int64_t *launche
                             clrec_error *error)
 {
     int64_t runs = variant->estimate_ns ? BATCH_NS / variant->estimate_ns : 1;
-    int64_t most = rig->bench->cold_cache ? 2 : MOST_QUEUED_RUNS;
+    int64_t most = rig->stand->cold_cache ? 2 : MOST_QUEUED_RUNS;
     runs = runs < 1 ? 1 : runs > most ? most : runs;
     *launches += runs;
     return run_batch(rig, variant, runs, true, error);

@@ -45,7 +45,7 @@ static clrec_status keep_outputs(adoption *work, clrec_error *error)
         const unsigned char *content = NULL;
         if (!memory->object)
             continue;
-        CLR_TRY(clr_memory_map(work->rig.bench, memory, &content, error));
+        CLR_TRY(clr_memory_map(work->rig.stand, memory, &content, error));
         clr_text why = {0};
         bool is_input = data->bytes && !clr_data_is_output(data);
         bool sound = clr_memory_guards_hold(memory, content, &why) &&
@@ -55,7 +55,7 @@ static clrec_status keep_outputs(adoption *work, clrec_error *error)
         else if (is_adopted(work, data))
             memcpy(data->expected, content, data->bytes);
         clr_text_free(&why);
-        CLR_TRY(clr_memory_unmap(work->rig.bench, memory, content, error));
+        CLR_TRY(clr_memory_unmap(work->rig.stand, memory, content, error));
         if (!sound)
             return CLREC_BAD_INPUT;
     }
@@ -79,9 +79,9 @@ static clrec_status separate_poison(adoption *work, clrec_error *error)
         const unsigned char *content = NULL;
         if (!may_equal_poison(work, memory->data))
             continue;
-        CLR_TRY(clr_memory_map(work->rig.bench, memory, &content, error));
+        CLR_TRY(clr_memory_map(work->rig.stand, memory, &content, error));
         clr_data_distinguish_poison(&work->dataset->data[i], content);
-        CLR_TRY(clr_memory_unmap(work->rig.bench, memory, content, error));
+        CLR_TRY(clr_memory_unmap(work->rig.stand, memory, content, error));
     }
     return CLREC_OK;
 }
@@ -109,11 +109,11 @@ static clrec_status adopt(adoption *work, clrec_error *error)
     return check_written(work, error);
 }
 
-clrec_status clr_dataset_adopt(clr_dataset *dataset, clr_bench *bench, clr_variant *variant,
+clrec_status clr_dataset_adopt(clr_dataset *dataset, clr_stand *stand, clr_variant *variant,
                                bool over_expect, clrec_error *error)
 {
     adoption work = {.dataset = dataset, .variant = variant, .over_expect = over_expect};
-    CLR_TRY(clr_rig_init(&work.rig, bench, dataset, false, error));
+    CLR_TRY(clr_rig_init(&work.rig, stand, dataset, false, error));
     clrec_status status = adopt(&work, error);
     clr_rig_clear(&work.rig);
     return status;

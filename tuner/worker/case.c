@@ -81,12 +81,12 @@ static void await_data(clr_worker *worker, clr_case *self)
 
 clr_rig *clr_case_rig(clr_worker *worker, clr_case *self)
 {
-    if (self->rig.bench)
+    if (self->rig.stand)
         return &self->rig;
     await_data(worker, self);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
     clrec_error error;
-    if (clr_rig_init(&self->rig, &worker->bench, &self->dataset, true, &error) != CLREC_OK)
+    if (clr_rig_init(&self->rig, &worker->stand, &self->dataset, true, &error) != CLREC_OK)
         clr_worker_give_up(worker, &error);
     return &self->rig;
 }
@@ -137,12 +137,12 @@ static clrec_status run_reference(clr_worker *worker, clr_case *self, clr_varian
                                   bool over_expect, clrec_error *error)
 {
     CLR_TRY(clr_variant_check_signatures(variant, error));
-    if (!worker->bench.is_cpu)
+    if (!worker->stand.is_cpu)
         clr_worker_lock(worker);
     clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_patience_ns(worker));
     worker->has_launched = true;
     clrec_status status =
-        clr_dataset_adopt(&self->dataset, &worker->bench, variant, over_expect, error);
+        clr_dataset_adopt(&self->dataset, &worker->stand, variant, over_expect, error);
     clr_worker_unlock(worker);
     return status;
 }

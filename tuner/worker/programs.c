@@ -75,7 +75,7 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
     char *options =
         clr_must(clr_format("%s%s", launch->unit->options, bare ? "" : " -cl-kernel-arg-info"));
     clrec_error error;
-    if (clr_program_from_source(worker->bench.context, worker->bench.device, source, options,
+    if (clr_program_from_source(worker->stand.context, worker->stand.device, source, options,
                                 &built->program, &built->log, &error) != CLREC_OK) {
         bool refused =
             error.cl_code == CL_BUILD_PROGRAM_FAILURE || error.cl_code == CL_INVALID_BUILD_OPTIONS;
@@ -96,7 +96,7 @@ clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launc
     clr_built *built = add(worker, id);
     clrec_error error;
     built->from_binary = true;
-    if (clr_program_from_binary(worker->bench.context, worker->bench.device, binary, size,
+    if (clr_program_from_binary(worker->stand.context, worker->stand.device, binary, size,
                                 launch->unit->options, &built->program, &error) != CLREC_OK)
         clr_text_printf(&built->log, "the driver refused the binary: %s", error.message);
     return built;

@@ -60,9 +60,9 @@ static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_erro
     if (clr_rig_reset(rig, error) != CLREC_OK)
         clr_worker_give_up(worker, error);
     const clr_launch_observer observer = {observe, attempt};
-    if (!worker->bench.is_cpu)
+    if (!worker->stand.is_cpu)
         begin_launch(attempt);
-    CLR_TRY(clr_run_once(rig, variant, worker->bench.is_cpu ? &observer : NULL, error));
+    CLR_TRY(clr_run_once(rig, variant, worker->stand.is_cpu ? &observer : NULL, error));
     if (rig->dataset->blind)
         attempt->fingerprint = json_array();
     return check(attempt, attempt->fingerprint, error);
@@ -86,7 +86,7 @@ static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, dou
 static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
 {
     clr_worker *worker = attempt->worker;
-    bool is_cpu = worker->bench.is_cpu;
+    bool is_cpu = worker->stand.is_cpu;
     bool was_idle = !is_cpu && clr_worker_lock(worker);
     clr_worker_catch_up(worker);
     CLR_TRY(prove(attempt, variant, error));
@@ -119,22 +119,22 @@ static bool context_survived(clr_attempt *attempt, const clrec_error *error)
 
 static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
 {
-    const clr_bench *bench = &attempt->worker->bench;
-    for (size_t i = 0; bench->local_mem_bytes && i < variant->launch->step_count; i++) {
+    const clr_stand *stand = &attempt->worker->stand;
+    for (size_t i = 0; stand->local_mem_bytes && i < variant->launch->step_count; i++) {
         const clr_step *step = variant->launch->steps[i].step;
         cl_ulong bytes = 0;
-        if (clGetKernelWorkGroupInfo(variant->kernels[i], bench->device, CL_KERNEL_LOCAL_MEM_SIZE,
+        if (clGetKernelWorkGroupInfo(variant->kernels[i], stand->device, CL_KERNEL_LOCAL_MEM_SIZE,
                                      sizeof bytes, &bytes, NULL) != CL_SUCCESS)
             continue;
         for (size_t a = 0; a < step->arg_count; a++)
             if (variant->launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
                 bytes += variant->launch->args[step->args[a]].bytes;
         /* Some drivers add a few bytes of their own, which the limit does not count. */
-        if (bytes > bench->local_mem_bytes + 64) {
+        if (bytes > stand->local_mem_bytes + 64) {
             clr_text_printf(&attempt->message,
                             "'%s' needs %llu bytes of local memory, and the device has %llu",
                             step->kernel, (unsigned long long)bytes,
-                            (unsigned long long)bench->local_mem_bytes);
+                            (unsigned long long)stand->local_mem_bytes);
             attempt->outcome = CLR_TRIAL_REJECTED;
             return false;
         }

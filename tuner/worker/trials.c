@@ -57,7 +57,7 @@ static void send_done(clr_worker *worker, clr_built *built, bool with_binary)
     int64_t began_ns = clr_now_ns();
     clrec_error error;
     if (with_binary && !built->binary.size &&
-        clr_program_binary(built->program, worker->bench.device, &built->binary, &error) !=
+        clr_program_binary(built->program, worker->stand.device, &built->binary, &error) !=
             CLREC_OK)
         clr_message_put_error(done, &error);
     json_object_set_new(done, "binary_ns", json_integer(clr_now_ns() - began_ns));

@@ -86,12 +86,12 @@ static clrec_status open_device(clr_worker *worker, const json_t *head, clrec_er
         strcmp(identity.driver_key.hex, clr_json_string(head, "driver", "")) != 0)
         return clr_fail(error, CLREC_FAILED, "device %u is no longer the one that was probed",
                         device.index);
-    CLR_TRY(clr_bench_open(&worker->bench, &device, error));
+    CLR_TRY(clr_stand_open(&worker->stand, &device, error));
     const char *check = clr_json_string(head, "check", "auto");
-    worker->bench.check_place = strcmp(check, "device") == 0 ? CLR_CHECK_ON_DEVICE
+    worker->stand.check_place = strcmp(check, "device") == 0 ? CLR_CHECK_ON_DEVICE
                                 : strcmp(check, "host") == 0 ? CLR_CHECK_ON_HOST
                                                              : CLR_CHECK_AUTO;
-    worker->bench.cold_cache = clr_json_flag(head, "cold_cache");
+    worker->stand.cold_cache = clr_json_flag(head, "cold_cache");
     worker->compiles_at_launch = strcasestr(identity.platform_version, "pocl") != NULL;
     /* A failure here shows again, and is dealt with, when a cubin is asked for. */
     if (clr_json_flag(head, "assembler") &&
@@ -116,7 +116,7 @@ static void serve_assemble(clr_worker *worker, const clr_message *message)
     clr_text cubin = {0};
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
     clrec_status status = clr_assemble_ptx(
-        &worker->assembler, worker->bench.device, message->payload, message->payload_size,
+        &worker->assembler, worker->stand.device, message->payload, message->payload_size,
         clr_json_string(message->head, "options", ""), &cubin, &error);
     json_t *done = json_pack("{ss}", "type", "done");
     clr_worker_send(worker, status == CLREC_OK ? done : clr_message_put_error(done, &error),

@@ -3,14 +3,14 @@
 #define CLR_WORKER_WORKER_H
 
 #include "probe/link/channel.h"
-#include "tuner/measure/bench.h"
 #include "tuner/measure/native.h"
+#include "tuner/measure/stand.h"
 #include "tuner/worker/protocol.h"
 
 typedef struct clr_worker {
     clr_channel host;
     int grants, shared_file;
-    clr_bench bench;
+    clr_stand stand;
     clr_assembler assembler;
     bool compiles_at_launch; /* PoCL */
     int64_t timeout_ns;

@@ -1,4 +1,4 @@
-#include "tuner/measure/bench.h"
+#include "tuner/measure/stand.h"
 
 #include "tuner/measure/checker.h"
 
@@ -10,26 +10,26 @@ static uint64_t ask_ulong(cl_device_id device, cl_device_info query)
     return clGetDeviceInfo(device, query, sizeof value, &value, NULL) == CL_SUCCESS ? value : 0;
 }
 
-clrec_status clr_bench_open(clr_bench *bench, const clr_device *device, clrec_error *error)
+clrec_status clr_stand_open(clr_stand *stand, const clr_device *device, clrec_error *error)
 {
-    *bench = (clr_bench){.device = device->id,
+    *stand = (clr_stand){.device = device->id,
                          .is_cpu = device->type == CL_DEVICE_TYPE_CPU,
                          .guard_bytes = LEAST_GUARD_BYTES,
                          .local_mem_bytes = ask_ulong(device->id, CL_DEVICE_LOCAL_MEM_SIZE)};
     cl_uint align_bits = 0;
     if (clGetDeviceInfo(device->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof align_bits, &align_bits,
                         NULL) == CL_SUCCESS &&
-        align_bits / 8 > bench->guard_bytes)
-        bench->guard_bytes = align_bits / 8;
+        align_bits / 8 > stand->guard_bytes)
+        stand->guard_bytes = align_bits / 8;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)device->platform, 0};
     cl_int code = CL_SUCCESS;
-    bench->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    if (!bench->context)
+    stand->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    if (!stand->context)
         return clr_fail_cl(error, code, "clCreateContext");
-    bench->queue =
-        clCreateCommandQueue(bench->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
-    return bench->queue ? CLREC_OK : clr_fail_cl(error, code, "clCreateCommandQueue");
+    stand->queue =
+        clCreateCommandQueue(stand->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    return stand->queue ? CLREC_OK : clr_fail_cl(error, code, "clCreateCommandQueue");
 }
 
 /* Drivers understate their caches (NVIDIA leaves out its L2), hence the floor. */
@@ -44,27 +44,27 @@ static size_t sweep_bytes(cl_device_id device)
     return (size_t)bytes / 16 * 16;
 }
 
-clrec_status clr_bench_sweep_cache(clr_bench *bench, clrec_error *error)
+clrec_status clr_stand_sweep_cache(clr_stand *stand, clrec_error *error)
 {
-    if (!bench->sweep) {
+    if (!stand->sweep) {
         cl_int code = CL_SUCCESS;
-        bench->sweep_bytes = sweep_bytes(bench->device);
-        bench->sweep =
-            clCreateBuffer(bench->context, CL_MEM_READ_WRITE, bench->sweep_bytes, NULL, &code);
-        if (!bench->sweep)
+        stand->sweep_bytes = sweep_bytes(stand->device);
+        stand->sweep =
+            clCreateBuffer(stand->context, CL_MEM_READ_WRITE, stand->sweep_bytes, NULL, &code);
+        if (!stand->sweep)
             return clr_fail_cl(error, code, "allocating the buffer for --cold-cache");
     }
-    return clr_checker_sweep(bench, error);
+    return clr_checker_sweep(stand, error);
 }
 
-void clr_bench_close(clr_bench *bench)
+void clr_stand_close(clr_stand *stand)
 {
-    clr_checker_destroy(bench->checker);
-    if (bench->sweep)
-        clReleaseMemObject(bench->sweep);
-    if (bench->queue)
-        clReleaseCommandQueue(bench->queue);
-    if (bench->context)
-        clReleaseContext(bench->context);
-    *bench = (clr_bench){0};
+    clr_checker_destroy(stand->checker);
+    if (stand->sweep)
+        clReleaseMemObject(stand->sweep);
+    if (stand->queue)
+        clReleaseCommandQueue(stand->queue);
+    if (stand->context)
+        clReleaseContext(stand->context);
+    *stand = (clr_stand){0};
 }

@@ -1,6 +1,6 @@
 /* A device made ready for measuring: its context, its queue and the helpers that rigs share. */
-#ifndef CLR_MEASURE_BENCH_H
-#define CLR_MEASURE_BENCH_H
+#ifndef CLR_MEASURE_STAND_H
+#define CLR_MEASURE_STAND_H
 
 #include "probe/device/list.h"
 #include "records/base/text.h"
@@ -11,7 +11,7 @@ typedef enum clr_check_place {
     CLR_CHECK_ON_HOST
 } clr_check_place;
 
-typedef struct clr_bench {
+typedef struct clr_stand {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue; /* in order, with profiling */
@@ -24,14 +24,14 @@ typedef struct clr_bench {
     bool cold_cache;
     cl_mem sweep; /* larger than the device's caches */
     size_t sweep_bytes;
-} clr_bench;
+} clr_stand;
 
-CLR_CHECKED clrec_status clr_bench_open(clr_bench *bench, const clr_device *device,
+CLR_CHECKED clrec_status clr_stand_open(clr_stand *stand, const clr_device *device,
                                         clrec_error *error);
 
 /* Enqueues work that pushes everything else out of the device's caches. */
-CLR_CHECKED clrec_status clr_bench_sweep_cache(clr_bench *bench, clrec_error *error);
-void clr_bench_close(clr_bench *bench);
+CLR_CHECKED clrec_status clr_stand_sweep_cache(clr_stand *stand, clrec_error *error);
+void clr_stand_close(clr_stand *stand);
 
 /* Returns from the caller if an OpenCL call that gives its code fails. */
 #define CLR_TRY_CL(error, function, ...)                 \
