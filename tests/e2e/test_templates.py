@@ -59,6 +59,7 @@ HEAVY = [
     ("gemm", "m=131,n=67,k=257", "nvidia", "STAGES == 1 and SPLIT_K > 1"),
     ("gemm", "m=521,n=516,k=20", "nvidia", "STAGES == 2 and SWIZZLE > 1 and BK == 8"),
     ("gemm", "m=3,n=8,k=260", "gpu", "STAGES == 2 and SPLIT_K == 4 and BK == 32"),
+    ("gemm", "m=13,n=32,k=12", "own", "STAGES > 0 and BK == 2"),
     ("gemm", "m=61,n=48,k=7", "gpu", "STAGES == 0"),
     ("conv2d", conv(1, 1, 1, 1, 1, 1, 1, 1, 0), "gpu", "True"),
     ("conv2d", conv(3, 11, 7, 12, 20, 3, 3, 1, 1), "nvidia", "STAGES > 0 and SPLIT_K > 1"),
@@ -178,20 +179,14 @@ def test_every_template_is_tested():
 
 def oclgrind_findings(spec):
     """What Oclgrind says about one seeded variant, which must also give the right result."""
-    oclgrind = ["oclgrind", "--data-races", "--uniform-writes", "--num-threads", "1"]
-    tuned = subprocess.run(
-        oclgrind + command("cltuner", *tune_words(spec, 1), "--json"),
-        capture_output=True,
-        text=True,
-    )
+    log = Path("oclgrind.log").resolve()
+    oclgrind = ["oclgrind", "--data-races", "--uniform-writes", "--log", log]
+    # One worker: each process that starts the simulator empties the log.
+    words = command("cltuner", *tune_words(spec, 1), "--jobs", 1, "--json")
+    tuned = subprocess.run(oclgrind + words, capture_output=True, text=True, timeout=300)
     assert tuned.returncode == 0, tuned.stderr
-    done = subprocess.run(
-        oclgrind + command("clrecords", "run", "tuning-records", spec["name"], "--json"),
-        capture_output=True,
-        text=True,
-    )
-    assert json.loads(done.stdout)["correct"] is True
-    return done.stderr
+    assert outcomes(json.loads(tuned.stdout)) == {"ok": 1}
+    return log.read_text()
 
 
 @pytest.mark.parametrize(("name", "shape", "profile", "path"), cases(RACES, pytest.mark.heavy))
