@@ -43,8 +43,11 @@ static _Noreturn void become_launcher(char **words, const int ends[3], pid_t par
     /* Ctrl-C is the coordinator's: it still needs its workers to store the best so far. */
     signal(SIGINT, SIG_IGN);
     signal(SIGPIPE, SIG_DFL);
-    for (int fd = 0; fd < 3; fd++)
+    for (int fd = 0; fd < 3; fd++) {
         dup2(ends[fd], fd);
+        /* For an end that had this number already, because ours was closed. */
+        fcntl(fd, F_SETFD, 0);
+    }
     execvp(words[0], words);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
     _exit(127);
@@ -72,7 +75,7 @@ clrec_status clr_link_open(clr_link *link, clrec_error *error)
     link->channel = (clr_channel){.out = ours[0], .in = ours[1]};
     link->output = ours[2];
     link->launcher = launcher > 0 ? launcher : 0;
-    link->greeted = link->ended = false;
+    link->greeted = link->introduced = link->ended = false;
     link->heard_ns = clr_now_ns();
     if (status != CLREC_OK)
         clr_link_close(link);
@@ -146,6 +149,17 @@ static clrec_status fail_ended(clr_link *link, clrec_error *error)
                     size ? ": " : "", size, clr_text_string(said));
 }
 
+/* Nothing is sent before a hello, so without one both ends would wait for ever. */
+static clrec_status check_opening(clr_link *link, clr_message *message, clrec_error *error)
+{
+    link->introduced |= clr_message_is(message, "hello");
+    if (link->introduced)
+        return CLREC_OK;
+    json_decref(message->head);
+    message->head = NULL;
+    return clr_fail(error, CLREC_DAMAGED, "the worker did not begin with a hello");
+}
+
 static clrec_status next(clr_link *link, clr_message *message, clrec_error *error)
 {
     if (!link->greeted)
@@ -153,7 +167,7 @@ static clrec_status next(clr_link *link, clr_message *message, clrec_error *erro
     if (link->greeted)
         CLR_TRY(clr_channel_next(&link->channel, message, error));
     if (message->head)
-        return CLREC_OK;
+        return check_opening(link, message, error);
     if (link->ended)
         return fail_ended(link, error);
     int64_t limit_ns = link->timeout_ns * (link->greeted ? 1 : GREETING_TIMEOUTS);
@@ -185,11 +199,11 @@ static bool ends_within(pid_t child, int limit_ms)
     return true;
 }
 
-void clr_link_close(clr_link *link)
+static void close_within(clr_link *link, int grace_ms)
 {
     /* The end of its input tells a worker to stop, through any launcher. */
     clr_channel_close(&link->channel);
-    if (link->launcher && !ends_within(link->launcher, GRACE_MS)) {
+    if (link->launcher && !ends_within(link->launcher, grace_ms)) {
         kill(link->launcher, SIGTERM);
         if (!ends_within(link->launcher, GRACE_MS / 4)) {
             kill(link->launcher, SIGKILL);
@@ -201,6 +215,16 @@ void clr_link_close(clr_link *link)
     link->output = -1;
     link->launcher = 0;
     clr_text_free(&link->output_tail);
+}
+
+void clr_link_close(clr_link *link)
+{
+    close_within(link, GRACE_MS);
+}
+
+void clr_link_cut(clr_link *link)
+{
+    close_within(link, 0);
 }
 
 void clr_link_destroy(clr_link *link)

@@ -17,7 +17,7 @@ typedef struct clr_link {
     clr_channel channel;
     int output; /* the launcher's stderr */
     clr_text output_tail;
-    bool greeted, ended;
+    bool greeted, introduced, ended; /* the first line, the first message, the end of input */
     int64_t heard_ns;
 } clr_link;
 
@@ -37,6 +37,8 @@ CLR_CHECKED clrec_status clr_link_next(clr_link *link, clr_message *message, clr
 
 /* Ends the launcher and waits for it. The link can be opened again. */
 void clr_link_close(clr_link *link);
+/* The same for a lost link, whose launcher is not given time to end by itself. */
+void clr_link_cut(clr_link *link);
 void clr_link_destroy(clr_link *link);
 
 /* The `via` command, or "the local worker". */

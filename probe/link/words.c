@@ -22,7 +22,7 @@ static const char *read_word(const char *at, clr_text *word)
         } else if (*at == '\\' && quote != '\'' && (!quote || strchr("\"\\$`", at[1]))) {
             if (!*++at)
                 return NULL;
-            clr_text_append(word, at, 1);
+            clr_text_append(word, at, *at != '\n');
         } else {
             clr_text_append(word, at, 1);
         }
@@ -40,6 +40,34 @@ static char *local_cltuner(void)
     return clr_format("%s/cltuner", path);
 }
 
+/* These join their arguments into a command line for a shell at the other end. */
+static bool uses_a_shell(const char *word)
+{
+    static const char *const launchers[] = {"ssh", "autossh", "dbclient", "rsh", "adb"};
+    const char *slash = strrchr(word, '/');
+    for (size_t i = 0; i < CLR_COUNT(launchers); i++)
+        if (strcmp(slash ? slash + 1 : word, launchers[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Replaces the path with what a shell reads back as that path. A leading ~/ keeps its meaning. */
+static char *quote_path(char *path)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
+    size_t home = strncmp(path, "~/", 2) == 0 ? 2 : 0;
+    if (!path[home + strspn(path + home, plain)])
+        return path;
+    clr_text quoted = {0};
+    clr_text_add(&quoted, home ? "~/'" : "'");
+    for (const char *at = path + home; *at; at++)
+        clr_text_append(&quoted, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+    clr_text_add(&quoted, "'");
+    free(path);
+    return clr_must(clr_text_take(&quoted));
+}
+
 clrec_status clr_worker_words(const char *via, const char *worker_path, char ***words,
                               clrec_error *error)
 {
@@ -47,6 +75,10 @@ clrec_status clr_worker_words(const char *via, const char *worker_path, char ***
     char **list = clr_alloc(strlen(at) + 3, sizeof *list);
     size_t count = 0;
     while (at && *(at += strspn(at, SPACES))) {
+        if (strncmp(at, "\\\n", 2) == 0) {
+            at += 2;
+            continue;
+        }
         clr_text word = {0};
         at = read_word(at, &word);
         list[count++] = clr_must(clr_text_take(&word));
@@ -56,9 +88,13 @@ clrec_status clr_worker_words(const char *via, const char *worker_path, char ***
         return clr_fail(error, CLREC_BAD_INPUT, "--via %s: %s", via ? via : "",
                         at ? "the command is empty" : "a quote or an escape is left open");
     }
-    list[count++] = clr_must(worker_path ? strdup(worker_path)
+    char *program = clr_must(worker_path ? strdup(worker_path)
                              : via       ? strdup("cltuner")
                                          : local_cltuner());
+    for (size_t i = 0; i < count; i++)
+        if (uses_a_shell(list[i]))
+            program = quote_path(program);
+    list[count++] = program;
     list[count] = clr_must(strdup("worker"));
     *words = list;
     return CLREC_OK;

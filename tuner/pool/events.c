@@ -214,7 +214,7 @@ static clrec_status on_died(clr_pool *pool, clr_pool_worker *worker, const clr_m
     clrec_error cause;
     describe_death(message->head, &cause);
     if (strcmp(clr_json_string(message->head, "phase", ""), CLR_PHASE_REFERENCE) == 0 &&
-        !clr_json_flag(message->head, "killed")) {
+        !clr_json_flag(message->head, "killed") && clr_cases_filling(pool, worker)) {
         cause.status = CLREC_BAD_INPUT;
         fail_case(pool, worker, &cause);
     } else if (is_variants_fault(worker, message->head)) {

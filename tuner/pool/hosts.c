@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_LOSSES = 4 };
+enum { LEAST_LOSSES = 3, MOST_CORES = 1 << 16, MOST_DEVICES = 1024 };
 
 static json_t *probe_request(const json_t *options)
 {
@@ -20,16 +20,21 @@ static json_t *probe_request(const json_t *options)
     return request;
 }
 
-static void greet(const clr_pool *pool, clr_pool_host *host, const json_t *hello)
+static clrec_status greet(const clr_pool *pool, clr_pool_host *host, const json_t *hello,
+                          clrec_error *error)
 {
     host->cores = clr_json_int(hello, "cores", 1);
     host->memory_bytes = clr_json_int(hello, "memory_bytes", 0);
+    if (host->cores < 1 || host->cores > MOST_CORES || host->memory_bytes < 0)
+        return clr_fail(error, CLREC_DAMAGED, "%s: the worker's cores or memory make no sense",
+                        clr_link_name(&host->link));
     host->state = host->devices ? CLR_HOST_UP : CLR_HOST_PROBING;
     if (host->devices)
-        return;
+        return CLREC_OK;
     json_t *request = probe_request(pool->options);
     clr_remote_probe_post(&host->link, request);
     json_decref(request);
+    return CLREC_OK;
 }
 
 static clrec_status take_probe(clr_pool_host *host, const clr_message *message, clrec_error *error)
@@ -38,12 +43,17 @@ static clrec_status take_probe(clr_pool_host *host, const clr_message *message, 
     CLR_TRY(clr_remote_probe_take(&host->link, message, &reply, error));
     if (!reply)
         return CLREC_OK;
-    host->devices = json_incref(json_object_get(reply, "result"));
-    host->state = CLR_HOST_UP;
+    json_t *devices = json_object_get(reply, "result");
+    size_t count = json_array_size(devices);
+    if (count && count <= MOST_DEVICES) {
+        host->devices = json_incref(devices);
+        host->state = CLR_HOST_UP;
+    }
     json_decref(reply);
-    return json_array_size(host->devices)
+    return host->devices
                ? CLREC_OK
-               : clr_fail(error, CLREC_NOT_FOUND, "%s has no device", clr_link_name(&host->link));
+               : clr_fail(error, CLREC_DAMAGED, "%s: the worker's list of devices makes no sense",
+                          clr_link_name(&host->link));
 }
 
 static clrec_status take_messages(clr_pool *pool, size_t index, clrec_error *error)
@@ -56,7 +66,7 @@ static clrec_status take_messages(clr_pool *pool, size_t index, clrec_error *err
             return CLREC_OK;
         clrec_status status = CLREC_OK;
         if (host->state == CLR_HOST_CONNECTING && clr_message_is(&message, "hello"))
-            greet(pool, host, message.head);
+            status = greet(pool, host, message.head, error);
         else if (host->state == CLR_HOST_PROBING)
             status = take_probe(host, &message, error);
         else if ((status = clr_events_handle(pool, index, &message, error)) != CLREC_OK)
@@ -66,12 +76,22 @@ static clrec_status take_messages(clr_pool *pool, size_t index, clrec_error *err
     }
 }
 
+/* A cable can be plugged in again, so a link is tried for as long as a stall is put up with. */
+static void plan_retry(clr_pool_host *host)
+{
+    int64_t now_ns = clr_now_ns();
+    if (!host->losses)
+        host->first_loss_ns = now_ns;
+    host->retry_ns = now_ns + (CLR_NS_PER_S / 4 << (host->losses < 4 ? host->losses : 4));
+    bool may_return = host->link.via && now_ns - host->first_loss_ns < host->link.timeout_ns;
+    host->state = ++host->losses < LEAST_LOSSES || may_return ? CLR_HOST_CLOSED : CLR_HOST_GONE;
+}
+
 /* What its workers had in hand goes to others, and is nobody's fault. */
 static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
 {
     clr_pool_host *host = &pool->hosts[index];
-    host->state = ++host->losses < MOST_LOSSES ? CLR_HOST_CLOSED : CLR_HOST_GONE;
-    host->retry_ns = clr_now_ns() + (CLR_NS_PER_S / 4 << 2 * (host->losses - 1));
+    plan_retry(host);
     pool->last_mishap = *cause;
     char *warning =
         clr_must(clr_format("%s; %s", cause->message,
@@ -83,7 +103,7 @@ static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
             clr_queue_return(pool, clr_staff_dismiss(pool, &pool->workers[i]));
     for (size_t i = 0; i < pool->case_count; i++)
         pool->cases[i].fillers[index] = 0;
-    clr_link_close(&host->link);
+    clr_link_cut(&host->link);
 }
 
 static clrec_status serve(clr_pool *pool, size_t index, const struct pollfd *fds,

@@ -29,7 +29,8 @@ static clrec_status add_device(clr_pool *pool, size_t host, size_t place, clrec_
     if (clr_identity_from_json(json_object_get(device.hw, "identity"), &device.identity, NULL) !=
         CLREC_OK)
         return clr_fail(error, CLREC_FAILED,
-                        "the driver does not say what device %lld is; see 'clprobe --dump'",
+                        "%s: the driver does not say what device %lld is; see 'clprobe --dump'",
+                        clr_link_name(&pool->hosts[host].link),
                         (long long)clr_json_int(device.hw, "index", 0));
     for (size_t i = 0; i < pool->device_count; i++)
         if (clr_digest_equal(&pool->devices[i].identity.model_key, &device.identity.model_key))

@@ -120,13 +120,25 @@ static bool is_lost(const clr_pool *pool, const clr_pool_worker *worker)
            pool->hosts[worker->device->host].state == CLR_HOST_GONE;
 }
 
+/* The finals do not wait for a lost link. Another driver, with other binaries, is the last resort.
+ */
 static void move_judge(clr_pool *pool)
 {
     clr_pool_worker *judge = &pool->workers[0];
-    for (size_t i = 0; i < pool->device_count; i++)
-        if (pool->hosts[judge->device->host].state == CLR_HOST_GONE &&
-            pool->devices[i].model == pool->model)
-            judge->device = &pool->devices[i];
+    for (size_t i = 0; i < 2 * pool->device_count; i++) {
+        clr_host_state own = pool->hosts[judge->device->host].state;
+        if (own == CLR_HOST_UP)
+            return;
+        const clr_pool_device *other = &pool->devices[i % pool->device_count];
+        clr_host_state state = pool->hosts[other->host].state;
+        bool suits =
+            i < pool->device_count
+                ? state == CLR_HOST_UP && clr_digest_equal(&other->identity.driver_key,
+                                                           &judge->device->identity.driver_key)
+                : own == CLR_HOST_GONE && state != CLR_HOST_GONE;
+        if (suits && other->model == pool->model)
+            judge->device = other;
+    }
 }
 
 void clr_staff_start(clr_pool *pool)

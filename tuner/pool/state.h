@@ -19,6 +19,7 @@ typedef struct clr_pool_host {
     clr_host_state state;
     int64_t retry_ns;
     unsigned losses; /* since its last finished job */
+    int64_t first_loss_ns;
     int64_t cores, memory_bytes;
     json_t *devices; /* hw.json of each; NULL until probed */
 } clr_pool_host;

@@ -1,5 +1,6 @@
 #include "tuner/worker/resources.h"
 
+#include "probe/sys/alloc.h"
 #include "records/base/file.h"
 
 #include <sched.h>
@@ -22,23 +23,58 @@ static int64_t number_in(const char *path, const char *label)
     return number;
 }
 
+static int64_t cores_of_group(const char *folder)
+{
+    char *path = clr_must(clr_format("%s/cpu.max", folder));
+    int64_t quota = number_in(path, "");
+    int64_t period = number_in(path, " ");
+    free(path);
+    return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
+}
+
+static int64_t memory_of_group(const char *folder)
+{
+    char *path = clr_must(clr_format("%s/memory.max", folder));
+    int64_t bytes = number_in(path, "");
+    free(path);
+    return bytes;
+}
+
+/*
+ * Lowers `amount` to the limits of this process's control group and of those above it: a
+ * container's are at the root, and a Slurm job's further down. 0 stands for no limit.
+ */
+static int64_t within_groups(int64_t amount, int64_t (*limit_of)(const char *folder))
+{
+    static const char root[] = "/sys/fs/cgroup";
+    clr_text groups = {0};
+    const char *line = clr_file_read("/proc/self/cgroup", 1 << 16, &groups, NULL) == CLREC_OK
+                           ? strstr(clr_text_string(&groups), "0::/")
+                           : NULL;
+    const char *own = line ? line + strlen("0::") : "";
+    char *folder = clr_must(clr_format("%s%.*s", root, (int)strcspn(own, "\n"), own));
+    for (; strlen(folder) >= strlen(root); *strrchr(folder, '/') = '\0') {
+        int64_t limit = limit_of(folder);
+        if (limit > 0 && (limit < amount || amount <= 0))
+            amount = limit;
+    }
+    free(folder);
+    clr_text_free(&groups);
+    return amount;
+}
+
 int64_t clr_usable_cores(void)
 {
     cpu_set_t set;
     int64_t cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
                                                                 : sysconf(_SC_NPROCESSORS_ONLN);
-    int64_t quota = number_in("/sys/fs/cgroup/cpu.max", "");
-    int64_t period = number_in("/sys/fs/cgroup/cpu.max", " ");
-    if (quota > 0 && period > 0 && (quota + period - 1) / period < cores)
-        cores = (quota + period - 1) / period;
+    cores = within_groups(cores, cores_of_group);
     return cores > 0 ? cores : 1;
 }
 
 int64_t clr_usable_memory_bytes(void)
 {
-    int64_t available = 1024 * number_in("/proc/meminfo", "MemAvailable:");
-    int64_t limit = number_in("/sys/fs/cgroup/memory.max", "");
-    return limit > 0 && (limit < available || !available) ? limit : available;
+    return within_groups(1024 * number_in("/proc/meminfo", "MemAvailable:"), memory_of_group);
 }
 
 int clr_shared_file(void)

@@ -2,6 +2,7 @@
 #include "probe/cli/output.h"
 #include "probe/device/listing.h"
 #include "probe/facts/tvm.h"
+#include "probe/link/remote.h"
 #include "probe/probe.h"
 #include "records/base/json.h"
 
@@ -23,6 +24,8 @@ static const clr_option OPTIONS[] = {
     {"max-work-group-size", CLR_OPTION_POSITIVE, "N", "use this work-group limit"},
     {"timeout", CLR_OPTION_SECONDS, "S",
      "wait this long for each step (default 60; test kernel 15)"},
+    {"via", CLR_OPTION_TEXT, "COMMAND", "probe through a launcher such as 'ssh board'"},
+    {"worker-path", CLR_OPTION_TEXT, "PATH", "the cltuner to run there"},
     {0},
 };
 
@@ -36,6 +39,8 @@ static clrec_status check_options(const json_t *options, clrec_error *error)
     bool for_tvm = strcmp(format, "json") != 0;
     if (clr_json_flag(options, "list") && clr_json_flag(options, "dump"))
         return clr_fail(error, CLREC_BAD_INPUT, "choose either --list or --dump");
+    if (json_object_get(options, "worker-path") && !json_object_get(options, "via"))
+        return clr_fail(error, CLREC_BAD_INPUT, "--worker-path needs --via");
     if (for_tvm && clr_json_flag(options, "bench"))
         return clr_fail(error, CLREC_BAD_INPUT,
                         "--format %s has no place for the results of --bench; leave one out",
@@ -90,10 +95,12 @@ static int run(const clr_arguments *arguments)
 {
     clrec_error error;
     json_t *reply = NULL;
-    if (check_options(arguments->options, &error) != CLREC_OK ||
-        clr_probe(arguments->options, &reply, &error) != CLREC_OK)
+    const json_t *options = arguments->options;
+    if (check_options(options, &error) != CLREC_OK ||
+        (json_object_get(options, "via") ? clr_remote_probe : clr_probe)(options, &reply, &error) !=
+            CLREC_OK)
         return clr_cli_fail(&error);
-    int code = print_reply(arguments->options, reply);
+    int code = print_reply(options, reply);
     json_decref(reply);
     return code;
 }
