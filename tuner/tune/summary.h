@@ -14,6 +14,9 @@ json_t *clr_run_summary(const clr_run *run);
 void clr_summary_text(const json_t *summary, clr_text *out);
 void clr_best_text(const json_t *best, clr_text *out);
 
+/* A line for each launch, each after a newline. */
+void clr_steps_text(const json_t *steps, clr_text *out);
+
 /* One line on how far the search has come. */
 void clr_progress_text(const clr_run *run, clr_text *out);
 

@@ -28,6 +28,17 @@ static void add_sizes(clr_text *out, const json_t *sizes)
         clr_text_add(out, "chosen by the driver");
 }
 
+void clr_steps_text(const json_t *steps, clr_text *out)
+{
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i);
+        clr_text_printf(out, "\n  launch    %s, global ", clr_json_string(step, "kernel", ""));
+        add_sizes(out, json_object_get(step, "global"));
+        clr_text_add(out, ", local ");
+        add_sizes(out, json_object_get(step, "local"));
+    }
+}
+
 void clr_best_text(const json_t *best, clr_text *out)
 {
     static const phrase checks[] = {
@@ -40,15 +51,9 @@ void clr_best_text(const json_t *best, clr_text *out)
     const json_t *params = json_object_get(best, "params");
     clr_text_add(out, json_object_size(params) ? "  best      " : "  best      the only variant");
     clr_json_assignments(out, params);
-    const json_t *steps = json_object_get(best, "steps");
     double time_ns = clr_json_number(best, "time_ns", 0);
-    for (size_t i = 0; time_ns > 0 && i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        clr_text_printf(out, "\n  launch    %s, global ", clr_json_string(step, "kernel", ""));
-        add_sizes(out, json_object_get(step, "global"));
-        clr_text_add(out, ", local ");
-        add_sizes(out, json_object_get(step, "local"));
-    }
+    if (time_ns > 0)
+        clr_steps_text(json_object_get(best, "steps"), out);
     if (time_ns > 0)
         clr_text_printf(out, "\n  time      %s +- %.1f%%", clr_label_time(time_ns).text,
                         100 * clr_json_number(best, "spread_ns", 0) / time_ns);

@@ -1,0 +1,135 @@
+#include "probe/cli/output.h"
+#include "probe/sys/alloc.h"
+#include "tuner/cli/commands.h"
+#include "tuner/cli/orders.h"
+#include "tuner/spec/folder.h"
+#include "tuner/tvm/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const clr_option OPTIONS[] = {
+    {"records", CLR_OPTION_TEXT, "DIR",
+     "the store (default: the folder given, else ./tuning-records)"},
+    {"params", CLR_OPTION_VALUES, "WX=8,...",
+     "the variant; the other parameters take valid values"},
+    {"shape", CLR_OPTION_VALUES, "m=64,...", "a shape to build for; may be repeated"},
+    CLR_POOL_OPTIONS,
+    {0},
+};
+
+typedef struct building {
+    const json_t *options;
+    clr_spec *specs;
+    size_t spec_count;
+    bool is_folder, is_module;
+    json_t *params;
+    clr_session session;
+    clr_order_book book;
+} building;
+
+/* Records go by name, so one of two specs with the same name would be lost. */
+static clrec_status check_specs(const building *self, const char *path, clrec_error *error)
+{
+    if (!self->spec_count)
+        return clr_fail(error, CLREC_NOT_FOUND, "there is no spec (*.json) under %s", path);
+    for (size_t i = 0; i < self->spec_count; i++) {
+        const clr_op *op = self->specs[i].op;
+        if (self->specs[i].not_runnable && !self->is_module)
+            return clr_fail(error, CLREC_BAD_INPUT, "%s", self->specs[i].not_runnable);
+        for (size_t k = 0; k < i; k++) {
+            const clr_op *other = self->specs[k].op;
+            if (strcmp(op->name, other->name) == 0 && !clr_digest_equal(&op->key, &other->key) &&
+                json_equal(op->default_shape, other->default_shape))
+                return clr_fail(
+                    error, CLREC_BAD_INPUT,
+                    "two different specs under %s are named '%s'; give one another \"name\"", path,
+                    op->name);
+        }
+    }
+    return CLREC_OK;
+}
+
+static clrec_status load_specs(building *self, const char *path, clrec_error *error)
+{
+    struct stat info;
+    const char *extension = strrchr(path, '.');
+    self->is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    self->is_module = !self->is_folder && extension && strcmp(extension, ".cl") == 0;
+    if (self->is_folder) {
+        CLR_TRY(clr_spec_load_folder(path, &self->specs, &self->spec_count, error));
+    } else if (self->is_module) {
+        CLR_TRY(clr_tvm_module_load(path, &self->specs, &self->spec_count, error));
+    } else {
+        self->specs = clr_alloc(1, sizeof *self->specs);
+        CLR_TRY(clr_spec_load(path, self->specs, error));
+        self->spec_count = 1;
+    }
+    return check_specs(self, path, error);
+}
+
+static clrec_status build_for_model(building *self, clrec_error *error)
+{
+    const json_t *shapes = json_object_get(self->options, "shape");
+    size_t shape_count = shapes ? json_array_size(shapes) : 1;
+    size_t count = self->spec_count * shape_count;
+    clr_build_order *orders = clr_alloc(count, sizeof *orders);
+    for (size_t i = 0; i < count; i++) {
+        const clr_spec *spec = &self->specs[i / shape_count];
+        if (clr_order_init(&orders[i], &self->session, spec,
+                           json_array_get(shapes, i % shape_count), self->params,
+                           error) != CLREC_OK)
+            orders[i].failure = *error;
+        if (self->is_module)
+            orders[i].final.notes = json_pack("{ss}", "module", spec->op->description);
+    }
+    clrec_status status = clr_cli_fill_orders(&self->session, orders, count, &self->book, error);
+    free(orders);
+    return status;
+}
+
+static clrec_status build(building *self, const clr_arguments *arguments, clrec_error *error)
+{
+    const char *path = arguments->operands[0];
+    const json_t *lists = json_object_get(self->options, "params");
+    for (size_t i = 0; i < json_array_size(lists); i++)
+        json_object_update(self->params, json_array_get(lists, i));
+    CLR_TRY(load_specs(self, path, error));
+    const char *records =
+        clr_json_string(self->options, "records", self->is_folder ? path : "tuning-records");
+    CLR_TRY(clr_cli_open_session(arguments, records, &self->session, error));
+    for (size_t i = 0; i < clr_pool_model_count(self->session.pool); i++) {
+        clr_cli_choose_model(&self->session, i);
+        CLR_TRY(build_for_model(self, error));
+    }
+    return CLREC_OK;
+}
+
+static int run(const clr_arguments *arguments)
+{
+    building self = {.options = arguments->options, .params = clr_must(json_object())};
+    clrec_error error;
+    int code = build(&self, arguments, &error) == CLREC_OK
+                   ? clr_cli_report_orders(arguments, &self.book)
+                   : clr_cli_fail(&error);
+    clr_cli_close_session(&self.session);
+    for (size_t i = 0; i < self.spec_count; i++)
+        clr_spec_clear(&self.specs[i]);
+    free(self.specs);
+    json_decref(self.params);
+    json_decref(self.book.entries);
+    return code;
+}
+
+const clr_command clr_command_build = {
+    .name = "build",
+    .operands = "SPEC|FOLDER|MODULE.cl",
+    .summary = "Makes records without a search: of one variant, a folder of specs or a TVM module.",
+    .details = "Each spec is launched and checked before its binary is read.",
+    .example = "cltuner build gemm --params TM=4 --shape m=256,n=256,k=256 --records out",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

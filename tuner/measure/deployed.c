@@ -1,0 +1,205 @@
+#include "tuner/measure/deployed.h"
+
+#include "probe/sys/alloc.h"
+#include "records/base/clock.h"
+#include "records/base/json.h"
+#include "records/device/program.h"
+#include "records/load/plan.h"
+#include "tuner/measure/samples.h"
+#include "tuner/measure/truth.h"
+
+#include <stdlib.h>
+
+static const int64_t WARM_UP_NS = 50 * CLR_NS_PER_MS;
+
+typedef struct deployment {
+    clr_stand stand;
+    clrec_store *store;
+    clrec_plan *plan;
+    clr_dataset dataset;
+    unsigned char *block;
+    clr_rig rig;
+    int64_t load_ns, first_launch_ns;
+    clr_samples samples;
+    bool checked; /* against something */
+    clr_verdict verdict;
+    clr_text why;
+} deployment;
+
+static clrec_status load(deployment *self, const json_t *request, clrec_error *error)
+{
+    static const struct {
+        const char *option;
+        uint64_t flag;
+    } flags[] = {{"no-compile", CLREC_NO_COMPILE},
+                 {"native-only", CLREC_NATIVE_ONLY},
+                 {"similar-device", CLREC_ALLOW_SIMILAR_DEVICE},
+                 {"exact-shape", CLREC_EXACT_SHAPE}};
+    clrec_options options = CLREC_OPTIONS_INIT;
+    options.cache_path = clr_json_string(request, "cache", NULL);
+    for (size_t i = 0; i < CLR_COUNT(flags); i++)
+        options.flags |= clr_json_flag(request, flags[i].option) ? flags[i].flag : 0;
+    clr_device device;
+    CLR_TRY(clr_device_find(clr_json_string(request, "device", NULL), &device, error));
+    CLR_TRY(clr_stand_open(&self->stand, &device, error));
+    int64_t began_ns = clr_now_ns();
+    CLR_TRY(clrec_store_open(clr_json_string(request, "store", ""), &self->store, error));
+    CLR_TRY(clr_plan_create(
+        self->store, self->stand.context, device.id, clr_json_string(request, "name", ""),
+        json_array_get(json_object_get(request, "shape"), 0), &options, &self->plan, error));
+    self->load_ns = clr_now_ns() - began_ns;
+    if (json_object_get(clr_plan_record(self->plan)->notes, "module"))
+        return clr_fail(
+            error, CLREC_BAD_INPUT,
+            "the record loads, but it comes from a TVM module and has no work sizes to run with");
+    return CLREC_OK;
+}
+
+static clrec_status fill_data(deployment *self, clrec_error *error)
+{
+    const clr_op *op = clr_plan_launch(self->plan)->op;
+    CLR_TRY(clr_dataset_init(&self->dataset, clr_plan_env(self->plan), error));
+    self->block = calloc(self->dataset.block_bytes + 1, 1);
+    if (!self->block)
+        return clr_fail_memory(error);
+    clr_dataset_place(&self->dataset, self->block);
+    clr_text *blobs = clr_alloc(op->blob_count, sizeof *blobs);
+    clrec_status status = CLREC_OK;
+    for (size_t i = 0; i < op->blob_count && status == CLREC_OK; i++)
+        status = clr_store_get_blob(clr_plan_store(self->plan), &op->blobs[i], &blobs[i], error);
+    if (status == CLREC_OK)
+        status = clr_dataset_fill(&self->dataset, blobs, error);
+    for (size_t i = 0; i < op->blob_count; i++)
+        clr_text_free(&blobs[i]);
+    free(blobs);
+    return status;
+}
+
+static clrec_status bind_data(deployment *self, clrec_error *error)
+{
+    CLR_TRY(clr_rig_init(&self->rig, &self->stand, &self->dataset, false, error));
+    for (size_t i = 0; i < self->rig.count; i++) {
+        const clr_memory *memory = &self->rig.memories[i];
+        if (memory->object)
+            CLR_TRY(clrec_plan_set_mem(self->plan, memory->data->arg->name, memory->object, error));
+    }
+    return CLREC_OK;
+}
+
+static clrec_status launch(deployment *self, int64_t *wall_ns, clrec_error *error)
+{
+    CLR_TRY(clr_rig_reset(&self->rig, error));
+    int64_t began_ns = clr_now_ns();
+    CLR_TRY(clrec_plan_enqueue(self->plan, self->stand.queue, 0, NULL, NULL, error));
+    CLR_TRY_CL(error, clFinish, self->stand.queue);
+    *wall_ns = clr_now_ns() - began_ns;
+    return CLREC_OK;
+}
+
+static clrec_status take_time(deployment *self, clrec_error *error)
+{
+    const clr_launch *steps = clr_plan_launch(self->plan);
+    clr_variant variant = {steps, clr_alloc(steps->step_count, sizeof(cl_kernel)), 0};
+    for (size_t i = 0; i < steps->step_count; i++)
+        variant.kernels[i] = clrec_plan_step(self->plan, i)->kernel;
+    int64_t warm_ns = clr_now_ns() + WARM_UP_NS;
+    clrec_status status = CLREC_OK;
+    while (status == CLREC_OK && !clr_samples_suffice(&self->samples, 0)) {
+        status = clr_run_sample(&self->rig, &variant, &self->samples.launches, error);
+        if (clr_now_ns() > warm_ns)
+            clr_samples_add(&self->samples, (double)variant.estimate_ns);
+    }
+    free(variant.kernels);
+    return status;
+}
+
+/* Leaves *trusted NULL where there is nothing but the variant itself to go by. */
+static clrec_status find_trusted(deployment *self, clr_launch **trusted, clrec_error *error)
+{
+    clr_env *env = clr_plan_env(self->plan);
+    if (env->op->truth == CLR_TRUTH_KERNEL || env->op->truth == CLR_TRUTH_VARIANT)
+        return clr_launch_create_reference(env, trusted, error);
+    const clr_record *record = clr_plan_record(self->plan);
+    const json_t *anchor = json_object_get(record->notes, "anchor");
+    if (!anchor || json_equal(anchor, record->params) || !clrec_plan_info(self->plan)->exact_shape)
+        return CLREC_OK;
+    CLR_TRY(clr_env_set_params(env, anchor, error));
+    return clr_launch_create(env, trusted, error);
+}
+
+static clrec_status adopt(deployment *self, const clr_launch *trusted, clrec_error *error)
+{
+    char *source = clr_must(clr_launch_source(trusted));
+    cl_program program = NULL;
+    clr_variant variant = {0};
+    clrec_status status = clr_program_from_source(self->stand.context, self->stand.device, source,
+                                                  trusted->unit->options, &program, NULL, error);
+    if (status == CLREC_OK)
+        status = clr_variant_create(&variant, trusted, program, error);
+    if (status == CLREC_OK)
+        status = clr_dataset_adopt(&self->dataset, &self->stand, &variant, false, error);
+    if (status != CLREC_OK)
+        clr_error_prefix(error, "the reference");
+    clr_variant_clear(&variant);
+    if (program)
+        clReleaseProgram(program);
+    free(source);
+    return status;
+}
+
+static clrec_status check(deployment *self, clrec_error *error)
+{
+    clr_launch *trusted = NULL;
+    CLR_TRY(find_trusted(self, &trusted, error));
+    self->checked = trusted || self->dataset.env->op->truth == CLR_TRUTH_EXPECT;
+    clrec_status status = trusted ? adopt(self, trusted, error) : CLREC_OK;
+    clr_launch_destroy(trusted);
+    CLR_TRY(status);
+    self->dataset.blind = !self->checked;
+    int64_t wall_ns;
+    CLR_TRY(launch(self, &wall_ns, error));
+    return clr_rig_check(&self->rig, &self->verdict, &self->why, NULL, error);
+}
+
+static clrec_status exercise(deployment *self, const json_t *request, clrec_error *error)
+{
+    CLR_TRY(load(self, request, error));
+    CLR_TRY(fill_data(self, error));
+    CLR_TRY(bind_data(self, error));
+    CLR_TRY(launch(self, &self->first_launch_ns, error));
+    CLR_TRY(take_time(self, error));
+    return check(self, error);
+}
+
+static json_t *describe(const deployment *self)
+{
+    const clrec_info *info = clrec_plan_info(self->plan);
+    const clr_record *record = clr_plan_record(self->plan);
+    clr_estimate time = clr_samples_estimate(&self->samples);
+    bool wrong = self->verdict != CLR_RIGHT;
+    return clr_must(json_pack(
+        "{sssOsOsosssssosIsIsIsIsoso}", "name", info->name, "shape", self->dataset.env->shape,
+        "params", record->params, "steps", clr_launch_steps_json(clr_plan_launch(self->plan)),
+        "loaded_from", info->compiled ? "source" : "binary", "origin",
+        clrec_origin_name(info->origin), "reason", clr_json_text(info->reason), "load_ns",
+        (json_int_t)self->load_ns, "first_launch_ns", (json_int_t)self->first_launch_ns, "time_ns",
+        (json_int_t)time.median, "spread_ns", (json_int_t)time.spread, "correct",
+        wrong || self->checked ? json_boolean(!wrong) : json_null(), "mismatch",
+        clr_json_text(wrong ? clr_text_string(&self->why) : NULL)));
+}
+
+clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *error)
+{
+    deployment self = {0};
+    clrec_status status = exercise(&self, request, error);
+    if (status == CLREC_OK)
+        *report = describe(&self);
+    clr_text_free(&self.why);
+    clr_rig_clear(&self.rig);
+    clr_dataset_clear(&self.dataset);
+    free(self.block);
+    clrec_plan_destroy(self.plan);
+    clrec_store_close(self.store);
+    clr_stand_close(&self.stand);
+    return status;
+}
