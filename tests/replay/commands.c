@@ -109,6 +109,30 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
     return complete(queue, count, after, event);
 }
 
+static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+                        size_t offset, size_t size, cl_uint count, const cl_event *after,
+                        cl_event *event, cl_int *code_out)
+{
+    (void)blocking, (void)flags;
+    ENTER("clEnqueueMapBuffer", NULL, NULL);
+    char *mapped = refusal ? NULL : range_of(buffer, offset, size);
+    cl_int code = refusal ? refusal : CL_INVALID_VALUE;
+    if (mapped)
+        code = complete(queue, count, after, event);
+    if (code_out)
+        *code_out = code;
+    return mapped;
+}
+
+static cl_int unmap(cl_command_queue queue, cl_mem buffer, void *mapped, cl_uint count,
+                    const cl_event *after, cl_event *event)
+{
+    (void)mapped;
+    ENTER("clEnqueueUnmapMemObject", NULL, NULL);
+    replay_use(buffer);
+    return refusal ? refusal : complete(queue, count, after, event);
+}
+
 static cl_int finish(cl_command_queue queue)
 {
     ENTER("clFinish", NULL, NULL);
@@ -161,6 +185,8 @@ void replay_add_commands(cl_icd_dispatch *table)
     table->clEnqueueWriteBuffer = write_buffer;
     table->clEnqueueCopyBuffer = copy_buffer;
     table->clEnqueueFillBuffer = fill_buffer;
+    table->clEnqueueMapBuffer = map_buffer;
+    table->clEnqueueUnmapMemObject = unmap;
     table->clFinish = finish;
     table->clFlush = flush;
     table->clWaitForEvents = wait_for_events;

@@ -104,11 +104,30 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return replay_created(buffer, CL_SUCCESS, code);
 }
 
+static cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
+                                const void *info, cl_int *code)
+{
+    (void)flags, (void)type;
+    ENTER("clCreateSubBuffer", NULL, NULL);
+    object *whole = replay_use(handle);
+    const cl_buffer_region *region = info;
+    if (refusal || whole->is_part)
+        return replay_created(NULL, refusal ? refusal : CL_INVALID_MEM_OBJECT, code);
+    if (region->origin > whole->size || region->size > whole->size - region->origin)
+        return replay_created(NULL, CL_INVALID_VALUE, code);
+    object *part = replay_new(whole);
+    part->is_part = true;
+    part->bytes = whole->bytes + region->origin;
+    part->size = region->size;
+    return replay_created(part, CL_SUCCESS, code);
+}
+
 static cl_int get_buffer_info(cl_mem handle, cl_mem_info query, size_t room, void *value,
                               size_t *size)
 {
     ENTER("clGetMemObjectInfo", NULL, NULL);
     const object *buffer = replay_use(handle);
+    const object *whole = buffer->is_part ? buffer->owner : buffer;
     reply to = {room, value, size};
     switch (refusal ? 0 : query) {
     case CL_MEM_SIZE:
@@ -116,9 +135,11 @@ static cl_int get_buffer_info(cl_mem handle, cl_mem_info query, size_t room, voi
     case CL_MEM_TYPE:
         return GIVE(to, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
     case CL_MEM_ASSOCIATED_MEMOBJECT:
-        return GIVE(to, void *, NULL);
+        return GIVE(to, void *, buffer->is_part ? buffer->owner : NULL);
+    case CL_MEM_OFFSET:
+        return GIVE(to, size_t, (size_t)(buffer->bytes - whole->bytes));
     case CL_MEM_CONTEXT:
-        return GIVE(to, void *, buffer->owner);
+        return GIVE(to, void *, whole->owner);
     default:
         return refusal ? refusal : CL_INVALID_VALUE;
     }
@@ -132,5 +153,6 @@ void replay_add_contexts(cl_icd_dispatch *table)
     table->clCreateCommandQueue = create_queue;
     table->clGetCommandQueueInfo = get_queue_info;
     table->clCreateBuffer = create_buffer;
+    table->clCreateSubBuffer = create_sub_buffer;
     table->clGetMemObjectInfo = get_buffer_info;
 }

@@ -25,6 +25,7 @@ typedef struct object {
     cl_uint device_count;
     char *bytes; /* a program's source, a kernel's name, a buffer's content */
     size_t size;
+    bool is_part; /* a sub-buffer, whose bytes are its owner's */
     char *options;
     bool from_binary;
     cl_build_status built[MOST_DEVICES];

@@ -39,7 +39,8 @@ cl_int replay_release(const char *call, void *handle)
     ENTER(call, NULL, NULL);
     for (object *held = refusal ? NULL : replay_use(handle); held && !--held->references;
          held = held->owner) {
-        free(held->bytes);
+        if (!held->is_part)
+            free(held->bytes);
         free(held->options);
         held->bytes = held->options = NULL;
     }
