@@ -13,10 +13,9 @@ static const double LAUNCH_NS = 10e6;
 
 clrec_status clr_bench_rig_open(clr_bench_rig *rig, const clr_device *device, clrec_error *error)
 {
+    cl_context context = NULL;
+    CLR_TRY(clr_device_context(device, &context, error));
     cl_int code = CL_SUCCESS;
-    cl_context context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
-    if (!context)
-        return clr_fail_cl(error, code, "clCreateContext");
     cl_command_queue queue =
         clCreateCommandQueue(context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     if (!queue) {

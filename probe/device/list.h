@@ -18,4 +18,8 @@ typedef struct clr_device {
 CLR_CHECKED clrec_status clr_device_find(const char *selector, clr_device *device,
                                          clrec_error *error);
 
+/* A new context with the device alone. */
+CLR_CHECKED clrec_status clr_device_context(const clr_device *device, cl_context *context,
+                                            clrec_error *error);
+
 #endif

@@ -71,10 +71,9 @@ static void record_kernel(const clr_device *device, cl_kernel kernel, json_t *an
 
 clrec_status clr_record_test_kernel(const clr_device *device, json_t *answers, clrec_error *error)
 {
+    cl_context context = NULL;
+    CLR_TRY(clr_device_context(device, &context, error));
     cl_int code = CL_SUCCESS;
-    cl_context context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
-    if (!context)
-        return clr_fail_cl(error, code, "clCreateContext");
     cl_program program = NULL;
     clrec_status status =
         clr_program_from_source(context, device->id, SOURCE, "", &program, NULL, error);

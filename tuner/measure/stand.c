@@ -21,12 +21,8 @@ clrec_status clr_stand_open(clr_stand *stand, const clr_device *device, clrec_er
                         NULL) == CL_SUCCESS &&
         align_bits / 8 > stand->guard_bytes)
         stand->guard_bytes = align_bits / 8;
-    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                          (cl_context_properties)device->platform, 0};
+    CLR_TRY(clr_device_context(device, &stand->context, error));
     cl_int code = CL_SUCCESS;
-    stand->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    if (!stand->context)
-        return clr_fail_cl(error, code, "clCreateContext");
     stand->queue =
         clCreateCommandQueue(stand->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     return stand->queue ? CLREC_OK : clr_fail_cl(error, code, "clCreateCommandQueue");
