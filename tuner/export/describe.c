@@ -112,6 +112,14 @@ static void add_sizes(clr_text *out, const json_t *sizes)
         clr_text_add(out, "chosen by the driver");
 }
 
+void clr_describe_work_sizes(const json_t *step, clr_text *out)
+{
+    clr_text_add(out, "global ");
+    add_sizes(out, json_object_get(step, "global"));
+    clr_text_add(out, ", local ");
+    add_sizes(out, json_object_get(step, "local"));
+}
+
 static void add_time(clr_text *out, const clr_record *record)
 {
     if (!record->time_ns) {
@@ -138,10 +146,8 @@ void clr_describe_record(const clr_store *store, const clr_record *record, clr_t
     free(params);
     for (size_t i = 0; i < json_array_size(record->steps); i++) {
         const json_t *step = json_array_get(record->steps, i);
-        clr_text_printf(out, "  launch      %s: global ", clr_json_string(step, "kernel", "?"));
-        add_sizes(out, json_object_get(step, "global"));
-        clr_text_add(out, ", local ");
-        add_sizes(out, json_object_get(step, "local"));
+        clr_text_printf(out, "  launch      %s: ", clr_json_string(step, "kernel", "?"));
+        clr_describe_work_sizes(step, out);
         clr_text_add(out, "\n");
     }
     add_time(out, record);

@@ -1,5 +1,6 @@
 #include "probe/cli/output.h"
 #include "records/base/clock.h"
+#include "tuner/export/describe.h"
 #include "tuner/tune/summary.h"
 
 #include <math.h>
@@ -19,23 +20,12 @@ static const char *say(const phrase *phrases, const char *key)
     return key;
 }
 
-static void add_sizes(clr_text *out, const json_t *sizes)
-{
-    for (size_t i = 0; i < json_array_size(sizes); i++)
-        clr_text_printf(out, "%s%lld", i ? " x " : "",
-                        (long long)json_integer_value(json_array_get(sizes, i)));
-    if (!json_array_size(sizes))
-        clr_text_add(out, "chosen by the driver");
-}
-
 void clr_steps_text(const json_t *steps, clr_text *out)
 {
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
-        clr_text_printf(out, "\n  launch    %s, global ", clr_json_string(step, "kernel", ""));
-        add_sizes(out, json_object_get(step, "global"));
-        clr_text_add(out, ", local ");
-        add_sizes(out, json_object_get(step, "local"));
+        clr_text_printf(out, "\n  launch    %s, ", clr_json_string(step, "kernel", ""));
+        clr_describe_work_sizes(step, out);
     }
 }
 

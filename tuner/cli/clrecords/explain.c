@@ -131,7 +131,7 @@ static const clr_option options[] = {
 const clr_command clr_command_explain = {
     .name = "explain",
     .operands = "DIR NAME",
-    .summary = "Say why each record does or does not apply on a device.",
+    .summary = "Say why each record does or does not apply on a device",
     .details =
         "Records appear in the order in which libclrecords considers them, compared with the\n"
         "device field by field. Nothing is loaded. Exits 3 if no record applies.",

@@ -94,7 +94,7 @@ static int run(const clr_arguments *arguments)
 const clr_command clr_command_rebuild = {
     .name = "rebuild",
     .operands = "DIR",
-    .summary = "Makes the binaries anew after a driver update or damage, with no search.",
+    .summary = "Make the binaries anew after a driver update or damage, with no search",
     .details =
         "Each is built from the stored source and checked. Records that are fine stay as they are.",
     .example = "clrecords rebuild out --device 0",

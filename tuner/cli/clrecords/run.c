@@ -77,7 +77,7 @@ static int run(const clr_arguments *arguments)
 const clr_command clr_command_run = {
     .name = "run",
     .operands = "DIR NAME",
-    .summary = "Loads a record as an application would, launches it, times it and checks it.",
+    .summary = "Load a record as an application would, then launch, time and check it",
     .details = "The check comes after the timing, and may build the reference kernel.",
     .example = "clrecords run out gemm --device 0 --no-compile",
     .options = OPTIONS,

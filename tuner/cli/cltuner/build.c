@@ -125,7 +125,7 @@ static int run(const clr_arguments *arguments)
 const clr_command clr_command_build = {
     .name = "build",
     .operands = "SPEC|FOLDER|MODULE.cl",
-    .summary = "Makes records without a search: of one variant, a folder of specs or a TVM module.",
+    .summary = "Make records without a search: of one variant, a folder of specs or a TVM module",
     .details = "Each spec is launched and checked before its binary is read.",
     .example = "cltuner build gemm --params TM=4 --shape m=256,n=256,k=256 --records out",
     .options = OPTIONS,

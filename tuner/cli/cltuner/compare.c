@@ -109,7 +109,7 @@ static int run(const clr_arguments *arguments)
 const clr_command clr_command_compare = {
     .name = "compare",
     .operands = "SPEC SPEC...",
-    .summary = "Runs specs in turns on the same inputs: do they agree, and which is faster?",
+    .summary = "Run specs in turns on the same inputs: do they agree, and which is faster?",
     .details =
         "Each runs as its best record, or as its only variant. Buffers are matched by name, or\n"
         "else by their order and size. The first spec gives the inputs and the expected outputs.",

@@ -21,7 +21,8 @@ static const clr_option OPTIONS[] = {
     {"shard", CLR_OPTION_TEXT, "I/N", "search part I of N, counted from 0"},
     {"search-local", CLR_OPTION_FLAG, NULL, "also vary the local size"},
     {"no-race", CLR_OPTION_FLAG, NULL, "time every variant in full, however slow"},
-    {"hw", CLR_OPTION_TEXT, "FILE", "the device's hw.json, as with --bench figures in it"},
+    {"hw", CLR_OPTION_TEXT, "FILE",
+     "use this hw.json in place of a probe, with any --bench figures"},
     CLR_POOL_OPTIONS,
     {0},
 };
@@ -211,7 +212,7 @@ static int run(const clr_arguments *arguments)
 const clr_command clr_command_tune = {
     .name = "tune",
     .operands = "SPEC",
-    .summary = "Searches for the fastest correct variant, and stores it with its binary.",
+    .summary = "Search for the fastest correct variant, and store it with its binary",
     .details = "SPEC is a spec file, a T1 file or a template's name. The same command resumes.",
     .example = "cltuner tune gemm --device 0 --shape m=512,n=512,k=512 --records out",
     .options = OPTIONS,

@@ -19,7 +19,7 @@ static int run(const clr_arguments *arguments)
 
 const clr_command clr_command_worker = {
     .name = "worker",
-    .summary = "Builds and times variants for another cltuner, over stdin and stdout.",
+    .summary = "Build and time variants for another cltuner, over stdin and stdout",
     .details = "cltuner starts this by itself, here or through --via.",
     .example = "cltuner tune gemm --via 'ssh board'",
     .run = run,
