@@ -7,13 +7,12 @@ import subprocess
 import jsonschema
 import pytest
 from clinfo_values import compare, plain_values
-from programs import ROOT, run, run_json
+from programs import OCLGRIND, ROOT, run, run_json
 from replay_driver import DEVICES, recording, replay
 
 MACHINES = sorted(path.stem for path in DEVICES.glob("*.json"))
 SCHEMA = json.loads((ROOT / "schemas" / "hw.schema.json").read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
-OCLGRIND = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
 
 
 def clinfo(env):

@@ -20,15 +20,9 @@ foreach(program test_library test_library_threads bench_lookup)
   target_link_libraries(${program} PRIVATE clr_library_fixtures)
 endforeach()
 
-add_executable(test_library_release1 release1/client.c)
-target_link_libraries(test_library_release1 PRIVATE clr_settings clrecords ${CMAKE_DL_LIBS})
-add_test(NAME test_library_release1 COMMAND test_library_release1)
-
-foreach(target clr_library_fixtures test_library_release1)
-  target_compile_definitions(${target} PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
-                             BUILD_DIR="${PROJECT_BINARY_DIR}")
-  add_dependencies(${target} clreplay)
-endforeach()
+target_compile_definitions(clr_library_fixtures PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
+                           BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(clr_library_fixtures clreplay)
 
 # Only so that the compilers' warnings and clang-tidy cover the example; test_install.py runs it.
 add_executable(example_app ${PROJECT_SOURCE_DIR}/examples/app/multiply.c)

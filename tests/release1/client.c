@@ -97,13 +97,12 @@ static void check_description(const void *plan)
 int main(void)
 {
     static char bundle[1 << 16];
-    FILE *file = fopen(TESTS_DIR "/library/release1/sum.bundle", "rb");
+    FILE *file = fopen(TESTS_DIR "/release1/sum.bundle", "rb");
     REQUIRE(file != NULL);
     size_t size = fread(bundle, 1, sizeof bundle, file);
     fclose(file);
 
-    const clreplay_control *driver =
-        clreplay_start(TESTS_DIR "/devices/amd_polaris_two_same_name.json");
+    const clreplay_control *driver = clreplay_start(TESTS_DIR "/release1/machine.json");
     cl_platform_id platform = NULL;
     cl_device_id device = NULL;
     REQUIRE(driver && !clGetPlatformIDs(1, &platform, NULL));
