@@ -1,5 +1,8 @@
 """The OpenCL applications of tests/clients, as command lines."""
 
+import functools
+import platform
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,12 +17,23 @@ kernel void fill(global int *numbers)
 """
 
 
+@functools.cache
+def python():
+    """A layer built with ASan loads only into a process that starts with ASan's runtime."""
+    if b"__asan_init" not in (BUILD / "lib" / "libclrecords_layer.so").read_bytes():
+        return [sys.executable]
+    ask = ["clang", f"-print-file-name=libclang_rt.asan-{platform.machine()}.so"]
+    runtime = subprocess.check_output(ask, text=True).strip()
+    # Python frees little at exit. The C client is what shows the layer's leaks.
+    return ["env", f"LD_PRELOAD={runtime}", "ASAN_OPTIONS=detect_leaks=0", sys.executable]
+
+
 def scene(name):
-    return [sys.executable, str(ROOT / "tests" / "clients" / "scenes.py"), name]
+    return [*python(), str(ROOT / "tests" / "clients" / "scenes.py"), name]
 
 
 def sgemm():
-    return [sys.executable, str(ROOT / "tests" / "clients" / "sgemm.py")]
+    return [*python(), str(ROOT / "tests" / "clients" / "sgemm.py")]
 
 
 def write_fill():
