@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import FloatRect, sync_playwright
 
 BUILD = Path(os.environ.get("CLPROBE_BUILD", "build"))
 WIDTH = 1280
@@ -38,8 +38,8 @@ def visit(report: Path, args: argparse.Namespace) -> None:
             page.wait_for_selector("#trials th")
         if args.picture:
             end = page.evaluate("byId('heat').parentNode.getBoundingClientRect().bottom + 12")
-            clip = None if args.whole else {"x": 0, "y": 0, "width": WIDTH, "height": end}
-            page.screenshot(path=args.picture, full_page=True, clip=clip)  # type: ignore[arg-type]
+            top: FloatRect = {"x": 0, "y": 0, "width": WIDTH, "height": end}
+            page.screenshot(path=args.picture, full_page=True, clip=None if args.whole else top)
         with timed("sorting"):
             page.locator("#trials th button").nth(4).dispatch_event("click")
 
