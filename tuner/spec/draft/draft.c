@@ -161,8 +161,8 @@ static json_t *required_size(const drafter *d, unsigned axis)
 static json_t *local_size(drafter *d, unsigned axis)
 {
     static const char *const usual[] = {
-        " wx wg wgs wg_x wg_size lx local_x local_size local_size_x block_size block_size_x"
-        " group_size work_group_size work_group_size_x ",
+        (" wx wg wgs wg_x wg_size lx local_x local_size local_size_x block_size block_size_x"
+         " group_size work_group_size work_group_size_x "),
         " wy wg_y ly local_y local_size_y block_size_y work_group_size_y ",
         " wz wg_z lz local_z local_size_z block_size_z work_group_size_z "};
     json_t *size = required_size(d, axis);
