@@ -32,6 +32,7 @@ void clr_message_encode(clr_text *out, const clr_message *message)
     put(out, message->payload_size, 8);
     clr_text_add(out, head);
     clr_text_append(out, message->payload, message->payload_size);
+    clr_text_add(out, "\n");
     clr_must(clr_text_reserve(out, 0));
     free(head);
 }
@@ -48,10 +49,11 @@ clrec_status clr_message_decode(const char *bytes, size_t size, clr_message *mes
     uint64_t payload_size = get(bytes + 12, 8);
     if (head_size > LARGEST_HEAD_BYTES || payload_size > LARGEST_PAYLOAD_BYTES)
         return clr_fail(error, CLREC_DAMAGED, "a message claims an impossible size");
-    if (size - HEADER_BYTES < head_size + payload_size)
+    uint64_t whole_size = HEADER_BYTES + head_size + payload_size + 1;
+    if (size < whole_size)
         return CLREC_OK;
     json_t *head = json_loadb(bytes + HEADER_BYTES, (size_t)head_size, 0, NULL);
-    if (!clr_json_string(head, "type", NULL)) {
+    if (!clr_json_string(head, "type", NULL) || bytes[whole_size - 1] != '\n') {
         json_decref(head);
         return clr_fail(error, CLREC_DAMAGED, "a message is garbled");
     }
@@ -59,7 +61,7 @@ clrec_status clr_message_decode(const char *bytes, size_t size, clr_message *mes
                              .head = head,
                              .payload = bytes + HEADER_BYTES + head_size,
                              .payload_size = (size_t)payload_size};
-    *used = (size_t)(HEADER_BYTES + head_size + payload_size);
+    *used = (size_t)whole_size;
     return CLREC_OK;
 }
 

@@ -1,6 +1,7 @@
 /*
  * What crosses a link. A message is a 20-byte header (the magic, the worker's number, and the sizes
- * of the two parts, little-endian), a JSON object with a "type", and raw bytes.
+ * of the two parts, little-endian), a JSON object with a "type", raw bytes and a newline.
+ * The newline gets it through a launcher that passes on whole lines only, as srun does.
  */
 #ifndef CLR_LINK_MESSAGE_H
 #define CLR_LINK_MESSAGE_H

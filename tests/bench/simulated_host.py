@@ -54,7 +54,7 @@ class Host:
 
     def say(self, at: float, worker: int, head: Head, payload: bytes = b"") -> None:
         text = json.dumps(head).encode()
-        frame = HEADER.pack(b"CLRM", worker, len(text), len(payload)) + text + payload
+        frame = HEADER.pack(b"CLRM", worker, len(text), len(payload)) + text + payload + b"\n"
         heapq.heappush(self.outbox, (at + self.one_way_s, next(self.order), frame))
 
     def try_variants(self, began: float, worker: int, head: Head) -> None:
@@ -88,10 +88,10 @@ class Host:
         while len(received) - at >= HEADER.size:
             _, worker, head_size, payload_size = HEADER.unpack_from(received, at)
             body = at + HEADER.size
-            if body + head_size + payload_size > len(received):
+            if body + head_size + payload_size >= len(received):
                 break
             self.hear(worker, json.loads(received[body : body + head_size]))
-            at = body + head_size + payload_size
+            at = body + head_size + payload_size + 1
         return received[at:]
 
     def serve(self, workers: int) -> None:

@@ -17,6 +17,7 @@ typedef struct model {
     clr_surrogate surrogate;
     clr_breeder breeder;
     uint64_t asked;
+    size_t picks_left; /* from the shortlist as it was last rated */
     bool any_worked;
 } model;
 
@@ -25,7 +26,7 @@ static void *create(const clr_ledger *ledger, clr_hints *hints)
     model *self = clr_alloc(1, sizeof *self);
     self->hints = hints;
     clr_shuffle_init(&self->shuffle, ledger);
-    clr_surrogate_init(&self->surrogate, ledger->domain);
+    clr_surrogate_init(&self->surrogate, ledger->domain, ledger->options.parallel);
     self->breeder = (clr_breeder){.ledger = ledger,
                                   .features = &self->surrogate.features,
                                   .results = &self->surrogate.results,
@@ -49,7 +50,7 @@ static size_t broods_per_proposal(size_t rows)
     return rows < 128 ? 4 : rows < 320 ? 3 : 2;
 }
 
-static bool most_promising(model *self, uint32_t *point)
+static void renew_shortlist(model *self, uint32_t *point)
 {
     clr_breeder *breeder = &self->breeder;
     const clr_ledger *ledger = breeder->ledger;
@@ -58,13 +59,24 @@ static bool most_promising(model *self, uint32_t *point)
     for (size_t i = 0; i < HINTED_POINTS && clr_hints_next(self->hints, ledger, point); i++)
         clr_shortlist_offer(breeder->shortlist, point);
     clr_shortlist_settle(breeder->shortlist);
-    size_t broods = broods_per_proposal(self->surrogate.process.rows) * (rebuilt ? 3 : 1);
+    size_t broods = broods_per_proposal(self->surrogate.process.rows) *
+                    (rebuilt && self->surrogate.stride == 1 ? 3 : 1);
     while (broods--)
         clr_breed(breeder);
+}
+
+static bool most_promising(model *self, uint32_t *point)
+{
+    const clr_breeder *breeder = &self->breeder;
     const uint32_t *best;
+    if (!self->picks_left || !clr_shortlist_best(breeder->shortlist, &best, 1)) {
+        renew_shortlist(self, point);
+        self->picks_left = self->surrogate.stride;
+    }
+    self->picks_left--;
     if (!clr_shortlist_best(breeder->shortlist, &best, 1))
         return false;
-    memcpy(point, best, ledger->domain->axis_count * sizeof *point);
+    memcpy(point, best, breeder->ledger->domain->axis_count * sizeof *point);
     return true;
 }
 

@@ -66,9 +66,23 @@ static void on_result(clr_job *job, size_t item)
         run->failure = error;
 }
 
+/* Workers judge by a bar that is behind the news, and storing a binary waits for the disk. */
+static bool has_been_overtaken(const clr_run *run, const clr_job *job)
+{
+    if (run->session->keep_all || run->shares_programs)
+        return false;
+    const clr_final *final = &run->contests[0].final;
+    for (size_t i = 0; i < final->count; i++)
+        if (clr_digest_equal(&final->finalists[i].build_key, &job->program))
+            return false;
+    return true;
+}
+
 static void on_done(clr_job *job)
 {
     clr_run *run = job->context;
+    if (has_been_overtaken(run, job))
+        clr_text_free(&job->binary);
     clrec_error error = job->failure;
     if ((error.status != CLREC_OK || clr_stock_put(run->session, job, &error) != CLREC_OK) &&
         run->failure.status == CLREC_OK)

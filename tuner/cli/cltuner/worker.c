@@ -11,7 +11,8 @@ static int run(const clr_arguments *arguments)
     if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO)) {
         clr_error_set(&error, CLREC_BAD_INPUT,
                       "a worker talks to cltuner over pipes, not to a terminal; behind --via, turn "
-                      "the terminal off, as with 'ssh -T' or 'adb shell -T'");
+                      "the terminal off, as with 'ssh -T' or 'adb shell -T', and give srun neither "
+                      "--pty nor --unbuffered");
         return clr_cli_fail(&error);
     }
     return clr_host_serve(&error) == CLREC_OK ? CLR_EXIT_DONE : clr_cli_fail(&error);

@@ -2,6 +2,8 @@
 
 /* The work is cubic in the rows, so a long search is modelled by a part of its results. */
 enum { MOST_FITTED = 192, MOST_FINISHED = 384, MOST_PENDING = 128, MOST_BETWEEN_FITS = 128 };
+/* A large pool asks hundreds of times a second, and stands idle while the model thinks. */
+enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8, HASTY_FINISHED = 128, HASTY_ROWS = 448 };
 _Static_assert(MOST_FINISHED + MOST_PENDING < (int)CLR_MOST_ROWS, "a rebuilt process has room");
 
 /* Before any result, the prior is expected to carry over by this much, with this weight. */
@@ -11,9 +13,10 @@ _Static_assert(MOST_FINISHED + MOST_PENDING < (int)CLR_MOST_ROWS, "a rebuilt pro
 /* Asking for more than a tie keeps the search from trying only near copies of the best point. */
 #define AMBITION 0.2
 
-void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain)
+void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint32_t parallel)
 {
-    *surrogate = (clr_surrogate){.stale = true};
+    *surrogate = (clr_surrogate){
+        .stale = true, .stride = parallel >= LARGE_POOL ? parallel / WORKERS_PER_STRIDE : 1};
     clr_features_init(&surrogate->features, domain);
     clr_gaussian_init(&surrogate->process, &surrogate->features);
     surrogate->forecast.process = &surrogate->process;
@@ -45,7 +48,8 @@ void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point)
     if (pending->count == MOST_PENDING)
         clr_results_remove(pending, 0);
     clr_results_add(pending, point, surrogate->features.domain->axis_count, 0);
-    surrogate->stale |= surrogate->process.rows == CLR_MOST_ROWS;
+    surrogate->stale |=
+        surrogate->process.rows >= (surrogate->stride > 1 ? HASTY_ROWS : CLR_MOST_ROWS);
     if (!surrogate->stale)
         add_row(surrogate, &pending->items[pending->count - 1], NAN);
 }
@@ -121,15 +125,16 @@ static void score_rows(clr_surrogate *surrogate, double *scores)
 static bool fit_is_due(const clr_surrogate *surrogate)
 {
     uint64_t since = surrogate->finished - surrogate->finished_at_fit;
-    return since >= MOST_BETWEEN_FITS || since > surrogate->finished_at_fit / 5;
+    return since >= MOST_BETWEEN_FITS * surrogate->stride || since > surrogate->finished_at_fit / 5;
 }
 
 bool clr_surrogate_update(clr_surrogate *surrogate)
 {
     double *scores = surrogate->forecast.whitened;
+    bool hasty = surrogate->stride > 1;
     clr_results_sort(&surrogate->results);
     if (fit_is_due(surrogate)) {
-        choose_rows(surrogate, MOST_FITTED);
+        choose_rows(surrogate, hasty ? HASTY_FINISHED : MOST_FITTED);
         score_rows(surrogate, scores);
         clr_gaussian_fit(&surrogate->process, scores);
         surrogate->finished_at_fit = surrogate->finished;
@@ -137,7 +142,7 @@ bool clr_surrogate_update(clr_surrogate *surrogate)
     }
     bool rebuilt = surrogate->stale;
     if (rebuilt) {
-        choose_rows(surrogate, MOST_FINISHED);
+        choose_rows(surrogate, hasty ? HASTY_FINISHED : MOST_FINISHED);
         for (size_t i = 0; i < surrogate->pending.count; i++)
             add_row(surrogate, &surrogate->pending.items[i], NAN);
         surrogate->stale = false;

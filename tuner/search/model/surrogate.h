@@ -12,6 +12,8 @@ typedef struct clr_surrogate {
     clr_results results;
     clr_results pending; /* oldest first */
     uint64_t finished, finished_at_fit;
+    /* Proposals for each forecast. It grows with the pool, so that the work a second does not. */
+    size_t stride;
     bool stale; /* some point is not among the rows */
     struct {
         uint64_t key;
@@ -20,7 +22,7 @@ typedef struct clr_surrogate {
     } rows[CLR_MOST_ROWS];
 } clr_surrogate;
 
-void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain);
+void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint32_t parallel);
 void clr_surrogate_clear(clr_surrogate *surrogate);
 
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point);
