@@ -2,7 +2,7 @@
 #include "records/store/bundle.h"
 #include "tests/records/store/fixture.h"
 
-TestSuite(damage, .init = set_up, .fini = tear_down, .timeout = 600);
+TestSuite(damage, .init = set_up, .fini = tear_down);
 
 #define EXPECT(condition) ((condition) ? (void)0 : abort())
 

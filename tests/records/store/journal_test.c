@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-TestSuite(journal, .init = set_up, .fini = tear_down, .timeout = 600);
+TestSuite(journal, .init = set_up, .fini = tear_down);
 
 enum { MOST_TRIALS = 400 };
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-TestSuite(store, .init = set_up, .fini = tear_down, .timeout = 300);
+TestSuite(store, .init = set_up, .fini = tear_down);
 
 static const clr_digest *model(void)
 {

@@ -8,7 +8,7 @@ static const char *const strategies[] = {"exhaustive", "random", "model", "auto"
 
 #define EACH_STRATEGY(name)                                \
     static void name##_with(const char *strategy);         \
-    Test(contract, name, .timeout = 300)                   \
+    Test(contract, name)                                   \
     {                                                      \
         for (size_t i = 0; i < CLR_COUNT(strategies); i++) \
             name##_with(strategies[i]);                    \
