@@ -176,9 +176,14 @@ int clr_cli_main(const char *program, const char *summary, const clr_command *co
                  size_t count, int argc, char **argv)
 {
     int code = dispatch(program, summary, commands, count, argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    bool flushed = fflush(stdout) == 0;
+    if (flushed && !ferror(stdout))
         return code;
     clrec_error error;
-    clr_error_set_errno(&error, "cannot write the output");
+    /* After an earlier failure, errno is some other call's. */
+    if (flushed)
+        clr_error_set(&error, CLREC_IO, "cannot write the output; is its disk full?");
+    else
+        clr_error_set_errno(&error, "cannot write the output");
     return clr_cli_fail(&error);
 }

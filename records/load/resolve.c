@@ -4,6 +4,7 @@
 #include "records/load/state.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A compiler that fails on a few variants will fail on the rest, and each try can take minutes. */
 enum { MOST_FAILED_BUILDS = 3, MOST_TOLD = 3 };
@@ -49,7 +50,8 @@ static void pass_over(resolution *state, const clr_candidate *candidate, clrec_s
         clr_candidate_describe(&state->passed_over, candidate);
     else
         clr_text_add(&state->passed_over, "a record");
-    clr_text_printf(&state->passed_over, ": %s.", why);
+    bool is_question = *why && why[strlen(why) - 1] == '?';
+    clr_text_printf(&state->passed_over, ": %s%s", why, is_question ? "" : ".");
 }
 
 static void damaged(void *context, const clrec_error *damage)

@@ -64,6 +64,15 @@ static void fill_row(const clr_record *record, char *cells[COLUMNS])
     cells[5] = assignments(record->params);
 }
 
+/* Counts the characters of UTF-8, where printf would count bytes. */
+static size_t width_of(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++)
+        width += ((unsigned char)*text & 0xC0) != 0x80;
+    return width;
+}
+
 void clr_describe_records_table(const clr_record_list *records, clr_text *out)
 {
     static const char *const titles[COLUMNS] = {"NAME", "SHAPE",  "DEVICE",
@@ -75,13 +84,14 @@ void clr_describe_records_table(const clr_record_list *records, clr_text *out)
     for (size_t i = 0; i < records->count; i++)
         fill_row(&records->items[i], cells + (i + 1) * COLUMNS);
     for (size_t i = 0; i < count; i++) {
-        size_t width = strlen(clr_must(cells[i]));
+        size_t width = width_of(clr_must(cells[i]));
         if (width > widths[i % COLUMNS])
             widths[i % COLUMNS] = width;
     }
     for (size_t i = 0; i < count; i++) {
         bool last = i % COLUMNS == COLUMNS - 1;
-        clr_text_printf(out, "%-*s%s", last ? 0 : (int)widths[i % COLUMNS], cells[i],
+        clr_text_printf(out, "%s%*s%s", cells[i],
+                        last ? 0 : (int)(widths[i % COLUMNS] - width_of(cells[i])), "",
                         last ? "\n" : "  ");
         free(cells[i]);
     }

@@ -153,3 +153,10 @@ json_t *clr_run_summary(const clr_run *run)
         shapes, "time", times_json(run), "records",
         clr_json_text(clr_store_path(run->session->store))));
 }
+
+json_t *clr_empty_summary(void)
+{
+    const uint64_t counts[CLR_OUTCOME_COUNT] = {0};
+    return clr_must(json_pack("{snsosisisis[]}", "best", "variants", counts_json(counts), "builds",
+                              0, "resumed", 0, "tried", 0, "shapes"));
+}

@@ -10,6 +10,9 @@ json_t *clr_best_json(const clr_store *store, const clr_record *record);
 /* A new object, as `cltuner tune --json` prints it for one model of device. */
 json_t *clr_run_summary(const clr_run *run);
 
+/* A new object, as it prints it when there is no device to search on. */
+json_t *clr_empty_summary(void);
+
 /* The same for people. */
 void clr_summary_text(const json_t *summary, clr_text *out);
 void clr_best_text(const json_t *best, clr_text *out);

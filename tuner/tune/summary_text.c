@@ -140,14 +140,15 @@ static void add_times(const json_t *summary, clr_text *out)
                                     {"workers_other_ns", "first launches and set-up"}};
     const json_t *time = json_object_get(summary, "time");
     double wall_s = clr_json_number(time, "wall_ns", 0) / 1e9;
-    clr_text_printf(
-        out,
-        "%lld trials and %lld builds in %.1f s (%.1f trials/s): start %.1f s, "
-        "search %.1f s, finals %.1f s\n",
-        (long long)clr_json_int(summary, "tried", 0), (long long)clr_json_int(summary, "builds", 0),
-        wall_s, clr_json_number(summary, "tried", 0) / wall_s,
-        clr_json_number(time, "start_ns", 0) / 1e9, clr_json_number(time, "search_ns", 0) / 1e9,
-        clr_json_number(time, "finals_ns", 0) / 1e9);
+    long long tried = clr_json_int(summary, "tried", 0);
+    long long builds = clr_json_int(summary, "builds", 0);
+    clr_text_printf(out,
+                    "%lld trial%s and %lld build%s in %.1f s (%.1f trials/s): start %.1f s, "
+                    "search %.1f s, finals %.1f s\n",
+                    tried, tried == 1 ? "" : "s", builds, builds == 1 ? "" : "s", wall_s,
+                    (double)tried / wall_s, clr_json_number(time, "start_ns", 0) / 1e9,
+                    clr_json_number(time, "search_ns", 0) / 1e9,
+                    clr_json_number(time, "finals_ns", 0) / 1e9);
     double busy_ns = clr_json_number(time, "workers_busy_ns", 0);
     if (busy_ns <= 0)
         return;

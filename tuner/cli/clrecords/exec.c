@@ -23,7 +23,10 @@ static clrec_status prepare(const char *folder, bool learn, clr_wrap *wrap, clre
     clr_store *store = NULL;
     clrec_status status = clr_store_open(folder, learn, &store, error);
     if (status == CLREC_NOT_FOUND)
-        clr_error_prefix(error, "pass --learn, or run 'cltuner build' on a capture first");
+        clr_error_set(
+            error, status,
+            "there is no store at %s; pass --learn, or run 'cltuner build' on a capture first",
+            folder);
     if (status == CLREC_OK)
         status = clr_wrap_open(wrap, error);
     if (status == CLREC_OK) {

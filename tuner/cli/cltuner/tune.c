@@ -188,7 +188,7 @@ static int report(const tuning *self)
         fputs(clr_text_string(&text), as_json ? stderr : stdout);
     fflush(stdout);
     if (code != CLR_EXIT_DONE)
-        fputs("error: no variant works; the summary has the first failure of each kind\n", stderr);
+        fputs("error: no variant works; the summary says why\n", stderr);
     clr_text_free(&text);
     return code;
 }
@@ -201,6 +201,11 @@ static int run(const clr_arguments *arguments)
     clrec_error error;
     clrec_status status = tune(&self, &error);
     clr_cli_progress(NULL);
+    if (status == CLREC_NOT_FOUND && clr_json_flag(arguments->options, "json")) {
+        json_t *nothing = clr_empty_summary();
+        clr_cli_print_json(nothing);
+        json_decref(nothing);
+    }
     int code = status == CLREC_OK ? report(&self) : clr_cli_fail(&error);
     clr_cli_close_session(&self.session);
     clr_spec_clear(&self.spec);
