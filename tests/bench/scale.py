@@ -67,9 +67,9 @@ def tune(folder: Path, rack: Rack, store: str, strategy: str, budget: int) -> Ru
     summary = json.loads(output)
     assert summary["variants"]["ok"] == budget, summary["variants"]
     trials = [trial for log in logs.iterdir() for trial in json.loads(log.read_text())]
-    assert len(trials) == summary["tried"]
+    assert len(trials) == (summary["tried"] if rack.trial_s else 0)
     cpu_s = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-    # The largest of the coordinator and its hosts, so an upper bound.
+    # An upper bound: the largest of the coordinator, its hosts and this process as it forked.
     return Run(summary, cpu_s, usage.ru_maxrss * 1024 / 1e6, trials)
 
 

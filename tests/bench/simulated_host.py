@@ -2,7 +2,7 @@
 
     --via 'python3 simulated_host.py WORKERS TRIAL_S ROUND_TRIP_S LOG_FOLDER'
 
-It leaves a file in LOG_FOLDER with the start and the end of each of its workers' trials.
+It leaves a file in LOG_FOLDER with the start and the end of each trial that took any time.
 """
 
 import heapq
@@ -61,7 +61,7 @@ class Host:
         ended = began + self.trial_s * random.uniform(0.5, 1.5)
         self.free_at[worker] = ended
         if "race" in head:
-            self.trials.append((began, ended))
+            self.trials += [(began, ended)] if self.trial_s else []
             self.say(ended, worker, {"type": "built", "build_ns": int(1e9 * (ended - began))})
         times = [kernel_time_ns(item["params"]) for item in head["items"]]
         for time_ns in times:
