@@ -4,7 +4,8 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-#define CLOSE(got, want) (fabs((got) - (want)) <= atol + rtol * fabs(want) && isfinite(want))
+/* Strictly less: a device may flush a tiny difference, and a tiny tolerance, to zero. */
+#define CLOSE(got, want) (fabs((got) - (want)) < atol + rtol * fabs(want) && isfinite(want))
 
 /* `real_bytes` is the size of a floating-point scalar, or 0 to compare bits alone. */
 kernel void check(global const uchar *block, ulong guard_bytes, ulong bytes, uint pattern,

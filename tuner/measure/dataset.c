@@ -190,7 +190,9 @@ void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched)
         return;
     for (size_t at = 0; at < data->bytes; at += size) {
         bool written = !untouched || memcmp(untouched + at, data->expected + at, size) == 0;
-        if (written && memcmp(data->initial + at, data->expected + at, size) == 0)
+        double want = clr_scalar_load(&data->arg->type, data->expected + at);
+        double poison = clr_scalar_load(&data->arg->type, data->initial + at);
+        if (written && fabs(poison - want) <= data->atol + data->rtol * fabs(want))
             data->initial[at + size - 1] ^= 0x80;
     }
 }

@@ -48,9 +48,9 @@ static inline bool clr_data_is_output(const clr_data *data)
 void clr_pattern_fill(unsigned char *bytes, size_t size, uint32_t pattern, size_t phase);
 
 /*
- * Any integer may be a right result, poison too. Where the poison equals the expected value this
- * changes the poison, except where `untouched` (which may be NULL) shows the same scalar in a run
- * that began from the inverse: nobody writes those.
+ * Any integer may be a right result, poison too. Where the poison would pass for the expected value
+ * this changes the poison, except where `untouched` (which may be NULL) shows another scalar in a
+ * run that began from the inverse: nobody writes those.
  */
 void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched);
 

@@ -97,7 +97,8 @@ bool clr_data_is_right(const clr_data *data, const unsigned char *got, clr_text 
     size_t first = 0;
     size_t count = 0;
     for (size_t i = 0; i < data->bytes / type->scalar_bytes; i++)
-        if (!is_padding(type, i) && !scalar_is_right(data, got, i * type->scalar_bytes) && !count++)
+        if (!(clr_data_is_output(data) && is_padding(type, i)) &&
+            !scalar_is_right(data, got, i * type->scalar_bytes) && !count++)
             first = i;
     if (count)
         describe(data, got, first, count, why);
@@ -144,15 +145,17 @@ void clr_data_fingerprint(const clr_data *data, const unsigned char *got, json_t
     }
 }
 
-bool clr_fingerprints_agree(const json_t *a, const json_t *b)
+double clr_fingerprint_distance(const json_t *a, const json_t *b)
 {
+    double distance = json_array_size(a) == json_array_size(b) ? 0 : INFINITY;
     for (size_t i = 0; i < json_array_size(a); i++) {
         const json_t *ours = json_array_get(a, i);
         const json_t *theirs = json_array_get(b, i);
-        double difference = json_number_value(json_array_get(ours, 0)) -
-                            json_number_value(json_array_get(theirs, 0));
-        if (fabs(difference) > json_number_value(json_array_get(ours, 1)))
-            return false;
+        double difference = fabs(json_number_value(json_array_get(ours, 0)) -
+                                 json_number_value(json_array_get(theirs, 0)));
+        double allowed = json_number_value(json_array_get(ours, 1));
+        if (difference > 0)
+            distance = fmax(distance, allowed > 0 ? difference / allowed : INFINITY);
     }
-    return json_array_size(a) == json_array_size(b);
+    return distance;
 }

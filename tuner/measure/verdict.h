@@ -15,6 +15,8 @@ bool clr_data_is_plausible(const clr_data *data, const unsigned char *got, clr_t
  * agree within the tolerance have fingerprints that agree.
  */
 void clr_data_fingerprint(const clr_data *data, const unsigned char *got, json_t *fingerprint);
-bool clr_fingerprints_agree(const json_t *a, const json_t *b);
+
+/* The largest difference, in units of what is allowed: up to 1, they agree. */
+double clr_fingerprint_distance(const json_t *a, const json_t *b);
 
 #endif

@@ -113,6 +113,27 @@ void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id)
     clr_text_free(&blobs);
 }
 
+static bool has_case(const clr_job *job, int case_id)
+{
+    for (size_t i = job->result_count; i < clr_job_item_count(job); i++)
+        if (clr_job_item_case(job, i) == case_id)
+            return true;
+    return false;
+}
+
+bool clr_cases_left_to(const clr_pool *pool, const clr_job *job, const clr_job *earlier)
+{
+    const clr_pool_worker *holder = clr_worker_by_number(pool, earlier->worker);
+    for (size_t i = 0; holder && i < pool->case_count; i++) {
+        const clr_pool_case *self = &pool->cases[i];
+        if (!self->fillers[holder->device->host] &&
+            clr_digest_equal(&self->trusted_program, &earlier->program) &&
+            has_case(earlier, (int)i) && has_case(job, (int)i))
+            return true;
+    }
+    return false;
+}
+
 clr_pool_case *clr_cases_filling(const clr_pool *pool, const clr_pool_worker *worker)
 {
     for (size_t i = 0; worker->number && i < pool->case_count; i++)

@@ -145,6 +145,8 @@ static clrec_status on_unwell(clr_pool *pool, clr_pool_worker *worker, const clr
     (void)error;
     clrec_error cause;
     clr_error_set(&cause, CLREC_FAILED, "%s", clr_json_string(message->head, "message", "unwell"));
+    if (worker->job && is_duel(worker->job))
+        worker->job->culprit = (size_t)clr_json_int(message->head, "item", -1);
     suffer(pool, worker, &cause);
     return CLREC_OK;
 }

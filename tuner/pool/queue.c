@@ -80,6 +80,10 @@ static bool suits(const clr_pool_worker *worker, const clr_job *job)
 static clr_pool_worker *worker_for(clr_pool *pool, clr_job *job)
 {
     find_holder(pool, job);
+    /* The first to get a case fills it in, and any other would have to build that program again. */
+    for (const clr_job *earlier = pool->queue; earlier != job; earlier = earlier->next)
+        if (clr_cases_left_to(pool, job, earlier))
+            return NULL;
     clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
     if (holder && suits(holder, job))
         return is_free(holder) ? holder : NULL;

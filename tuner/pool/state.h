@@ -101,6 +101,8 @@ bool clr_staff_remains(const clr_pool *pool, bool judge);
 
 /* cases.c */
 void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id);
+/* Whether the worker that `earlier` waits for has built what gives `job` its expected results. */
+bool clr_cases_left_to(const clr_pool *pool, const clr_job *job, const clr_job *earlier);
 /* The case that the worker is filling in, or NULL. */
 clr_pool_case *clr_cases_filling(const clr_pool *pool, const clr_pool_worker *worker);
 /* The failure of the first of the job's cases that has one, or NULL. */

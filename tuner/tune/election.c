@@ -36,13 +36,20 @@ size_t clr_election_winner(const clr_election *election)
 {
     size_t winner = 0;
     size_t most = 0;
+    double nearest = 0;
     for (size_t i = 0; i < clr_election_voters(election); i++) {
         size_t votes = 0;
-        for (size_t k = 0; k < clr_election_voters(election); k++)
-            votes +=
-                clr_fingerprints_agree(fingerprint_of(election, i), fingerprint_of(election, k));
-        if (votes > most) {
+        double apart = 0;
+        for (size_t k = 0; k < clr_election_voters(election); k++) {
+            double distance =
+                clr_fingerprint_distance(fingerprint_of(election, i), fingerprint_of(election, k));
+            votes += distance <= 1;
+            apart += distance <= 1 ? distance : 0;
+        }
+        /* One wrong value among a million hides within the sum's tolerance, but not from this. */
+        if (votes > most || (votes == most && apart < nearest)) {
             most = votes;
+            nearest = apart;
             winner = i;
         }
     }

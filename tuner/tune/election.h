@@ -20,7 +20,7 @@ void clr_election_vote(clr_election *election, const json_t *params, const json_
 size_t clr_election_voters(const clr_election *election);
 json_t *clr_election_voter(const clr_election *election, size_t index);
 
-/* The index of the winning voter; the earliest wins a tie. */
+/* The index of the voter nearest the middle of the largest group; the earliest wins a tie. */
 size_t clr_election_winner(const clr_election *election);
 void clr_election_clear(clr_election *election);
 

@@ -1,10 +1,12 @@
 #include "tuner/tune/order.h"
 
 #include "probe/sys/alloc.h"
+#include "tuner/measure/variant.h"
 #include "tuner/space/space.h"
 #include "tuner/tune/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_POINTS_LOOKED_AT = 2000000 };
 
@@ -123,7 +125,11 @@ static clr_job *submit_program(clr_session *session, const clr_build_order *orde
 
 static void fail_order(clr_build_order *order, clr_outcome outcome, const char *message)
 {
-    clr_error_set(&order->failure, CLREC_NOT_FOUND, "%s: %s", clr_outcome_name(outcome), message);
+    if (strstr(message, CLR_SIGNATURE_MISMATCH) == message)
+        clr_error_set(&order->failure, CLREC_BAD_INPUT, "%s", message);
+    else
+        clr_error_set(&order->failure, CLREC_NOT_FOUND, "%s: %s", clr_outcome_name(outcome),
+                      message);
 }
 
 static void take_result(clr_build_order *order, const clr_job *job)

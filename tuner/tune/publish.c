@@ -66,7 +66,8 @@ static json_t *make_notes(const clr_session *session, const clr_final *final,
         if (&final->finalists[i] != winner)
             json_array_append(beaten, final->finalists[i].params);
     const json_t *earlier = json_object_get(final->record.notes, "beaten");
-    if (clr_digest_equal(&final->record.op_key, &final->target->spec->op->key))
+    if (clr_digest_equal(&final->record.op_key, &final->target->spec->op->key) &&
+        clr_json_flag(final->record.notes, "cold_cache") == session->cold_cache)
         for (size_t i = 0; i < json_array_size(earlier) && json_array_size(beaten) < MOST_BEATEN;
              i++)
             json_array_append(beaten, json_array_get(earlier, i));

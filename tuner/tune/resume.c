@@ -1,11 +1,13 @@
 /* What earlier runs left in the journals. */
 #include "probe/sys/alloc.h"
 #include "tuner/tune/run.h"
+#include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SOURCES = 16, MOST_HINTS = 20000 };
+enum { MOST_SOURCES = 16, MOST_HINTS = 20000, MOST_EARLY_TRIALS = 256 };
+static const double LATE_NEWS = 1.25;
 
 /*
  * A variant can be in the journals several times, and its latest trial counts. The first reading
@@ -46,13 +48,29 @@ static clr_digest key_of(const clr_trial *trial, bool with_params)
     return clr_hash_end(&hasher);
 }
 
-/* A failure may be the driver's, and a time-out may not have waited long enough. */
-static bool deserves_another_try(const clr_run *run, const clr_trial *trial)
+/* The limits can be overridden, so they need not be those of the earlier run. */
+static bool fits_by_now(const clr_run *run, const clr_contest *contest, const clr_trial *trial)
+{
+    if (trial->message && strstr(trial->message, CLR_REJECTED_ONCE_BUILT) == trial->message)
+        return false;
+    clr_launch *launch = NULL;
+    bool fits = clr_target_valid_launch(&contest->target, trial->params, run->session->hw, &launch,
+                                        NULL) == CLREC_OK;
+    clr_launch_destroy(launch);
+    return fits;
+}
+
+/* A failure may be the driver's, and a launch that was ended may not have had long enough. */
+static bool deserves_another_try(const clr_run *run, const clr_contest *contest,
+                                 const clr_trial *trial)
 {
     const clr_pool *pool = run->session->pool;
-    return trial->outcome != CLR_TRIAL_OK &&
-           (!clr_pool_has_driver(pool, &trial->identity->driver_key) ||
-            (trial->outcome == CLR_TRIAL_TIMED_OUT && trial->limit_ns < clr_pool_timeout_ns(pool)));
+    if (trial->outcome == CLR_TRIAL_OK)
+        return false;
+    return !clr_pool_has_driver(pool, &trial->identity->driver_key) ||
+           (trial->outcome == CLR_TRIAL_TIMED_OUT && trial->limit_ns < clr_pool_timeout_ns(pool)) ||
+           (trial->outcome == CLR_TRIAL_TOO_SLOW && !run->options.race) ||
+           (trial->outcome == CLR_TRIAL_REJECTED && fits_by_now(run, contest, trial));
 }
 
 static void hint(reading *self, const clr_contest *own, const clr_trial *trial)
@@ -81,12 +99,27 @@ static clrec_status find_latest(void *context, const char *name, const clr_trial
     reading *self = context;
     const clr_contest *contest = contest_of(self, trial);
     hint(self, contest, trial);
-    if (contest && !deserves_another_try(self->run, trial)) {
+    if (contest && !deserves_another_try(self->run, contest, trial)) {
         clr_digest key = key_of(trial, true);
         if (1 + (uint64_t)trial->ended_ns > clr_table_get(&self->latest, &key))
             clr_table_put(&self->latest, &key, 1 + (uint64_t)trial->ended_ns);
     }
     return CLREC_OK;
+}
+
+/*
+ * A run that was killed has left the binaries of all who were contenders in their time. Workers
+ * hear of a new best a little late, hence the margin.
+ */
+static void doubt_binaries(clr_run *run, const clr_contest *contest, const json_t *params,
+                           double time_ns)
+{
+    clr_launch *launch = NULL;
+    bool early = clr_contest_tried(contest) < MOST_EARLY_TRIALS;
+    if ((early || time_ns <= LATE_NEWS * clr_contest_best_ns(contest) || !contest->final.count) &&
+        clr_target_launch(&contest->target, params, &launch, NULL) == CLREC_OK)
+        clr_stock_doubt_all(run->session, &launch->build_key);
+    clr_launch_destroy(launch);
 }
 
 static clrec_status take_latest(void *context, const char *name, const clr_trial *trial,
@@ -95,7 +128,8 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
     (void)name;
     reading *self = context;
     clr_contest *contest = contest_of(self, trial);
-    if (!contest || (self->only && contest != self->only) || deserves_another_try(self->run, trial))
+    if (!contest || (self->only && contest != self->only) ||
+        deserves_another_try(self->run, contest, trial))
         return CLREC_OK;
     clr_digest key = key_of(trial, true);
     if (clr_table_get(&self->latest, &key) != 1 + (uint64_t)trial->ended_ns)
@@ -107,6 +141,8 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
         return CLREC_OK;
     /* In the spec's own order and spelling. */
     json_t *params = clr_must(clr_domain_params(domain, contest->point));
+    if (trial->outcome == CLR_TRIAL_OK)
+        doubt_binaries(self->run, contest, params, (double)trial->time_ns);
     clrec_status status = clr_contest_score(contest, params, trial->outcome, (double)trial->time_ns,
                                             trial->message, true, error);
     json_decref(params);

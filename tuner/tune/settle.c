@@ -59,7 +59,8 @@ static bool still_stands(clr_session *session, const clr_target *target, const c
 /* An earlier run's variant lost its binary when it lost, unless that run was cut off. */
 static bool has_lost_before(clr_session *session, clr_finalist *finalist, const clr_record *record)
 {
-    if (!finalist->resumed || json_equal(finalist->params, record->params))
+    if (!finalist->resumed || json_equal(finalist->params, record->params) ||
+        clr_json_flag(record->notes, "cold_cache") != session->cold_cache)
         return false;
     const json_t *beaten = json_object_get(record->notes, "beaten");
     for (size_t i = 0; i < json_array_size(beaten); i++)

@@ -109,12 +109,12 @@ void clr_stock_lend(const clr_session *session, const clr_text *binary, clr_job 
     clr_must(job->payload.data);
 }
 
-static bool is_kept(clr_store *store, const clr_binary *binary)
+static bool is_kept(const clr_session *session, const clr_binary *binary)
 {
     clr_text bytes = {0};
     json_t *notes = NULL;
-    bool kept = clr_store_get_binary(store, binary, &bytes, &notes, NULL) == CLREC_OK &&
-                clr_json_flag(notes, "kept");
+    bool kept = clr_store_get_binary(session->store, binary, &bytes, &notes, NULL) == CLREC_OK &&
+                (session->keep_all || clr_json_flag(notes, "kept"));
     clr_text_free(&bytes);
     json_decref(notes);
     return kept;
@@ -124,7 +124,7 @@ clrec_status clr_stock_sweep(clr_session *session, const char *name, clrec_error
 {
     clrec_status status = CLREC_OK;
     for (size_t i = 0; i < session->on_trial_count && status == CLREC_OK; i++)
-        if (!is_kept(session->store, &session->on_trial[i]))
+        if (!is_kept(session, &session->on_trial[i]))
             status = clr_store_drop_binary(session->store, name, &session->on_trial[i], error);
     free(session->on_trial);
     session->on_trial = NULL;

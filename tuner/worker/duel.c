@@ -8,6 +8,7 @@
 #include "tuner/worker/programs.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { LEAST_ROUNDS = 5, SETTLED_ROUNDS = 15 };
 static const int64_t WARM_UP_NS = 50 * CLR_NS_PER_MS;
@@ -88,6 +89,13 @@ static void report(clr_worker *worker, const clr_samples *samples)
                     NULL, 0);
 }
 
+static _Noreturn void fail_item(clr_worker *worker, const clrec_error *error)
+{
+    json_t *head = json_pack("{sssI}", "type", "unwell", "item", (json_int_t)worker->item);
+    clr_worker_send(worker, clr_message_put_error(head, error), NULL, 0);
+    _exit(1);
+}
+
 void clr_serve_duel(clr_worker *worker, const clr_message *message)
 {
     const json_t *items = json_object_get(message->head, "items");
@@ -101,7 +109,7 @@ void clr_serve_duel(clr_worker *worker, const clr_message *message)
     clr_worker_lock(worker);
     if (run_rounds(worker, entries, count, clr_json_int(message->head, "budget_ns", 0), &error) !=
         CLREC_OK)
-        clr_worker_give_up(worker, &error);
+        fail_item(worker, &error);
     clr_worker_unlock(worker);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
     for (size_t i = 0; i < count; i++) {

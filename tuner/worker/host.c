@@ -87,6 +87,11 @@ static void from_child(host *self, clr_child *child, const clr_message *message)
         child->holds_lock = false;
         self->released_ns[child->lock] = clr_now_ns();
     } else {
+        /* What it printed for this job must not be shown with a later variant's crash. */
+        if (clr_message_is(message, "done")) {
+            clr_fd_read_tail(&child->output, &child->output_tail);
+            clr_text_free(&child->output_tail);
+        }
         clr_channel_post(&self->link, child->number, json_incref(message->head), message->payload,
                          message->payload_size);
     }

@@ -24,8 +24,9 @@
  *                                                        -> built, result for each item, done
  *   duel      items [{case, params, program}], budget_ns -> result for each item, done
  *   assemble  options; PTX                               -> done, with a cubin
- * A `result` has outcome, message, time_ns, spread_ns, launches, wait_ns, device_ns, and retire if
- * the worker ends after it. `unwell` also ends a worker, for a cause that is not the variant's.
+ * A `result` has outcome, message, time_ns, spread_ns, launches, wait_ns, device_ns, in_build if
+ * the program did not build, and retire if the worker ends after it. `unwell` also ends a worker,
+ * for a cause that is not a variant's, unless it names a duel's `item`.
  * A failed request's answer has status and message.
  *
  * From a worker to its host
@@ -41,6 +42,9 @@
 #define CLR_PHASE_BUILD "build"
 #define CLR_PHASE_FIRST_LAUNCH "first launch" /* on a CPU, until the code has been made */
 #define CLR_PHASE_LAUNCH "launch"
+
+/* Begins the message of a rejection that only the built kernel could show. */
+#define CLR_REJECTED_ONCE_BUILT "as built, "
 
 /* A case's `truth`. */
 #define CLR_TRUTH_SPEC "spec"   /* what the spec says, or else the `anchor` or the `mirror` */

@@ -56,7 +56,11 @@ static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_erro
     clr_worker *worker = attempt->worker;
     clr_rig *rig = &attempt->subject->rig;
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
-    CLR_TRY(clr_rig_bind(rig, variant, error));
+    clrec_status status = clr_rig_bind(rig, variant, error);
+    if (status != CLREC_OK && worker->has_launched &&
+        !strstr(error->message, CLR_SIGNATURE_MISMATCH))
+        clr_worker_give_up(worker, error);
+    CLR_TRY(status);
     if (clr_rig_reset(rig, error) != CLREC_OK)
         clr_worker_give_up(worker, error);
     const clr_launch_observer observer = {observe, attempt};
@@ -132,6 +136,7 @@ static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
         /* Some drivers add a few bytes of their own, which the limit does not count. */
         if (bytes > stand->local_mem_bytes + 64) {
             clr_text_printf(&attempt->message,
+                            CLR_REJECTED_ONCE_BUILT
                             "'%s' needs %llu bytes of local memory, and the device has %llu",
                             step->kernel, (unsigned long long)bytes,
                             (unsigned long long)stand->local_mem_bytes);
@@ -150,6 +155,9 @@ void clr_attempt_run(clr_attempt *attempt)
     /* Mali compiles here. */
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
     clrec_status status = clr_variant_create(&variant, attempt->launch, attempt->program, &error);
+    /* An earlier variant may have spoilt the context; a fresh worker will tell. */
+    if (status == CLREC_OPENCL && worker->has_launched)
+        clr_worker_give_up(worker, &error);
     if (status == CLREC_OPENCL)
         attempt->outcome = CLR_TRIAL_BUILD_FAILED;
     if (status == CLREC_OK && !attempt->subject->bare)
@@ -175,12 +183,13 @@ void clr_attempt_report(clr_attempt *attempt)
     clr_estimate estimate = clr_samples_estimate(&attempt->samples);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
     json_t *result = json_pack(
-        "{sssssosIsIsIsIsIsbso*}", "type", "result", "outcome", clr_outcome_name(attempt->outcome),
-        "message", clr_json_text(clr_text_string(&attempt->message)), "time_ns",
+        "{sssssosIsIsIsIsIsbsbso*}", "type", "result", "outcome",
+        clr_outcome_name(attempt->outcome), "message",
+        clr_json_text(clr_text_string(&attempt->message)), "time_ns",
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
-        "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "fingerprint",
-        attempt->fingerprint);
+        "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "in_build",
+        !attempt->program, "fingerprint", attempt->fingerprint);
     clr_worker_send(worker, result, NULL, 0);
     if (attempt->retire)
         _exit(1);

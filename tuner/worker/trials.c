@@ -45,8 +45,12 @@ static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contend
     bool works = attempt->outcome == CLR_TRIAL_OK;
     if (works && !built->binary.size)
         json_object_set_new(built->launched, clr_launch_code_key(attempt->launch).hex, json_true());
-    double bar_ns = attempt->subject->bar_ns;
-    bool close = bar_ns <= 0 || clr_samples_estimate(&attempt->samples).median <= bar_ns;
+    clr_case *subject = attempt->subject;
+    double time_ns = clr_samples_estimate(&attempt->samples).median;
+    bool close = subject->bar_ns <= 0 || time_ns <= subject->bar_ns;
+    /* The next item starts before the coordinator can have answered. */
+    if (works && time_ns > 0 && (subject->best_ns <= 0 || time_ns < subject->best_ns))
+        subject->best_ns = time_ns;
     clr_attempt_report(attempt);
     return works && (close || any_is_contender);
 }

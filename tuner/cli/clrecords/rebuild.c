@@ -28,6 +28,8 @@ static void make_order(const clr_session *session, const clr_record *record, con
         order->failure = error;
     order->target.anchor = json_incref(json_object_get(record->notes, "anchor"));
     order->final.notes = json_copy(record->notes);
+    /* It describes the time, which is taken anew. */
+    json_object_del(order->final.notes, "cold_cache");
 }
 
 static clrec_status rebuild_for_model(rebuilding *self, clrec_error *error)
