@@ -34,6 +34,13 @@ def test_a_launcher_may_hold_back_all_but_whole_lines():
     assert_each_tried_once([0])
 
 
+def test_a_machine_with_no_driver_builds_for_the_far_ends_device():
+    link = ["--via", f"env OCL_ICD_VENDORS={OCLGRIND_ICD}"]
+    no_driver = {"OCL_ICD_VENDORS": Path.cwd()}
+    run("cltuner", "build", write_spec([0, 1]), "--params", "V=1", *link, env=no_driver)
+    run("clrecords", "run", "tuning-records", "fill", "--no-compile")
+
+
 def test_a_remote_failure_keeps_its_exit_code_and_names_the_link():
     assert "env A=1: " in run("clprobe", "--via", "env A=1", "--device", 7, code=3).stderr
     assert "--via" in run("clprobe", "--worker-path", "x", code=2).stderr
@@ -71,7 +78,10 @@ def test_a_launcher_that_is_missing_or_silent_is_explained():
         ("""'a b' "c d" e\\ f '' g'h'"i" """, ["a b", "c d", "e f", "", "ghi"]),
         (r""" "a\"b\\c\d\$" 'e\f' \' """, ['a"b\\c\\d$', "e\\f", "'"]),
         ("a \\\n b\\\nc", ["a", "bc"]),
-        ("$HOME ~ * ; | >x `id` $(id) #", "$HOME ~ * ; | >x `id` $(id) #".split()),
+        (
+            "$HOME ~ * ; | >x `id` $(id) #",
+            ["$HOME", "~", "*", ";", "|", ">x", "`id`", "$(id)", "#"],
+        ),
     ],
 )
 def test_the_command_is_split_like_a_shells_and_not_expanded(text, words):

@@ -125,19 +125,19 @@ static bool is_lost(const clr_pool *pool, const clr_pool_worker *worker)
 static void move_judge(clr_pool *pool)
 {
     clr_pool_worker *judge = &pool->workers[0];
-    for (size_t i = 0; i < 2 * pool->device_count; i++) {
-        clr_host_state own = pool->hosts[judge->device->host].state;
-        if (own == CLR_HOST_UP)
-            return;
-        const clr_pool_device *other = &pool->devices[i % pool->device_count];
+    const clr_pool_device *own = judge->device;
+    clr_host_state own_state = pool->hosts[own->host].state;
+    for (size_t i = 0; i < pool->device_count && own_state != CLR_HOST_UP; i++) {
+        const clr_pool_device *other = &pool->devices[i];
         clr_host_state state = pool->hosts[other->host].state;
-        bool suits =
-            i < pool->device_count
-                ? state == CLR_HOST_UP && clr_digest_equal(&other->identity.driver_key,
-                                                           &judge->device->identity.driver_key)
-                : own == CLR_HOST_GONE && state != CLR_HOST_GONE;
-        if (suits && other->model == pool->model)
+        if (other->model != pool->model || state == CLR_HOST_GONE)
+            continue;
+        bool same_driver = clr_digest_equal(&other->identity.driver_key, &own->identity.driver_key);
+        bool ideal = same_driver && state == CLR_HOST_UP;
+        if (ideal || own_state == CLR_HOST_GONE)
             judge->device = other;
+        if (ideal)
+            return;
     }
 }
 
