@@ -37,9 +37,13 @@ bool clr_record_is_ready(clr_session *session, const clr_record *record)
     for (size_t i = 0; i < record->binary_count; i++) {
         const clr_binary *binary = &record->binaries[i];
         clr_text bytes = {0};
-        intact &= clr_store_get_binary(session->store, binary, &bytes, NULL, NULL) == CLREC_OK;
-        has_ours |=
+        bool ours =
             clr_digest_equal(&binary->driver_key, &clr_pool_identity(session->pool)->driver_key);
+        json_t *notes = NULL; /* asking checks their file, which a rebuild of ours would mend */
+        intact &= clr_store_get_binary(session->store, binary, &bytes, ours ? &notes : NULL,
+                                       NULL) == CLREC_OK;
+        has_ours |= ours;
+        json_decref(notes);
         clr_text_free(&bytes);
     }
     return has_ours && intact;
