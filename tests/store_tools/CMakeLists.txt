@@ -7,3 +7,6 @@ target_link_libraries(store_faults PRIVATE clr_settings)
 set_target_properties(store_writer bench_store store_faults PROPERTIES C_VISIBILITY_PRESET default
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+# It is also loaded into launchers, which have no sanitizer runtime.
+target_compile_options(store_faults PRIVATE -fno-sanitize=all)
+target_link_options(store_faults PRIVATE -fno-sanitize=all)
