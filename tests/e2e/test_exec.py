@@ -8,6 +8,7 @@ import pytest
 from clients import fill, scene, write_fill
 from layer import COLD, COMPILING, DEBUG, counts, execute, execute_without_compiling, plain
 from programs import BUILD, run
+from replay_driver import recording, replay
 
 
 def test_a_learned_program_behaves_as_a_compiled_one():
@@ -123,3 +124,18 @@ def test_the_environment_variables_alone():
 
 def test_a_missing_store_says_what_to_do():
     assert "--learn" in run("clrecords", "exec", "store", "--", "true", code=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("version", "at_once"),
+    [("OpenCL 3.0 CUDA 13.0.97", True), ("OpenCL 3.0 PoCL 7.1  Linux, REMOTE, CUDA", False)],
+)
+def test_only_nvidias_binary_is_learned_as_soon_as_it_is_built(version, at_once):
+    """PoCL's has no code for a work size until that has been launched."""
+    machine = recording("nvidia_gtx560m")
+    machine["platforms"][0]["CL_PLATFORM_VERSION"] = version
+    write_fill()
+    # The client gives up after reading the build log, since this driver lists no kernels.
+    execute(fill(), "--learn", env=replay(machine, log="calls"), code=None)
+    calls = Path("calls").read_text()
+    assert (calls.index("CL_PROGRAM_BINARIES") < calls.rindex("clGetProgramBuildInfo")) == at_once

@@ -37,6 +37,15 @@ static cl_kernel create_kernel(cl_program handle, const char *name, cl_int *code
     return replay_created(kernel, CL_SUCCESS, code);
 }
 
+/* The driver does not parse the source, so it cannot list the kernels. */
+static cl_int create_kernels(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count)
+{
+    (void)program, (void)room, (void)kernels;
+    if (count)
+        *count = 0;
+    return CL_INVALID_OPERATION;
+}
+
 static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     (void)value;
@@ -137,6 +146,7 @@ static cl_int get_sub_group_info(cl_kernel kernel, cl_device_id device,
 void replay_add_kernels(cl_icd_dispatch *table)
 {
     table->clCreateKernel = create_kernel;
+    table->clCreateKernelsInProgram = create_kernels;
     table->clSetKernelArg = set_kernel_arg;
     table->clGetKernelInfo = get_kernel_info;
     table->clGetKernelArgInfo = get_arg_info;

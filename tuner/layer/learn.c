@@ -122,8 +122,11 @@ clr_lesson *clr_lesson_begin(cl_program program, const clr_build *build)
     lesson->first_read_counts = platform_says(build->devices[0], "PoCL");
     lesson->device_count = build->device_count;
     memcpy(lesson->devices, build->devices, build->device_count * sizeof(cl_device_id));
-    /* NVIDIA's binary is complete, and its driver may be gone by the time that we exit. */
-    if (platform_says(build->devices[0], "CUDA"))
+    /*
+     * NVIDIA's binary is complete, and its driver may be gone by the time that we exit. PoCL's
+     * version lists CUDA too, if it was built with that back end.
+     */
+    if (!lesson->first_read_counts && platform_says(build->devices[0], "CUDA"))
         store(lesson);
     else
         store_at_exit(NULL, CL_COMPLETE, NULL);
