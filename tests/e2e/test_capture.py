@@ -5,12 +5,13 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from clients import fill, scene, write_fill
-from layer import args_of, assert_reproduced, capture, data, specs_of
+from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 from programs import BUILD, command, run
 
 
@@ -184,3 +185,14 @@ def test_the_layer_is_found_beside_a_moved_program(tmp_path):
         "clInitLayer",
         "clInitLayerWithProperties",
     ]
+
+
+def test_a_queue_lists_the_properties_that_it_was_given():
+    script = (
+        "import pyopencl as cl; queue = cl.CommandQueue(cl.create_some_context(False));"
+        "print(queue.get_info(cl.command_queue_info.PROPERTIES_ARRAY))"
+    )
+    program = [sys.executable, "-c", script]
+    captured = run("cltuner", "capture", "--out", "out", "--", *program)
+    expected = plain(program).stdout
+    assert expected.startswith("[") and captured.stdout.startswith(expected)
