@@ -9,7 +9,7 @@
 
 static const int64_t DUEL_NS_EACH = 120 * CLR_NS_PER_MS, LEAST_DUEL_NS = 250 * CLR_NS_PER_MS;
 /* A cubin this much slower than its PTX was not made as OpenCL would make it. */
-static const double SLOWER_CUBIN = 1.15;
+static const double SLOWER_CUBIN = 1.15, JITTER_NS = 10000;
 enum { MOST_DUEL_MISHAPS = 3 };
 
 static void set_outcome(clr_finalist *finalist, clr_outcome outcome, const char *message)
@@ -87,36 +87,6 @@ clrec_status clr_finalist_prove(clr_session *session, clr_finalist *finalist, cl
     return try_binary(session, finalist, NULL, NULL, error);
 }
 
-clrec_status clr_finalist_prove_fallback(clr_session *session, clr_finalist *finalist,
-                                         clrec_error *error)
-{
-    clr_text *native = &finalist->binaries.of_kind[CLR_BINARY_NATIVE];
-    clr_text *portable = &finalist->binaries.of_kind[CLR_BINARY_PORTABLE];
-    if (!native->size || !portable->size)
-        return CLREC_OK;
-    int64_t native_ns = 0;
-    int64_t portable_ns = 0;
-    bool timed = finalist->samples.count > 0;
-    CLR_TRY(try_binary(session, finalist, portable, timed ? &portable_ns : NULL, error));
-    if (finalist->outcome != CLR_TRIAL_OK) {
-        clr_text_free(portable);
-        set_outcome(finalist, CLR_TRIAL_OK, "");
-        return CLREC_OK;
-    }
-    if (!timed ||
-        clr_samples_estimate(&finalist->samples).median < SLOWER_CUBIN * (double)portable_ns)
-        return CLREC_OK;
-    /* The two were timed in different ways: time them alike before believing it. */
-    CLR_TRY(try_binary(session, finalist, native, &native_ns, error));
-    if (finalist->outcome != CLR_TRIAL_OK ||
-        (double)native_ns > SLOWER_CUBIN * (double)portable_ns) {
-        clr_text_free(native);
-        finalist->samples = (clr_samples){.ns = {(double)portable_ns}, .count = 1};
-    }
-    set_outcome(finalist, CLR_TRIAL_OK, "");
-    return CLREC_OK;
-}
-
 static void take_samples(clr_finalist *finalist, const clr_result *result)
 {
     const json_t *times = json_object_get(result->head, "samples");
@@ -176,4 +146,46 @@ clrec_status clr_finalists_duel(clr_session *session, clr_finalist *finalists, s
             if (finalists[i].outcome == CLR_TRIAL_OK)
                 CLR_TRY(clr_finalist_prove(session, &finalists[i], error));
     }
+}
+
+static bool is_slower(double native_ns, double portable_ns)
+{
+    return native_ns > SLOWER_CUBIN * portable_ns + JITTER_NS;
+}
+
+/* Both are loaded. One timing can mislead, so a cubin goes only if it also loses in turns. */
+static clrec_status drop_slower_cubin(clr_session *session, clr_finalist *finalist,
+                                      const clr_digest *cubin, clrec_error *error)
+{
+    clr_finalist pair[] = {*finalist, *finalist};
+    clrec_error mishap;
+    size_t culprit;
+    pair[0].loaded = *cubin;
+    CLR_TRY(duel_once(session, pair, CLR_COUNT(pair), &mishap, &culprit, error));
+    if (mishap.status == CLREC_OK && is_slower(clr_samples_estimate(&pair[0].samples).median,
+                                               clr_samples_estimate(&pair[1].samples).median)) {
+        clr_text_free(&finalist->binaries.of_kind[CLR_BINARY_NATIVE]);
+        finalist->samples = pair[1].samples;
+    }
+    return CLREC_OK;
+}
+
+clrec_status clr_finalist_prove_fallback(clr_session *session, clr_finalist *finalist,
+                                         clrec_error *error)
+{
+    clr_text *portable = &finalist->binaries.of_kind[CLR_BINARY_PORTABLE];
+    if (!finalist->binaries.of_kind[CLR_BINARY_NATIVE].size || !portable->size)
+        return CLREC_OK;
+    clr_digest cubin = finalist->loaded;
+    int64_t portable_ns = 0;
+    bool timed = finalist->samples.count > 0;
+    CLR_TRY(try_binary(session, finalist, portable, timed ? &portable_ns : NULL, error));
+    if (finalist->outcome != CLR_TRIAL_OK) {
+        clr_text_free(portable);
+        set_outcome(finalist, CLR_TRIAL_OK, "");
+        return CLREC_OK;
+    }
+    return is_slower(clr_samples_estimate(&finalist->samples).median, (double)portable_ns)
+               ? drop_slower_cubin(session, finalist, &cubin, error)
+               : CLREC_OK;
 }
