@@ -45,6 +45,11 @@ def test_a_pipeline_is_fused_or_staged_and_its_record_runs():
     assert run_json("clrecords", "run", "records", "pipeline", "--no-compile")["correct"] is True
 
 
+def test_a_variant_that_shares_the_references_program_counts_as_a_build():
+    summary = tune(SPECS / "pipeline/pipeline.json", "--jobs", 1)
+    assert (summary["builds"], outcomes(summary)) == (2, {"ok": 2})
+
+
 def test_shapes_and_launch_only_parameters_add_no_builds():
     spec = SPECS / "shapes/shapes.json"
     shapes = [word for n in (10, 100, 333) for word in ("--shape", f"n={n}")]

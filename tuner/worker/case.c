@@ -154,7 +154,8 @@ static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *
     clr_built *built = clr_programs_find(worker, launch->build_key.hex);
     if (!built) {
         built = clr_programs_build(worker, launch->build_key.hex, launch, false);
-        if (launch->unit == &self->op->unit)
+        built->uncounted = launch->unit != &self->op->unit;
+        if (!built->uncounted)
             clr_worker_send(worker, json_pack("{ss}", "type", "built"), NULL, 0);
     }
     if (!built->program)

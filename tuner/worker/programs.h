@@ -11,6 +11,7 @@ typedef struct clr_built {
     cl_program program; /* NULL if the build failed */
     clr_text log;       /* why it failed */
     bool from_binary;
+    bool uncounted;   /* built for a reference kernel, and not yet as a variant too */
     json_t *launched; /* the clr_launch_code_key of each launch so far, as an object's keys */
     clr_text binary;  /* once read; PoCL gives the same bytes at every later read */
 } clr_built;

@@ -12,8 +12,14 @@ static clr_built *obtain(clr_worker *worker, const clr_message *message, const c
 {
     const char *id = clr_json_string(message->head, "program", "");
     clr_built *built = clr_programs_find(worker, id);
-    if (built && !clr_json_flag(message->head, "rebuild"))
+    if (built && !clr_json_flag(message->head, "rebuild")) {
+        /* A reference in the tuned kernel's file is built with one variant's macros. */
+        if (built->uncounted && !message->payload_size) {
+            built->uncounted = false;
+            clr_worker_send(worker, json_pack("{ss}", "type", "built"), NULL, 0);
+        }
         return built;
+    }
     if (built)
         clr_programs_forget(worker, built);
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
