@@ -3,7 +3,8 @@
 /* The work is cubic in the rows, so a long search is modelled by a part of its results. */
 enum { MOST_FITTED = 192, MOST_FINISHED = 384, MOST_PENDING = 128, MOST_BETWEEN_FITS = 128 };
 /* A large pool asks hundreds of times a second, and stands idle while the model thinks. */
-enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8, HASTY_FINISHED = 128, HASTY_ROWS = 448 };
+enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8 };
+enum { HASTY_FINISHED = 128, HASTY_PENDING = 32, HASTY_ROWS = 320 };
 _Static_assert(MOST_FINISHED + MOST_PENDING < (int)CLR_MOST_ROWS, "a rebuilt process has room");
 
 /* Before any result, the prior is expected to carry over by this much, with this weight. */
@@ -45,7 +46,7 @@ static void add_row(clr_surrogate *surrogate, const clr_result *result, double t
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point)
 {
     clr_results *pending = &surrogate->pending;
-    if (pending->count == MOST_PENDING)
+    if (pending->count == (surrogate->stride > 1 ? HASTY_PENDING : MOST_PENDING))
         clr_results_remove(pending, 0);
     clr_results_add(pending, point, surrogate->features.domain->axis_count, 0);
     surrogate->stale |=
