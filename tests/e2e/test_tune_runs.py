@@ -60,8 +60,9 @@ def test_ctrl_c_stores_the_best_so_far():
 
 
 def test_the_time_limit_ends_a_search_that_would_hang_and_progress_is_plain():
+    tune(write_spec([1], own_builds=True), store="rehearsal")  # fills the driver's cache
     spec = write_spec([1, 0], own_builds=True)
-    options = ["--jobs", 1, "--time-limit", 3, "--timeout", 600, "--json"]
+    options = ["--jobs", 1, "--time-limit", 8, "--timeout", 600, "--json"]
     done = shimmed("cltuner", "tune", spec, *options, plan="0:hang_build")
     summary = json.loads(done.stdout)
     assert (summary["stopped"], winner(summary), counts(summary)) == ("time_limit", 1, {"ok": 1})
