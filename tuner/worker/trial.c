@@ -23,7 +23,9 @@ static void begin_launch(clr_attempt *attempt)
 {
     int64_t limit_ns = attempt->worker->timeout_ns;
     double cut_ns = fmax(CUT_TIMES_BEST * best_ns(attempt), LEAST_CUT_NS);
-    if (best_ns(attempt) > 0 && cut_ns + LEAST_SAVING_NS <= (double)limit_ns)
+    /* Flushing the cache takes time that is not the variant's. */
+    bool may_cut = best_ns(attempt) > 0 && !attempt->worker->stand.cold_cache;
+    if (may_cut && cut_ns + LEAST_SAVING_NS <= (double)limit_ns)
         limit_ns = (int64_t)cut_ns;
     attempt->worker->has_launched = true;
     clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH, limit_ns);
@@ -56,6 +58,10 @@ static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_erro
     clr_worker *worker = attempt->worker;
     clr_rig *rig = &attempt->subject->rig;
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    /* The first flush builds a kernel, which must not count against a launch's limit. */
+    if (worker->stand.cold_cache && !worker->stand.sweep &&
+        clr_stand_sweep_cache(&worker->stand, error) != CLREC_OK)
+        clr_worker_give_up(worker, error);
     clrec_status status = clr_rig_bind(rig, variant, error);
     if (status != CLREC_OK && worker->has_launched &&
         !strstr(error->message, CLR_SIGNATURE_MISMATCH))
