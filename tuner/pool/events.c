@@ -96,9 +96,9 @@ static clrec_status on_done(clr_pool *pool, clr_pool_worker *worker, const clr_m
     return CLREC_OK;
 }
 
-static void fail_case(clr_pool *pool, clr_pool_worker *worker, const clrec_error *cause)
+static void fail_case(clr_pool *pool, clr_pool_worker *worker, clr_pool_case *filling,
+                      const clrec_error *cause)
 {
-    clr_pool_case *filling = clr_cases_filling(pool, worker);
     if (filling && !filling->failure) {
         filling->failure = clr_alloc(1, sizeof *cause);
         *filling->failure = *cause;
@@ -118,9 +118,7 @@ static clrec_status on_filled(clr_pool *pool, clr_pool_worker *worker, const clr
         pool->cases[id].fillers[worker->device->host] = CLR_CASE_FILLED;
         return CLREC_OK;
     }
-    if (!pool->cases[id].failure)
-        pool->cases[id].failure = memcpy(clr_alloc(1, sizeof cause), &cause, sizeof cause);
-    clr_queue_return(pool, dismiss(pool, worker));
+    fail_case(pool, worker, &pool->cases[id], &cause);
     return CLREC_OK;
 }
 
@@ -218,7 +216,7 @@ static clrec_status on_died(clr_pool *pool, clr_pool_worker *worker, const clr_m
     if (strcmp(clr_json_string(message->head, "phase", ""), CLR_PHASE_REFERENCE) == 0 &&
         !clr_json_flag(message->head, "killed") && clr_cases_filling(pool, worker)) {
         cause.status = CLREC_BAD_INPUT;
-        fail_case(pool, worker, &cause);
+        fail_case(pool, worker, clr_cases_filling(pool, worker), &cause);
     } else if (is_variants_fault(worker, message->head)) {
         blame(pool, worker, message->head, &cause);
     } else {

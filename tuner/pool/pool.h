@@ -32,6 +32,10 @@ size_t clr_pool_device_count(const clr_pool *pool);
 bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key);
 int64_t clr_pool_timeout_ns(const clr_pool *pool);
 
+/* Of hw.json. */
+bool clr_hw_is_cpu(const json_t *hw);
+bool clr_hw_is_nvidia(const json_t *hw);
+
 /* What one worker holds, for sizing the pool. */
 typedef struct clr_footprint {
     uint64_t buffer_bytes; /* what kernels are given */

@@ -10,9 +10,14 @@ static const double PROCESS_BYTES = 400e6, CONTEXT_BYTES = 500e6;
 static const double USABLE_SHARE = 0.8;
 enum { MOST_MISHAPS = 3 };
 
-static bool is_cpu(const clr_pool_device *device)
+bool clr_hw_is_cpu(const json_t *hw)
 {
-    return strcmp(clr_json_string(json_object_get(device->hw, "device"), "type", ""), "cpu") == 0;
+    return strcmp(clr_json_string(json_object_get(hw, "device"), "type", ""), "cpu") == 0;
+}
+
+bool clr_hw_is_nvidia(const json_t *hw)
+{
+    return strcmp(clr_json_string(hw, "vendor_family", ""), "nvidia") == 0;
 }
 
 static size_t device_capacity(const clr_pool *pool, const clr_pool_device *device,
@@ -24,9 +29,10 @@ static size_t device_capacity(const clr_pool *pool, const clr_pool_device *devic
         sharers += pool->devices[i].host == device->host && pool->devices[i].model == pool->model;
     double count = (double)clr_json_int(pool->options, "jobs", host->cores) / sharers;
     if (!json_object_get(pool->options, "jobs")) {
-        bool unified = is_cpu(device) || clr_json_flag(device->hw, "host_unified_memory");
-        double held =
-            (double)(footprint->buffer_bytes + (is_cpu(device) ? 0 : footprint->data_bytes));
+        bool unified =
+            clr_hw_is_cpu(device->hw) || clr_json_flag(device->hw, "host_unified_memory");
+        double held = (double)(footprint->buffer_bytes +
+                               (clr_hw_is_cpu(device->hw) ? 0 : footprint->data_bytes));
         double host_room =
             USABLE_SHARE * (double)host->memory_bytes - (double)footprint->data_bytes;
         double device_room = USABLE_SHARE * clr_json_number(device->hw, "global_mem_bytes", 0);
@@ -97,12 +103,11 @@ static void start(clr_pool *pool, clr_pool_worker *worker)
     /* A machine's CPU devices share its cores, and so one lock. */
     clr_worker_post(pool, worker,
                     json_pack("{sssisb}", "type", "start", "lock",
-                              is_cpu(device) ? 0 : 1 + (int)device->place, "exclusive",
-                              is_cpu(device)),
+                              clr_hw_is_cpu(device->hw) ? 0 : 1 + (int)device->place, "exclusive",
+                              clr_hw_is_cpu(device->hw)),
                     NULL);
     char index[24];
     snprintf(index, sizeof index, "%lld", (long long)clr_json_int(device->hw, "index", 0));
-    bool nvidia = strcmp(clr_json_string(device->hw, "vendor_family", ""), "nvidia") == 0;
     clr_worker_post(pool, worker,
                     json_pack("{sssssssssIsssbsb}", "type", "open", "device", index, "model",
                               device->identity.model_key.hex, "driver",
@@ -110,7 +115,7 @@ static void start(clr_pool *pool, clr_pool_worker *worker)
                               (json_int_t)clr_pool_timeout_ns(pool), "check",
                               clr_json_string(pool->options, "check", "auto"), "cold_cache",
                               clr_json_flag(pool->options, "cold-cache"), "assembler",
-                              worker->is_judge && nvidia),
+                              worker->is_judge && clr_hw_is_nvidia(device->hw)),
                     NULL);
 }
 

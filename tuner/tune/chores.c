@@ -1,8 +1,6 @@
 #include "records/base/clock.h"
 #include "tuner/tune/run.h"
 
-#include <string.h>
-
 static const int64_t DRIFT_PERIOD_NS = 4 * CLR_NS_PER_S;
 /* A slow yardstick is read less often, so that readings take little of the device's time. */
 static const double DRIFT_PERIOD_RUNS = 200;
@@ -88,13 +86,12 @@ static void assemble_a_leader(clr_run *run, clr_contest *contest)
 void clr_run_do_chores(clr_run *run)
 {
     const json_t *hw = run->session->hw;
-    bool is_cpu = strcmp(clr_json_string(json_object_get(hw, "device"), "type", ""), "cpu") == 0;
     /* A context on a GPU takes seconds to make, so the judge starts with the others. */
-    if (!is_cpu && clr_pool_open_jobs(run->session->pool))
+    if (!clr_hw_is_cpu(hw) && clr_pool_open_jobs(run->session->pool))
         clr_pool_call_judge(run->session->pool);
     for (size_t i = 0; i < run->contest_count; i++) {
         read_drift(run, &run->contests[i]);
-        if (strcmp(clr_json_string(hw, "vendor_family", ""), "nvidia") == 0)
+        if (clr_hw_is_nvidia(hw))
             assemble_a_leader(run, &run->contests[i]);
     }
 }
