@@ -111,11 +111,13 @@ clrec_status clr_bench_rig_run(clr_bench_rig *rig, clr_bench_rig_launch launch,
     cl_int code = clSetKernelArg(kernel, 2, sizeof launch.count, &launch.count);
     if (code == CL_SUCCESS)
         code = clSetKernelArg(kernel, 3, sizeof launch.other, &launch.other);
+    int64_t began_ns = clr_now_ns();
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &global, &launch.group, 0, NULL,
                                       &event);
     if (code == CL_SUCCESS)
         code = clWaitForEvents(1, &event);
+    int64_t wall_ns = clr_now_ns() - began_ns;
     cl_ulong at_ns[CLR_COUNT(moments)] = {0};
     for (size_t i = 0; code == CL_SUCCESS && i < CLR_COUNT(moments); i++)
         code = clGetEventProfilingInfo(event, moments[i], sizeof at_ns[i], &at_ns[i], NULL);
@@ -123,6 +125,8 @@ clrec_status clr_bench_rig_run(clr_bench_rig *rig, clr_bench_rig_launch launch,
         clReleaseEvent(event);
     times->wait_ns = at_ns[1] > at_ns[0] ? (double)(at_ns[1] - at_ns[0]) : 0;
     times->run_ns = at_ns[2] > at_ns[1] ? (double)(at_ns[2] - at_ns[1]) : 0;
+    if (!clr_event_time_is_real(at_ns[2]))
+        *times = (clr_bench_rig_times){.run_ns = (double)wall_ns};
     return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "launching a kernel");
 }
 

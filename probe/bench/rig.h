@@ -45,7 +45,7 @@ bool clr_bench_rig_is_cpu(const clr_bench_rig *rig);
 /* The largest power of two up to `wanted_bytes` that leaves the device, and its host, room. */
 size_t clr_bench_rig_affordable_bytes(const clr_bench_rig *rig, size_t wanted_bytes);
 
-/* Launches once and waits. */
+/* Launches once and waits. Where the driver has no timer, the host times the run and no wait. */
 CLR_CHECKED clrec_status clr_bench_rig_run(clr_bench_rig *rig, clr_bench_rig_launch launch,
                                            clr_bench_rig_times *times, clrec_error *error);
 

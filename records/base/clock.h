@@ -1,6 +1,7 @@
 #ifndef CLR_BASE_CLOCK_H
 #define CLR_BASE_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -21,6 +22,15 @@ static inline int64_t clr_wall_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * CLR_NS_PER_S + now.tv_nsec;
+}
+
+/*
+ * Whether an event's end comes from a timer at all. Some drivers have none, and give every event
+ * the same made-up times: Mesa 22's Rusticl says 0, 1, 2 and 3.
+ */
+static inline bool clr_event_time_is_real(uint64_t end_ns)
+{
+    return end_ns >= 1000;
 }
 
 #endif

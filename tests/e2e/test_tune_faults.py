@@ -219,3 +219,16 @@ def test_a_kernel_with_too_much_local_memory_is_rejected_once_built_and_stays_so
     assert counts(tune(spec)) == {"ok": 1, "rejected": 1}
     assert "bytes of local memory" in verdicts()[0][1] and 0 not in logged("launch")
     assert tune(spec)["builds"] == 0
+
+
+@pytest.mark.parametrize("device", [{}, {"gpu": 1}])
+def test_the_host_times_a_driver_that_has_no_timer(device):
+    how = {"plan": "-1:no_timer 0:launch_ms=20 1:launch_ms=40", **device}
+    done = shimmed("cltuner", "tune", write_spec([0, 1]), "--records", "store", "--json", **how)
+    assert json.loads(done.stdout)["host_clock"] is True
+    assert done.stderr.count("the driver's events carry no times") == 1
+    times_ms = {row["V"]: float(row["time_ms"]) for row in trials("store")}
+    assert times_ms["0"] >= 20 and times_ms["1"] >= 40
+    again = json.loads(shimmed("clrecords", "run", "store", "twice", "--json", **how).stdout)
+    assert again["host_clock"] is True and again["time_ns"] >= 20e6
+    assert tune(write_spec([0, 1]), store="other", **device)["host_clock"] is False

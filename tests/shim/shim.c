@@ -157,6 +157,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         if (planned(bound, "refuse_launch"))
             return CL_OUT_OF_RESOURCES;
         launches++;
+        poll(NULL, 0, (int)planned(bound, "launch_ms"));
         poisoned |= planned(bound, "poison") ||
                     (from_binary && launches > 8 && planned(bound, "poison_in_final"));
         poisoned_at_next_program |= planned(bound, "poison_later") != 0;
@@ -179,6 +180,8 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t r
     long time_us = planned(bound, "time_us") ? planned(bound, "time_us") : 1000 * (bound + 1);
     if (code == CL_SUCCESS && value && bound >= 0)
         *(cl_ulong *)value = 1 + (query == CL_PROFILING_COMMAND_END ? 1000 * (cl_ulong)time_us : 0);
+    if (code == CL_SUCCESS && value && planned(-1, "no_timer"))
+        *(cl_ulong *)value = query - CL_PROFILING_COMMAND_QUEUED;
     return code;
 }
 

@@ -178,12 +178,13 @@ static json_t *describe(const deployment *self)
     clr_estimate time = clr_samples_estimate(&self->samples);
     bool wrong = self->verdict != CLR_RIGHT;
     return clr_must(json_pack(
-        "{sssOsOsosssssosIsIsIsIsoso}", "name", info->name, "shape", self->dataset.env->shape,
+        "{sssOsOsosssssosIsIsIsIsbsoso}", "name", info->name, "shape", self->dataset.env->shape,
         "params", record->params, "steps", clr_launch_steps_json(clr_plan_launch(self->plan)),
         "loaded_from", info->compiled ? "source" : "binary", "origin",
         clrec_origin_name(info->origin), "reason", clr_json_text(info->reason), "load_ns",
         (json_int_t)self->load_ns, "first_launch_ns", (json_int_t)self->first_launch_ns, "time_ns",
-        (json_int_t)time.median, "spread_ns", (json_int_t)time.spread, "correct",
+        (json_int_t)time.median, "spread_ns", (json_int_t)time.spread, "host_clock",
+        self->stand.host_clock, "correct",
         wrong || self->checked ? json_boolean(!wrong) : json_null(), "mismatch",
         clr_json_text(wrong ? clr_text_string(&self->why) : NULL)));
 }

@@ -16,6 +16,7 @@ typedef struct clr_stand {
     cl_context context;
     cl_command_queue queue; /* in order, with profiling */
     bool is_cpu;
+    bool host_clock; /* a launch has shown that the driver has no timer */
     size_t guard_bytes;
     uint64_t local_mem_bytes;
 

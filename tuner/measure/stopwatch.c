@@ -51,8 +51,9 @@ static cl_int status_of(cl_event event)
     return code == CL_SUCCESS ? status : code;
 }
 
-/* Waits for the span and adds its length. */
-static clrec_status add_span(const span *events, int64_t *total_ns, clrec_error *error)
+/* Waits for the span, and adds its length unless the stand goes by the host's clock. */
+static clrec_status add_span(clr_stand *stand, const span *events, int64_t *total_ns,
+                             clrec_error *error)
 {
     cl_event last = events->last ? events->last : events->first;
     cl_int waited = clWaitForEvents(1, &last);
@@ -65,9 +66,24 @@ static clrec_status add_span(const span *events, int64_t *total_ns, clrec_error 
                sizeof start, &start, NULL);
     CLR_TRY_CL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end,
                NULL);
+    stand->host_clock |= !clr_event_time_is_real(end);
+    if (stand->host_clock)
+        return CLREC_OK;
     if (end < start || end - start > INT64_MAX / (2 * MOST_QUEUED_RUNS))
         return clr_fail(error, CLREC_FAILED, "the driver's timer gave an impossible time");
     *total_ns += (int64_t)(end - start);
+    return CLREC_OK;
+}
+
+/* The host cannot tell a run from what is queued before it, so for its clock that ends first. */
+static clrec_status prepare_run(clr_rig *rig, bool rewind, clrec_error *error)
+{
+    if (rewind)
+        CLR_TRY(clr_rig_rewind(rig, error));
+    if (rig->stand->cold_cache)
+        CLR_TRY(clr_stand_sweep_cache(rig->stand, error));
+    if (rig->stand->host_clock)
+        CLR_TRY_CL(error, clFinish, rig->stand->queue);
     return CLREC_OK;
 }
 
@@ -77,23 +93,24 @@ static clrec_status run_batch(clr_rig *rig, clr_variant *variant, int64_t runs, 
     span events[MOST_QUEUED_RUNS] = {{0}};
     clrec_status status = CLREC_OK;
     int64_t total_ns = 0;
+    int64_t began_ns = 0;
     rig->inputs_intact = false;
     for (int64_t i = 0; i < runs && status == CLREC_OK; i++) {
-        if (rewind)
-            status = clr_rig_rewind(rig, error);
-        if (status == CLREC_OK && rig->stand->cold_cache)
-            status = clr_stand_sweep_cache(rig->stand, error);
+        status = prepare_run(rig, rewind, error);
+        began_ns = i ? began_ns : clr_now_ns();
         if (status == CLREC_OK)
             status = enqueue_run(rig, variant, &events[i], error);
     }
     cl_int code = clFinish(rig->stand->queue);
+    int64_t wall_ns = clr_now_ns() - began_ns;
     if (status == CLREC_OK && code != CL_SUCCESS)
         status = clr_fail_cl(error, code, "running the kernel");
     for (int64_t i = 0; i < runs; i++) {
         if (status == CLREC_OK)
-            status = add_span(&events[i], &total_ns, error);
+            status = add_span(rig->stand, &events[i], &total_ns, error);
         release_span(&events[i]);
     }
+    total_ns = rig->stand->host_clock ? wall_ns : total_ns;
     variant->estimate_ns = total_ns > runs ? total_ns / runs : 1;
     return status;
 }
@@ -111,7 +128,7 @@ static clrec_status run_observed(clr_rig *rig, clr_variant *variant,
         while (code == CL_SUCCESS && status_of(events.first) > CL_RUNNING)
             poll(NULL, 0, 1);
         observer->notify(observer->context, true);
-        clrec_status status = add_span(&events, &total_ns, error);
+        clrec_status status = add_span(rig->stand, &events, &total_ns, error);
         release_span(&events);
         CLR_TRY(status);
     }
@@ -130,7 +147,7 @@ clrec_status clr_run_sample(clr_rig *rig, clr_variant *variant, int64_t *launche
                             clrec_error *error)
 {
     int64_t runs = variant->estimate_ns ? BATCH_NS / variant->estimate_ns : 1;
-    int64_t most = rig->stand->cold_cache ? 2 : MOST_QUEUED_RUNS;
+    int64_t most = rig->stand->host_clock ? 1 : rig->stand->cold_cache ? 2 : MOST_QUEUED_RUNS;
     runs = runs < 1 ? 1 : runs > most ? most : runs;
     *launches += runs;
     return run_batch(rig, variant, runs, true, error);

@@ -1,8 +1,15 @@
-/* Launching a variant that is bound to a rig, and reading its time from the device's events. */
+/*
+ * Launching a variant that is bound to a rig, and reading its time from the device's events. Where
+ * those turn out to carry no times, the host's clock stands in.
+ */
 #ifndef CLR_MEASURE_STOPWATCH_H
 #define CLR_MEASURE_STOPWATCH_H
 
 #include "tuner/measure/rig.h"
+
+#define CLR_HOST_CLOCK_WARNING                                                                    \
+    "the driver's events carry no times, so the host's clock is used and each time includes the " \
+    "launch's latency"
 
 /* Told when a step's code is made and it starts to run, and when the next may start to compile. */
 typedef struct clr_launch_observer {

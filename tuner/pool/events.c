@@ -1,6 +1,7 @@
 /* What workers say, checked like any other input; and who is to blame when one dies. */
 #include "probe/sys/alloc.h"
 #include "records/base/clock.h"
+#include "tuner/measure/stopwatch.h"
 #include "tuner/pool/state.h"
 #include "tuner/worker/protocol.h"
 
@@ -66,6 +67,10 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
     if (!worker->is_judge) {
         pool->totals.wait_ns += duration(head, "wait_ns");
         pool->totals.device_ns += duration(head, "device_ns");
+    }
+    if (clr_json_flag(head, "host_clock") && !pool->totals.host_clock) {
+        pool->totals.host_clock = true;
+        pool->warn(CLR_HOST_CLOCK_WARNING);
     }
     worker->seasoned |= outcome != CLR_TRIAL_BUILD_FAILED;
     worker->mishaps = job->mishaps = 0;

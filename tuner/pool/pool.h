@@ -91,6 +91,7 @@ void clr_pool_cancel(clr_pool *pool, bool everything);
 typedef struct clr_pool_totals {
     uint64_t builds;        /* compilations of variants from source */
     int64_t first_ready_ns; /* when the first worker had its context, or 0 */
+    bool host_clock;        /* the driver has no timer, so the host timed the launches */
     /* Summed over the workers. */
     int64_t busy_ns, build_ns, wait_ns, device_ns, binary_ns;
 } clr_pool_totals;

@@ -144,14 +144,14 @@ json_t *clr_run_summary(const clr_run *run)
     }
     const json_t *first = json_array_get(shapes, 0);
     return clr_must(json_pack(
-        "{sssssIsIsOsosIsIsIsOsOsososo}", "name", run->spec->op->name, "device",
+        "{sssssIsIsOsosIsIsIsOsOsososbso}", "name", run->spec->op->name, "device",
         clr_pool_identity(pool)->name, "device_count", (json_int_t)clr_pool_device_count(pool),
         "workers", (json_int_t)clr_pool_worker_count(pool), "best", json_object_get(first, "best"),
         "variants", counts_json(counts), "builds", (json_int_t)clr_pool_totals_of(pool)->builds,
         "resumed", (json_int_t)resumed, "tried", (json_int_t)run->new_trials, "strategy",
         json_object_get(first, "strategy"), "stopped", json_object_get(first, "stopped"), "shapes",
-        shapes, "time", times_json(run), "records",
-        clr_json_text(clr_store_path(run->session->store))));
+        shapes, "time", times_json(run), "host_clock", clr_pool_totals_of(pool)->host_clock,
+        "records", clr_json_text(clr_store_path(run->session->store))));
 }
 
 json_t *clr_empty_summary(void)

@@ -25,8 +25,9 @@
  *   duel      items [{case, params, program}], budget_ns -> result for each item, done
  *   assemble  options; PTX                               -> done, with a cubin
  * A `result` has outcome, message, time_ns, spread_ns, launches, wait_ns, device_ns, in_build if
- * the program did not build, and retire if the worker ends after it. `unwell` also ends a worker,
- * for a cause that is not a variant's, unless it names a duel's `item`.
+ * the program did not build, host_clock if the driver has no timer, and retire if the worker ends
+ * after it. `unwell` also ends a worker, for a cause that is not a variant's, unless it names a
+ * duel's `item`.
  * A failed request's answer has status and message.
  *
  * From a worker to its host

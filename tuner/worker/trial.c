@@ -103,7 +103,8 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
     if (attempt->outcome != CLR_TRIAL_OK || attempt->untimed)
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;
-    if (!is_cpu && !was_idle && clr_first_launch_suffices(first_ns, best_ns(attempt))) {
+    bool first_is_fair = !is_cpu && !was_idle && !worker->stand.host_clock;
+    if (first_is_fair && clr_first_launch_suffices(first_ns, best_ns(attempt))) {
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
         return CLREC_OK;
@@ -189,13 +190,14 @@ void clr_attempt_report(clr_attempt *attempt)
     clr_estimate estimate = clr_samples_estimate(&attempt->samples);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
     json_t *result = json_pack(
-        "{sssssosIsIsIsIsIsbsbso*}", "type", "result", "outcome",
+        "{sssssosIsIsIsIsIsbsbsbso*}", "type", "result", "outcome",
         clr_outcome_name(attempt->outcome), "message",
         clr_json_text(clr_text_string(&attempt->message)), "time_ns",
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
         "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "in_build",
-        !attempt->program, "fingerprint", attempt->fingerprint);
+        !attempt->program, "host_clock", worker->stand.host_clock, "fingerprint",
+        attempt->fingerprint);
     clr_worker_send(worker, result, NULL, 0);
     if (attempt->retire)
         _exit(1);

@@ -5,6 +5,7 @@
 #include "tuner/cli/clrecords/reading.h"
 #include "tuner/cli/commands.h"
 #include "tuner/measure/deployed.h"
+#include "tuner/measure/stopwatch.h"
 #include "tuner/tune/summary.h"
 
 enum { USUAL_TIMEOUT_S = 600 };
@@ -90,6 +91,8 @@ static int run(const clr_arguments *arguments)
         blame_unknown_name(arguments->operands[0], arguments->operands[1], &error);
     if (status != CLREC_OK)
         return clr_cli_fail(&error);
+    if (clr_json_flag(report, "host_clock"))
+        clr_cli_warn(CLR_HOST_CLOCK_WARNING);
     if (clr_json_flag(arguments->options, "json"))
         clr_cli_print_json(report);
     else
