@@ -65,13 +65,21 @@ bool clr_binary_is_ptx(const void *bytes, size_t size)
     return text_size && memmem(bytes, text_size, target, sizeof target - 1);
 }
 
+/* Rusticl puts a header before its SPIR-V: three numbers in Mesa 22, and later its own name. */
+static bool is_spirv(const char *bytes, size_t size)
+{
+    static const char magic[] = "\x03\x02\x23\x07";
+    const size_t header_bytes = 12;
+    return starts_with(bytes, size, magic) || starts_with(bytes, size, "rusticl") ||
+           (size > header_bytes && starts_with(bytes + header_bytes, size - header_bytes, magic));
+}
+
 clr_binary_kind clr_binary_kind_of(const void *bytes, size_t size)
 {
     bool bitcode =
         starts_with(bytes, size, "BC\xC0\xDE") || starts_with(bytes, size, "\xDE\xC0\x17\x0B");
-    bool spirv = starts_with(bytes, size, "\x03\x02\x23\x07");
-    return bitcode || spirv || clr_binary_is_ptx(bytes, size) ? CLR_BINARY_PORTABLE
-                                                              : CLR_BINARY_NATIVE;
+    return bitcode || is_spirv(bytes, size) || clr_binary_is_ptx(bytes, size) ? CLR_BINARY_PORTABLE
+                                                                              : CLR_BINARY_NATIVE;
 }
 
 static bool same_attribute(struct clr_cuda *cuda, int theirs, int attribute, cl_device_id ours,
