@@ -120,10 +120,11 @@ static void add_shape(const json_t *summary, const json_t *shape, clr_text *out)
         clr_best_text(best, out);
     else
         clr_text_add(out, "  no variant works\n");
-    double median_ns = clr_json_number(shape, "median_time_ns", 0);
+    /* The winner was timed again, later than the rest, so noise can put this under 1. */
+    double gain = clr_json_number(shape, "median_time_ns", 0) / clr_json_number(best, "time_ns", 1);
     if (json_is_object(best) && clr_json_int(json_object_get(shape, "variants"), "ok", 0) > 1)
-        clr_text_printf(out, "  gain      %.2fx over the median variant\n",
-                        median_ns / clr_json_number(best, "time_ns", 1));
+        clr_text_printf(out, "  gain      %.2fx over the median variant%s\n", gain,
+                        gain < 0.995 ? ": the times vary more than the variants differ" : "");
     if (clr_json_int(shape, "tied", 0))
         clr_text_printf(out, "  tie       with %lld more of the %zu finalists, within the noise\n",
                         (long long)clr_json_int(shape, "tied", 0),
