@@ -29,7 +29,12 @@ GPU = {
     "image2d_max_width": 4096,
     "image2d_max_height": 4096,
 }
-PROFILES = {"own": None, "gpu": GPU, "nvidia": GPU | {"vendor_family": "nvidia"}}
+PROFILES = {
+    "own": None,
+    "gpu": GPU,
+    "nvidia": GPU | {"vendor_family": "nvidia"},
+    "half": GPU | {"fp16_arithmetic": True},
+}
 
 
 def conv(*sizes):
@@ -81,6 +86,12 @@ HEAVY = [
     ("resize", image(1, 1, 5, 3, 1), "gpu", "True"),
     ("resize", image(211, 307, 1, 1, 4), "gpu", "WEIGHTS == 0"),
     ("resize", image(13, 4099, 29, 1021, 2), "own", "WEIGHTS == 2"),
+]
+HALF = [
+    ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "half", "STAGES == 2 and not IMAGE"),
+    ("conv2d", conv(3, 11, 7, 12, 20, 3, 3, 1, 1), "half", "STAGES == 1 and IMAGE and SPLIT_K > 1"),
+    ("conv2d", conv(2, 5, 6, 8, 11, 2, 3, 1, 2), "half", "STAGES == 0 and IMAGE"),
+    ("conv2d", conv(2, 9, 9, 17, 16, 3, 3, 2, 0), "own", "STAGES == 0 and not IMAGE"),
 ]
 RACES = [
     ("gemm", "m=9,n=13,k=67", "nvidia", "STAGES == 1 and TM * TN <= 8"),
@@ -156,6 +167,12 @@ def outcomes(summary):
 )
 def test_seeded_variants_agree_with_the_host(name, shape, profile, path):
     spec = expect_model(copy_template(name, shape, profile, path))
+    assert outcomes(run_json("cltuner", *tune_words(spec, 2))) == {"ok": 2}
+
+
+@pytest.mark.parametrize(("name", "shape", "profile", "path"), cases(HALF, pytest.mark.heavy))
+def test_half_precision_variants_agree_with_the_host(name, shape, profile, path, intel_runtime):
+    spec = expect_model(copy_template(name, f"{shape},fp16=1", profile, f"FP16 and {path}"))
     assert outcomes(run_json("cltuner", *tune_words(spec, 2))) == {"ok": 2}
 
 
