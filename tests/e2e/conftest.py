@@ -7,7 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from programs import BUILD, ROOT
+from programs import BUILD, HAS_OCLGRIND, ROOT
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("oclgrind") and not HAS_OCLGRIND:
+        pytest.skip("Oclgrind is not installed; Debian 13 has no package of it")
 
 
 @pytest.fixture(autouse=True)

@@ -10,8 +10,6 @@ from programs import BUILD, ROOT, run
 from stores import trials
 
 CLTUNER = BUILD / "bin" / "cltuner"
-# Its builds take a small part of PoCL's time.
-OCLGRIND_ICD = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 SOURCE = """kernel void fill(global int *out)
 {
     out[get_global_id(0)] = V - V + 7;

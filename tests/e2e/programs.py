@@ -7,7 +7,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLPROBE_BUILD", ROOT / "build")).resolve()
-OCLGRIND = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
+OCLGRIND_ICD = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+OCLGRIND = {"OCL_ICD_VENDORS": OCLGRIND_ICD}
+HAS_OCLGRIND = Path(OCLGRIND_ICD).exists()
+# For tests that any one device serves. Oclgrind's builds take a small part of PoCL's time.
+QUICK_ICD = OCLGRIND_ICD if HAS_OCLGRIND else "libpocl.so.2"
+QUICK = {"OCL_ICD_VENDORS": QUICK_ICD}
 
 
 def command(program, *args):

@@ -58,7 +58,10 @@ def test_a_dump_replays_as_the_machine_itself(machine):
         assert run("clprobe", *options, env=replay(dump)).stdout == expected
 
 
-@pytest.mark.parametrize(("device", "env"), [("Portable", {}), ("Oclgrind", OCLGRIND)])
+@pytest.mark.parametrize(
+    ("device", "env"),
+    [("Portable", {}), pytest.param("Oclgrind", OCLGRIND, marks=pytest.mark.oclgrind)],
+)
 def test_real_driver_agrees_with_clinfo_and_with_its_dump(device, env):
     env = env | {"POCL_MEMORY_LIMIT": "1"}  # else the size follows the machine's free memory
     hw = run_json("clprobe", "--device", device, env=env)

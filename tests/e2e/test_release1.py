@@ -62,6 +62,7 @@ def test_pruning_finds_all_of_it_needed(store):
 
 
 @pytest.mark.parametrize(("tuned", "n"), [(100, 100), (200, 200), (200, 333)])
+@pytest.mark.oclgrind
 def test_records_give_the_right_result(store, tuned, n):
     ran = run_json("clrecords", "run", store, "energy", "--shape", f"n={n}", env=OCLGRIND)
     assert ran["correct"] is True
@@ -81,6 +82,7 @@ def test_a_search_resumes_from_the_old_trials(store):
     assert run_json("clrecords", "verify", store)["records"] == 4
 
 
+@pytest.mark.oclgrind
 def test_the_spec_tunes_from_nothing():
     tuned = run_json("cltuner", "tune", SPEC, "--strategy", "exhaustive", env=OCLGRIND)
     counts = {outcome: count for outcome, count in tuned["variants"].items() if count}

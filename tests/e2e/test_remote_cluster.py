@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 from links import (
     CLTUNER,
-    OCLGRIND_ICD,
     assert_each_tried_once,
     outcomes,
     processes_here,
@@ -22,7 +21,7 @@ from links import (
     wait_until,
     write_spec,
 )
-from programs import ROOT, command, run, run_json
+from programs import QUICK_ICD, ROOT, command, run, run_json
 
 pytestmark = pytest.mark.heavy
 RECIPES = ROOT / "examples" / "cluster"
@@ -111,7 +110,7 @@ def test_tuning_through_sshd_survives_a_cut_link(sshd):
 @pytest.fixture
 def single_run(monkeypatch):
     """The trials of a plain run of fill.json, among them a variant that does not build."""
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     write_spec(range(12))
     with Path("fill.cl").open("a") as source:
         source.write("#if V == 5\n#error five\n#endif\n")

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from links import (
     CLTUNER,
-    OCLGRIND_ICD,
     assert_each_tried_once,
     outcomes,
     processes_here,
@@ -17,7 +16,7 @@ from links import (
     wait_until,
     write_spec,
 )
-from programs import command
+from programs import QUICK_ICD, command
 
 VALUES = range(3)
 OPTIONS = ["--worker-path", CLTUNER, "--jobs", 1]
@@ -25,7 +24,7 @@ OPTIONS = ["--worker-path", CLTUNER, "--jobs", 1]
 
 @pytest.fixture(autouse=True)
 def quick_device_and_no_process_left(monkeypatch, scratch_folder):
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     yield
     wait_until(lambda: not processes_here())
 

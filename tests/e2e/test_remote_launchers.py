@@ -7,13 +7,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from links import CLTUNER, OCLGRIND_ICD, assert_each_tried_once, script, tune, write_spec
-from programs import run
+from links import CLTUNER, assert_each_tried_once, script, tune, write_spec
+from programs import QUICK_ICD, run
 
 
 @pytest.fixture(autouse=True)
 def quick_device(monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     monkeypatch.setenv("PATH", f"{CLTUNER.parent}:{os.environ['PATH']}")
 
 
@@ -21,7 +21,7 @@ def quick_device(monkeypatch):
 def test_clprobe_says_the_same_through_a_launcher_with_a_banner(options):
     there = run("clprobe", *options).stdout
     banner = r"printf 'Welcome!\n\377\000CLRM no newline'; echo 'You have mail' >&2"
-    via = script("login", f'{banner}; OCL_ICD_VENDORS={OCLGRIND_ICD} exec "$@"')
+    via = script("login", f'{banner}; OCL_ICD_VENDORS={QUICK_ICD} exec "$@"')
     no_driver = {"OCL_ICD_VENDORS": Path.cwd()}
     run("clprobe", *options, env=no_driver, code=3)
     assert run("clprobe", "--via", via, *options, env=no_driver).stdout == there
@@ -35,7 +35,7 @@ def test_a_launcher_may_hold_back_all_but_whole_lines():
 
 
 def test_a_machine_with_no_driver_builds_for_the_far_ends_device():
-    link = ["--via", f"env OCL_ICD_VENDORS={OCLGRIND_ICD}"]
+    link = ["--via", f"env OCL_ICD_VENDORS={QUICK_ICD}"]
     no_driver = {"OCL_ICD_VENDORS": Path.cwd()}
     run("cltuner", "build", write_spec([0, 1]), "--params", "V=1", *link, env=no_driver)
     run("clrecords", "run", "tuning-records", "fill", "--no-compile")
@@ -102,7 +102,7 @@ def test_no_text_of_the_users_is_run_by_a_shell(via):
     awkward = 'it\'s $(touch ran); `touch ran` "x"'
     worker = shutil.copy(CLTUNER, Path(awkward).resolve())
     options = ["--via", via, "--worker-path", worker]
-    assert json.loads(run("clprobe", *options).stdout)["device"]["name"] == "Oclgrind Simulator"
+    assert run("clprobe", "--list", *options).stdout == run("clprobe", "--list").stdout
     assert "$(touch ran)" in run("clprobe", *options, "--device", awkward, code=3).stderr
     spec = Path(write_spec([0])).rename(f"{awkward}.json")
     tune(spec, *options, store=f"{awkward} store")

@@ -3,9 +3,9 @@
 import io
 from pathlib import Path
 
+import pytest
 from links import (
     CLTUNER,
-    OCLGRIND_ICD,
     assert_each_tried_once,
     outcomes,
     relay,
@@ -15,7 +15,7 @@ from links import (
     tune_words,
     write_spec,
 )
-from programs import run, run_json
+from programs import OCLGRIND_ICD, QUICK_ICD, run, run_json
 from relay import messages
 from stores import contents, records, trials
 
@@ -32,6 +32,7 @@ def test_two_pocl_devices_share_one_search():
     assert [device_of[worker] for worker, head in sent if head["type"] == "duel"] == ["0"]
 
 
+@pytest.mark.oclgrind
 def test_pocl_and_oclgrind_get_a_record_each_in_one_store():
     Path("vendors").mkdir()
     Path("vendors/pocl.icd").write_text(Path("/etc/OpenCL/vendors/pocl.icd").read_text())
@@ -46,7 +47,7 @@ def test_pocl_and_oclgrind_get_a_record_each_in_one_store():
 
 
 def test_several_links_share_one_search(monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     links = [word for name in "abc" for word in relay(name)]
     summary, _ = tune(write_spec(range(12)), *links, "--worker-path", CLTUNER, "--jobs", 1)
     assert summary["device_count"] == summary["workers"] == 3
@@ -57,7 +58,7 @@ def test_several_links_share_one_search(monkeypatch):
 
 
 def test_merged_shards_are_all_resumed_and_their_winner_is_settled(monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     spec, shards = write_spec(range(9)), ["s0", "s1", "s2"]
     for index, shard in enumerate(shards):
         tune(spec, "--shard", f"{index}/3", store=shard)
@@ -74,7 +75,7 @@ def test_merged_shards_are_all_resumed_and_their_winner_is_settled(monkeypatch):
 
 def test_the_shards_winners_meet_in_a_final(monkeypatch):
     """Every trial of the searches is given the same time, so that all are finalists."""
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     for value in (0, 1):
         link = relay(f"a{value}", {"time_ns": 10**6}, "result:1")
         tune(write_spec([value]), *link, "--worker-path", CLTUNER, store=f"s{value}")
@@ -86,7 +87,7 @@ def test_the_shards_winners_meet_in_a_final(monkeypatch):
 
 
 def test_a_shard_that_found_nothing_can_be_merged(monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     words = [tune_words(write_spec([0]), "--shard", f"{i}/2", store=f"s{i}") for i in range(2)]
     assert sorted(run(*each, code=None).returncode for each in words) == [0, 3]
     run("clrecords", "merge", "store", "s0", "s1")

@@ -207,11 +207,13 @@ def oclgrind_findings(spec):
 
 
 @pytest.mark.parametrize(("name", "shape", "profile", "path"), cases(RACES, pytest.mark.heavy))
+@pytest.mark.oclgrind
 def test_oclgrind_finds_no_race_and_no_stray_access(name, shape, profile, path):
     assert oclgrind_findings(copy_template(name, shape, profile, path)) == ""
 
 
 @pytest.mark.heavy
+@pytest.mark.oclgrind
 def test_oclgrind_finds_a_planted_race():
     spec = copy_template("transpose", "rows=37,cols=19", "gpu", "STAGE == 1")
     source = Path("transpose.cl")

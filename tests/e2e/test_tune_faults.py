@@ -214,7 +214,7 @@ def test_a_full_disk_is_reported_and_the_same_command_finishes_later(full_at):
 
 
 def test_a_kernel_with_too_much_local_memory_is_rejected_once_built_and_stays_so():
-    body = "local float big[V ? 8 : 1 << 26]; big[i % 8] = value; barrier(CLK_LOCAL_MEM_FENCE);"
+    body = "local float big[V ? 8 : 1 << 24]; big[i % 8] = value; barrier(CLK_LOCAL_MEM_FENCE);"
     spec = write_spec([0, 1], body + "value = ((volatile local float *)big)[i % 8];")
     assert counts(tune(spec)) == {"ok": 1, "rejected": 1}
     assert "bytes of local memory" in verdicts()[0][1] and 0 not in logged("launch")
