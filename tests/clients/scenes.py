@@ -1,5 +1,6 @@
 """PyOpenCL programs for the layer's tests. Each checks its own results. Usage: scenes.py SCENE"""
 
+import contextlib
 import ctypes
 import os
 import subprocess
@@ -61,6 +62,17 @@ def download(buffer, dtype=np.int32, on=queue):
 
 def build(source, *options):
     return cl.Program(context, source).build(list(options))
+
+
+def system_loader():
+    """For the calls that PyOpenCL lacks."""
+    system = ctypes.CDLL("libOpenCL.so.1")
+    system.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+    return system
+
+
+def handle_of(thing):
+    return ctypes.c_void_p(thing.int_ptr)
 
 
 def arrays():
@@ -148,6 +160,51 @@ def gated():
     assert download(data).tolist() == [5] * 16
 
 
+def cancelled():
+    """Step 1 waits for a user event that has failed. Step 2 is on another queue."""
+    add, data = build(ADD).add, upload(np.zeros(16, np.int32))
+    gate, doomed = cl.UserEvent(context), cl.CommandQueue(context)
+    gate.set_status(-1)
+    with contextlib.suppress(cl.Error):
+        add(doomed, (16,), (4,), upload(np.zeros(16, np.int32)), np.int32(1), wait_for=[gate])
+    add(queue, (16,), (4,), data, np.int32(2))
+    os._exit(0 if download(data).tolist() == [2] * 16 else 1)
+
+
+def called_back():
+    """Steps 1 and 2 are launched from an event callback, and step 2 then from this thread."""
+    system, add, data = system_loader(), build(ADD).add, upload(np.zeros(16, np.int32))
+    launched = threading.Event()
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
+    def launch(_event, _status, first_step):
+        for step in (first_step, 2):
+            add(queue, (16,), (4,), data, np.int32(step))
+        launched.set()
+
+    gate = cl.UserEvent(context)
+    filled = cl.enqueue_fill_buffer(queue, data, np.int32(10), 0, data.size, wait_for=[gate])
+    assert system.clSetEventCallback(handle_of(filled), 0, launch, ctypes.c_void_p(1)) == 0
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    launched.wait()
+    add(queue, (16,), (4,), data, np.int32(2))
+    assert download(data).tolist() == [15] * 16
+
+
+def late_flush():
+    """The launch is behind a barrier that waits for another queue, flushed later: see lazy_layer.c."""
+    add, data = build(ADD).add, upload(np.zeros(16, np.int32))
+    cl.CommandQueue(context).finish()  # one that is gone by then
+    other = cl.CommandQueue(context)
+    cl.CommandQueue.from_int_ptr(other.int_ptr).finish()  # retained and released
+    filled = cl.enqueue_fill_buffer(other, data, np.int32(10), 0, data.size)
+    cl.enqueue_barrier(queue, wait_for=[filled])
+    assert filled.command_execution_status == cl.command_execution_status.QUEUED
+    add(queue, (16,), (4,), data, np.int32(1))
+    other.flush()
+    assert download(data).tolist() == [11] * 16
+
+
 def steps():
     """Five distinct launches of 4 KiB, and a second kernel."""
     program = build(ADD + ADD.replace("add", "other"))
@@ -167,13 +224,10 @@ def from_binary():
 
 def two_loaders():
     """Builds through the system's loader, and launches through the one in PyOpenCL's wheel."""
-    system = ctypes.CDLL("libOpenCL.so.1")
-    system.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+    system = system_loader()
     system.clCreateProgramWithSource.restype = ctypes.c_void_p
     source = ctypes.byref(ctypes.c_char_p(ADD.encode()))
-    handle = system.clCreateProgramWithSource(
-        ctypes.c_void_p(context.int_ptr), 1, source, None, None
-    )
+    handle = system.clCreateProgramWithSource(handle_of(context), 1, source, None, None)
     assert system.clBuildProgram(ctypes.c_void_p(handle), 0, None, None, None, None) == 0
     data = upload(np.zeros(16, np.int32))
     cl.Kernel(cl.Program.from_int_ptr(handle), "add")(queue, (16,), (4,), data, np.int32(7))

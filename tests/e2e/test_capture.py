@@ -92,6 +92,26 @@ def test_a_launch_that_waits_for_its_own_thread_does_not_hang():
     assert data(specs_of(summary)[0]["args"][0]["fill"])[0] == 3
 
 
+def test_a_launch_behind_a_failed_user_event_does_not_hang():
+    never, other = capture(scene("cancelled"), timeout=120)["kernels"]
+    assert "user event" in never["reason"] and other["spec"]
+
+
+def test_a_launch_from_an_event_callback_does_not_hang():
+    """The callback runs on the driver's only thread."""
+    summary = capture(scene("called_back"), env={"POCL_MAX_PTHREAD_COUNT": 1}, timeout=120)
+    never, later = summary["kernels"]
+    assert "event callback" in never["reason"]
+    assert (later["launches"], later["reason"]) == (2, None)
+    assert data(specs_of(summary)[0]["args"][0]["fill"])[0] == 13
+
+
+def test_a_launch_that_waits_for_a_queue_not_yet_flushed_does_not_hang():
+    lazy = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
+    (spec,) = specs_of(capture(scene("late_flush"), env=lazy, timeout=120))
+    assert data(spec["args"][0]["fill"]).tolist() == [10] * 16
+
+
 @pytest.mark.parametrize(
     ("options", "captured", "reason"),
     [

@@ -126,6 +126,7 @@ static bool claim(const clr_seen_launch *launch, clr_ledger_row *row)
         return true;
     }
     return expected == CLR_CLAIM_POSTPONED && !clr_user_events_pending() &&
+           !clr_in_event_callback() &&
            atomic_compare_exchange_strong(&row->claim, &expected, CLR_CLAIM_TAKEN);
 }
 
@@ -156,8 +157,9 @@ static cl_int enqueue_counted(const clr_call *call, clr_ledger_row *row, cl_even
 
 static cl_int enqueue_captured(clr_seen_launch *launch, clr_ledger_row *row, cl_event *event)
 {
-    if (!clr_snapshot_can_wait(launch->call)) {
-        log_outcome(row, NULL, "it waits for a user event, so its inputs could not be read first");
+    const char *obstacle = clr_snapshot_obstacle(launch->call);
+    if (obstacle) {
+        log_outcome(row, NULL, obstacle);
         row->claim = CLR_CLAIM_POSTPONED;
         return enqueue_counted(launch->call, row, event);
     }

@@ -55,8 +55,8 @@ static inline bool clr_seen_has_data(const clr_seen_arg *arg)
 CLR_CHECKED clrec_status clr_seen_describe(clr_seen_launch *launch, clrec_error *error);
 void clr_seen_clear(clr_seen_launch *launch);
 
-/* False if what the launch waits for may in turn be waiting for the calling thread. */
-bool clr_snapshot_can_wait(const clr_call *call);
+/* NULL if the calling thread can wait for the launch. Otherwise why that could be for ever. */
+const char *clr_snapshot_obstacle(const clr_call *call);
 
 /* Reads `before` once the launch could start, and `after` once `done` has completed. */
 CLR_CHECKED clrec_status clr_snapshot_before(clr_seen_launch *launch, clrec_error *error);

@@ -37,6 +37,8 @@ FORWARD_HANDLE(clReleaseKernel, cl_kernel)
 FORWARD_HANDLE(clRetainEvent, cl_event)
 FORWARD_HANDLE(clReleaseEvent, cl_event)
 FORWARD_HANDLE(clReleaseMemObject, cl_mem)
+FORWARD_HANDLE(clRetainCommandQueue, cl_command_queue)
+FORWARD_HANDLE(clReleaseCommandQueue, cl_command_queue)
 FORWARD_HANDLE(clFlush, cl_command_queue)
 
 FORWARD_INFO(clGetPlatformInfo, cl_platform_id)

@@ -84,8 +84,10 @@ static void start(const cl_icd_dispatch *target, size_t entries)
         clr_program_hooks(&hooks);
         clr_kernel_hooks(&hooks);
     }
-    if (clr_layer.ledger)
+    if (clr_layer.ledger) {
         clr_queue_hooks(&hooks);
+        clr_event_hooks(&hooks);
+    }
     if (clr_layer.ledger || clr_layer.learn)
         clr_launch_hooks(&hooks);
     clr_layer_log("loaded", json_object());

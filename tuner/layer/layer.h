@@ -27,6 +27,7 @@ extern cl_icd_dispatch clr_driver;
 void clr_program_hooks(cl_icd_dispatch *hooks);
 void clr_kernel_hooks(cl_icd_dispatch *hooks);
 void clr_queue_hooks(cl_icd_dispatch *hooks);
+void clr_event_hooks(cl_icd_dispatch *hooks);
 void clr_launch_hooks(cl_icd_dispatch *hooks);
 
 /* Appends one line to the log, with the members of `fields`, which it releases. */
@@ -38,5 +39,10 @@ cl_int clr_answer_string(const char *string, size_t room, void *value, size_t *s
 
 /* Whether the program has made a user event that it has not completed yet. */
 bool clr_user_events_pending(void);
+
+/* Whether this thread is inside one of the program's event callbacks, where nothing may block. */
+bool clr_in_event_callback(void);
+
+void clr_queues_flush(void);
 
 #endif

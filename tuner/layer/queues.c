@@ -1,4 +1,4 @@
-/* Capture: queues that record times, and the user events that can hold a queue up. */
+/* Capture: the program's queues, which are made to record times. */
 #include "tuner/layer/layer.h"
 #include "tuner/layer/table.h"
 
@@ -7,34 +7,36 @@
 
 enum { MOST_PROPERTIES = 32 };
 
-/* One whose profiling the program did not ask for, and is not told of. */
-typedef struct profiled_queue {
+/* Its references are the application's. */
+typedef struct known_queue {
     clr_entry entry;
+    bool profiling_added; /* the program did not ask for it, and is not told of it */
     size_t given_bytes;
     cl_queue_properties given[]; /* the program's own list, with its closing 0 */
-} profiled_queue;
+} known_queue;
 
-static clr_table profiled_queues = CLR_EMPTY_TABLE;
-static _Atomic long pending_user_events;
+typedef struct queue_list {
+    cl_command_queue *queues; /* retained */
+    size_t count;
+} queue_list;
+
+static clr_table queues = CLR_EMPTY_TABLE;
 
 static cl_command_queue note_queue(cl_command_queue queue, bool profiling_added,
                                    const cl_queue_properties *given)
 {
-    /* A new queue can have the address of one that is gone. */
-    free(clr_table_release(&profiled_queues, queue));
-    if (!queue || !profiling_added)
-        return queue;
     size_t count = 0;
     while (given && given[count])
         count += 2;
     size_t bytes = given ? (count + 1) * sizeof *given : 0;
-    profiled_queue *noted = malloc(sizeof *noted + bytes);
+    known_queue *noted = queue ? malloc(sizeof *noted + bytes) : NULL;
     if (!noted)
         return queue;
+    noted->profiling_added = profiling_added;
     noted->given_bytes = bytes;
     if (given)
         memcpy(noted->given, given, bytes);
-    clr_table_add(&profiled_queues, &noted->entry, queue);
+    clr_table_add(&queues, &noted->entry, queue);
     return queue;
 }
 
@@ -77,38 +79,54 @@ static cl_command_queue CL_API_CALL create_with_properties(cl_context context, c
 static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info name, size_t room,
                                    void *value, size_t *size_ret)
 {
-    const profiled_queue *noted = clr_table_find(&profiled_queues, queue);
+    const known_queue *noted = clr_table_find(&queues, queue);
+    if (!noted || !noted->profiling_added)
+        return clGetCommandQueueInfo(queue, name, room, value, size_ret);
     /* A driver before OpenCL 3.0 refuses this query, and that answer stands. */
     size_t bytes = 0;
-    if (noted && name == CL_QUEUE_PROPERTIES_ARRAY &&
+    if (name == CL_QUEUE_PROPERTIES_ARRAY &&
         clGetCommandQueueInfo(queue, name, 0, NULL, &bytes) == CL_SUCCESS)
         return clr_answer(noted->given, noted->given_bytes, room, value, size_ret);
     cl_int code = clGetCommandQueueInfo(queue, name, room, value, size_ret);
-    if (code == CL_SUCCESS && value && name == CL_QUEUE_PROPERTIES && noted)
+    if (code == CL_SUCCESS && value && name == CL_QUEUE_PROPERTIES)
         *(cl_command_queue_properties *)value &=
             ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
     return code;
 }
 
-static cl_event CL_API_CALL create_user_event(cl_context context, cl_int *code)
+static cl_int CL_API_CALL retain(cl_command_queue queue)
 {
-    cl_event event = clr_driver.clCreateUserEvent(context, code);
-    if (event)
-        pending_user_events++;
-    return event;
+    clr_table_retain(&queues, queue);
+    return clRetainCommandQueue(queue);
 }
 
-static cl_int CL_API_CALL set_user_event(cl_event event, cl_int status)
+static cl_int CL_API_CALL release(cl_command_queue queue)
 {
-    cl_int code = clr_driver.clSetUserEventStatus(event, status);
-    if (code == CL_SUCCESS)
-        pending_user_events--;
-    return code;
+    free(clr_table_release(&queues, queue));
+    return clReleaseCommandQueue(queue);
 }
 
-bool clr_user_events_pending(void)
+static void hold(const void *handle, void *context)
 {
-    return pending_user_events > 0;
+    queue_list *list = context;
+    cl_command_queue *more = realloc(list->queues, (list->count + 1) * sizeof *more);
+    if (!more)
+        return;
+    list->queues = more;
+    more[list->count] = (cl_command_queue)handle;
+    list->count += clRetainCommandQueue(more[list->count]) == CL_SUCCESS;
+}
+
+/* A flush can run the program's callbacks, so the table is not locked by then. */
+void clr_queues_flush(void)
+{
+    queue_list list = {0};
+    clr_table_visit(&queues, hold, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        clFlush(list.queues[i]);
+        clReleaseCommandQueue(list.queues[i]);
+    }
+    free(list.queues);
 }
 
 void clr_queue_hooks(cl_icd_dispatch *hooks)
@@ -117,6 +135,6 @@ void clr_queue_hooks(cl_icd_dispatch *hooks)
     if (clr_driver.clCreateCommandQueueWithProperties)
         hooks->clCreateCommandQueueWithProperties = create_with_properties;
     hooks->clGetCommandQueueInfo = get_info;
-    hooks->clCreateUserEvent = create_user_event;
-    hooks->clSetUserEventStatus = set_user_event;
+    hooks->clRetainCommandQueue = retain;
+    hooks->clReleaseCommandQueue = release;
 }

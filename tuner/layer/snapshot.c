@@ -8,10 +8,8 @@
 /* How long another thread gets to complete a user event that a launch waits for. */
 #define PATIENCE_NS CLR_NS_PER_S
 
-bool clr_snapshot_can_wait(const clr_call *call)
+static bool could_start_soon(const clr_call *call)
 {
-    if (!clr_user_events_pending())
-        return true;
     cl_event marker = NULL;
     if (clEnqueueMarkerWithWaitList(call->queue, call->wait_count, call->waits, &marker))
         return false;
@@ -23,7 +21,20 @@ bool clr_snapshot_can_wait(const clr_call *call)
         status > CL_COMPLETE && clr_user_events_pending() && clr_now_ns() < deadline_ns)
         nanosleep(&(struct timespec){.tv_nsec = CLR_NS_PER_MS}, NULL);
     clReleaseEvent(marker);
-    return status == CL_COMPLETE || !clr_user_events_pending();
+    return status == CL_COMPLETE;
+}
+
+const char *clr_snapshot_obstacle(const clr_call *call)
+{
+    if (clr_in_event_callback())
+        return "it is launched from an event callback, so its inputs could not be read first";
+    if (clr_user_events_pending() && could_start_soon(call))
+        return NULL;
+    if (clr_user_events_pending())
+        return "it waits for a user event, so its inputs could not be read first";
+    /* It may wait for another queue, which the program need not flush until after this call. */
+    clr_queues_flush();
+    return NULL;
 }
 
 /* For memory made with CL_MEM_HOST_NO_ACCESS or CL_MEM_HOST_WRITE_ONLY. */

@@ -50,3 +50,13 @@ void *clr_table_release(clr_table *table, const void *handle)
     pthread_mutex_unlock(&table->lock);
     return last;
 }
+
+void clr_table_visit(clr_table *table, void (*visit)(const void *handle, void *context),
+                     void *context)
+{
+    pthread_mutex_lock(&table->lock);
+    for (size_t i = 0; i < CLR_TABLE_BUCKETS; i++)
+        for (const clr_entry *entry = table->buckets[i]; entry; entry = entry->next)
+            visit(entry->handle, context);
+    pthread_mutex_unlock(&table->lock);
+}

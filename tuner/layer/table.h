@@ -36,4 +36,8 @@ void *clr_table_retain(clr_table *table, const void *handle);
 /* Drops a reference. With the last one it removes the entry and returns it; otherwise NULL. */
 void *clr_table_release(clr_table *table, const void *handle);
 
+/* Calls `visit` with each handle. The table is locked meanwhile. */
+void clr_table_visit(clr_table *table, void (*visit)(const void *handle, void *context),
+                     void *context);
+
 #endif

@@ -20,7 +20,7 @@ enum { CLR_LEDGER_ROWS = 1 << 16, CLR_LEDGER_TEXT = 4096, CLR_LEDGER_PROBES = 25
 typedef enum clr_claim {
     CLR_CLAIM_NEW,
     CLR_CLAIM_TAKEN,
-    CLR_CLAIM_POSTPONED /* it waited for a user event; a later launch may be free to run */
+    CLR_CLAIM_POSTPONED /* it could not be waited for; a later launch may be free to run */
 } clr_claim;
 
 /* One distinct launch, or one kernel's count of them. */
