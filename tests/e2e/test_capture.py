@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clients import fill, scene, write_fill
+from clients import fill, python, scene, write_fill
 from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 from programs import BUILD, command, run
+
+LAZY = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
 
 
 def test_pyopencl_arrays_are_reproduced_without_its_headers():
@@ -107,8 +109,7 @@ def test_a_launch_from_an_event_callback_does_not_hang():
 
 
 def test_a_launch_that_waits_for_a_queue_not_yet_flushed_does_not_hang():
-    lazy = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
-    (spec,) = specs_of(capture(scene("late_flush"), env=lazy, timeout=120))
+    (spec,) = specs_of(capture(scene("late_flush"), env=LAZY, timeout=120))
     assert data(spec["args"][0]["fill"]).tolist() == [10] * 16
 
 
@@ -133,6 +134,17 @@ def test_filters_and_caps(options, captured, reason):
 def test_a_program_without_source_is_listed():
     done = run("cltuner", "capture", "--out", "out", "--", *scene("from_binary"))
     assert "not captured: add (global 16): its program was made from a binary" in done.stdout
+
+
+def test_a_child_is_captured_beside_a_layer_of_the_users():
+    """The parent starts the system's loader, which may cut the list of layers short."""
+    script = (
+        "import ctypes, subprocess, sys; count = ctypes.byref(ctypes.c_uint());"
+        "ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, count);"
+        "subprocess.run(sys.argv[1:], check=True)"
+    )
+    (spec,) = specs_of(capture([*python(), "-c", script, *scene("late_flush")], env=LAZY))
+    assert spec["kernel"] == "add"
 
 
 def test_two_loaders_in_one_process():

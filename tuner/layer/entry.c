@@ -74,6 +74,22 @@ static void pin_library_of(const cl_icd_dispatch *target)
         (void)dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+/*
+ * ocl-icd 2.3.1 cuts OPENCL_LAYERS at its first colon in the environment itself, so that child
+ * processes and other loaders would get only the first layer.
+ */
+static void stay_listed(void)
+{
+    const char *listed = getenv("OPENCL_LAYERS");
+    Dl_info library;
+    if (!listed || !dladdr(&hooks, &library) || strstr(listed, basename(library.dli_fname)))
+        return;
+    char *list = clr_format("%s:%s", listed, library.dli_fname);
+    if (list)
+        setenv("OPENCL_LAYERS", list, 1);
+    free(list);
+}
+
 static void start(const cl_icd_dispatch *target, size_t entries)
 {
     size_t bytes = entries * sizeof(void *);
@@ -123,6 +139,7 @@ static cl_int init(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     if (!started)
         start(target_dispatch, num_entries);
     started = true;
+    stay_listed();
     pthread_mutex_unlock(&lock);
     *num_entries_ret = num_entries < ours ? num_entries : (cl_uint)ours;
     *layer_dispatch_ret = &hooks;
