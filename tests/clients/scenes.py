@@ -192,7 +192,7 @@ def called_back():
 
 
 def late_flush():
-    """The launch is behind a barrier that waits for another queue, flushed later: see lazy_layer.c."""
+    """For lazy_layer.c: the launch is behind a barrier for a queue that is flushed later."""
     add, data = build(ADD).add, upload(np.zeros(16, np.int32))
     cl.CommandQueue(context).finish()  # one that is gone by then
     other = cl.CommandQueue(context)
@@ -213,6 +213,24 @@ def steps():
         add(queue, (16,), (4,), data, np.int32(step))
     program.other(queue, (16,), (4,), data, np.int32(1))
     queue.finish()
+
+
+def unstatable():
+    """No work-items, a smaller last work-group, and shared virtual memory in two ways."""
+    source = "kernel void peek(global ulong *at, global int *dst) { *dst = *(global int *)*at; }"
+    program, dst = build(ADD + source), upload(np.zeros(16, np.int32))
+    add, peek = program.add, program.peek
+    for sizes in [((0,), None), ((6,), (4,))]:
+        with contextlib.suppress(cl.Error):
+            add(queue, *sizes, dst, np.int32(1))
+    shared = cl.fsvm_empty(context, 1, np.int32)
+    shared[0] = 8
+    add(queue, (1,), (1,), cl.SVM(shared), np.int32(1))
+    pointers, svm_ptrs = np.uint64([shared.ctypes.data]), 0x11B6
+    given = (svm_ptrs, ctypes.c_size_t(8), ctypes.c_void_p(pointers.ctypes.data))
+    assert system_loader().clSetKernelExecInfo(handle_of(peek), *given) == 0
+    peek.clone()(queue, (1,), (1,), upload(pointers), dst)
+    assert download(dst)[0] == 9
 
 
 def from_binary():

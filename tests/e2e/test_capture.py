@@ -131,6 +131,14 @@ def test_filters_and_caps(options, captured, reason):
     assert written == summary["data_bytes"] <= summary["max_bytes"]
 
 
+def test_a_launch_that_a_spec_cannot_state_is_listed():
+    summary = capture(scene("unstatable"))
+    reasons = ["no work-items", "does not divide", "shared virtual memory", "clSetKernelExecInfo"]
+    for row, reason in zip(summary["kernels"], reasons, strict=True):
+        assert reason in row["reason"]
+    assert not list(Path("out").glob("*.json"))
+
+
 def test_a_program_without_source_is_listed():
     done = run("cltuner", "capture", "--out", "out", "--", *scene("from_binary"))
     assert "not captured: add (global 16): its program was made from a binary" in done.stdout

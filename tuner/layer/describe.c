@@ -172,11 +172,28 @@ static clrec_status find_arg_facts(const clr_kernel *kernel, const json_t **args
     return CLREC_OK;
 }
 
+/* OpenCL 2.0 allows a smaller last work-group, and 2.1 an empty range. */
+static clrec_status check_sizes(const clr_call *call, clrec_error *error)
+{
+    for (cl_uint i = 0; i < call->dims; i++) {
+        if (!call->global[i])
+            return clr_fail(error, CLREC_BAD_INPUT, "it has no work-items");
+        if (call->local && call->local[i] && call->global[i] % call->local[i])
+            return clr_fail(error, CLREC_BAD_INPUT,
+                            "its local size does not divide its global size, as a spec's must");
+    }
+    return CLREC_OK;
+}
+
 clrec_status clr_seen_describe(clr_seen_launch *launch, clrec_error *error)
 {
     const clr_kernel *kernel = launch->kernel;
     const json_t *facts = NULL;
     CLR_TRY(find_arg_facts(kernel, &facts, error));
+    CLR_TRY(check_sizes(launch->call, error));
+    if (kernel->reaches_svm)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "it reaches shared virtual memory through clSetKernelExecInfo");
     launch->args = calloc(2 * (size_t)kernel->arg_count + 1, sizeof *launch->args);
     if (!launch->args)
         return clr_fail_memory(error);

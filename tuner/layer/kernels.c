@@ -118,6 +118,8 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *code)
         return refuse(handle, code);
     for (cl_uint i = 0; copy && from->settings && i < from->arg_count; i++)
         remember(copy, i, from->settings[i]);
+    if (copy)
+        copy->reaches_svm = from->reaches_svm;
     return handle;
 }
 
@@ -157,6 +159,16 @@ static cl_int CL_API_CALL set_svm_arg(cl_kernel handle, cl_uint index, const voi
     cl_int code = clr_driver.clSetKernelArgSVMPointer(handle, index, pointer);
     if (code == CL_SUCCESS)
         remember(clr_kernel_find(handle), index, (clr_setting){.known = false});
+    return code;
+}
+
+static cl_int CL_API_CALL set_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size,
+                                        const void *value)
+{
+    cl_int code = clr_driver.clSetKernelExecInfo(handle, name, size, value);
+    clr_kernel *kernel = clr_kernel_find(handle);
+    if (code == CL_SUCCESS && kernel && name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+        kernel->reaches_svm = size > 0;
     return code;
 }
 
@@ -223,6 +235,8 @@ void clr_kernel_hooks(cl_icd_dispatch *hooks)
         hooks->clSetKernelArg = set_arg;
         if (clr_driver.clSetKernelArgSVMPointer)
             hooks->clSetKernelArgSVMPointer = set_svm_arg;
+        if (clr_driver.clSetKernelExecInfo)
+            hooks->clSetKernelExecInfo = set_exec_info;
     } else {
         hooks->clGetKernelInfo = get_info;
         hooks->clGetKernelArgInfo = get_arg_info;

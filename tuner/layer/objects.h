@@ -58,6 +58,7 @@ typedef struct clr_kernel {
     _Atomic bool launched; /* learning */
     clr_setting *settings; /* capture */
     cl_uint arg_count;
+    bool reaches_svm; /* through pointers that are not its arguments */
 } clr_kernel;
 
 /* The program, locked, or NULL. With `retain` the caller owes a clr_program_release. */
