@@ -264,5 +264,38 @@ def two_devices():
     print([size > 0 for size in program.binary_sizes])
 
 
+def sub_devices():
+    """Builds for a context of sub-devices, without and with a list of them."""
+    parts = context.devices[0].create_sub_devices([cl.device_partition_property.EQUALLY, 1])[:2]
+    divided = cl.Context(parts)
+    last = cl.CommandQueue(divided, parts[-1])
+    for step, devices in enumerate([None, parts], 1):
+        program = cl.Program(divided, ADD).build([f"-DBUILD={step}"], devices)
+        assert program.get_build_info(parts[-1], cl.program_build_info.STATUS) == 0
+        data = cl.Buffer(divided, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(16, np.int32))
+        program.add(last, (16,), (4,), data, np.int32(step))
+        assert download(data, on=last).tolist() == [step] * 16
+
+
+def built_apart():
+    """Builds one program for each device in turn, with other options, and launches on each."""
+    devices = cl.get_platforms()[0].get_devices()
+    both = cl.Context(devices)
+    program = cl._cl._Program(both, "kernel void idle(void) {}")
+    for number, device in enumerate(devices):
+        program._build(f"-DNUMBER={number}".encode(), [device])
+    for device in devices:
+        cl.enqueue_nd_range_kernel(
+            cl.CommandQueue(both, device), cl.Kernel(program, "idle"), (1,), (1,)
+        )
+
+
+def failed_build():
+    program = cl._cl._Program(context, "nonsense")
+    with contextlib.suppress(cl.Error):
+        program._build(b"-DONE=1")
+    print(program.get_build_info(context.devices[0], cl.program_build_info.OPTIONS))
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()

@@ -13,6 +13,7 @@ import pytest
 from clients import fill, python, scene, write_fill
 from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 from programs import BUILD, command, run
+from replay_driver import replay
 
 LAZY = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
 
@@ -137,6 +138,22 @@ def test_a_launch_that_a_spec_cannot_state_is_listed():
     for row, reason in zip(summary["kernels"], reasons, strict=True):
         assert reason in row["reason"]
     assert not list(Path("out").glob("*.json"))
+
+
+def test_a_launch_never_gets_the_options_of_another_devices_build():
+    summary = capture(scene("built_apart"), env=replay("amd_polaris_two_same_name"))
+    assert "built again for another device" in summary["kernels"][0]["reason"]
+    assert "built again" not in (summary["kernels"][1]["reason"] or "")
+
+
+def test_sub_devices():
+    specs = specs_of(capture(scene("sub_devices")))
+    assert [data(spec["args"][0]["expect"])[0] for spec in specs] == [1, 2]
+
+
+def test_a_failed_build_shows_the_options_that_it_was_given():
+    done = run("cltuner", "capture", "--out", "out", "--", *scene("failed_build"))
+    assert done.stdout == "-DONE=1\n"
 
 
 def test_a_program_without_source_is_listed():

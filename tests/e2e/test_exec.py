@@ -104,6 +104,11 @@ def test_one_device_of_two():
     assert counts(summary) == (1, 0, 0) and first.stdout == second.stdout == "[False, True]\n"
 
 
+def test_sub_devices():
+    assert counts(execute(scene("sub_devices"), "--learn")[1]) == (0, 2, 2)
+    assert counts(execute(scene("sub_devices"))[1]) == (2, 0, 0)
+
+
 def test_pyopencl_with_threads_and_a_child():
     assert execute(scene("crowd"), "--learn")[1]["learned"] >= 1
     assert counts(execute_without_compiling(scene("crowd"))[1]) == (2, 0, 0)

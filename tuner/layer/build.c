@@ -28,12 +28,21 @@ void clr_build_clear(clr_build *build)
     *build = (clr_build){0};
 }
 
+/* A sub-device that is not listed goes by its parent: PoCL's programs list only root devices. */
 static size_t index_of(cl_device_id device, const cl_device_id *devices, size_t count)
 {
     size_t index = 0;
     while (index < count && devices[index] != device)
         index++;
-    return index;
+    cl_device_id parent = NULL;
+    if (count && index == count && device)
+        clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL);
+    return parent ? index_of(parent, devices, count) : index;
+}
+
+bool clr_build_is_for(const clr_build *build, cl_device_id device)
+{
+    return index_of(device, build->devices, build->device_count) < build->device_count;
 }
 
 const json_t *clr_build_facts(const clr_build *build, cl_device_id device)
@@ -91,18 +100,19 @@ static bool choose_devices(cl_program handle, cl_uint count, const cl_device_id 
     if (clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &bytes) != CL_SUCCESS || !bytes)
         return false;
     size_t known = bytes / sizeof(cl_device_id);
+    cl_device_id *listed = malloc(bytes);
     build->devices = malloc(bytes);
-    if (!build->devices || count > known ||
-        clGetProgramInfo(handle, CL_PROGRAM_DEVICES, bytes, build->devices, NULL) != CL_SUCCESS)
-        return false;
-    for (cl_uint i = 0; i < count; i++)
-        if (index_of(devices[i], build->devices, known) == known)
-            return false;
-    if (count)
-        memcpy(build->devices, devices, count * sizeof *devices);
-    build->device_count = count ? count : (cl_uint)known;
+    bool valid = listed && build->devices &&
+                 clGetProgramInfo(handle, CL_PROGRAM_DEVICES, bytes, listed, NULL) == CL_SUCCESS;
+    for (size_t i = 0; valid && i < (count ? count : known); i++) {
+        size_t index = count ? index_of(devices[i], listed, known) : i;
+        valid = index < known;
+        if (valid && !clr_build_is_for(build, listed[index]))
+            build->devices[build->device_count++] = listed[index];
+    }
+    free(listed);
     *all = build->device_count == known;
-    return true;
+    return valid;
 }
 
 /* A capture needs the arguments' kinds and types, which most drivers only keep on request. */
@@ -167,8 +177,10 @@ bool clr_build_run(clr_program *program, cl_uint count, const cl_device_id *devi
         *code = CL_INVALID_OPERATION;
         return true;
     }
-    clr_build_supersede(program, count, devices);
     clr_build *build = &program->build;
+    program->options_differ |=
+        build->options && strcmp(build->options, options ? options : "") != 0;
+    clr_build_supersede(program, count, devices);
     bool all_devices = false;
     build->options = strdup(options ? options : "");
     if (!build->options || !choose_devices(program->handle, count, devices, build, &all_devices)) {

@@ -155,9 +155,10 @@ static void join_same_images(clr_seen_launch *launch, size_t first)
     }
 }
 
-static clrec_status find_arg_facts(const clr_kernel *kernel, const json_t **args,
+static clrec_status find_arg_facts(const clr_seen_launch *launch, const json_t **args,
                                    clrec_error *error)
 {
+    const clr_kernel *kernel = launch->kernel;
     const clr_build *build = kernel->program ? &kernel->program->build : NULL;
     if (!build)
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -166,6 +167,9 @@ static clrec_status find_arg_facts(const clr_kernel *kernel, const json_t **args
     if (!build->origin.source)
         return clr_fail(error, CLREC_BAD_INPUT, "%s",
                         build->no_origin ? build->no_origin : "its build was not seen");
+    if (kernel->program->options_differ && !clr_build_is_for(build, launch->device))
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "its program was built again for another device, with other options");
     *args = json_object_get(clr_facts_kernel(build, kernel->name), "args");
     if (!json_is_array(*args) || json_array_size(*args) != kernel->arg_count)
         return clr_fail(error, CLREC_OPENCL, "the driver does not say what its arguments are");
@@ -189,7 +193,7 @@ clrec_status clr_seen_describe(clr_seen_launch *launch, clrec_error *error)
 {
     const clr_kernel *kernel = launch->kernel;
     const json_t *facts = NULL;
-    CLR_TRY(find_arg_facts(kernel, &facts, error));
+    CLR_TRY(find_arg_facts(launch, &facts, error));
     CLR_TRY(check_sizes(launch->call, error));
     if (kernel->reaches_svm)
         return clr_fail(error, CLREC_BAD_INPUT,

@@ -39,6 +39,7 @@ typedef struct clr_program {
     char *source;
     pthread_mutex_t lock;  /* guards the rest */
     bool driver_has_built; /* `handle` itself has been through the compiler */
+    bool options_differ;   /* between its builds, of which `build` is the last */
     clr_build build;       /* zeroed before the first */
     _Atomic size_t kernel_count;
 } clr_program;
@@ -72,6 +73,8 @@ cl_program clr_program_twin(clr_program *program);
 /* Appends a device's stored binary, or else that of `from`. One not built for has none. */
 CLR_CHECKED clrec_status clr_build_binary(const clr_build *build, cl_program from,
                                           cl_device_id device, clr_text *out);
+
+bool clr_build_is_for(const clr_build *build, cl_device_id device);
 
 /* The facts for a device, which are JSON's null if unknown. NULL if it was not built for. */
 const json_t *clr_build_facts(const clr_build *build, cl_device_id device);

@@ -180,7 +180,7 @@ static cl_int answer_build_info(const clr_program *program, cl_device_id device,
 {
     const clr_build *built = &program->build;
     const json_t *facts = clr_build_facts(built, device);
-    if (facts && name == CL_PROGRAM_BUILD_OPTIONS)
+    if (name == CL_PROGRAM_BUILD_OPTIONS && clr_build_is_for(built, device))
         return clr_answer_string(built->options, room, value, size_ret);
     if (!facts || !built->stored)
         return clGetProgramBuildInfo(program->handle, device, name, room, value, size_ret);
