@@ -1,13 +1,16 @@
 /*
  * Builds FILE with OPTIONS, prints all that the program object and its kernel `fill` tell, runs
  * the kernel and exits without releasing it. Usage: client_program FILE OPTIONS [OPTIONS...]
+ * With CLIENT_SERVES set, it goes on as a server that is killed after what seems a minute.
  */
 #include <CL/cl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #define CHECK(call) check(call, #call)
 
@@ -15,12 +18,22 @@ static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
 static char text[1 << 16];
+static atomic_int skipped_s;
 
 typedef struct notice {
     cl_program program;
     cl_build_status status;
     atomic_int calls;
 } notice;
+
+/* Takes the place of the C library's, for the layer too. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result = (int)syscall(SYS_clock_gettime, clock, now);
+    now->tv_sec += clock == CLOCK_MONOTONIC ? skipped_s : 0;
+    return result;
+}
 
 static void check(cl_int code, const char *call)
 {
@@ -123,6 +136,19 @@ static void launch(cl_kernel kernel)
     printf("result: %d %d %d %d\n", values[0], values[1], values[2], values[3]);
 }
 
+static void serve(cl_program program)
+{
+    for (int request = 0; request < 3; request++) {
+        skipped_s += 20;
+        cl_int code = CL_SUCCESS;
+        cl_kernel kernel = clCreateKernel(program, "fill", &code);
+        CHECK(code);
+        launch(kernel);
+        CHECK(clReleaseKernel(kernel));
+    }
+    _exit(0);
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc >= 3 ? CL_SUCCESS : CL_INVALID_VALUE);
@@ -143,5 +169,7 @@ int main(int argc, char **argv)
         if (i < argc - 1)
             CHECK(clReleaseKernel(kernel));
     }
+    if (getenv("CLIENT_SERVES"))
+        serve(program);
     return 0;
 }

@@ -33,6 +33,12 @@ def test_a_learned_program_behaves_as_a_compiled_one():
     run("clrecords", "verify", "store")
 
 
+def test_a_server_that_makes_a_kernel_for_each_request_is_learned_before_it_is_killed():
+    write_fill()
+    assert counts(execute(fill(), "--learn", env={"CLIENT_SERVES": 1} | COLD)[1]) == (0, 1, 1)
+    execute_without_compiling(fill())
+
+
 def test_a_built_capture_answers_until_a_header_is_edited():
     write_fill()
     expected = plain(fill(), **DEBUG).stdout

@@ -13,7 +13,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_ui
                                  cl_uint wait_count, const cl_event *waits, cl_event *event_ret)
 {
     const clr_call call = {queue, handle, dims, offset, global, local, wait_count, waits};
-    clr_kernel *kernel = clr_kernel_find(handle);
+    const clr_kernel *kernel = clr_kernel_find(handle);
     clr_lesson *lesson = kernel && kernel->program ? kernel->program->build.lesson : NULL;
     if (!kernel || !(lesson || clr_layer.ledger) || !global || dims < 1 || dims > 3)
         return clr_call_enqueue(&call, event_ret);
@@ -23,7 +23,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_ui
     if (code != CL_SUCCESS)
         return code;
     if (lesson)
-        clr_lesson_launched(lesson, event, !atomic_exchange(&kernel->launched, true));
+        clr_lesson_launched(lesson, event, kernel->name, local, dims);
     if (event_ret)
         *event_ret = event;
     else

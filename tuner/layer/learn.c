@@ -16,8 +16,9 @@ struct clr_lesson {
     clr_digest build_key;
     char *options;
     json_t *facts;
+    json_t *launched; /* a key for each kernel and local size */
     cl_event last_launch;
-    int64_t last_new_ns; /* of a kernel's first launch; 0 before any */
+    int64_t last_new_ns; /* when `launched` last grew; 0 before that */
     pid_t process;
     bool ended, first_read_counts;
     size_t device_count;
@@ -77,6 +78,7 @@ static void sweep(bool everything)
             continue;
         }
         *link = lesson->next;
+        json_decref(lesson->launched);
         json_decref(lesson->facts);
         free(lesson->options);
         free(lesson);
@@ -117,6 +119,7 @@ clr_lesson *clr_lesson_begin(cl_program program, const clr_build *build)
     lesson->build_key = build->origin.build_key;
     lesson->options = options;
     lesson->facts = json_incref(build->facts);
+    lesson->launched = json_object();
     lesson->process = getpid();
     learner = lesson->process;
     lesson->first_read_counts = platform_says(build->devices[0], "PoCL");
@@ -147,7 +150,22 @@ void clr_lesson_end(clr_lesson *lesson, bool now)
     pthread_mutex_unlock(&lock);
 }
 
-void clr_lesson_launched(clr_lesson *lesson, cl_event event, bool first)
+/* By name, since many programs make a new kernel object for every launch. */
+static bool note_launch(clr_lesson *lesson, const char *kernel, const size_t *local, cl_uint dims)
+{
+    size_t sizes[3] = {0};
+    if (local)
+        memcpy(sizes, local, dims * sizeof *local);
+    char *key = clr_format("%s %zu %zu %zu", kernel, sizes[0], sizes[1], sizes[2]);
+    bool is_new = !key || !json_object_get(lesson->launched, key);
+    if (is_new)
+        json_object_set_new(lesson->launched, key, json_null());
+    free(key);
+    return is_new;
+}
+
+void clr_lesson_launched(clr_lesson *lesson, cl_event event, const char *kernel,
+                         const size_t *local, cl_uint dims)
 {
     pthread_mutex_lock(&lock);
     if (lesson->program) {
@@ -155,7 +173,7 @@ void clr_lesson_launched(clr_lesson *lesson, cl_event event, bool first)
             clReleaseEvent(lesson->last_launch);
         clRetainEvent(event);
         lesson->last_launch = event;
-        if (first) {
+        if (note_launch(lesson, kernel, local, dims)) {
             lesson->last_new_ns = clr_now_ns();
             clSetEventCallback(event, CL_COMPLETE, store_at_exit, NULL);
         }

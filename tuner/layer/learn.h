@@ -16,8 +16,9 @@ clr_lesson *clr_lesson_begin(cl_program program, const clr_build *build);
 /* Gives up the lesson. It is stored now, unless a launch is under way and `now` is false. */
 void clr_lesson_end(clr_lesson *lesson, bool now);
 
-/* `first` says that this kernel object has not been launched before. */
-void clr_lesson_launched(clr_lesson *lesson, cl_event event, bool first);
+/* `local` may be NULL. */
+void clr_lesson_launched(clr_lesson *lesson, cl_event event, const char *kernel,
+                         const size_t *local, cl_uint dims);
 
 /* Whether the driver would answer our read of the binary with what it gave an earlier reader. */
 bool clr_lesson_needs_first_read(const clr_lesson *lesson);

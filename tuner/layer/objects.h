@@ -56,7 +56,6 @@ typedef struct clr_kernel {
     cl_kernel handle;
     clr_program *program; /* NULL if that was not made from source */
     char *name;
-    _Atomic bool launched; /* learning */
     clr_setting *settings; /* capture */
     cl_uint arg_count;
     bool reaches_svm; /* through pointers that are not its arguments */
