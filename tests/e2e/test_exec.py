@@ -53,6 +53,17 @@ def test_a_built_capture_answers_until_a_header_is_edited():
     assert counts(summary) == (0, 1, 0) and "result: 20" in done.stdout
 
 
+def test_a_capture_in_a_subfolder_gives_its_log_and_its_build_time():
+    write_fill()
+    expected = plain(fill(), **COLD).stdout
+    run("cltuner", "capture", "--out", "store/models/one", "--report", "seen", "--", *fill())
+    run("cltuner", "build", "store")
+    done, summary = execute(fill())
+    assert done.stdout == expected
+    (launch,) = json.loads(Path("seen").read_text())["kernels"]
+    assert summary["builds"][0]["build_ns"] == launch["build_ns"]
+
+
 def test_a_spec_of_ones_own_answers_a_program_with_that_source():
     write_fill()
     spec = {

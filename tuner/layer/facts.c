@@ -2,9 +2,12 @@
 
 #include "records/base/file.h"
 #include "records/store/binary.h"
+#include "records/store/layout.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { FORMAT = 1, MOST_FILE_BYTES = 64 << 20 };
 
@@ -154,7 +157,7 @@ void clr_facts_save(const char *folder, const clr_digest *build_key, cl_device_i
     free(path);
 }
 
-json_t *clr_facts_load(const char *folder, const clr_digest *binary_key)
+static json_t *load_file(const char *folder, const clr_digest *binary_key)
 {
     char *path = path_of(folder, binary_key);
     clr_text text = {0};
@@ -167,6 +170,33 @@ json_t *clr_facts_load(const char *folder, const clr_digest *binary_key)
         return facts;
     json_decref(facts);
     return NULL;
+}
+
+/* Leaves out what is large and holds no capture, and links, which could lead in a circle. */
+static bool may_hold_capture(const char *path, const struct dirent *entry)
+{
+    for (size_t i = 0; clr_store_areas[i]; i++)
+        if (strcmp(entry->d_name, clr_store_areas[i]) == 0)
+            return false;
+    struct stat info;
+    return entry->d_name[0] != '.' &&
+           (entry->d_type == DT_DIR ||
+            (entry->d_type == DT_UNKNOWN && lstat(path, &info) == 0 && S_ISDIR(info.st_mode)));
+}
+
+json_t *clr_facts_load(const char *folder, const clr_digest *binary_key)
+{
+    json_t *facts = load_file(folder, binary_key);
+    DIR *listing = facts ? NULL : opendir(folder);
+    for (const struct dirent *entry; listing && !facts && (entry = readdir(listing)) != NULL;) {
+        char *path = clr_format("%s/%s", folder, entry->d_name);
+        if (path && may_hold_capture(path, entry))
+            facts = clr_facts_load(path, binary_key);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+    return facts;
 }
 
 const json_t *clr_facts_kernel(const clr_build *build, const char *name)

@@ -11,6 +11,7 @@
 
 /* These give new references, or NULL. */
 json_t *clr_facts_gather(cl_program program, cl_device_id device, int64_t build_ns);
+/* It looks in subfolders too, as `cltuner build` does for specs. */
 json_t *clr_facts_load(const char *folder, const clr_digest *binary_key);
 
 /* Facts only spare work, so a failure to save them is passed over. */
