@@ -96,6 +96,12 @@ def test_a_damaged_binary_is_compiled_and_learned_again():
     [
         ("value.h", "#define VALUE 30\n", "both the working folder and an -I folder"),
         ("headers/value.h", '#define F "x.h"\n#if 1\n#include F\n#endif\n', "through a macro"),
+        (
+            "headers/value.h",
+            '#if 0\n#include_next "x.h"\n#endif\n#define VALUE 1\n',
+            "#include_next",
+        ),
+        ("headers/value.h", '#if __has_include("x.h")\n#define VALUE 1\n#endif\n', "__has_include"),
     ],
 )
 def test_an_include_that_cannot_be_pinned_down_is_never_stored(path, text, reason):

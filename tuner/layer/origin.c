@@ -40,6 +40,9 @@ static clrec_status check_complete(const char *source, const json_t *options, cl
     if (strstr(source, "\": write the name of the file itself"))
         return clr_fail(error, CLREC_BAD_INPUT,
                         "an #include names its file through a macro, which cannot be followed");
+    if (strstr(source, "include_next") || strstr(source, "__has_include"))
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "#include_next and __has_include name files that cannot be followed");
     return CLREC_OK;
 }
 
