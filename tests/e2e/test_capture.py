@@ -13,7 +13,7 @@ import pytest
 from clients import fill, python, scene, write_fill
 from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 from programs import BUILD, command, run
-from replay_driver import replay
+from replay_driver import recording, replay
 
 LAZY = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
 
@@ -141,7 +141,10 @@ def test_a_launch_that_a_spec_cannot_state_is_listed():
 
 
 def test_a_launch_never_gets_the_options_of_another_devices_build():
-    summary = capture(scene("built_apart"), env=replay("amd_polaris_two_same_name"))
+    """PoCL keeps only a program's last build."""
+    machine = recording("amd_polaris_two_same_name")
+    machine["platforms"][0]["CL_PLATFORM_VERSION"] = "OpenCL 1.2 for the calls that are replayed"
+    summary = capture(scene("built_apart"), env=replay(machine))
     assert "built again for another device" in summary["kernels"][0]["reason"]
     assert "built again" not in (summary["kernels"][1]["reason"] or "")
 
