@@ -145,6 +145,41 @@ static clrec_status check_pairs(const clr_session *session, const rival *self, c
     return CLREC_OK;
 }
 
+static bool is_paired(const json_t *pairs, size_t theirs)
+{
+    size_t index;
+    json_t *pair;
+    json_array_foreach (pairs, index, pair)
+        if (json_is_integer(pair) && (size_t)json_integer_value(pair) == theirs)
+            return true;
+    return false;
+}
+
+/* Outputs that nothing is compared with must not pass for outputs that agree. */
+static clrec_status check_coverage(const clr_session *session, const rival *self,
+                                   const rival *first, const json_t *pairs, clrec_error *error)
+{
+    const clr_op *ours = self->data->op;
+    const clr_op *theirs = first->data->op;
+    bool has_output = false;
+    for (size_t i = 0; i < ours->arg_count; i++)
+        has_output |= has_data(self, i) && ours->args[i].access != CLR_IN;
+    if (!has_output)
+        return clr_fail(
+            error, CLREC_BAD_INPUT,
+            "'%s' has no output to compare; give one of its arguments \"access\": \"out\"",
+            ours->name);
+    for (size_t k = 0; k < theirs->arg_count; k++) {
+        if (!has_data(first, k) || theirs->args[k].access == CLR_IN || is_paired(pairs, k))
+            continue;
+        clr_error_set(error, CLREC_BAD_INPUT,
+                      "'%s' has no output to match '%s' of '%s'; that is not compared", ours->name,
+                      theirs->args[k].name, theirs->name);
+        session->warn(error->message);
+    }
+    return CLREC_OK;
+}
+
 static clrec_status enter(clr_session *session, rival *self, const rival *first, clrec_error *error)
 {
     clr_case_plan plan = {
@@ -158,7 +193,10 @@ static clrec_status enter(clr_session *session, rival *self, const rival *first,
         mirror = clr_must(
             json_pack("{siso}", "case", first->target.case_id, "pairs", pair_args(self, first)));
         plan.mirror = mirror;
-        status = check_pairs(session, self, first, json_object_get(mirror, "pairs"), error);
+        const json_t *pairs = json_object_get(mirror, "pairs");
+        status = check_pairs(session, self, first, pairs, error);
+        if (status == CLREC_OK)
+            status = check_coverage(session, self, first, pairs, error);
     }
     if (status == CLREC_OK)
         status = clr_pool_add_case(session->pool, &plan, &self->target.case_id, NULL, error);
