@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 import pytest
+from clients import fill
 from programs import ROOT, run, run_json
 
 MODULE = """This text is dropped.
@@ -21,6 +22,13 @@ __kernel void one(__global int* restrict a) { a[get_global_id(0)] = 1; }
 __kernel void two(__global int* restrict a) { a[get_global_id(0)] = 2; }
 // Function: one
 The first of two equal names wins.
+"""
+
+# TVM's guard, as it turns out on a driver that does not list the extension.
+HALF = """#undef cl_khr_fp16
+#ifndef cl_khr_fp16
+#error "Half precision floating point not supported by OpenCL implementation on your device."
+#endif
 """
 
 
@@ -76,6 +84,18 @@ def test_a_blob_loads_as_tvm_loads_it():
 def test_what_is_no_module(text, message):
     Path("module.cl").write_bytes(text)
     assert message in run("cltuner", "build", "module.cl", code=2).stderr
+
+
+@pytest.mark.parametrize(("source", "hinted"), [(HALF, True), ("#error cl_khr_fp16\n", False)])
+def test_the_option_for_half_precision_is_named(source, hinted):
+    Path("fill.cl").write_text(source)
+    Path("fill.json").write_text(json.dumps({"source": "fill.cl", "kernel": "fill", "global": [1]}))
+    for done in (
+        run("cltuner", "build", "fill.json", code=1),
+        run("cltuner", "capture", "--out", "out", "--", *fill(), code=4),
+        run("clrecords", "exec", "store", "--learn", "--", *fill(), code=4),
+    ):
+        assert ("-Dcl_khr_fp16" in done.stderr) == hinted
 
 
 @pytest.mark.heavy

@@ -145,12 +145,29 @@ static void gather_facts(clr_program *program)
     }
 }
 
+/* TVM's half kernels refuse to compile where the extension is not listed, as on NVIDIA. */
+static void log_hint(const clr_program *program)
+{
+    json_t *log = clr_program_build_log(program->handle, program->build.devices[0]);
+    const char *text = log ? json_string_value(log) : "";
+    if (strstr(program->source, "cl_khr_fp16") && strcasestr(text, "half precision") &&
+        strcasestr(text, "not supported"))
+        clr_layer_log("hint",
+                      json_pack("{ss}", "text",
+                                "a build stopped because the driver does not list cl_khr_fp16. "
+                                "NVIDIA's runs half arithmetic all the same: have the program "
+                                "build with -Dcl_khr_fp16, or define that macro in its source"));
+    json_decref(log);
+}
+
 static cl_int compile_watched(clr_program *program, const char *options)
 {
     clr_build *build = &program->build;
     int64_t start_ns = clr_now_ns();
     cl_int code = compile(program, options);
     build->build_ns = clr_now_ns() - start_ns;
+    if (code == CL_BUILD_PROGRAM_FAILURE)
+        log_hint(program);
     if (code == CL_SUCCESS && (clr_layer.ledger || clr_layer.learn))
         gather_facts(program);
     if (code == CL_SUCCESS && clr_layer.learn && build->origin.source)

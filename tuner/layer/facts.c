@@ -72,6 +72,12 @@ json_t *clr_kernel_name(cl_kernel kernel)
     return ask_string((question){OF_KERNEL, CL_KERNEL_FUNCTION_NAME, .kernel = kernel});
 }
 
+json_t *clr_program_build_log(cl_program program, cl_device_id device)
+{
+    return ask_string(
+        (question){OF_BUILD, CL_PROGRAM_BUILD_LOG, .program = program, .device = device});
+}
+
 json_t *clr_program_kernel_names(cl_program program)
 {
     return ask_string((question){OF_PROGRAM, CL_PROGRAM_KERNEL_NAMES, .program = program});
@@ -129,9 +135,8 @@ static json_t *gather_kernels(cl_program program)
 
 json_t *clr_facts_gather(cl_program program, cl_device_id device, int64_t build_ns)
 {
-    question log = {OF_BUILD, CL_PROGRAM_BUILD_LOG, .program = program, .device = device};
     return json_pack("{si sI so? so}", "format", FORMAT, "build_ns", (json_int_t)build_ns, "log",
-                     ask_string(log), "kernels", gather_kernels(program));
+                     clr_program_build_log(program, device), "kernels", gather_kernels(program));
 }
 
 /* Not named *.json, which `cltuner build` would take for a spec. */

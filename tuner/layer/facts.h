@@ -27,6 +27,7 @@ cl_int clr_facts_arg_info(const json_t *kernel, cl_uint index, cl_kernel_arg_inf
 
 /* New strings, or NULL. */
 json_t *clr_kernel_name(cl_kernel kernel);
+json_t *clr_program_build_log(cl_program program, cl_device_id device);
 json_t *clr_program_kernel_names(cl_program program);
 
 #endif

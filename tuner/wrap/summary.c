@@ -18,6 +18,16 @@ static json_t *member(const json_t *object, const char *key)
     return value ? value : json_null();
 }
 
+const char *clr_wrap_hint(const clr_wrap *wrap)
+{
+    size_t index;
+    json_t *event;
+    json_array_foreach (wrap->events, index, event)
+        if (is_event(event, "hint"))
+            return clr_json_string(event, "text", NULL);
+    return NULL;
+}
+
 static json_t *begin_summary(const clr_wrap *wrap)
 {
     return clr_must(json_pack("{si si so sb}", "format", 1, "exit_code", wrap->exit_code, "signal",

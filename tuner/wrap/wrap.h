@@ -36,6 +36,9 @@ CLR_CHECKED clrec_status clr_layer_path(char **path, clrec_error *error);
 /* Appends why a program may not have loaded the layer. True if the default loader has no layers. */
 bool clr_loader_diagnose(clr_text *advice);
 
+/* The layer's first advice on a build that failed, or NULL. */
+const char *clr_wrap_hint(const clr_wrap *wrap);
+
 /* What `cltuner capture --json` and `clrecords exec --json` print, once the program has ended. */
 json_t *clr_capture_summary(const clr_wrap *wrap);
 json_t *clr_exec_summary(const clr_wrap *wrap);

@@ -71,6 +71,8 @@ static void warn(const clr_wrap *wrap, const json_t *summary, bool learn)
         clr_cli_warn("the store was not used: %s", clr_text_string(&advice));
         clr_text_free(&advice);
     }
+    if (clr_wrap_hint(wrap))
+        clr_cli_warn("%s", clr_wrap_hint(wrap));
     size_t index;
     json_t *reason;
     json_array_foreach (json_object_get(summary, "not_learned"), index, reason)

@@ -174,6 +174,8 @@ static int report(const clr_wrap *wrap, const json_t *given)
     } else if (!launched) {
         clr_cli_warn("nothing was captured: the program launched no kernel");
     }
+    if (clr_wrap_hint(wrap))
+        clr_cli_warn("%s", clr_wrap_hint(wrap));
     if (clr_json_flag(given, "json"))
         clr_cli_print_json(summary);
     else if (launched)
