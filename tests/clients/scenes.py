@@ -285,9 +285,8 @@ def built_apart():
     for number, device in enumerate(devices):
         program._build(f"-DNUMBER={number}".encode(), [device])
     for device in devices:
-        cl.enqueue_nd_range_kernel(
-            cl.CommandQueue(both, device), cl.Kernel(program, "idle"), (1,), (1,)
-        )
+        with contextlib.suppress(cl.Error):
+            cl.Kernel(program, "idle")(cl.CommandQueue(both, device), (1,), (1,))
 
 
 def failed_build():

@@ -141,12 +141,13 @@ def test_a_launch_that_a_spec_cannot_state_is_listed():
 
 
 def test_a_launch_never_gets_the_options_of_another_devices_build():
-    """PoCL keeps only a program's last build."""
+    """PoCL keeps only a program's last build. The replay driver cannot time a launch for us."""
     machine = recording("amd_polaris_two_same_name")
-    machine["platforms"][0]["CL_PLATFORM_VERSION"] = "OpenCL 1.2 for the calls that are replayed"
-    summary = capture(scene("built_apart"), env=replay(machine))
-    assert "built again for another device" in summary["kernels"][0]["reason"]
-    assert "built again" not in (summary["kernels"][1]["reason"] or "")
+    machine["platforms"][0]["CL_PLATFORM_VERSION"] = "OpenCL 1.2"
+    refusing = replay(machine, "refuse clEnqueueNDRangeKernel")
+    earlier, last = capture(scene("built_apart"), env=refusing)["kernels"]
+    assert "built again for another device" in earlier["reason"]
+    assert "the driver refused the launch" in last["reason"]
 
 
 def test_sub_devices():

@@ -91,7 +91,7 @@ def test_the_option_for_half_precision_is_named(source, hinted):
     Path("fill.cl").write_text(source)
     Path("fill.json").write_text(json.dumps({"source": "fill.cl", "kernel": "fill", "global": [1]}))
     for done in (
-        run("cltuner", "build", "fill.json", code=1),
+        run("cltuner", "build", "fill.json", code=3),
         run("cltuner", "capture", "--out", "out", "--", *fill(), code=4),
         run("clrecords", "exec", "store", "--learn", "--", *fill(), code=4),
     ):
