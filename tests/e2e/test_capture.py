@@ -147,7 +147,7 @@ def test_a_launch_never_gets_the_options_of_another_devices_build():
     refusing = replay(machine, "refuse clEnqueueNDRangeKernel")
     earlier, last = capture(scene("built_apart"), env=refusing)["kernels"]
     assert "built again for another device" in earlier["reason"]
-    assert "the driver refused the launch" in last["reason"]
+    assert "does not say what its arguments are" in last["reason"]
 
 
 def test_sub_devices():
