@@ -1,5 +1,6 @@
 """PyOpenCL programs for the layer's tests. Each checks its own results. Usage: scenes.py SCENE"""
 
+import contextlib
 import ctypes
 import os
 import subprocess
@@ -61,6 +62,17 @@ def download(buffer, dtype=np.int32, on=queue):
 
 def build(source, *options):
     return cl.Program(context, source).build(list(options))
+
+
+def system_loader():
+    """For the calls that PyOpenCL lacks."""
+    system = ctypes.CDLL("libOpenCL.so.1")
+    system.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+    return system
+
+
+def handle_of(thing):
+    return ctypes.c_void_p(thing.int_ptr)
 
 
 def arrays():
@@ -148,6 +160,51 @@ def gated():
     assert download(data).tolist() == [5] * 16
 
 
+def cancelled():
+    """Step 1 waits for a user event that has failed. Step 2 is on another queue."""
+    add, data = build(ADD).add, upload(np.zeros(16, np.int32))
+    gate, doomed = cl.UserEvent(context), cl.CommandQueue(context)
+    gate.set_status(-1)
+    with contextlib.suppress(cl.Error):
+        add(doomed, (16,), (4,), upload(np.zeros(16, np.int32)), np.int32(1), wait_for=[gate])
+    add(queue, (16,), (4,), data, np.int32(2))
+    os._exit(0 if download(data).tolist() == [2] * 16 else 1)
+
+
+def called_back():
+    """Steps 1 and 2 are launched from an event callback, and step 2 then from this thread."""
+    system, add, data = system_loader(), build(ADD).add, upload(np.zeros(16, np.int32))
+    launched = threading.Event()
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
+    def launch(_event, _status, first_step):
+        for step in (first_step, 2):
+            add(queue, (16,), (4,), data, np.int32(step))
+        launched.set()
+
+    gate = cl.UserEvent(context)
+    filled = cl.enqueue_fill_buffer(queue, data, np.int32(10), 0, data.size, wait_for=[gate])
+    assert system.clSetEventCallback(handle_of(filled), 0, launch, ctypes.c_void_p(1)) == 0
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    launched.wait()
+    add(queue, (16,), (4,), data, np.int32(2))
+    assert download(data).tolist() == [15] * 16
+
+
+def late_flush():
+    """For lazy_layer.c: the launch is behind a barrier for a queue that is flushed later."""
+    add, data = build(ADD).add, upload(np.zeros(16, np.int32))
+    cl.CommandQueue(context).finish()  # one that is gone by then
+    other = cl.CommandQueue(context)
+    cl.CommandQueue.from_int_ptr(other.int_ptr).finish()  # retained and released
+    filled = cl.enqueue_fill_buffer(other, data, np.int32(10), 0, data.size)
+    cl.enqueue_barrier(queue, wait_for=[filled])
+    assert filled.command_execution_status == cl.command_execution_status.QUEUED
+    add(queue, (16,), (4,), data, np.int32(1))
+    other.flush()
+    assert download(data).tolist() == [11] * 16
+
+
 def steps():
     """Five distinct launches of 4 KiB, and a second kernel."""
     program = build(ADD + ADD.replace("add", "other"))
@@ -156,6 +213,24 @@ def steps():
         add(queue, (16,), (4,), data, np.int32(step))
     program.other(queue, (16,), (4,), data, np.int32(1))
     queue.finish()
+
+
+def unstatable():
+    """No work-items, a smaller last work-group, and shared virtual memory in two ways."""
+    source = "kernel void peek(global ulong *at, global int *dst) { *dst = *(global int *)*at; }"
+    program, dst = build(ADD + source), upload(np.zeros(16, np.int32))
+    add, peek = program.add, program.peek
+    for sizes in [((0,), None), ((6,), (4,))]:
+        with contextlib.suppress(cl.Error):
+            add(queue, *sizes, dst, np.int32(1))
+    shared = cl.fsvm_empty(context, 1, np.int32)
+    shared[0] = 8
+    add(queue, (1,), (1,), cl.SVM(shared), np.int32(1))
+    pointers, svm_ptrs = np.uint64([shared.ctypes.data]), 0x11B6
+    given = (svm_ptrs, ctypes.c_size_t(8), ctypes.c_void_p(pointers.ctypes.data))
+    assert system_loader().clSetKernelExecInfo(handle_of(peek), *given) == 0
+    peek.clone()(queue, (1,), (1,), upload(pointers), dst)
+    assert download(dst)[0] == 9
 
 
 def from_binary():
@@ -167,13 +242,10 @@ def from_binary():
 
 def two_loaders():
     """Builds through the system's loader, and launches through the one in PyOpenCL's wheel."""
-    system = ctypes.CDLL("libOpenCL.so.1")
-    system.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+    system = system_loader()
     system.clCreateProgramWithSource.restype = ctypes.c_void_p
     source = ctypes.byref(ctypes.c_char_p(ADD.encode()))
-    handle = system.clCreateProgramWithSource(
-        ctypes.c_void_p(context.int_ptr), 1, source, None, None
-    )
+    handle = system.clCreateProgramWithSource(handle_of(context), 1, source, None, None)
     assert system.clBuildProgram(ctypes.c_void_p(handle), 0, None, None, None, None) == 0
     data = upload(np.zeros(16, np.int32))
     cl.Kernel(cl.Program.from_int_ptr(handle), "add")(queue, (16,), (4,), data, np.int32(7))
@@ -190,6 +262,38 @@ def two_devices():
     program.add(second, (16,), (4,), data, np.int32(3))
     assert download(data, on=second).tolist() == [3] * 16
     print([size > 0 for size in program.binary_sizes])
+
+
+def sub_devices():
+    """Builds for a context of sub-devices, without and with a list of them."""
+    parts = context.devices[0].create_sub_devices([cl.device_partition_property.EQUALLY, 1])[:2]
+    divided = cl.Context(parts)
+    last = cl.CommandQueue(divided, parts[-1])
+    for step, devices in enumerate([None, parts], 1):
+        program = cl.Program(divided, ADD).build([f"-DBUILD={step}"], devices)
+        assert program.get_build_info(parts[-1], cl.program_build_info.STATUS) == 0
+        data = cl.Buffer(divided, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(16, np.int32))
+        program.add(last, (16,), (4,), data, np.int32(step))
+        assert download(data, on=last).tolist() == [step] * 16
+
+
+def built_apart():
+    """Builds one program for each device in turn, with other options, and launches on each."""
+    devices = cl.get_platforms()[0].get_devices()
+    both = cl.Context(devices)
+    program = cl._cl._Program(both, "kernel void idle(void) {}")
+    for number, device in enumerate(devices):
+        program._build(f"-DNUMBER={number}".encode(), [device])
+    for device in devices:
+        with contextlib.suppress(cl.Error):
+            cl.Kernel(program, "idle")(cl.CommandQueue(both, device), (1,), (1,))
+
+
+def failed_build():
+    program = cl._cl._Program(context, "nonsense")
+    with contextlib.suppress(cl.Error):
+        program._build(b"-DONE=1")
+    print(program.get_build_info(context.devices[0], cl.program_build_info.OPTIONS))
 
 
 if __name__ == "__main__":

@@ -10,9 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clients import fill, scene, write_fill
+from clients import fill, python, scene, write_fill
 from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 from programs import BUILD, command, run
+from replay_driver import recording, replay
+
+LAZY = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
 
 
 def test_pyopencl_arrays_are_reproduced_without_its_headers():
@@ -92,6 +95,25 @@ def test_a_launch_that_waits_for_its_own_thread_does_not_hang():
     assert data(specs_of(summary)[0]["args"][0]["fill"])[0] == 3
 
 
+def test_a_launch_behind_a_failed_user_event_does_not_hang():
+    never, other = capture(scene("cancelled"), timeout=120)["kernels"]
+    assert "user event" in never["reason"] and other["spec"]
+
+
+def test_a_launch_from_an_event_callback_does_not_hang():
+    """The callback runs on the driver's only thread."""
+    summary = capture(scene("called_back"), env={"POCL_MAX_PTHREAD_COUNT": 1}, timeout=120)
+    never, later = summary["kernels"]
+    assert "event callback" in never["reason"]
+    assert (later["launches"], later["reason"]) == (2, None)
+    assert data(specs_of(summary)[0]["args"][0]["fill"])[0] == 13
+
+
+def test_a_launch_that_waits_for_a_queue_not_yet_flushed_does_not_hang():
+    (spec,) = specs_of(capture(scene("late_flush"), env=LAZY, timeout=120))
+    assert data(spec["args"][0]["fill"]).tolist() == [10] * 16
+
+
 @pytest.mark.parametrize(
     ("options", "captured", "reason"),
     [
@@ -110,9 +132,48 @@ def test_filters_and_caps(options, captured, reason):
     assert written == summary["data_bytes"] <= summary["max_bytes"]
 
 
+def test_a_launch_that_a_spec_cannot_state_is_listed():
+    summary = capture(scene("unstatable"))
+    reasons = ["no work-items", "does not divide", "shared virtual memory", "clSetKernelExecInfo"]
+    for row, reason in zip(summary["kernels"], reasons, strict=True):
+        assert reason in row["reason"]
+    assert not list(Path("out").glob("*.json"))
+
+
+def test_a_launch_never_gets_the_options_of_another_devices_build():
+    """PoCL keeps only a program's last build. The replay driver cannot time a launch for us."""
+    machine = recording("amd_polaris_two_same_name")
+    machine["platforms"][0]["CL_PLATFORM_VERSION"] = "OpenCL 1.2"
+    refusing = replay(machine, "refuse clEnqueueNDRangeKernel")
+    earlier, last = capture(scene("built_apart"), env=refusing)["kernels"]
+    assert "built again for another device" in earlier["reason"]
+    assert "does not say what its arguments are" in last["reason"]
+
+
+def test_sub_devices():
+    specs = specs_of(capture(scene("sub_devices")))
+    assert [data(spec["args"][0]["expect"])[0] for spec in specs] == [1, 2]
+
+
+def test_a_failed_build_shows_the_options_that_it_was_given():
+    done = run("cltuner", "capture", "--out", "out", "--", *scene("failed_build"))
+    assert done.stdout == "-DONE=1\n"
+
+
 def test_a_program_without_source_is_listed():
     done = run("cltuner", "capture", "--out", "out", "--", *scene("from_binary"))
     assert "not captured: add (global 16): its program was made from a binary" in done.stdout
+
+
+def test_a_child_is_captured_beside_a_layer_of_the_users():
+    """The parent starts the system's loader, which may cut the list of layers short."""
+    script = (
+        "import ctypes, subprocess, sys; count = ctypes.byref(ctypes.c_uint());"
+        "ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, count);"
+        "subprocess.run(sys.argv[1:], check=True)"
+    )
+    (spec,) = specs_of(capture([*python(), "-c", script, *scene("late_flush")], env=LAZY))
+    assert spec["kernel"] == "add"
 
 
 def test_two_loaders_in_one_process():

@@ -33,6 +33,12 @@ def test_a_learned_program_behaves_as_a_compiled_one():
     run("clrecords", "verify", "store")
 
 
+def test_a_server_that_makes_a_kernel_for_each_request_is_learned_before_it_is_killed():
+    write_fill()
+    assert counts(execute(fill(), "--learn", env={"CLIENT_SERVES": 1} | COLD)[1]) == (0, 1, 1)
+    execute_without_compiling(fill())
+
+
 def test_a_built_capture_answers_until_a_header_is_edited():
     write_fill()
     expected = plain(fill(), **DEBUG).stdout
@@ -45,6 +51,17 @@ def test_a_built_capture_answers_until_a_header_is_edited():
     Path("moved/value.h").write_text("#pragma once\n#define VALUE 20\n")
     done, summary = execute(fill(headers="moved"))
     assert counts(summary) == (0, 1, 0) and "result: 20" in done.stdout
+
+
+def test_a_capture_in_a_subfolder_gives_its_log_and_its_build_time():
+    write_fill()
+    expected = plain(fill(), **COLD).stdout
+    run("cltuner", "capture", "--out", "store/models/one", "--report", "seen", "--", *fill())
+    run("cltuner", "build", "store")
+    done, summary = execute(fill())
+    assert done.stdout == expected
+    (launch,) = json.loads(Path("seen").read_text())["kernels"]
+    assert summary["builds"][0]["build_ns"] == launch["build_ns"]
 
 
 def test_a_spec_of_ones_own_answers_a_program_with_that_source():
@@ -79,6 +96,12 @@ def test_a_damaged_binary_is_compiled_and_learned_again():
     [
         ("value.h", "#define VALUE 30\n", "both the working folder and an -I folder"),
         ("headers/value.h", '#define F "x.h"\n#if 1\n#include F\n#endif\n', "through a macro"),
+        (
+            "headers/value.h",
+            '#if 0\n#include_next "x.h"\n#endif\n#define VALUE 1\n',
+            "#include_next",
+        ),
+        ("headers/value.h", '#if __has_include("x.h")\n#define VALUE 1\n#endif\n', "__has_include"),
     ],
 )
 def test_an_include_that_cannot_be_pinned_down_is_never_stored(path, text, reason):
@@ -102,6 +125,11 @@ def test_one_device_of_two():
     assert counts(summary) == (0, 1, 1)
     second, summary = execute(scene("two_devices"), env=two)
     assert counts(summary) == (1, 0, 0) and first.stdout == second.stdout == "[False, True]\n"
+
+
+def test_sub_devices():
+    assert counts(execute(scene("sub_devices"), "--learn")[1]) == (0, 2, 2)
+    assert counts(execute(scene("sub_devices"))[1]) == (2, 0, 0)
 
 
 def test_pyopencl_with_threads_and_a_child():

@@ -39,6 +39,7 @@ typedef struct clr_program {
     char *source;
     pthread_mutex_t lock;  /* guards the rest */
     bool driver_has_built; /* `handle` itself has been through the compiler */
+    bool options_differ;   /* between its builds, of which `build` is the last */
     clr_build build;       /* zeroed before the first */
     _Atomic size_t kernel_count;
 } clr_program;
@@ -55,9 +56,9 @@ typedef struct clr_kernel {
     cl_kernel handle;
     clr_program *program; /* NULL if that was not made from source */
     char *name;
-    _Atomic bool launched; /* learning */
     clr_setting *settings; /* capture */
     cl_uint arg_count;
+    bool reaches_svm; /* through pointers that are not its arguments */
 } clr_kernel;
 
 /* The program, locked, or NULL. With `retain` the caller owes a clr_program_release. */
@@ -71,6 +72,8 @@ cl_program clr_program_twin(clr_program *program);
 /* Appends a device's stored binary, or else that of `from`. One not built for has none. */
 CLR_CHECKED clrec_status clr_build_binary(const clr_build *build, cl_program from,
                                           cl_device_id device, clr_text *out);
+
+bool clr_build_is_for(const clr_build *build, cl_device_id device);
 
 /* The facts for a device, which are JSON's null if unknown. NULL if it was not built for. */
 const json_t *clr_build_facts(const clr_build *build, cl_device_id device);
