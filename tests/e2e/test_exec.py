@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from clients import fill, scene, write_fill
+from clients import fill, python, scene, write_fill
 from layer import COLD, COMPILING, DEBUG, counts, execute, execute_without_compiling, plain
 from programs import BUILD, run
 from replay_driver import recording, replay
@@ -167,3 +167,25 @@ def test_only_nvidias_binary_is_learned_as_soon_as_it_is_built(version, at_once)
     execute(fill(), "--learn", env=replay(machine, log="calls"), code=None)
     calls = Path("calls").read_text()
     assert (calls.index("CL_PROGRAM_BINARIES") < calls.rindex("clGetProgramBuildInfo")) == at_once
+
+
+def test_one_launch_captured_twice_with_other_data_is_built_once():
+    client = """
+import sys, numpy as np, pyopencl as cl
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+data = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.full(8, int(sys.argv[1]), "i"))
+program = cl.Program(context, "kernel void bump(global int *x) { x[get_global_id(0)]++; }")
+program.build().bump(queue, [8], [4], data).wait()
+"""
+    env = {"PYOPENCL_NO_CACHE": 1}
+    for value in "12":
+        words = ["--out", f"store/{value}", "--", *python(), "-c", client, value]
+        run("cltuner", "capture", *words, env=env)
+    done = run("cltuner", "build", "store")
+    assert "differ only in their arguments" in done.stderr and "1 made, 0 failed" in done.stdout
+    assert counts(execute([*python(), "-c", client, "3"], env=env)[1]) == (1, 0, 0)
+
+    second = next(Path("store/2").glob("bump*.json"))
+    second.write_text(json.dumps(json.loads(second.read_text()) | {"local": [2]}))
+    assert "two different specs" in run("cltuner", "build", "store", code=2).stderr

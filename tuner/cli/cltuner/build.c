@@ -29,24 +29,49 @@ typedef struct building {
     clr_order_book book;
 } building;
 
-/* Records go by name, so one of two specs with the same name would be lost. */
-static clrec_status check_specs(const building *self, const char *path, clrec_error *error)
+/* As two captures of one launch do. Either gives the binary that the other would. */
+static bool differ_only_in_args(const clr_op *a, const clr_op *b)
+{
+    json_t *document = clr_must(json_copy(a->document));
+    json_object_set(document, "args", json_object_get(b->document, "args"));
+    bool same = json_equal(document, b->document);
+    json_decref(document);
+    return same;
+}
+
+/* Records go by name and shape, so a spec would replace the record of an earlier namesake. */
+static const clr_op *earlier_namesake(const building *self, size_t index)
+{
+    const clr_op *op = self->specs[index].op;
+    for (size_t i = 0; i < index; i++) {
+        const clr_op *other = self->specs[i].op;
+        if (strcmp(op->name, other->name) == 0 && !clr_digest_equal(&op->key, &other->key) &&
+            json_equal(op->default_shape, other->default_shape))
+            return other;
+    }
+    return NULL;
+}
+
+static clrec_status check_specs(building *self, const char *path, clrec_error *error)
 {
     if (!self->spec_count)
         return clr_fail(error, CLREC_NOT_FOUND, "there is no spec (*.json) under %s", path);
     for (size_t i = 0; i < self->spec_count; i++) {
-        const clr_op *op = self->specs[i].op;
-        if (self->specs[i].not_runnable && !self->is_module)
-            return clr_fail(error, CLREC_BAD_INPUT, "%s", self->specs[i].not_runnable);
-        for (size_t k = 0; k < i; k++) {
-            const clr_op *other = self->specs[k].op;
-            if (strcmp(op->name, other->name) == 0 && !clr_digest_equal(&op->key, &other->key) &&
-                json_equal(op->default_shape, other->default_shape))
-                return clr_fail(
-                    error, CLREC_BAD_INPUT,
-                    "two different specs under %s are named '%s'; give one another \"name\"", path,
-                    op->name);
-        }
+        clr_spec *spec = &self->specs[i];
+        if (spec->not_runnable && !self->is_module)
+            return clr_fail(error, CLREC_BAD_INPUT, "%s", spec->not_runnable);
+        const clr_op *namesake = earlier_namesake(self, i);
+        if (!namesake)
+            continue;
+        if (!differ_only_in_args(spec->op, namesake))
+            return clr_fail(
+                error, CLREC_BAD_INPUT,
+                "two different specs under %s are named '%s'; give one another \"name\"", path,
+                namesake->name);
+        clr_cli_warn("two specs named '%s' differ only in their arguments; the first is built",
+                     namesake->name);
+        clr_spec_clear(spec);
+        memmove(spec, spec + 1, (--self->spec_count - i--) * sizeof *spec);
     }
     return CLREC_OK;
 }
