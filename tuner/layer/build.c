@@ -4,6 +4,7 @@
 #include "tuner/layer/facts.h"
 #include "tuner/layer/learn.h"
 #include "tuner/layer/serve.h"
+#include "tuner/measure/half_hint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -150,13 +151,8 @@ static void log_hint(const clr_program *program)
 {
     json_t *log = clr_program_build_log(program->handle, program->build.devices[0]);
     const char *text = log ? json_string_value(log) : "";
-    if (strstr(program->source, "cl_khr_fp16") && strcasestr(text, "half precision") &&
-        strcasestr(text, "not supported"))
-        clr_layer_log("hint",
-                      json_pack("{ss}", "text",
-                                "a build stopped because the driver does not list cl_khr_fp16. "
-                                "NVIDIA's runs half arithmetic all the same: have the program "
-                                "build with -Dcl_khr_fp16, or define that macro in its source"));
+    if (clr_half_hint_applies(program->source, text))
+        clr_layer_log("hint", json_pack("{ss}", "text", CLR_HALF_HINT));
     json_decref(log);
 }
 

@@ -1,6 +1,7 @@
 /* Telling launches apart, counting and timing them, and capturing the first of each. */
 #include "tuner/layer/capture.h"
 
+#include "records/base/clock.h"
 #include "records/device/identity.h"
 
 #include <fnmatch.h>
@@ -137,7 +138,7 @@ static void CL_CALLBACK add_time(cl_event event, cl_int status, void *context)
     if (status == CL_COMPLETE &&
         !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) &&
         !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) &&
-        end >= start) {
+        end >= start && clr_event_time_is_real(end)) {
         row->device_ns += end - start;
         row->timed_launches++;
     }

@@ -2,6 +2,7 @@
 
 #include "probe/sys/alloc.h"
 #include "records/device/program.h"
+#include "tuner/measure/half_hint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,19 +51,13 @@ static clr_built *add(clr_worker *worker, const char *id)
     return worker->programs = built;
 }
 
-/* TVM's half kernels refuse to compile where the extension is not listed, as on NVIDIA. */
 static void add_hint(clr_text *log, const char *source)
 {
     const char *text = clr_text_string(log);
-    if (!strstr(source, "cl_khr_fp16") || !strcasestr(text, "half precision") ||
-        !strcasestr(text, "not supported"))
+    if (!clr_half_hint_applies(source, text))
         return;
     clr_text hinted = {0};
-    clr_text_printf(&hinted,
-                    "hint: the source stops because the driver does not list cl_khr_fp16. NVIDIA's "
-                    "runs half arithmetic all the same: add \"-Dcl_khr_fp16\" to the spec's "
-                    "\"options\".\n%s",
-                    text);
+    clr_text_printf(&hinted, "hint: " CLR_HALF_HINT "\n%s", text);
     clr_text_free(log);
     *log = hinted;
 }
