@@ -16,7 +16,7 @@ from links import (
     wait_until,
     write_spec,
 )
-from programs import QUICK_ICD, command
+from programs import HAS_OCLGRIND, QUICK_ICD, command
 
 VALUES = range(3)
 OPTIONS = ["--worker-path", CLTUNER, "--jobs", 1]
@@ -107,7 +107,7 @@ def test_an_endless_message_does_not_damage_the_journal():
 
 
 def test_a_hung_variant_is_killed_at_the_far_end():
-    tune(write_spec([0, 99, 1]), *OPTIONS, *relay("a"), "--timeout", 2)
+    tune(write_spec([0, 99, 1]), *OPTIONS, *relay("a"), "--timeout", 2 if HAS_OCLGRIND else 20)
     assert outcomes() == [(0, "ok"), (1, "ok"), (99, "timed_out")]
     assert [death["timed_out"] for death in relayed("a", "died")] == [True]
     assert Path("a.connections").read_text() == "x"

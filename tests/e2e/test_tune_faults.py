@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from programs import command, run
+from programs import OCLGRIND_ICD, command, run
 from stores import FAULTS, records, trials
 from tuning import (
     KERNEL,
@@ -213,8 +213,11 @@ def test_a_full_disk_is_reported_and_the_same_command_finishes_later(full_at):
     run("clrecords", "verify", "store")
 
 
-def test_a_kernel_with_too_much_local_memory_is_rejected_once_built_and_stays_so():
-    body = "local float big[V ? 8 : 1 << 24]; big[i % 8] = value; barrier(CLK_LOCAL_MEM_FENCE);"
+@pytest.mark.oclgrind
+def test_a_kernel_with_too_much_local_memory_is_rejected_once_built_and_stays_so(monkeypatch):
+    """Not on PoCL, whose release 6 says that no kernel uses local memory."""
+    monkeypatch.setenv("OCL_ICD_VENDORS", OCLGRIND_ICD)
+    body = "local float big[V ? 8 : 1 << 16]; big[i % 8] = value; barrier(CLK_LOCAL_MEM_FENCE);"
     spec = write_spec([0, 1], body + "value = ((volatile local float *)big)[i % 8];")
     assert counts(tune(spec)) == {"ok": 1, "rejected": 1}
     assert "bytes of local memory" in verdicts()[0][1] and 0 not in logged("launch")
