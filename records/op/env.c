@@ -113,8 +113,14 @@ static clrec_status fill_slots(clr_env *env, const json_t *shape, const json_t *
     env->index = env->slots + op->slot_count - 1;
     *env->index = clr_value_int(0);
     CLR_TRY(set_shape(env, shape, error));
-    for (size_t h = 0; h < op->hw_count; h++)
-        CLR_TRY(read_hw(env, op->hw_names[h], hw, &env->params[op->param_count + h], error));
+    for (size_t h = 0; h < op->hw_count; h++) {
+        clrec_status status =
+            read_hw(env, op->hw_names[h], hw, &env->params[op->param_count + h], error);
+        if (status != CLREC_OK) {
+            clr_error_prefix(error, "%s", op->hw_places[h]);
+            return status;
+        }
+    }
     return CLREC_OK;
 }
 

@@ -313,7 +313,9 @@ static clrec_status read_document(clr_reader *reader)
     clr_param *params = NULL;
     op->hw_names = reader->hw_names =
         clr_arena_alloc(&op->arena, CLR_MOST_HW_NAMES, sizeof *reader->hw_names);
-    if (!op->hw_names)
+    op->hw_places = reader->hw_places =
+        clr_arena_alloc(&op->arena, CLR_MOST_HW_NAMES, sizeof *reader->hw_places);
+    if (!op->hw_names || !op->hw_places)
         return clr_fail_memory(reader->error);
     CLR_TRY(check_format(reader->root, reader->error));
     CLR_TRY(read_shape(reader));

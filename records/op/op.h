@@ -122,7 +122,8 @@ typedef struct clr_op {
     size_t shape_count;
     const clr_param *params;
     size_t param_count;
-    const char *const *hw_names; /* those that the expressions read, without "hw." */
+    const char *const *hw_names;  /* those that the expressions read, without "hw." */
+    const char *const *hw_places; /* where each is first read, for messages */
     size_t hw_count;
     size_t slot_count;
 

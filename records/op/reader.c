@@ -76,14 +76,30 @@ static clrec_status resolve(void *context, const char *name, size_t *slot, clrec
     return unknown_name(reader, name, error);
 }
 
+static clrec_status note_hw_places(clr_reader *reader, const clr_place *place, size_t first)
+{
+    clr_op *op = reader->op;
+    if (first == op->hw_count)
+        return CLREC_OK;
+    clr_text path = {0};
+    clr_place_print(&path, place);
+    const char *copy = path.failed ? NULL : clr_arena_copy(&op->arena, path.data, path.size);
+    clr_text_free(&path);
+    while (first < op->hw_count)
+        reader->hw_places[first++] = copy;
+    return copy ? CLREC_OK : clr_fail_memory(reader->error);
+}
+
 clrec_status clr_read_text(clr_reader *reader, const clr_place *place, const char *text,
                            clr_reads reads, const clr_expr **expr)
 {
     reader->reads = reads;
     clr_scope scope = {resolve, reader};
+    size_t known_hw = reader->op->hw_count;
     clrec_status status = clr_expr_compile(text, &scope, &reader->op->arena, expr, reader->error);
-    if (status != CLREC_OK)
-        clr_place_prefix(place, reader->error);
+    if (status == CLREC_OK)
+        return note_hw_places(reader, place, known_hw);
+    clr_place_prefix(place, reader->error);
     return status;
 }
 

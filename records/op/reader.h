@@ -20,9 +20,10 @@ typedef struct clr_reader {
     clr_op *op;
     clrec_error *error;
     const clr_place *root;
-    const char **hw_names; /* op->hw_names, with room for the most */
-    size_t index_slot;     /* the first slot that `i` was given, or SIZE_MAX */
-    clr_reads reads;       /* of the expression being compiled */
+    const char **hw_names;  /* op->hw_names, with room for the most */
+    const char **hw_places; /* likewise */
+    size_t index_slot;      /* the first slot that `i` was given, or SIZE_MAX */
+    clr_reads reads;        /* of the expression being compiled */
 } clr_reader;
 
 /* A number or an expression. An absent one is NULL, or an error if `wanted` describes it. */
