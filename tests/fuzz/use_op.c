@@ -8,7 +8,8 @@
 static const char device[] =
     "{\"device\": {\"type\": \"gpu\"}, \"warp_size\": 32, \"max_work_group_size\": 256,"
     " \"max_work_item_sizes\": [256, 256, 64], \"local_mem_bytes\": 4096,"
-    " \"constant_mem_bytes\": 1024, \"image2d_max_width\": 512, \"image2d_max_height\": 512}";
+    " \"max_constant_buffer_bytes\": 1024, \"image2d_max_width\": 512, \"image2d_max_height\": "
+    "512}";
 
 /* What a space offers must pass the checks that are made of a single variant. */
 static void use_variant(clr_env *env, const clr_domain *domain, const clr_limits *limits)

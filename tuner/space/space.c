@@ -23,7 +23,7 @@ static const char *const limit_names[CLR_LIMIT_COUNT] = {
     [CLR_LIMIT_WORK_GROUP] = "max_work_group_size",
     [CLR_LIMIT_WORK_ITEMS] = "max_work_item_sizes",
     [CLR_LIMIT_LOCAL_MEM] = "local_mem_bytes",
-    [CLR_LIMIT_CONSTANT_MEM] = "constant_mem_bytes",
+    [CLR_LIMIT_CONSTANT_MEM] = "max_constant_buffer_bytes",
     [CLR_LIMIT_ALLOC] = "max_alloc_bytes",
     [CLR_LIMIT_IMAGE] = "image size",
 };
