@@ -39,6 +39,20 @@ static void add_values(const json_t *values, bool as_list, clr_text *out)
     free(list);
 }
 
+/* Kernel Tuner's value for a block_size_x, _y or _z that is no parameter; else NULL. */
+static const char *default_block_size(const clr_t1 *t1, const char *name)
+{
+    static const char *const sizes[][2] = {
+        {"block_size_x", "256"}, {"block_size_y", "1"}, {"block_size_z", "1"}};
+    if (!json_array_size(t1->problem_size) ||
+        json_object_get(json_object_get(t1->out, "params"), name))
+        return NULL;
+    for (size_t d = 0; d < CLR_COUNT(sizes); d++)
+        if (strcmp(name, sizes[d][0]) == 0)
+            return sizes[d][1];
+    return NULL;
+}
+
 static clrec_status rewrite(clr_t1 *t1, const clr_place *place, bool shared, clr_text *out)
 {
     const json_t *params = json_object_get(t1->out, "params");
@@ -50,8 +64,11 @@ static clrec_status rewrite(clr_t1 *t1, const clr_place *place, bool shared, clr
         char name[CLR_LONGEST_NAME + 2];
         snprintf(name, sizeof name, "%.*s", (int)length, token);
         const json_t *values = shared ? json_object_get(params, name) : NULL;
+        const char *block_size = default_block_size(t1, name);
         if (strcmp(name, "ProblemSize") == 0)
             CLR_TRY(add_problem_size(t1, place, &at, out));
+        else if (block_size)
+            clr_text_add(out, block_size);
         else if (values)
             add_values(values, takes_list && at[strspn(at, " ")] == ')', out);
         else
@@ -117,13 +134,13 @@ static clrec_status local_size(clr_t1 *t1, size_t d, clr_text *out)
     clr_t1_origin(t1, &all, "local");
     if (size.json)
         return clr_t1_size(t1, &size, false, out);
-    bool kernel_tuner = json_array_size(t1->problem_size);
-    if (kernel_tuner && json_object_get(json_object_get(t1->out, "params"), usual))
-        clr_text_add(out, usual);
-    else if (d == 0 && !kernel_tuner)
+    const char *otherwise = default_block_size(t1, usual);
+    if (json_array_size(t1->problem_size))
+        clr_text_add(out, otherwise ? otherwise : usual);
+    else if (d == 0)
         return clr_place_wants(&size, "a number or an expression", t1->error);
     else
-        clr_text_add(out, d ? "1" : "256");
+        clr_text_add(out, "1");
     return CLREC_OK;
 }
 

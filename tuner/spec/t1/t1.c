@@ -35,6 +35,8 @@ static clrec_status translate_param(clr_t1 *t1, const clr_place *param, json_t *
     json_object_set(params, text, values.json);
     clr_t1_origin(t1, &values, "params.%s", text);
     json_t *usual = json_object_get(param->json, "Default");
+    if (json_array_size(usual) == 1)
+        usual = json_array_get(usual, 0);
     if (json_is_number(usual) || json_is_string(usual) || json_is_boolean(usual))
         json_object_set(defaults, text, usual);
     return CLREC_OK;
