@@ -81,6 +81,67 @@ def test_moving_and_resaving_files_keeps_the_trials_but_editing_a_header_does_no
     assert save("b", "inc", "#define F (1 + 1)\n")["resumed"] == 0
 
 
+def computed_include(operand, **keys):
+    """Tunes a kernel that is right with h2.h and wrong with h1.h."""
+    for factor in (1, 2):
+        Path(f"h{factor}.h").write_text(f"#define F {factor}\n")
+    Path("k.cl").write_text(
+        "#define STR_(x) #x\n#define STR(x) STR_(x)\n#define NAME_(n) h##n.h\n"
+        '#define NAME(n) NAME_(n)\n#ifndef H\n#define H "h2.h"\n#endif\n'
+        f"#include {operand}\n"
+        "kernel void k(global int *dst) { dst[0] = F; }\n"
+    )
+    dst = {"name": "dst", "type": "int", "size": 1, "access": "out"}
+    dst |= {} if "reference" in keys else {"expect": 2}
+    spec = {"source": "k.cl", "kernel": "k", "global": [1], "args": [dst], **keys}
+    Path("k.json").write_text(json.dumps(spec))
+    return tune("k.json")
+
+
+@pytest.mark.parametrize(
+    ("operand", "keys", "winner", "failures"),
+    [
+        ("H", {"params": {"H": ['"h1.h"', None]}}, {"H": None}, {}),
+        (
+            "H",
+            {"params": {"H": ['"h1.h"', "<h2.h>", '"gone.h"']}},
+            {"H": "<h2.h>"},
+            {"build_failed": 1},
+        ),
+        ("STR(NAME(N))", {"params": {"N": "range(1, 3)"}}, {"N": 2}, {}),
+        (
+            "STR(S.h)",
+            {"params": {"A": [0, 1]}, "defines": {"S": "'h1' if A else 'h2'"}},
+            {"A": 0},
+            {},
+        ),
+        (
+            "STR(NAME(N))",
+            {"params": {"N": [1, 2]}, "reference": {"params": {"N": 2}}},
+            {"N": 2},
+            {},
+        ),
+    ],
+)
+def test_a_variant_gets_the_header_that_its_macros_name(operand, keys, winner, failures):
+    summary = computed_include(operand, **keys)
+    assert outcomes(summary) == {"ok": 1, "wrong_result": 1, **failures}
+    assert summary["best"]["params"] == winner
+    for header in Path().glob("*.h"):
+        header.unlink()
+    assert run_json("clrecords", "run", "records", "k")["correct"] is True
+
+
+def test_options_name_one_header_for_the_kernel_and_another_for_its_reference():
+    same = {"options": "-D N=2", "reference": {"options": ["-DN=1", "-DN=2"]}}
+    assert outcomes(computed_include("STR(NAME(N))", **same)) == {"ok": 1}
+    spec = json.loads(Path("k.json").read_text())
+    Path("k.json").write_text(json.dumps({**spec, "options": "-DN=1"}))
+    assert "is 1, expected 2" in run("cltuner", "tune", "k.json", code=3).stdout
+    Path("k.json").write_text(json.dumps({**spec, "options": [], "params": {"N": [1]}}))
+    assert "reference.options: N names an" in run("cltuner", "tune", "k.json", code=2).stderr
+
+
 def test_a_t1_file_for_cuda_is_refused_with_the_reason():
     text = (SPECS / "t1_ktt/shift.t1.json").read_text()
     Path("cuda.json").write_text(text.replace('"OpenCL"', '"CUDA"'))

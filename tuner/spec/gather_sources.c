@@ -1,6 +1,7 @@
 #include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/place.h"
+#include "tuner/spec/computed/given.h"
 #include "tuner/spec/gather.h"
 #include "tuner/spec/includes.h"
 
@@ -154,6 +155,7 @@ clrec_status clr_gather_sources(const clr_home *home, json_t *spec, clrec_error 
     clr_place reference = clr_place_member(&root, "reference");
     json_t *folders = clr_must(json_array());
     json_t *reference_folders = clr_must(json_array());
+    json_t *tagged = clr_must(json_object());
     char *predefined = macro_names(spec);
     clrec_status status = list_folders(home, &root, folders, error);
     if (status == CLREC_OK)
@@ -162,11 +164,15 @@ clrec_status clr_gather_sources(const clr_home *home, json_t *spec, clrec_error 
     if (json_array_size(reference_folders) && !json_object_get(reference.json, "source"))
         json_object_set(reference.json, "source", json_object_get(spec, "source"));
     json_array_extend(reference_folders, folders);
+    clr_includes includes = {home, folders, predefined, spec, tagged};
     if (status == CLREC_OK)
-        status = inline_source(&(clr_includes){home, folders, predefined}, &root, error);
+        status = inline_source(&includes, &root, error);
+    includes.folders = reference_folders;
     if (status == CLREC_OK)
-        status =
-            inline_source(&(clr_includes){home, reference_folders, predefined}, &reference, error);
+        status = inline_source(&includes, &reference, error);
+    if (status == CLREC_OK)
+        status = clr_given_tag(&root, tagged, error);
+    json_decref(tagged);
     free(predefined);
     json_decref(folders);
     json_decref(reference_folders);

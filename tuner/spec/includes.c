@@ -1,7 +1,10 @@
 #include "tuner/spec/includes.h"
 
 #include "probe/sys/alloc.h"
+#include "records/base/json.h"
 #include "records/op/source.h"
+#include "tuner/spec/computed/expand.h"
+#include "tuner/spec/computed/given.h"
 #include "tuner/spec/decode.h"
 
 #include <stdlib.h>
@@ -32,6 +35,9 @@ typedef struct inliner {
     clr_text *out;
     clrec_error *error;
     header *headers;
+    json_t *macros;  /* every definition so far */
+    bool knows_spec; /* `macros` has the spec's too, which few sources need */
+    json_t *tagged;  /* the names that computed includes depend on */
     size_t nesting, last_id, depth;
     branch branches[MOST_BRANCH_DEPTH];
 } inliner;
@@ -217,16 +223,25 @@ static clrec_status include_found(inliner *in, const cursor *at, const char *nam
     return inline_file(in, file, name);
 }
 
-static clrec_status include(inliner *in, const cursor *at, const char *operand)
+/* The quote or angle bracket that ends a file's name at the start of `text`, or NULL. */
+static const char *name_end(const char *text)
 {
-    clr_source_token(&operand);
-    bool quoted = *operand == '"';
-    const char *end = quoted || *operand == '<' ? strchr(operand + 1, quoted ? '"' : '>') : NULL;
-    if (!end)
-        return refuse(in, at, operand, "write the name of the file itself, in quotes");
-    char *target = clr_must(strndup(operand + 1, (size_t)(end - operand - 1)));
+    return *text == '"' || *text == '<' ? strchr(text + 1, *text == '"' ? '"' : '>') : NULL;
+}
+
+/* The name itself, which the caller frees. */
+static char *target_of(const char *operand)
+{
+    char *target = clr_must(strndup(operand + 1, (size_t)(name_end(operand) - operand - 1)));
     for (char *slash = target; (slash = strchr(slash, '\\')) != NULL;)
         *slash = '/';
+    return target;
+}
+
+static clrec_status include_named(inliner *in, const cursor *at, const char *operand)
+{
+    bool quoted = *operand == '"';
+    char *target = target_of(operand);
     char *name = search(in, at, target, quoted);
     clrec_status status = CLREC_OK;
     if (name)
@@ -238,6 +253,16 @@ static clrec_status include(inliner *in, const cursor *at, const char *operand)
     free(name);
     free(target);
     return status;
+}
+
+static bool may_exist(const inliner *in, const cursor *at, const char *operand)
+{
+    char *target = target_of(operand);
+    char *name = search(in, at, target, true);
+    bool found = name || *operand == '<';
+    free(name);
+    free(target);
+    return found;
 }
 
 /* Follows #if, #else and #endif. `sure` says that an #if here is known to hold. */
@@ -263,6 +288,75 @@ static clrec_status track_branches(inliner *in, const cursor *at, const char *li
     return CLREC_OK;
 }
 
+static clrec_status add_branch(inliner *in, const cursor *at, const char *line, const char *rest)
+{
+    clr_text_printf(in->out, "%s%s\n", line, rest);
+    CLR_TRY(track_branches(in, at, line, false));
+    mark(in, at->name, at->line);
+    return CLREC_OK;
+}
+
+/* One branch for each file that the line can name. */
+static clrec_status include_ways(inliner *in, const cursor *at, const char *operand,
+                                 const json_t *ways)
+{
+    static const char *const unknown = "its macros name no file; write the names out in a #define, "
+                                       "in params or defines, or after -D";
+    const char *first = NULL;
+    bool any_exists = false;
+    for (size_t i = 0; i < json_array_size(ways); i++) {
+        const char *text = clr_json_string(json_array_get(ways, i), "text", "");
+        first = first || !name_end(text) ? first : text;
+        any_exists = any_exists || (name_end(text) && may_exist(in, at, text));
+    }
+    if (!any_exists)
+        return first ? include_named(in, at, first) : refuse(in, at, operand, unknown);
+    const char *opener = "#if ";
+    for (size_t i = 0; i < json_array_size(ways); i++) {
+        const char *text = clr_json_string(json_array_get(ways, i), "text", "");
+        if (!name_end(text))
+            continue;
+        CLR_TRY(add_branch(in, at, opener, clr_json_string(json_array_get(ways, i), "if", "")));
+        CLR_TRY(include_named(in, at, text));
+        opener = "#elif ";
+    }
+    CLR_TRY(add_branch(in, at, "#else", ""));
+    CLR_TRY(refuse(in, at, operand, unknown));
+    return add_branch(in, at, "#endif", "");
+}
+
+static clrec_status include(inliner *in, const cursor *at, const char *operand)
+{
+    clr_source_token(&operand);
+    if (name_end(operand))
+        return include_named(in, at, operand);
+    if (!in->knows_spec)
+        clr_given_list(in->includes->spec, in->macros);
+    in->knows_spec = true;
+    json_t *ways = clr_macros_expand(in->macros, operand, in->tagged);
+    clrec_status status = ways ? include_ways(in, at, operand, ways)
+                               : refuse(in, at, operand, "its macros expand in too many ways");
+    json_decref(ways);
+    return status;
+}
+
+static void track_definitions(inliner *in, const cursor *at, const char *line)
+{
+    const char *rest = directive(line, "define");
+    if (!rest)
+        return;
+    size_t length = clr_source_token(&rest);
+    char *name = clr_must(strndup(rest, length));
+    clr_macros_note(in->macros, name, rest + length);
+    if (json_object_get(in->tagged, name)) {
+        clr_text_printf(in->out,
+                        "\n#undef " CLR_TAG_PREFIX "%s\n#define " CLR_TAG_PREFIX "%s %lld\n", name,
+                        name, clr_macro_tag(rest + length));
+        mark(in, at->name, at->next_line);
+    }
+    free(name);
+}
+
 static clrec_status inline_lines(inliner *in, const header *file, const char *name,
                                  clr_text *buffer)
 {
@@ -284,6 +378,7 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
             mark(in, name, at.next_line);
         } else {
             clr_text_append(in->out, start, (size_t)(end - start));
+            track_definitions(in, &at, line);
             CLR_TRY(track_branches(in, &at, line, sure));
             sure = sure && !opens_branch(line);
         }
@@ -319,17 +414,23 @@ static clrec_status inline_file(inliner *in, header *file, const char *name)
     return status;
 }
 
-clrec_status clr_includes_inline(const clr_includes *includes, const char *name, clr_text *out,
-                                 clrec_error *error)
+static clrec_status inline_all(const clr_includes *includes, const char *name, json_t *tagged,
+                               clr_text *out, clrec_error *error)
 {
-    inliner in = {
-        .includes = includes, .out = out, .error = error, .last_id = 1, .branches = {{.id = 1}}};
+    inliner in = {.includes = includes,
+                  .out = out,
+                  .error = error,
+                  .last_id = 1,
+                  .branches = {{.id = 1}},
+                  .tagged = tagged,
+                  .macros = clr_must(json_object())};
     char *plain = clr_path_join("", 0, name);
     header *file;
     clrec_status status = load(&in, plain, &file);
     if (status == CLREC_OK)
         status = inline_file(&in, file, plain);
     free(plain);
+    json_decref(in.macros);
     while ((file = in.headers) != NULL) {
         in.headers = file->next;
         free(file->identity);
@@ -338,4 +439,19 @@ clrec_status clr_includes_inline(const clr_includes *includes, const char *name,
         free(file);
     }
     return status == CLREC_OK && out->failed ? clr_fail_memory(error) : status;
+}
+
+clrec_status clr_includes_inline(const clr_includes *includes, const char *name, clr_text *out,
+                                 clrec_error *error)
+{
+    json_t *tagged = clr_must(json_object());
+    clrec_status status = inline_all(includes, name, tagged, out, error);
+    /* Only now is it known which definitions need their tags. */
+    if (status == CLREC_OK && json_object_size(tagged)) {
+        clr_text_free(out);
+        status = inline_all(includes, name, tagged, out, error);
+        json_object_update(includes->tagged, tagged);
+    }
+    json_decref(tagged);
+    return status;
 }

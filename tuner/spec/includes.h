@@ -8,6 +8,9 @@ typedef struct clr_includes {
     const clr_home *home;
     const json_t *folders;  /* an array of paths, searched in order; may be NULL */
     const char *predefined; /* any text that names the macros that exist before the first line */
+    /* For computed includes; see computed/expand.h. Either may be NULL. */
+    const json_t *spec; /* whose macros they may use */
+    json_t *tagged;     /* gets the names whose tags the spec must then define */
 } clr_includes;
 
 /*

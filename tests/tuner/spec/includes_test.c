@@ -45,7 +45,8 @@ static void put(const char *name, const char *text)
 static clrec_status inline_main(clr_text *out, clrec_error *error)
 {
     json_t *folders = json_pack("[s]", "inc dir");
-    clr_includes includes = {&(clr_home){.spec_path = "spec.json"}, folders, "FLAG"};
+    clr_includes includes = {
+        .home = &(clr_home){.spec_path = "spec.json"}, .folders = folders, .predefined = "FLAG"};
     clrec_status status = clr_includes_inline(&includes, "main.cl", out, error);
     json_decref(folders);
     return status;
@@ -54,6 +55,9 @@ static clrec_status inline_main(clr_text *out, clrec_error *error)
 #define HERE "at __FILE__ __LINE__\n"
 #define A "#include \"a.h\"\n"
 #define B "#include \"b.h\"\n"
+#define PICK(name, yes, no) \
+    "#if FLAG\n#define " name " " yes "\n#else\n#define " name " " no "\n#endif\n"
+#define QUOTE "#define STR_(x) #x\n#define STR(x) STR_(x)\n"
 #define GUARDED(name, body) "#ifndef " name "\n#define " name "\n" body HERE "#endif\n"
 
 Test(includes, the_preprocessor_sees_no_difference)
@@ -70,10 +74,28 @@ Test(includes, the_preprocessor_sees_no_difference)
         {"/*\n#include \"no.h\"\n*/\n// #include \"no.h\"\n#if 0\n#include \"no.h\"\n#endif\n" HERE,
          "", ""},
         {A, "outside\n" GUARDED("A_H", A), ""},
+        {PICK("F", "\"a.h\"", "\"b.h\"") "#include F\n" HERE, "a " HERE, "b " HERE},
+        {PICK("F", "<sub/c.h>", "G") "#define G \"a.h\"\n#include F\n" HERE, HERE, ""},
+        {"#define F \"a.h\"\n#include F\n#undef F\n#define F \"b.h\"\n#include F\n" A HERE,
+         "#pragma once\na " HERE, "b " HERE},
+        {A "#include F\n", "#define F \"b.h\"\n" HERE, "#undef F\n#define F <d.h>\n#include F\n"},
+        {QUOTE PICK("N", "a", "sub/c") "#include STR( N.h )\n" HERE, HERE, ""},
+        {QUOTE PICK("N", "sub", "sub/../sub") PICK("M", "c", "e") "#include STR(N/M.h)\n", "", ""},
+        {QUOTE PICK("N", "1",
+                    "2") "#define CAT_(a, b, c) a ## b ## c\n"
+                         "#define CAT(...) CAT_(__VA_ARGS__)\n#include STR(CAT(n, , N).h)\n",
+         "", ""},
+        {QUOTE "#define a a\n#define b a\n#define S STR\n#include S(b.h)\n#include STR_(b.h)\n",
+         "a " HERE, "b " HERE},
+        {QUOTE "#define a(x) b\n#include STR(a.h)\n#include STR(a((1, 2)).h)\n", "a " HERE,
+         "b " HERE},
+        {"#if 0\n#include UNKNOWN\n#endif\n" HERE, "", ""},
     };
     put("inc dir/sub/c.h", "#include \"e.h\"\n" HERE);
     put("inc dir/sub/e.h", HERE);
     put("inc dir/d.h", HERE);
+    put("n1.h", HERE);
+    put("n2.h", HERE);
     for (size_t i = 0; i < CLR_COUNT(cases); i++) {
         put("main.cl", cases[i][0]);
         put("a.h", cases[i][1]);
@@ -98,7 +120,10 @@ Test(includes, a_certain_failure_names_the_file_and_the_line)
     static const char *const cases[][2] = {
         {GUARDED("A_H", "#include \"no.h\"\n"), "a.h:3: cannot include \"no.h\": no such file"},
         {A, "it includes itself"},
-        {"#include NAME\n", "write the name of the file itself"}};
+        {"#include NAME\n", "a.h:1: cannot include \"NAME\": its macros name no file"},
+        {QUOTE "#include STR(no.h)\n", "a.h:3: cannot include \"no.h\": no such file"},
+        {"#define D(x) x x x x\n#include D(D(D(D(D(D(D(D(D(D(D(D(D(D(D(D(1))))))))))))))))\n",
+         "too many ways"}};
     put("main.cl", A);
     for (size_t i = 0; i < CLR_COUNT(cases); i++) {
         put("a.h", cases[i][0]);
@@ -108,6 +133,19 @@ Test(includes, a_certain_failure_names_the_file_and_the_line)
         cr_expect(strstr(error.message, cases[i][1]), "%s", error.message);
         clr_text_free(&text);
     }
+}
+
+Test(includes, a_macro_that_only_the_compiler_knows_gives_an_error_and_no_other_file)
+{
+    put("main.cl", QUOTE "#include STR(a.h)\n");
+    put("a.h", "first\n");
+    clr_text text = {0};
+    cr_assert_eq(inline_main(&text, NULL), CLREC_OK);
+    put("inlined.c", text.data);
+    char *got = output_of("gcc -E -P inlined.c; ! gcc -E -P -Da=b inlined.c 2>/dev/null");
+    cr_expect_str_eq(got, "first");
+    free(got);
+    clr_text_free(&text);
 }
 
 Test(includes, headers_that_all_include_each_other_are_inlined_once)

@@ -87,7 +87,9 @@ static char *spec_folder(const char *out)
     struct stat info;
     bool to_file = !out && fstat(STDOUT_FILENO, &info) == 0 && S_ISREG(info.st_mode);
     char *redirected = to_file ? realpath("/proc/self/fd/1", NULL) : NULL;
-    const char *file = out ? out : redirected ? redirected : "";
+    /* A log or a temporary file is not where the spec will stay. */
+    const char *extension = redirected ? strrchr(redirected, '.') : NULL;
+    const char *file = out ? out : extension && strcmp(extension, ".json") == 0 ? redirected : "";
     char *folder = clr_path_join(file, clr_path_folder_length(file), ".");
     char *real = realpath(folder, NULL);
     char *result = clr_must(clr_format("%s/", real && strcmp(real, "/") != 0 ? real : ""));
@@ -176,8 +178,9 @@ static clrec_status draft(const char *path, const json_t *options, clrec_error *
     if (access(path, F_OK) != 0)
         return clr_fail(error, CLREC_BAD_INPUT, "%s does not exist%s", path,
                         clr_template_file(path, ".json") ? "; for the template, use --from" : "");
-    clr_includes includes = {&(clr_home){.spec_path = ""}, json_object_get(options, "include-dir"),
-                             ""};
+    clr_includes includes = {.home = &(clr_home){.spec_path = ""},
+                             .folders = json_object_get(options, "include-dir"),
+                             .predefined = ""};
     clr_text source = {0}, notes = {0};
     json_t *spec = clr_must(json_pack("{s:i}", "format", CLR_SPEC_FORMAT));
     clrec_status status = clr_includes_inline(&includes, path, &source, error);
