@@ -5,12 +5,13 @@ import json
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import jsonschema
 import numpy as np
 import pytest
-from programs import ROOT, run, run_json
+from programs import ROOT, command, run, run_json
 
 SPECS = ROOT / "tests" / "specs"
 SCHEMA = jsonschema.Draft202012Validator(
@@ -93,6 +94,17 @@ def test_any_way_of_saving_gives_the_clean_result(saved):
 )
 def test_a_mistake_is_refused_with_its_place(old, new, message):
     assert message in refusal(TEXT.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("warpsize", 'did you mean "warp_size"'), ("device", "is a group")]
+)
+def test_a_wrong_key_of_hw_is_refused_with_its_place(name, message):
+    Path("hw.json").write_text('{"device": {}, "warp_size": 32}')
+    Path("spec.json").write_text(TEXT.replace('"A < B"', f'"A < hw.warp_size", "hw.{name}"'))
+    said = run("cltuner", "space", "spec.json", "--hw", "hw.json", code=2).stderr
+    assert "spec.json:7:39: constraints[1]: " in said
+    assert message in said
 
 
 @pytest.mark.parametrize(
@@ -219,6 +231,15 @@ def test_a_problem_size_is_a_shape_however_it_is_written(size):
     assert shape == {"problem_size_x": 50, "problem_size_y": 6}
 
 
+@pytest.mark.parametrize(("limit", "valid"), [(256, 4), (255, 0)])
+def test_a_block_size_that_is_no_parameter_has_kernel_tuners_default(limit, valid):
+    local = {"X": "block_size_x", "Y": "block_size_y"}
+    t1 = t1_with(ProblemSize=64, LocalSize=local, GridDivZ=["block_size_z"])
+    Path("t1.json").write_text(json.dumps(t1))
+    Path("hw.json").write_text(json.dumps({"max_work_group_size": limit}))
+    assert run_json("cltuner", "space", "t1.json", "--hw", "hw.json")["valid"] == valid
+
+
 def test_a_t1_file_for_cuda_can_be_counted():
     t1 = t1_with(Language="CUDA", KernelFile="gone.cu", KernelName="shift<float>")
     Path("cuda.json").write_text(json.dumps(t1))
@@ -256,8 +277,8 @@ def test_init_drafts_a_spec_from_the_kernel():
     os.mkdir("specs")
     Path("src/inc/common.h").write_text("typedef double real;\n")
     Path("src/shade.cl").write_text(KERNEL, encoding="utf-16")
-    command = ["init", "src/shade.cl", "--include-dir", "src/inc", "--out", "specs/shade.json"]
-    run("cltuner", *command)
+    words = ["init", "src/shade.cl", "--include-dir", "src/inc", "--out", "specs/shade.json"]
+    run("cltuner", *words)
     draft = json.loads(Path("specs/shade.json").read_text())
     SCHEMA.validate(draft)
     assert set(draft["params"]) == {"UNROLL", "FACTOR", "BX", "BY", "USE_TILE", "tile_size_x"}
@@ -277,8 +298,67 @@ def test_init_drafts_a_spec_from_the_kernel():
     ]
     assert count("specs/shade.json")[1] > 1
     Path("specs/shade.json").write_text("mine")
-    assert "--force" in run("cltuner", *command, code=2).stderr
+    assert "--force" in run("cltuner", *words, code=2).stderr
     assert Path("specs/shade.json").read_text() == "mine"
+
+
+OWN_WORDS = """
+#define QUOTE(x) #x
+#include QUOTE(types.h)
+#ifndef WG
+#define WG (64)
+#endif
+#define ROWS (2 * 2)
+#define ENTRY kernel void
+#define INPUT global const short *
+ENTRY __attribute__((reqd_work_group_size(WG, ROWS, 1)))
+pack(global u8 *dst, INPUT src, word_pointer hits, u32 is)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (SKIP)
+        goto done;
+    dst[x] = SIGNED ? (ACC)(src[x]) : x == LAST ? 0 : (SCALE) * y;
+    hits[y] += is;
+done:
+    return;
+}
+"""
+
+
+def test_init_sees_through_typedefs_macros_casts_and_labels():
+    Path("types.h").write_text(
+        "typedef unsigned char u8;\ntypedef unsigned u32;\ntypedef global u32 *word_pointer;\n"
+    )
+    Path("pack.cl").write_text(OWN_WORDS)
+    run("cltuner", "init", "pack.cl", "--out", "pack.json")
+    draft = json.loads(Path("pack.json").read_text())
+    switch, number = [0, 1], [1, 2, 4, 8]
+    assert draft["params"] == {
+        "WG": [32, 64, 128],
+        "SKIP": switch,
+        "SIGNED": switch,
+        "LAST": number,
+        "SCALE": number,
+    }
+    assert draft["defines"] == {"ACC": "'float'"}
+    assert draft["local"] == ["WG", "(2 * 2)"]
+    assert [(a["type"], "size" in a, a.get("access")) for a in draft["args"]] == [
+        ("uchar", True, "out"),
+        ("short", True, None),
+        ("uint", True, "inout"),
+        ("uint", False, None),
+    ]
+    assert count("pack.json") == (192, 192)
+
+
+@pytest.mark.parametrize(("output", "source"), [("k.json", "../k.cl"), ("log.txt", "k.cl")])
+def test_a_drafts_paths_follow_stdout_only_into_a_json_file(output, source):
+    Path("k.cl").write_text("kernel void k() {}")
+    os.mkdir("elsewhere")
+    with open(Path("elsewhere", output), "w+") as file:
+        subprocess.run(command("cltuner", "init", "k.cl"), stdout=file, check=True)
+        file.seek(0)
+        assert json.load(file)["source"] == source
 
 
 def test_every_template_can_be_copied_and_nothing_is_overwritten():

@@ -149,9 +149,10 @@ static json_t *required_size(const drafter *d, unsigned axis)
             continue;
         if (!json_object_get(d->params, token))
             token = clr_json_string(d->outline.macros, token, token);
-        usable =
-            usable && *token && (!clr_is_identifier(token) || json_object_get(d->params, token));
-        clr_text_add(&size, *token == '/' ? "//" : token);
+        usable = usable && *token &&
+                 (json_object_get(d->params, token) || *token == '/' ||
+                  !token[strspn(token, "0123456789 ()*+-")]);
+        clr_text_printf(&size, strchr(token, ' ') ? "(%s)" : "%s", *token == '/' ? "//" : token);
     }
     json_t *result = usable && size.size ? json_string(size.data) : NULL;
     clr_text_free(&size);
@@ -197,7 +198,8 @@ static json_t *draft_scalar(drafter *d, const clr_formal *formal)
 {
     if (strcmp(formal->type, "bytes") == 0)
         return json_pack("{s:s}", "hex", "00000000");
-    if (!is_count(formal) || strlen(formal->name) > 60)
+    if (!is_count(formal) || strlen(formal->name) > 60 ||
+        clr_word_among(formal->name, " and or not in is None True False "))
         return json_pack("{s:i}", "value", 1);
     bool spans = d->dims > 1 && named_like(formal->name, " k stride pitch lda ldb ldc ");
     if (!json_object_get(d->shape, formal->name))

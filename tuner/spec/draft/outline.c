@@ -4,6 +4,7 @@
 #include "records/base/json.h"
 #include "records/op/source.h"
 #include "records/op/type.h"
+#include "tuner/spec/computed/expand.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static const char type_words[] =
     " inline extern struct union enum typedef global local constant private generic kernel"
     " read_only write_only read_write sampler_t event_t cl_mem_fence_flags register ";
 static const char statement_words[] = " if else for while do switch case default break continue"
-                                      " return sizeof true false defined asm ";
+                                      " goto return sizeof true false defined asm ";
 static const char builtin_macros[] = " MAXFLOAT HUGE_VALF HUGE_VAL INFINITY NAN NULL packed ";
 
 bool clr_word_among(const char *word, const char *words)
@@ -75,6 +76,21 @@ static void add_tokens(clr_outline *outline, const char *at)
     }
 }
 
+/* The tokens from `first` on, without brackets round them all. */
+static json_t *join_rest(const clr_outline *outline, size_t first)
+{
+    size_t end = outline->count;
+    for (; clr_outline_is(outline, first, "(") && clr_outline_closing(outline, first) == end - 1;
+         end--)
+        first++;
+    clr_text text = {0};
+    for (size_t t = first; t < end; t++)
+        clr_text_printf(&text, "%s%s", t > first ? " " : "", outline->tokens[t]);
+    json_t *result = clr_must(clr_json_text(clr_text_string(&text)));
+    clr_text_free(&text);
+    return result;
+}
+
 /* The tokens from `first` on are a #define. Leaves those of its body that may be knobs. */
 static void read_define(clr_outline *outline, size_t first, const char *line)
 {
@@ -83,9 +99,10 @@ static void read_define(clr_outline *outline, size_t first, const char *line)
         return;
     const char *after = strstr(strstr(line, "define") + strlen("define"), name) + strlen(name);
     size_t body = *after == '(' ? clr_outline_closing(outline, first + 3) + 1 : first + 3;
-    const char *value = outline->count == first + 4 ? outline->tokens[first + 3] : "";
     if (!json_object_get(outline->macros, name)) {
-        json_object_set_new(outline->macros, name, clr_json_text(value));
+        json_object_set_new(outline->macros, name,
+                            join_rest(outline, *after == '(' ? outline->count : body));
+        const char *value = clr_json_string(outline->macros, name, "");
         if (clr_json_int(outline->knobs, name, -1) == CLR_KNOB_DEFINED_OR_NOT && *value &&
             !value[strspn(value, "0123456789")] && strlen(value) < 9)
             note_knob(outline, name, CLR_KNOB_DEFAULTED);
@@ -133,7 +150,7 @@ static void read_lines(clr_outline *outline, const char *source, bool directives
         source = clr_source_line(source, &buffer);
         const char *line = clr_text_string(&buffer);
         clr_source_token(&line);
-        if (directives && *line == '#')
+        if (directives && *line == '#' && !strstr(line, CLR_TAG_PREFIX))
             read_directive(outline, line);
         else if (!directives && *line != '#')
             add_tokens(outline, line);
@@ -185,6 +202,7 @@ static json_t *find_declared(const clr_outline *outline)
         /* A macro may have declared it, but no knob is assigned to or indexed. */
         bool is_variable = (*after == '=' && !clr_outline_is(outline, t + 2, "=")) ||
                            *after == '[' || *after == '.';
+        is_variable |= strcmp(before, "goto") == 0;
         if (!names_type && !is_variable && !(*before == '}' && *after == ';') &&
             (is_name(after) || *after == '*' || !(listed || ends_type(outline, t - 1, declared))))
             continue;
@@ -193,6 +211,24 @@ static json_t *find_declared(const clr_outline *outline)
             list_depth = depth;
     }
     return declared;
+}
+
+static clr_knob use_in_code(const clr_outline *outline, size_t t)
+{
+    const char *before = clr_outline_token(outline, t - 1);
+    const char *after = clr_outline_token(outline, t + 1);
+    const char *outside = clr_outline_token(outline, t - 2);
+    const char *next = clr_outline_token(outline, t + 2);
+    bool alone = *before == '(' && *after == ')';
+    bool casts = alone && (!clr_is_identifier(outside) || strcmp(outside, "return") == 0) &&
+                 (*next == '(' || clr_is_word_char(*next));
+    if (casts || is_name(after) || (*after == '*' && is_name(before)))
+        return CLR_KNOB_TYPE;
+    bool opens = clr_word_among(before, " ( , ! return ") ||
+                 (*before == '=' && !clr_word_among(outside, " = ! < > "));
+    if ((alone && strcmp(outside, "if") == 0) || *before == '!' || (opens && *after == '?'))
+        return CLR_KNOB_SWITCH;
+    return CLR_KNOB_NUMBER;
 }
 
 static void find_knobs(clr_outline *outline)
@@ -212,10 +248,9 @@ static void find_knobs(clr_outline *outline)
         bool member = *before == '.' || (*before == '>' && clr_outline_is(outline, t - 2, "-"));
         bool qualifies =
             is_builtin(after) || (is_name(after) && is_name(clr_outline_token(outline, t + 2)));
-        bool is_type = is_name(after) || (*after == '*' && is_name(before));
         if (!member && *after != '(' && !json_object_get(declared, outline->tokens[t]) &&
             !(qualifies && *after != '_' && !clr_word_among(after, " const restrict ")))
-            note_knob(outline, outline->tokens[t], is_type ? CLR_KNOB_TYPE : CLR_KNOB_NUMBER);
+            note_knob(outline, outline->tokens[t], use_in_code(outline, t));
     }
     json_decref(declared);
     const char *name;

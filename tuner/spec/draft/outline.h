@@ -11,7 +11,8 @@ typedef struct clr_outline {
     /* The tokens of the code, then those of the macros' bodies. */
     const char **tokens;
     size_t count, code_count;
-    json_t *macros; /* each that the source defines: its one token, or "" */
+    json_t *macros; /* each that the source defines: its tokens with spaces between, or "" if it
+                       takes arguments */
     json_t *knobs;  /* each name that the spec must define: a clr_knob */
     clr_arena arena;
 } clr_outline;
@@ -19,7 +20,7 @@ typedef struct clr_outline {
 /* How a name is used, from the weakest evidence to the strongest. */
 typedef enum clr_knob {
     CLR_KNOB_DEFINED_OR_NOT, /* only in #ifdef */
-    CLR_KNOB_SWITCH,         /* in #if */
+    CLR_KNOB_SWITCH,         /* in #if, or as a whole condition */
     CLR_KNOB_NUMBER,
     CLR_KNOB_TYPE,
     CLR_KNOB_DEFAULTED /* the source has a value for it under #ifndef */

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_WORD_BYTES = 128, MOST_STEPS = 64 };
+
 /* Past any __attribute__((...)) at `at`. */
 static size_t skip_attributes(const clr_outline *outline, size_t at)
 {
@@ -15,15 +17,24 @@ static size_t skip_attributes(const clr_outline *outline, size_t at)
     return at;
 }
 
+static bool has_word(const char *text, const char *words)
+{
+    char word[MOST_WORD_BYTES];
+    for (size_t length; (length = clr_source_token(&text)) != 0; text += length) {
+        snprintf(word, sizeof word, "%.*s", (int)length, text);
+        if (clr_word_among(word, words))
+            return true;
+    }
+    return false;
+}
+
 bool clr_signature_next(const clr_outline *outline, clr_signature *kernel)
 {
     size_t first = kernel->end;
     bool is_kernel = false;
     for (size_t at = first; (at = skip_attributes(outline, at)) < outline->code_count; at++) {
         const char *token = outline->tokens[at];
-        is_kernel |=
-            clr_word_among(token, " kernel __kernel ") ||
-            clr_word_among(clr_json_string(outline->macros, token, ""), " kernel __kernel ");
+        is_kernel |= has_word(clr_json_string(outline->macros, token, token), " kernel __kernel ");
         if (clr_word_among(token, " ; { } ")) {
             first = at;
             is_kernel = false;
@@ -37,24 +48,6 @@ bool clr_signature_next(const clr_outline *outline, clr_signature *kernel)
         }
     }
     return false;
-}
-
-/* Through macros and typedefs of one word. A macro that the spec must define is taken as float. */
-static const char *resolve(const clr_outline *outline, const char *word)
-{
-    for (int steps = 0; steps < 16; steps++) {
-        const char *meaning = clr_json_string(outline->macros, word, "");
-        if (clr_json_int(outline->knobs, word, -1) == CLR_KNOB_TYPE)
-            return "float";
-        for (size_t t = 0; !*meaning && t < outline->code_count; t++)
-            if (clr_outline_is(outline, t, "typedef") && clr_outline_is(outline, t + 2, word) &&
-                clr_outline_is(outline, t + 3, ";"))
-                meaning = outline->tokens[t + 1];
-        if (!*meaning)
-            break;
-        word = meaning;
-    }
-    return word;
 }
 
 static const char *access_by_use(const clr_outline *outline, const clr_signature *kernel,
@@ -78,10 +71,18 @@ static const char *access_by_use(const clr_outline *outline, const clr_signature
     return !writes ? "in" : reads ? "inout" : "out";
 }
 
-static void read_word(const char *word, clr_formal *formal, bool *is_unsigned)
+typedef struct type_reader {
+    const clr_outline *outline;
+    clr_formal *formal;
+    bool is_unsigned;
+    unsigned steps; /* through macros and typedefs, which may form a cycle */
+} type_reader;
+
+static void read_builtin(const char *word, clr_formal *formal, bool *is_unsigned)
 {
     const char *bare = word + strspn(word, "_");
     clr_type type;
+    formal->pointer |= *word == '*';
     formal->local |= strcmp(bare, "local") == 0;
     formal->constant |= strcmp(bare, "constant") == 0;
     *is_unsigned |= strcmp(word, "unsigned") == 0;
@@ -97,11 +98,46 @@ static void read_word(const char *word, clr_formal *formal, bool *is_unsigned)
         snprintf(formal->type, sizeof formal->type, "%.7s", word);
 }
 
+/* The index of the first word of a typedef of `name` that has only words and stars, or 0. */
+static size_t find_typedef(const clr_outline *outline, const char *name)
+{
+    for (size_t t = 0, first = 0; t < outline->code_count; t++) {
+        const char *token = outline->tokens[t];
+        if (first && strcmp(token, name) == 0 && clr_outline_is(outline, t + 1, ";"))
+            return first;
+        if (strcmp(token, "typedef") == 0)
+            first = t + 1;
+        else if (!clr_is_identifier(token) && *token != '*')
+            first = 0;
+    }
+    return 0;
+}
+
+/* Through macros and typedefs. A macro that the spec must define is taken as float. */
+static void read_word(type_reader *reader, const char *word)
+{
+    const clr_outline *outline = reader->outline;
+    const char *meaning = clr_json_string(outline->macros, word, "");
+    size_t first = *meaning ? 0 : find_typedef(outline, word);
+    if (clr_json_int(outline->knobs, word, -1) == CLR_KNOB_TYPE)
+        word = "float";
+    read_builtin(word, reader->formal, &reader->is_unsigned);
+    if ((!*meaning && !first) || ++reader->steps > MOST_STEPS)
+        return;
+    char part[MOST_WORD_BYTES];
+    for (size_t length; (length = clr_source_token(&meaning)) != 0; meaning += length) {
+        snprintf(part, sizeof part, "%.*s", (int)length, meaning);
+        read_word(reader, part);
+    }
+    for (size_t t = first; first && !clr_outline_is(outline, t + 1, ";"); t++)
+        read_word(reader, outline->tokens[t]);
+}
+
 bool clr_signature_formal(const clr_outline *outline, const clr_signature *kernel, size_t *at,
                           clr_formal *formal)
 {
     size_t end = clr_outline_closing(outline, kernel->name + 1);
-    bool is_unsigned = false;
+    type_reader reader = {.outline = outline, .formal = formal};
     *formal = (clr_formal){0};
     for (; (*at = skip_attributes(outline, *at)) < end && *outline->tokens[*at] != ','; ++*at) {
         const char *token = outline->tokens[*at];
@@ -111,7 +147,7 @@ bool clr_signature_formal(const clr_outline *outline, const clr_signature *kerne
         if (!clr_is_identifier(token))
             continue;
         if (formal->name)
-            read_word(resolve(outline, formal->name), formal, &is_unsigned);
+            read_word(&reader, formal->name);
         formal->name = token;
         if (!strcmp(token, "const") && !formal->pointer)
             formal->access = "in";
@@ -121,9 +157,9 @@ bool clr_signature_formal(const clr_outline *outline, const clr_signature *kerne
     ++*at;
     if (!formal->name || strcmp(formal->name, "void") == 0)
         return false;
-    if (is_unsigned && !*formal->type)
+    if (reader.is_unsigned && !*formal->type)
         snprintf(formal->type, sizeof formal->type, "int");
-    if (is_unsigned) {
+    if (reader.is_unsigned && *formal->type != 'u') {
         memmove(formal->type + 1, formal->type, sizeof formal->type - 1);
         *formal->type = 'u';
     }
