@@ -255,14 +255,37 @@ static clrec_status include_named(inliner *in, const cursor *at, const char *ope
     return status;
 }
 
-static bool may_exist(const inliner *in, const cursor *at, const char *operand)
+static bool exists(const inliner *in, const cursor *at, const char *operand)
 {
     char *target = target_of(operand);
-    char *name = search(in, at, target, true);
-    bool found = name || *operand == '<';
+    char *name = search(in, at, target, *operand == '"');
+    bool found = name;
     free(name);
     free(target);
     return found;
+}
+
+/* The compiler has none of the folders, so __has_include is answered here. */
+static void copy_condition(inliner *in, const cursor *at, const char *line)
+{
+    for (const char *word = line, *rest; clr_source_token(&word); word = rest) {
+        rest = word;
+        bool asks = take(&rest, "__has_include") && take(&rest, "(") && clr_source_token(&rest);
+        const char *operand = rest;
+        rest = asks && name_end(operand) ? name_end(operand) + 1 : NULL;
+        bool found = rest && exists(in, at, operand);
+        /* The driver may have a <file>. */
+        if (take(&rest, ")") && (found || *operand == '"')) {
+            clr_text_printf(in->out, "%.*s %d ", (int)(word - line), line, found);
+            line = rest;
+        } else {
+            size_t length = clr_source_token(&word);
+            rest = word + length;
+        }
+    }
+    clr_text_add(in->out, line);
+    for (size_t number = at->line; number < at->next_line; number++)
+        clr_text_add(in->out, "\n");
 }
 
 /* Follows #if, #else and #endif. `sure` says that an #if here is known to hold. */
@@ -307,7 +330,7 @@ static clrec_status include_ways(inliner *in, const cursor *at, const char *oper
     for (size_t i = 0; i < json_array_size(ways); i++) {
         const char *text = clr_json_string(json_array_get(ways, i), "text", "");
         first = first || !name_end(text) ? first : text;
-        any_exists = any_exists || (name_end(text) && may_exist(in, at, text));
+        any_exists = any_exists || (name_end(text) && (*text == '<' || exists(in, at, text)));
     }
     if (!any_exists)
         return first ? include_named(in, at, first) : refuse(in, at, operand, unknown);
@@ -377,7 +400,10 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
         if (operand || is_pragma_once(line)) {
             mark(in, name, at.next_line);
         } else {
-            clr_text_append(in->out, start, (size_t)(end - start));
+            if ((directive(line, "if") || directive(line, "elif")) && strstr(line, "__has_include"))
+                copy_condition(in, &at, line);
+            else
+                clr_text_append(in->out, start, (size_t)(end - start));
             track_definitions(in, &at, line);
             CLR_TRY(track_branches(in, &at, line, sure));
             sure = sure && !opens_branch(line);

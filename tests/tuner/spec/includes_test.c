@@ -89,6 +89,10 @@ Test(includes, the_preprocessor_sees_no_difference)
          "a " HERE, "b " HERE},
         {QUOTE "#define a(x) b\n#include STR(a.h)\n#include STR(a((1, 2)).h)\n", "a " HERE,
          "b " HERE},
+        {"#if defined(__has_include) && __has_include(\"a.h\") && \\\n __has_include ( <d.h> "
+         ")\n" HERE "#endif\n#if __has_include(\"e.h\") || __has_include(<no.h>)\nwrong\n"
+         "#elif __has_include(<stddef.h>)\n" HERE "#endif\n" HERE,
+         "", ""},
         {"#if 0\n#include UNKNOWN\n#endif\n" HERE, "", ""},
     };
     put("inc dir/sub/c.h", "#include \"e.h\"\n" HERE);
