@@ -357,8 +357,9 @@ static clrec_status include(inliner *in, const cursor *at, const char *operand)
         clr_given_list(in->includes->spec, in->macros);
     in->knows_spec = true;
     json_t *ways = clr_macros_expand(in->macros, operand, in->tagged);
-    clrec_status status = ways ? include_ways(in, at, operand, ways)
-                               : refuse(in, at, operand, "its macros expand in too many ways");
+    clrec_status status =
+        ways ? include_ways(in, at, operand, ways)
+             : refuse(in, at, operand, "its macros expand too far, or in too many ways");
     json_decref(ways);
     return status;
 }

@@ -126,8 +126,11 @@ Test(includes, a_certain_failure_names_the_file_and_the_line)
         {A, "it includes itself"},
         {"#include NAME\n", "a.h:1: cannot include \"NAME\": its macros name no file"},
         {QUOTE "#include STR(no.h)\n", "a.h:3: cannot include \"no.h\": no such file"},
+        {QUOTE
+         "#define P_(x) x##x##x##x\n#define P(x) P_(x)\n#include STR(P(P(P(P(P(P(P(a))))))))\n",
+         "too far"},
         {"#define D(x) x x x x\n#include D(D(D(D(D(D(D(D(D(D(D(D(D(D(D(D(1))))))))))))))))\n",
-         "too many ways"}};
+         "too far"}};
     put("main.cl", A);
     for (size_t i = 0; i < CLR_COUNT(cases); i++) {
         put("a.h", cases[i][0]);

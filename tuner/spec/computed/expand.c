@@ -10,7 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NAMES = 64, MOST_FORMALS = 32, MOST_DEPTH = 64, MOST_BYTES = 16 << 20 };
+enum {
+    MOST_NAMES = 64,
+    MOST_FORMALS = 32,
+    MOST_DEPTH = 64,
+    MOST_BYTES = 16 << 20,
+    MOST_TEXT_BYTES = 4096 /* of a token or a file's name */
+};
 
 typedef struct name_list {
     const char *name;
@@ -93,6 +99,7 @@ static token *tokenize(expander *e, const char *text)
         length += strncmp(at, "##", 2) == 0;
         while (clr_is_digit(*at) && (at[length] == '.' || clr_is_word_char(at[length])))
             length++;
+        e->overflowed |= length > MOST_TEXT_BYTES;
         char *copy = memcpy(allocate(e, length + 1), at, length);
         last = append(e, last, (token){.text = copy, .spaced = at > text});
         at += length;
@@ -102,8 +109,11 @@ static token *tokenize(expander *e, const char *text)
 static const char *spell(expander *e, const token *list, const char *quote)
 {
     size_t bytes = 2 * strlen(quote) + 1;
-    for (const token *at = list; at; at = at->next)
+    for (const token *at = list; at && bytes <= MOST_TEXT_BYTES; at = at->next)
         bytes += strlen(at->text) + 1;
+    e->overflowed |= bytes > MOST_TEXT_BYTES;
+    if (e->overflowed)
+        return "";
     char *text = allocate(e, bytes), *end = stpcpy(text, quote);
     for (const token *at = list; at; at = at->next)
         end = stpcpy(stpcpy(end, at != list && at->spaced ? " " : ""), at->text);
