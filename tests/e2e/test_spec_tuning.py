@@ -142,6 +142,14 @@ def test_options_name_one_header_for_the_kernel_and_another_for_its_reference():
     assert "reference.options: N names an" in run("cltuner", "tune", "k.json", code=2).stderr
 
 
+def test_the_defaults_of_a_t1_file_are_tried_first_even_in_a_list():
+    shutil.copytree(SPECS / "t1_kernel_tuner", "t1")
+    path = Path("t1/window.t1.json")
+    path.write_text(path.read_text().replace('"Default": 1}', '"Default": [2]}'))
+    first = tune(path, "--budget", 1)["best"]["params"]
+    assert first == {"block_size_x": 8, "tile_size_x": 2, "taps": 3}
+
+
 def test_a_t1_file_for_cuda_is_refused_with_the_reason():
     text = (SPECS / "t1_ktt/shift.t1.json").read_text()
     Path("cuda.json").write_text(text.replace('"OpenCL"', '"CUDA"'))
