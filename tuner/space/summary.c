@@ -3,8 +3,7 @@
 #include "probe/sys/alloc.h"
 #include "records/base/json.h"
 
-/* Past 2^53 a count is rounded, and a real says so. */
-static json_t *count_json(double count)
+json_t *clr_count_json(double count)
 {
     return count > 0x1p53 ? json_real(count) : json_integer((json_int_t)count);
 }
@@ -21,7 +20,7 @@ json_t *clr_space_summary(clr_space *space)
     for (size_t left = clr_space_removals(space, &removal); left; left--, removal++) {
         json_t *entry = clr_must(json_pack("{s:o, s:o}", removal->limit ? "limit" : "constraint",
                                            clr_json_text(removal->text), "removes",
-                                           count_json(removal->variants)));
+                                           clr_count_json(removal->variants)));
         if (removal->estimated)
             json_object_set_new(entry, "estimated", json_true());
         json_array_append_new(removal->limit ? limits : constraints, entry);
@@ -30,9 +29,9 @@ json_t *clr_space_summary(clr_space *space)
     clr_text why = {0};
     clr_space_why_empty(space, &why);
     json_t *summary = json_pack(
-        "{s:o, s:o, s:b, s:o, s:o, s:o, s:o}", "total", count_json(domain->total), "valid",
-        count_json(domain->valid), "estimated", domain->estimated, "params", params, "constraints",
-        constraints, "limits", limits, "emptied_by", clr_json_text(why.data));
+        "{s:o, s:o, s:b, s:o, s:o, s:o, s:o}", "total", clr_count_json(domain->total), "valid",
+        clr_count_json(domain->valid), "estimated", domain->estimated, "params", params,
+        "constraints", constraints, "limits", limits, "emptied_by", clr_json_text(why.data));
     clr_text_free(&why);
     return clr_must(summary);
 }

@@ -4,6 +4,9 @@
 
 #include "tuner/space/space.h"
 
+/* An integer, or past 2^53, where a count is rounded, a real. */
+json_t *clr_count_json(double count);
+
 /* A new {"total", "valid", "estimated", "params", "constraints", "limits", "emptied_by"}. */
 json_t *clr_space_summary(clr_space *space);
 

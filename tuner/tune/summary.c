@@ -1,6 +1,7 @@
 #include "tuner/tune/summary.h"
 
 #include "probe/sys/alloc.h"
+#include "tuner/space/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,13 +88,13 @@ static json_t *contest_json(const clr_run *run, const clr_contest *contest)
         add_ceiling_share(best, json_object_get(run->session->hw, "bench"));
     }
     clr_estimate all = clr_estimate_of(contest->times_ns, (size_t)contest->counts[CLR_TRIAL_OK]);
-    json_t *object = clr_must(
-        json_pack("{sOsososIsfssss?sIsIsoso}", "shape", contest->target.env->shape, "best", best,
-                  "variants", counts_json(contest->counts), "resumed", (json_int_t)contest->resumed,
-                  "space", contest->domain->valid, "strategy", clr_search_strategy(contest->search),
-                  "stopped", contest->stopped, "median_time_ns", (json_int_t)all.median, "tied",
-                  (json_int_t)contest->final.tied, "finalists", finalists_json(&contest->final),
-                  "first_failures", failures_json(contest)));
+    json_t *object = clr_must(json_pack(
+        "{sOsososIsossss?sIsIsoso}", "shape", contest->target.env->shape, "best", best, "variants",
+        counts_json(contest->counts), "resumed", (json_int_t)contest->resumed, "space",
+        clr_count_json(contest->domain->valid), "strategy", clr_search_strategy(contest->search),
+        "stopped", contest->stopped, "median_time_ns", (json_int_t)all.median, "tied",
+        (json_int_t)contest->final.tied, "finalists", finalists_json(&contest->final),
+        "first_failures", failures_json(contest)));
     if (contest->domain->valid <= 0) {
         clr_text why = {0};
         clr_space_why_empty(contest->space, &why);
