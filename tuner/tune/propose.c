@@ -134,7 +134,11 @@ static clrec_status start_trial(clr_run *run, clr_contest *contest, const json_t
     clr_launch *launch = NULL;
     CLR_TRY(clr_target_launch(&contest->target, params, &launch, error));
     batch self = {.run = run};
-    clrec_status status = add_trial(&self, contest, params, launch, error);
+    /* Only the winner's are needed, but a mistake in them should not wait for the search's end. */
+    double flops, bytes;
+    clrec_status status = clr_target_amounts(&contest->target, &flops, &bytes, error);
+    if (status == CLREC_OK)
+        status = add_trial(&self, contest, params, launch, error);
     bool all_are_due =
         !contest->electing && strcmp(clr_search_strategy(contest->search), "exhaustive") == 0;
     if (status == CLREC_OK && self.job && run->shares_programs)

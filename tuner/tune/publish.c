@@ -87,10 +87,7 @@ static clrec_status describe(const clr_target *target, const clr_finalist *winne
     CLR_TRY(clr_target_launch(target, winner->params, &launch, error));
     record->steps = clr_must(clr_launch_steps_json(launch));
     clr_launch_destroy(launch);
-    if (op->flops)
-        CLR_TRY(clr_env_number(target->env, op->flops, &record->flops, error));
-    if (op->bytes)
-        CLR_TRY(clr_env_number(target->env, op->bytes, &record->bytes, error));
+    CLR_TRY(clr_target_amounts(target, &record->flops, &record->bytes, error));
     clr_estimate estimate = clr_samples_estimate(&winner->samples);
     snprintf(record->name, sizeof record->name, "%s", op->name);
     snprintf(record->checked_against, sizeof record->checked_against, "%s",

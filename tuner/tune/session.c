@@ -58,6 +58,28 @@ clrec_status clr_target_launch(const clr_target *target, const json_t *params, c
     return located(target, clr_launch_create(target->env, launch, error), error);
 }
 
+clrec_status clr_target_amounts(const clr_target *target, double *flops, double *bytes,
+                                clrec_error *error)
+{
+    const clr_op *op = target->spec->op;
+    const struct {
+        const char *key;
+        const clr_expr *expr;
+        double *amount;
+    } rows[] = {{"flops", op->flops, flops}, {"bytes", op->bytes, bytes}};
+    for (size_t i = 0; i < CLR_COUNT(rows); i++) {
+        *rows[i].amount = 0;
+        clrec_status status = rows[i].expr
+                                  ? clr_env_number(target->env, rows[i].expr, rows[i].amount, error)
+                                  : CLREC_OK;
+        if (status != CLREC_OK) {
+            clr_error_prefix(error, "%s", rows[i].key);
+            return located(target, status, error);
+        }
+    }
+    return CLREC_OK;
+}
+
 clrec_status clr_target_valid_launch(const clr_target *target, const json_t *params,
                                      const json_t *hw, clr_launch **launch, clrec_error *error)
 {

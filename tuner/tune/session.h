@@ -40,7 +40,11 @@ const char *clr_target_checked_against(const clr_target *target);
 CLR_CHECKED clrec_status clr_target_launch(const clr_target *target, const json_t *params,
                                            clr_launch **launch, clrec_error *error);
 
-/* The same, but CLREC_BAD_INPUT if the variant breaks a constraint or a limit of the device. */
+/* The spec's `flops` and `bytes` for the variant of the last launch made; 0 for one left out. */
+CLR_CHECKED clrec_status clr_target_amounts(const clr_target *target, double *flops, double *bytes,
+                                            clrec_error *error);
+
+/* As clr_target_launch, but CLREC_BAD_INPUT if the variant breaks a constraint or a limit. */
 CLR_CHECKED clrec_status clr_target_valid_launch(const clr_target *target, const json_t *params,
                                                  const json_t *hw, clr_launch **launch,
                                                  clrec_error *error);
