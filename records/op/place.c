@@ -137,3 +137,10 @@ clrec_status clr_place_word(const clr_place *place, const clr_word *words, unsig
     clr_text_free(&hint);
     return status;
 }
+
+const char *clr_word_name(const clr_word *words, unsigned value)
+{
+    while (words->name && words->value != value)
+        words++;
+    return words->name;
+}

@@ -50,6 +50,9 @@ typedef struct clr_word {
 CLR_CHECKED clrec_status clr_place_word(const clr_place *place, const clr_word *words,
                                         unsigned *value, clrec_error *error);
 
+/* The first name of a value, or NULL. */
+const char *clr_word_name(const clr_word *words, unsigned value);
+
 /* Appends `; did you mean "x"?`, or else `; <listing> a, b, c` if there are any. */
 void clr_suggest(clr_text *out, const char *word, const char *const *known, size_t count,
                  const char *listing);

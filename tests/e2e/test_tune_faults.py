@@ -1,6 +1,7 @@
 """Bad variants, bad references and bad input: each is named, and nothing else is blamed."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -235,3 +236,20 @@ def test_the_host_times_a_driver_that_has_no_timer(device):
     again = json.loads(shimmed("clrecords", "run", "store", "twice", "--json", **how).stdout)
     assert again["host_clock"] is True and again["time_ns"] >= 20e6
     assert tune(write_spec([0, 1]), store="other", **device)["host_clock"] is False
+
+
+@pytest.mark.parametrize("key", ["flops", "bytes"])
+def test_a_mistake_in_an_amount_is_found_before_any_build(key):
+    said = refusal(write_spec([0, 1], **{key: "1 / (n - 64)"}))
+    assert re.search(rf"twice.json:1:\d+: {key}: .*by zero", said)
+    assert logged("build") == []
+
+
+def test_an_image_format_that_the_device_lacks_is_named():
+    Path("paint.cl").write_text("kernel void paint(write_only image2d_t out) {}")
+    image = {"name": "out", "type": "image2d", "width": 4, "height": 4, "access": "out"}
+    image |= {"channel_order": "RGB", "channel_type": "unorm_short_555"}
+    Path("paint.json").write_text(
+        json.dumps({"source": "paint.cl", "kernel": "paint", "global": [4], "args": [image]})
+    )
+    assert "the device has no RGB images of unorm_short_555" in refusal("paint.json", code=1)

@@ -163,18 +163,11 @@ static void add_alias(writer *out, const clr_seen_arg *arg, json_t *entry)
     put(out, entry, "size", count_json(arg->bytes / stated.bytes));
 }
 
-static const char *word_for(const clr_word *words, unsigned value)
-{
-    while (words->name && words->value != value)
-        words++;
-    return words->name;
-}
-
 static clrec_status add_image(writer *out, const clr_seen_arg *arg, json_t *entry,
                               clrec_error *error)
 {
-    const char *order = word_for(clr_channel_orders, arg->format.image_channel_order);
-    const char *type = word_for(clr_channel_types, arg->format.image_channel_data_type);
+    const char *order = clr_word_name(clr_channel_orders, arg->format.image_channel_order);
+    const char *type = clr_word_name(clr_channel_types, arg->format.image_channel_data_type);
     clr_type pixel;
     if (!order || !type || !clr_image_pixel(&arg->format, &pixel))
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -210,8 +203,9 @@ static clrec_status add_arg(writer *out, size_t index, json_t *args, clrec_error
     case CLR_ARG_SAMPLER:
         put(out, entry, "type", json_string("sampler"));
         put(out, entry, "normalized", json_boolean(arg->normalized));
-        put(out, entry, "addressing", json_string(word_for(clr_addressing_modes, arg->addressing)));
-        put(out, entry, "filter", json_string(word_for(clr_filter_modes, arg->filter)));
+        put(out, entry, "addressing",
+            json_string(clr_word_name(clr_addressing_modes, arg->addressing)));
+        put(out, entry, "filter", json_string(clr_word_name(clr_filter_modes, arg->filter)));
         break;
     case CLR_ARG_ALIAS:
         add_alias(out, arg, entry);

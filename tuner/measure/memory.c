@@ -1,6 +1,7 @@
 #include "tuner/measure/memory.h"
 
 #include "probe/sys/alloc.h"
+#include "records/op/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,19 @@ static clrec_status write_guard(clr_stand *stand, const clr_memory *memory, size
                               : clr_fail_cl(error, code, "writing '%s'", memory->data->arg->name);
 }
 
+static bool lacks_format(const clr_stand *stand, const cl_image_format *wanted)
+{
+    cl_image_format formats[512];
+    cl_uint count = 0;
+    bool lacks =
+        clGetSupportedImageFormats(stand->context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D,
+                                   CLR_COUNT(formats), formats, &count) == CL_SUCCESS &&
+        count <= CLR_COUNT(formats);
+    for (cl_uint i = 0; lacks && i < count; i++)
+        lacks = memcmp(&formats[i], wanted, sizeof *wanted) != 0;
+    return lacks;
+}
+
 static clrec_status create_image(clr_stand *stand, clr_memory *memory, clrec_error *error)
 {
     const clr_arg *arg = memory->data->arg;
@@ -100,9 +114,17 @@ static clrec_status create_image(clr_stand *stand, clr_memory *memory, clrec_err
     cl_int code = CL_SUCCESS;
     memory->object =
         clCreateImage(stand->context, CL_MEM_READ_WRITE, &arg->format, &description, NULL, &code);
-    return memory->object ? CLREC_OK
-                          : clr_fail_cl(error, code, "making the %zu x %zu image '%s'",
-                                        memory->width, memory->height, arg->name);
+    if (memory->object)
+        return CLREC_OK;
+    const char *order = clr_word_name(clr_channel_orders, arg->format.image_channel_order);
+    const char *type = clr_word_name(clr_channel_types, arg->format.image_channel_data_type);
+    if (lacks_format(stand, &arg->format))
+        return clr_fail(
+            error, CLREC_FAILED,
+            "the device has no %s images of %s; give '%s' another channel_order or channel_type",
+            order, type, arg->name);
+    return clr_fail_cl(error, code, "making the %zu x %zu image '%s' (%s, %s)", memory->width,
+                       memory->height, arg->name, order, type);
 }
 
 clrec_status clr_memory_part(const clr_memory *memory, size_t offset_bytes, size_t bytes,
