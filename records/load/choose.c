@@ -63,9 +63,11 @@ static clrec_status offer_neighbours(choice *state, const clr_digest *model, boo
     clr_neighbours neighbours = {0};
     clrec_status status = clr_neighbours_find(query->store, query->name, model, state->shape,
                                               &state->sink, &neighbours, error);
-    const char *file;
-    while (status == CLREC_OK && !state->done && !(state->complete && query->exact_shape_only) &&
-           (file = clr_neighbours_take(&neighbours))) {
+    while (status == CLREC_OK && !state->done && !(state->complete && query->exact_shape_only)) {
+        const char *file = NULL;
+        status = clr_neighbours_take(&neighbours, &file, error);
+        if (!file)
+            break;
         clr_candidate candidate = {0};
         clrec_error cause;
         clrec_status read = clr_store_get_listed_record(query->store, query->name, model, file,
@@ -107,7 +109,7 @@ static clrec_status offer_model(choice *state, const clr_digest *model, clrec_er
                                                  state->shape, &candidate.record, &cause);
         state->complete = state->complete || read == CLREC_OK;
         CLR_TRY(offer(state, read, &cause, &candidate, error));
-        if (!state->done)
+        if (!state->done && !(state->complete && state->query->exact_shape_only))
             CLR_TRY(offer_neighbours(state, model, &again, error));
     }
     return CLREC_OK;

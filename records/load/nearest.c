@@ -1,18 +1,37 @@
 #include "records/load/nearest.h"
 
+#include "records/store/layout.h"
+
 #include <math.h>
 #include <string.h>
 
 /* A variable that is missing or has another word counts for more than any two sizes. */
 #define UNRELATED 1e20
 
-typedef struct lister {
+/*
+ * One of the nearest few nearly always serves, and reading and keeping thousands of shapes is
+ * slow. So the first listing keeps only these, and a second one fetches the rest if need be.
+ */
+enum { FIRST_KEPT = 64 };
+
+typedef struct clr_lister {
     clr_neighbours *neighbours;
-    size_t count;
-    const char **names;
+    clr_store *store;
+    const char *name;
+    const clr_digest *model_key;
+
+    size_t count;       /* of the wanted shape's variables */
+    const char **names; /* sorted, as in a file's name */
     clr_value *values;
-    size_t *places; /* where each was in the last shape, which nearly always has the same names */
+
+    double least[FIRST_KEPT]; /* distances, in order */
+    double fetched, reach;    /* a listing keeps what is beyond the one and within the other */
 } lister;
+
+static double ratio_of_numbers(double a, double b)
+{
+    return 1 + fabs(a - b) / (1 + (fabs(a) < fabs(b) ? fabs(a) : fabs(b)));
+}
 
 static double ratio(const clr_value *wanted, const clr_value *stored)
 {
@@ -21,32 +40,64 @@ static double ratio(const clr_value *wanted, const clr_value *stored)
         return UNRELATED;
     if (!clr_value_number(wanted, &a) || !clr_value_number(stored, &b))
         return clr_value_equal(wanted, stored) ? 1 : UNRELATED;
-    return 1 + fabs(a - b) / (1 + (fabs(a) < fabs(b) ? fabs(a) : fabs(b)));
+    return ratio_of_numbers(a, b);
 }
 
-static const clr_value *find(const clr_stored_shape *shape, const char *name, size_t *place)
+static const clr_value *find(const clr_stored_shape *shape, const char *name)
 {
-    if (*place < shape->count && strcmp(shape->names[*place], name) == 0)
-        return &shape->values[*place];
-    for (*place = 0; *place < shape->count; ++*place)
-        if (strcmp(shape->names[*place], name) == 0)
-            return &shape->values[*place];
+    for (size_t i = 0; i < shape->count; i++)
+        if (strcmp(shape->names[i], name) == 0)
+            return &shape->values[i];
     return NULL;
+}
+
+/*
+ * No ratio is below 1, so some of the variables can show that a shape is too far. It multiplies out
+ * what `ratio_of_numbers` divides, and leaves room for the different rounding.
+ */
+static bool is_out_of_reach(void *context, const char *file)
+{
+    const lister *wanted = context;
+    double larger = 1, allowed = wanted->reach * (1 + 1e-9);
+    for (size_t w = 0; w < wanted->count; w++) {
+        const clr_value *value = &wanted->values[w];
+        int64_t stored;
+        if (value->kind != CLR_VALUE_INT || value->integer < 0 ||
+            !clr_spelled_value(&file, wanted->names[w], &stored))
+            continue;
+        double a = 1 + (double)value->integer, b = 1 + (double)stored;
+        larger *= a > b ? a : b;
+        allowed *= a < b ? a : b;
+        if (larger > allowed)
+            return true;
+    }
+    return false;
+}
+
+static void narrow_reach(lister *wanted, double distance)
+{
+    size_t at = FIRST_KEPT - 1;
+    for (; at > 0 && wanted->least[at - 1] > distance; at--)
+        wanted->least[at] = wanted->least[at - 1];
+    wanted->least[at] = distance;
+    wanted->reach = wanted->least[FIRST_KEPT - 1];
 }
 
 static clrec_status add(void *context, const clr_stored_shape *shape, clrec_error *error)
 {
-    const lister *wanted = context;
+    lister *wanted = context;
     double distance = 1;
     bool identical = shape->count == wanted->count;
     for (size_t w = 0; w < wanted->count; w++) {
-        const clr_value *stored = find(shape, wanted->names[w], &wanted->places[w]);
+        const clr_value *stored = find(shape, wanted->names[w]);
         distance *= ratio(&wanted->values[w], stored);
         identical = identical && stored && stored->kind == wanted->values[w].kind &&
                     clr_value_equal(stored, &wanted->values[w]);
     }
-    if (identical)
+    if (identical || distance > wanted->reach || distance <= wanted->fetched)
         return CLREC_OK;
+    if (wanted->fetched == 0)
+        narrow_reach(wanted, distance);
     clr_neighbours *neighbours = wanted->neighbours;
     clr_neighbour found = {clr_arena_copy(&neighbours->arena, shape->file, strlen(shape->file)),
                            distance};
@@ -59,44 +110,71 @@ clrec_status clr_neighbours_find(clr_store *store, const char *name, const clr_d
                                  clr_neighbours *neighbours, clrec_error *error)
 {
     clr_arena *arena = &neighbours->arena;
-    lister wanted = {
-        .neighbours = neighbours,
-        .names = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted.names),
-        .values = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted.values),
-        .places = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted.places),
-    };
-    if (!wanted.names || !wanted.values || !wanted.places)
+    lister *wanted = neighbours->lister = clr_arena_alloc(arena, 1, sizeof *wanted);
+    if (!wanted)
         return clr_fail_memory(error);
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)shape, key, value) {
-        wanted.names[wanted.count] = key;
-        CLR_TRY(clr_value_from_json(value, arena, &wanted.values[wanted.count++], error));
+    *wanted = (lister){
+        .neighbours = neighbours,
+        .store = store,
+        .name = name,
+        .model_key = model_key,
+        .names = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted->names),
+        .values = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted->values),
+        .reach = INFINITY,
+    };
+    if (!wanted->names || !wanted->values)
+        return clr_fail_memory(error);
+    for (size_t i = 0; i < FIRST_KEPT; i++)
+        wanted->least[i] = INFINITY;
+    for (const char *key = NULL; (key = clr_json_next_key(shape, key));) {
+        const json_t *value = json_object_get(shape, key);
+        if (!(wanted->names[wanted->count] = clr_arena_copy(arena, key, strlen(key))))
+            return clr_fail_memory(error);
+        CLR_TRY(clr_value_from_json(value, arena, &wanted->values[wanted->count++], error));
     }
-    return clr_store_list_shapes(store, name, model_key, add, &wanted, sink, error);
+    return clr_store_list_shapes(store, name, model_key, is_out_of_reach, add, wanted, sink, error);
 }
 
 /* The first one usually serves, so the list is never sorted. Ties go by name, to be repeatable. */
-const char *clr_neighbours_take(clr_neighbours *neighbours)
+static const char *take_within_reach(clr_neighbours *neighbours)
 {
     clr_neighbour *items = (void *)neighbours->list.data;
     size_t count = neighbours->list.size / sizeof *items;
     if (neighbours->taken == count)
         return NULL;
-    clr_neighbour *first = &items[neighbours->taken++];
+    clr_neighbour *first = &items[neighbours->taken];
     clr_neighbour *best = first;
     for (clr_neighbour *item = first + 1; item < items + count; item++)
         if (item->distance < best->distance ||
             (item->distance == best->distance && strcmp(item->file, best->file) < 0))
             best = item;
+    if (best->distance > neighbours->lister->reach)
+        return NULL;
     const char *file = best->file;
     *best = *first;
+    neighbours->taken++;
     return file;
+}
+
+clrec_status clr_neighbours_take(clr_neighbours *neighbours, const char **file, clrec_error *error)
+{
+    lister *wanted = neighbours->lister;
+    *file = take_within_reach(neighbours);
+    if (*file || isinf(wanted->reach))
+        return CLREC_OK;
+    wanted->fetched = wanted->reach;
+    wanted->reach = INFINITY;
+    neighbours->list.size = neighbours->taken = 0;
+    /* Any damage was told the first time. */
+    CLR_TRY(clr_store_list_shapes(wanted->store, wanted->name, wanted->model_key, NULL, add, wanted,
+                                  NULL, error));
+    *file = take_within_reach(neighbours);
+    return CLREC_OK;
 }
 
 void clr_neighbours_clear(clr_neighbours *neighbours)
 {
     clr_text_free(&neighbours->list);
     clr_arena_free(&neighbours->arena);
-    neighbours->taken = 0;
+    *neighbours = (clr_neighbours){0};
 }

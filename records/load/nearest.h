@@ -11,6 +11,7 @@ typedef struct clr_neighbour {
 
 /* A zeroed struct is empty. */
 typedef struct clr_neighbours {
+    struct clr_lister *lister;
     clr_text list; /* of clr_neighbour */
     size_t taken;
     clr_arena arena;
@@ -18,15 +19,17 @@ typedef struct clr_neighbours {
 
 /*
  * Lists the records but that of `shape` itself, without opening them. The distance is the product
- * of the ratios between sizes, so 600 is nearer to 1000 than to 200.
+ * of the ratios between sizes, so 600 is nearer to 1000 than to 200. The store, the name and
+ * the key must last until it is cleared.
  */
 CLR_CHECKED clrec_status clr_neighbours_find(clr_store *store, const char *name,
                                              const clr_digest *model_key, const json_t *shape,
                                              const clr_damage_sink *sink,
                                              clr_neighbours *neighbours, clrec_error *error);
 
-/* The file of the nearest one not yet taken, or NULL. */
-const char *clr_neighbours_take(clr_neighbours *neighbours);
+/* Gives the file of the nearest one not yet taken, or NULL. */
+CLR_CHECKED clrec_status clr_neighbours_take(clr_neighbours *neighbours, const char **file,
+                                             clrec_error *error);
 
 void clr_neighbours_clear(clr_neighbours *neighbours);
 

@@ -91,6 +91,7 @@ typedef struct shape_lister {
     clr_store *store;
     const char *name;
     const clr_digest *model_key;
+    clr_shape_sieve rules_out;
     clr_shape_visitor visit;
     void *context;
     const clr_damage_sink *sink;
@@ -113,7 +114,7 @@ static size_t read_spelled(char *at, const char *names[MOST_SPELLED],
         *at++ = '\0';
         const char *digits = at;
         int64_t value = 0;
-        for (; *at >= '0' && *at <= '9' && at - digits < 18; at++)
+        for (; *at >= '0' && *at <= '9' && at - digits < CLR_MOST_SPELLED_DIGITS; at++)
             value = 10 * value + (*at - '0');
         if (at == digits || *at++ != '.')
             return 0;
@@ -154,6 +155,8 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
                                clrec_error *error)
 {
     const shape_lister *lister = context;
+    if (lister->rules_out && lister->rules_out(lister->context, file))
+        return CLREC_OK;
     if (type == CLR_ENTRY_FOLDER || !clr_is_record_name(file))
         return CLREC_OK;
     char spelled[CLR_LONGEST_SPELLED_SHAPE + 1];
@@ -171,10 +174,10 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
 }
 
 clrec_status clr_store_list_shapes(clr_store *store, const char *name, const clr_digest *model_key,
-                                   clr_shape_visitor visit, void *context,
-                                   const clr_damage_sink *sink, clrec_error *error)
+                                   clr_shape_sieve rules_out, clr_shape_visitor visit,
+                                   void *context, const clr_damage_sink *sink, clrec_error *error)
 {
-    shape_lister lister = {store, name, model_key, visit, context, sink};
+    shape_lister lister = {store, name, model_key, rules_out, visit, context, sink};
     return clr_store_each(store, clr_path_of_records(name, model_key).text, visit_file, &lister,
                           error);
 }

@@ -64,12 +64,17 @@ typedef struct clr_stored_shape {
 typedef clrec_status (*clr_shape_visitor)(void *context, const clr_stored_shape *shape,
                                           clrec_error *error);
 
+/* May rule a record out by its file's name (see clr_spelled_value), for far less than a visit. */
+typedef bool (*clr_shape_sieve)(void *context, const char *file);
+
 /*
  * The shapes that `name` has records for on one model, in any order. A short shape of integers is
- * read from its file's name, with no allocation; only the other records are opened.
+ * read from its file's name, with no allocation; only the other records are opened. `rules_out`
+ * may be NULL.
  */
 CLR_CHECKED clrec_status clr_store_list_shapes(clr_store *store, const char *name,
-                                               const clr_digest *model_key, clr_shape_visitor visit,
+                                               const clr_digest *model_key,
+                                               clr_shape_sieve rules_out, clr_shape_visitor visit,
                                                void *context, const clr_damage_sink *sink,
                                                clrec_error *error);
 CLR_CHECKED clrec_status clr_store_get_listed_record(clr_store *store, const char *name,

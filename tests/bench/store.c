@@ -4,12 +4,13 @@
  * The files are in the page cache, so CPU time, which is what it prints, is all the time there is.
  */
 #include "records/base/clock.h"
+#include "records/base/json.h"
+#include "records/load/nearest.h"
 #include "records/store/bundle.h"
 #include "tests/store_tools/made_up.h"
 #include "tuner/journal/journal.h"
 #include "tuner/spec/spec.h"
 
-#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,23 +70,21 @@ static void fill(bench *b)
     clr_store_close(store);
 }
 
-typedef struct nearest {
-    double distance;
-    char file[256];
-} nearest;
-
-static clrec_status consider(void *context, const clr_stored_shape *shape, clrec_error *error)
+/* As a plan does it, for a shape that has no record. */
+static void find_nearest(clr_store *store, const char *name, const clr_digest *model, int index,
+                         clr_record *record)
 {
-    (void)error;
-    nearest *best = context;
-    double distance = 0;
-    for (size_t i = 0; i < shape->count; i++)
-        distance += fabs(log((double)shape->values[i].integer / 777));
-    if (distance < best->distance) {
-        best->distance = distance;
-        snprintf(best->file, sizeof best->file, "%s", shape->file);
-    }
-    return CLREC_OK;
+    json_t *shape = shape_of(index);
+    json_object_set_new(shape, "k", json_integer(777));
+    clr_neighbours neighbours = {0};
+    const char *file;
+    MUST(clr_neighbours_find(store, name, model, shape, NULL, &neighbours, &error));
+    MUST(clr_neighbours_take(&neighbours, &file, &error));
+    MUST(clr_store_get_listed_record(store, name, model, file, record, &error));
+    if (clr_json_int(record->params, "WX", -1) != index)
+        abort();
+    clr_neighbours_clear(&neighbours);
+    json_decref(shape);
 }
 
 static void look_up(const bench *b, int index, bool bundled, bool exact)
@@ -102,9 +101,7 @@ static void look_up(const bench *b, int index, bool bundled, bool exact)
         MUST(clr_store_get_record(store, name, model, shape, &record, &error));
         json_decref(shape);
     } else {
-        nearest best = {.distance = INFINITY};
-        MUST(clr_store_list_shapes(store, name, model, consider, &best, NULL, &error));
-        MUST(clr_store_get_listed_record(store, name, model, best.file, &record, &error));
+        find_nearest(store, name, model, index, &record);
     }
     clr_op *op;
     clr_text bytes = {0};

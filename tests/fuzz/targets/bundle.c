@@ -15,8 +15,8 @@ static clrec_status visit_shape(void *context, const clr_stored_shape *shape, cl
 static clrec_status follow(clr_store *store, const clr_record *record, clr_text *out,
                            clrec_error *error)
 {
-    CLR_TRY(clr_store_list_shapes(store, record->name, &record->identity.model_key, visit_shape,
-                                  out, NULL, error));
+    CLR_TRY(clr_store_list_shapes(store, record->name, &record->identity.model_key, NULL,
+                                  visit_shape, out, NULL, error));
     clr_op *op;
     CLR_TRY(clr_store_get_op(store, &record->document, &op, error));
     clr_op_destroy(op);

@@ -55,7 +55,8 @@ static clrec_status collect_shape(void *context, const clr_stored_shape *shape, 
 static void check_listed_shapes(clr_store *store, size_t expected)
 {
     json_t *found = json_object(), *shape;
-    MUST(clr_store_list_shapes(store, "op", model(), collect_shape, found, &the.sink, &error));
+    MUST(
+        clr_store_list_shapes(store, "op", model(), NULL, collect_shape, found, &the.sink, &error));
     cr_assert_eq(json_object_size(found), expected);
     const char *file;
     json_object_foreach (found, file, shape) {
