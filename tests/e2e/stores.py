@@ -115,7 +115,7 @@ def records(store):
     return run_json("clrecords", "list", store)
 
 
-def trials(store, *options):
+def trials(store, *options, damaged=False):
     done = run("clrecords", "export", store, "--format", "csv", *options, code=None)
-    assert done.returncode in (0, 3), done.stderr
+    assert done.returncode in ((1,) if damaged else (0, 3)), done.stderr
     return list(csv.DictReader(io.StringIO(done.stdout)))

@@ -62,8 +62,16 @@ def test_nothing_is_written_without_something_to_show():
     run("clrecords", "report", "store", code=3)
     make_store(1)
     assert "sharpen" in run("clrecords", "report", "store", "--name", "sharpen", code=3).stderr
-    assert "no/a.html" in run("clrecords", "report", "store", "--out", "no/a.html", code=1).stderr
+    assert "not a folder" in run("clrecords", "report", "store", "--out", "store", code=1).stderr
     assert not Path("report.html").exists()
+
+
+def test_out_means_what_it_does_for_export():
+    make_store(1)
+    run("clrecords", "report", "store", "--out", "new/folder/a.html")
+    page = run("clrecords", "report", "store", "--out", "-").stdout
+    assert page == Path("new/folder/a.html").read_text() and not Path("-").exists()
+    assert not run("clrecords", "report", "store", "--out", "-", "--json", code=2).stdout
 
 
 @pytest.fixture

@@ -137,7 +137,8 @@ def test_damage_is_found_and_a_copy_mends_it(pattern, harm):
     assert {one["path"] for one in problems} == (set() if unseen else {str(path)[len("store/") :]})
     assert all(one["mend"] for one in problems)
     kept = {"flip": "13", "cut": "1", "remove": ""}[harm] if journal else "123"
-    assert "".join(row["WX"] for row in trials("store")) == kept
+    rows = trials("store", damaged=journal and not unseen)
+    assert "".join(row["WX"] for row in rows) == kept
     for reader in (["list", "store"], ["show", "store", "fill"], ["prune", "store", "--dry-run"]):
         assert run("clrecords", *reader, code=None).returncode in (0, 1, 3)
 

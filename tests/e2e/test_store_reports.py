@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from programs import ROOT, run, run_json
-from stores import action, contents, only, records, trials, tuned, write
+from stores import action, contents, flip, only, records, trials, tuned, write
 
 OUTCOMES = {
     "ok": "correct",
@@ -54,6 +54,43 @@ def test_mistakes(arguments, code, hint):
     write("store", tuned(8, 100))
     done = run("clrecords", *arguments, code=code)
     assert hint in done.stderr and not done.stdout
+
+
+def test_readers_give_what_is_intact_and_exit_with_1():
+    write("store", tuned(8, 100) + tuned(4, 100, shape={"n": 32}))
+    flip(only("store", "records/*/*/n-64.*"), 40)
+    journal = only("store", "trials/*/*.jsonl")
+    flip(journal, 40)
+    assert [one["params"] for one in run_json("clrecords", "list", "store", code=1)] == [{"WX": 4}]
+    assert run_json("clrecords", "show", "store", "fill", code=1)["params"] == {"WX": 4}
+    assert [row["WX"] for row in trials("store", damaged=True)] == ["4"]
+    t4_text = run("clrecords", "export", "store", "--format", "t4", code=1).stdout
+    assert len(json.loads(t4_text)["results"]) == 1
+    flip(journal, -40)
+    assert trials("store", damaged=True) == []
+
+
+@pytest.mark.parametrize("out", ["store", "new/"])
+def test_export_to_a_folder_writes_nothing(out):
+    write("store", tuned(8, 100))
+    before = set(Path().iterdir())
+    done = run("clrecords", "export", "store", "--format", "c", "--out", out, code=1)
+    assert "not a folder" in done.stderr and set(Path().iterdir()) == before
+
+
+def test_export_warns_of_a_shape_that_was_not_tuned_again_after_an_edit():
+    def warnings():
+        return run("clrecords", "export", "store", "--format", "c", "--out", "k.c").stderr
+
+    small = {"shape": {"n": 32}, "first_tuned_ns": 2}
+    write("store", tuned(8, 100) + tuned(8, 100, **small))
+    write("store", tuned(8, 100, version=3, device="Beta") + tuned(8, 100, version=3, name="other"))
+    assert not warnings()
+    write("store", tuned(8, 100, version=2))
+    (line,) = warnings().splitlines()
+    assert "fill for n=64 and for n=32 on Alpha come from different sources" in line
+    write("store", tuned(8, 100, version=2, **small))
+    assert not warnings()
 
 
 def every_outcome():

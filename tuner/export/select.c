@@ -51,6 +51,37 @@ clrec_status clr_select_records(clr_store *store, const clr_selection *selection
     return CLREC_OK;
 }
 
+/* Other data or tolerances also change op_key, but not what a program computes. */
+static bool sources_differ(clr_store *store, const clr_record *a, const clr_record *b)
+{
+    clr_op *op_a = NULL, *op_b = NULL;
+    bool differ = !clr_digest_equal(&a->op_key, &b->op_key) &&
+                  clr_store_get_op(store, &a->document, &op_a, NULL) == CLREC_OK &&
+                  clr_store_get_op(store, &b->document, &op_b, NULL) == CLREC_OK &&
+                  !clr_digest_equal(&op_a->unit.key, &op_b->unit.key);
+    clr_op_destroy(op_a);
+    clr_op_destroy(op_b);
+    return differ;
+}
+
+static bool share_name_and_model(const clr_record *a, const clr_record *b)
+{
+    return strcmp(a->name, b->name) == 0 &&
+           clr_digest_equal(&a->identity.model_key, &b->identity.model_key);
+}
+
+bool clr_find_mixed_sources(clr_store *store, const clr_record_list *list, size_t *at,
+                            const clr_record **a, const clr_record **b)
+{
+    for (*b = NULL; !*b && *at < list->count;) {
+        *a = &list->items[(*at)++];
+        for (; *at < list->count && share_name_and_model(*a, &list->items[*at]); ++*at)
+            if (!*b && sources_differ(store, *a, &list->items[*at]))
+                *b = &list->items[*at];
+    }
+    return *b != NULL;
+}
+
 typedef struct selector {
     const clr_selection *selection;
     clr_trial_visitor visit;

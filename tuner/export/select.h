@@ -23,6 +23,13 @@ CLR_CHECKED clrec_status clr_select_trials(clr_store *store, const clr_selection
                                            clr_trial_visitor visit, void *context,
                                            const clr_damage_sink *sink, clrec_error *error);
 
+/*
+ * Finds the next name and model, from list->items[*at] on, that has records of two different
+ * sources or sets of options, and gives one of each. False if there is no more.
+ */
+bool clr_find_mixed_sources(clr_store *store, const clr_record_list *list, size_t *at,
+                            const clr_record **a, const clr_record **b);
+
 /* Fails with CLREC_NOT_FOUND, saying what the store has instead. `what` is "record" or "trial". */
 clrec_status clr_fail_unselected(clr_store *store, const clr_selection *selection, const char *what,
                                  clrec_error *error);

@@ -1,20 +1,20 @@
-#include "probe/sys/alloc.h"
-#include "records/base/file.h"
 #include "tuner/cli/clrecords/reading.h"
 #include "tuner/export/formats.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static clrec_status make_folder_of(const char *path, clrec_error *error)
+/* Such a program would compute one thing at some shapes and another at the rest. */
+static void warn_of_mixed_sources(clr_store *store, const clr_record_list *records)
 {
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    if (!slash || slash == path)
-        return CLREC_OK;
-    char *folder = clr_must(strndup(path, (size_t)(slash - path)));
-    clrec_status status = clr_folder_make(folder, error);
-    free(folder);
-    return status;
+    const clr_record *a, *b;
+    for (size_t at = 0; clr_find_mixed_sources(store, records, &at, &a, &b);) {
+        clr_text shapes = {0};
+        clr_json_assignments(&shapes, a->shape);
+        clr_text_add(&shapes, " and for ");
+        clr_json_assignments(&shapes, b->shape);
+        clr_cli_warn("the records of %s for %s on %s come from different sources or options: after "
+                     "an edit, tune every shape again",
+                     a->name, clr_text_string(&shapes), a->identity.name);
+        clr_text_free(&shapes);
+    }
 }
 
 /* What ships must not quietly lack a record. */
@@ -27,26 +27,29 @@ static clrec_status select_all_or_none(const clr_export *request, const size_t *
                         "nothing was exported: `clrecords verify` says how to mend the store");
     if (!records->count)
         return clr_fail_unselected(request->store, &request->selection, "record", error);
+    warn_of_mixed_sources(request->store, records);
     return CLREC_OK;
 }
 
 static clrec_status write_export(const clr_export_format *format, clr_export request,
-                                 size_t *size_bytes, clrec_error *error)
+                                 size_t *size_bytes, size_t *damaged, clrec_error *error)
 {
-    size_t damaged;
-    clr_damage_sink sink = clr_cli_damage_sink(&damaged);
+    clr_damage_sink sink = clr_cli_damage_sink(damaged);
     clr_record_list records = {0};
     clr_text text = {0};
     request.sink = &sink;
     clrec_status status = CLREC_OK;
     if (!format->of_trials) {
         request.records = &records;
-        status = select_all_or_none(&request, &damaged, &records, error);
+        status = select_all_or_none(&request, damaged, &records, error);
     }
     if (status == CLREC_OK)
-        status = make_folder_of(request.out_path, error);
+        status = clr_cli_make_way(request.out_path, error);
     if (status == CLREC_OK)
         status = format->write(&request, &text, error);
+    if (status == CLREC_NOT_FOUND && *damaged)
+        status = clr_fail(error, CLREC_DAMAGED,
+                          "no intact trial: `clrecords verify` says how to mend the store");
     if (status == CLREC_OK)
         status =
             text.failed ? clr_fail_memory(error) : clr_cli_deliver(request.out_path, &text, error);
@@ -63,10 +66,9 @@ static int run(const clr_arguments *arguments)
     if (clr_export_format_find(clr_json_string(arguments->options, "format", NULL), &format,
                                &error) != CLREC_OK)
         return clr_cli_fail(&error);
-    const char *out = clr_json_string(arguments->options, "out", "-");
     clr_export request = {
         .selection = clr_cli_selection(arguments),
-        .out_path = strcmp(out, "-") == 0 ? NULL : out,
+        .out_path = clr_cli_out_path(arguments, "-"),
         .symbol = clr_json_string(arguments->options, "symbol", NULL),
     };
     bool as_json = clr_json_flag(arguments->options, "json");
@@ -77,18 +79,18 @@ static int run(const clr_arguments *arguments)
     }
     if (clr_store_open(arguments->operands[0], false, &request.store, &error) != CLREC_OK)
         return clr_cli_fail(&error);
-    size_t size_bytes;
-    clrec_status status = write_export(format, request, &size_bytes, &error);
+    size_t size_bytes, damaged;
+    clrec_status status = write_export(format, request, &size_bytes, &damaged, &error);
     clr_store_close(request.store);
     if (status != CLREC_OK)
         return clr_cli_fail(&error);
     if (as_json) {
-        json_t *json = json_pack("{ss so sI}", "format", format->name, "out", clr_json_text(out),
-                                 "bytes", (json_int_t)size_bytes);
+        json_t *json = json_pack("{ss so sI}", "format", format->name, "out",
+                                 clr_json_text(request.out_path), "bytes", (json_int_t)size_bytes);
         clr_cli_print_json(json);
         json_decref(json);
     }
-    return CLR_EXIT_DONE;
+    return damaged ? CLR_EXIT_FAILED : CLR_EXIT_DONE;
 }
 
 static const clr_option options[] = {

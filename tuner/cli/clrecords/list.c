@@ -3,45 +3,31 @@
 
 #include <stdio.h>
 
-static void print(const clr_store *store, const clr_record_list *records, bool as_json)
+static clrec_status print(const clr_reading *reading, bool as_json, clrec_error *error)
 {
     if (as_json) {
-        json_t *json = clr_describe_records_json(store, records);
+        json_t *json = clr_describe_records_json(reading->store, &reading->records);
         clr_cli_print_json(json);
         json_decref(json);
-    } else if (records->count) {
+    } else if (reading->records.count) {
         clr_text table = {0};
-        clr_describe_records_table(records, &table);
+        clr_describe_records_table(&reading->records, &table);
         clr_cli_print_text(&table);
         clr_text_free(&table);
     }
+    if (reading->records.count || reading->damaged)
+        return CLREC_OK;
+    const clr_selection *selection = &reading->selection;
+    clrec_status status = clr_fail_unselected(reading->store, selection, "record", error);
+    if (selection->name || selection->shapes || selection->model)
+        return status;
+    fprintf(stderr, "%s\n", error->message);
+    return CLREC_OK; /* an empty store is a store */
 }
 
 static int run(const clr_arguments *arguments)
 {
-    clrec_error error;
-    clr_store *store;
-    if (clr_store_open(arguments->operands[0], false, &store, &error) != CLREC_OK)
-        return clr_cli_fail(&error);
-    size_t damaged;
-    clr_damage_sink sink = clr_cli_damage_sink(&damaged);
-    clr_selection selection = clr_cli_selection(arguments);
-    clr_record_list records;
-    clrec_status status = clr_select_records(store, &selection, &sink, &records, &error);
-    if (status == CLREC_OK)
-        print(store, &records, clr_json_flag(arguments->options, "json"));
-    if (status == CLREC_OK && !records.count && !damaged) {
-        status = clr_fail_unselected(store, &selection, "record", &error);
-        if (!selection.name && !selection.shapes && !selection.model) {
-            fprintf(stderr, "%s\n", error.message);
-            status = CLREC_OK; /* an empty store is a store */
-        }
-    }
-    clr_record_list_clear(&records);
-    clr_store_close(store);
-    if (status != CLREC_OK)
-        return clr_cli_fail(&error);
-    return damaged ? CLR_EXIT_FAILED : CLR_EXIT_DONE;
+    return clr_cli_print_records(arguments, print);
 }
 
 static const clr_option options[] = {

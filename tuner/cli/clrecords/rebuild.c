@@ -77,9 +77,10 @@ static clrec_status rebuild(rebuilding *self, clrec_error *error)
     }
     if (json_array_size(self->book.entries) || self->book.untouched || self->damaged)
         return CLREC_OK;
-    return clr_fail(error, CLREC_NOT_FOUND,
-                    "%s has no record for %s; 'clrecords list' shows what it has", path,
-                    clr_pool_identity(self->session.pool)->name);
+    const char *name = clr_json_string(self->arguments->options, "name", NULL);
+    return clr_fail(
+        error, CLREC_NOT_FOUND, "%s has no record%s%s for %s; 'clrecords list' shows what it has",
+        path, name ? " of " : "", name ? name : "", clr_pool_identity(self->session.pool)->name);
 }
 
 static int run(const clr_arguments *arguments)

@@ -10,6 +10,8 @@ static clrec_status write_report(clr_store *store, const char *name, const char 
     clr_damage_sink sink = clr_cli_damage_sink(damaged);
     clr_text data = {0}, page = {0};
     clrec_status status = clr_report_data(store, name, &sink, &data, counts, error);
+    if (status == CLREC_OK)
+        status = clr_cli_make_way(out, error);
     if (status == CLREC_OK) {
         clr_report_page(&data, &page);
         status = page.failed ? clr_fail_memory(error) : clr_cli_deliver(out, &page, error);
@@ -21,8 +23,13 @@ static clrec_status write_report(clr_store *store, const char *name, const char 
 
 static int run(const clr_arguments *arguments)
 {
-    const char *out = clr_json_string(arguments->options, "out", "report.html");
+    const char *out = clr_cli_out_path(arguments, "report.html");
+    bool as_json = clr_json_flag(arguments->options, "json");
     clrec_error error;
+    if (as_json && !out) {
+        clr_error_set(&error, CLREC_BAD_INPUT, "--json needs stdout, so give --out a file");
+        return clr_cli_fail(&error);
+    }
     clr_store *store;
     if (clr_store_open(arguments->operands[0], false, &store, &error) != CLREC_OK)
         return clr_cli_fail(&error);
@@ -34,9 +41,9 @@ static int run(const clr_arguments *arguments)
     if (status != CLREC_OK)
         return clr_cli_fail(&error);
 
-    if (!clr_json_flag(arguments->options, "json")) {
-        fprintf(stderr, "wrote %s (records: %zu, trials: %zu)\n", out, counts.records,
-                counts.trials);
+    if (!as_json) {
+        fprintf(stderr, "wrote %s (records: %zu, trials: %zu)\n", out ? out : "the page",
+                counts.records, counts.trials);
         return CLR_EXIT_DONE;
     }
     json_t *summary = clr_must(
@@ -48,7 +55,7 @@ static int run(const clr_arguments *arguments)
 }
 
 static const clr_option options[] = {
-    {"out", CLR_OPTION_TEXT, "FILE", "the page to write (default report.html)"},
+    {"out", CLR_OPTION_TEXT, "FILE", "the page to write, or - for stdout (default report.html)"},
     CLR_OPTION_ROW_NAME,
     {"json", CLR_OPTION_FLAG, NULL, "print what the page holds as JSON"},
     {0},

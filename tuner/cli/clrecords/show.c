@@ -22,29 +22,22 @@ static void print_text(const clr_store *store, const clr_record_list *records)
     clr_text_free(&text);
 }
 
+static clrec_status print(const clr_reading *reading, bool as_json, clrec_error *error)
+{
+    if (reading->records.count) {
+        (as_json ? print_json : print_text)(reading->store, &reading->records);
+        return CLREC_OK;
+    }
+    if (reading->damaged)
+        return clr_fail(error, CLREC_DAMAGED,
+                        "no intact record of %s: `clrecords verify` says how to mend the store",
+                        reading->selection.name);
+    return clr_fail_unselected(reading->store, &reading->selection, "record", error);
+}
+
 static int run(const clr_arguments *arguments)
 {
-    clrec_error error;
-    clr_store *store;
-    if (clr_store_open(arguments->operands[0], false, &store, &error) != CLREC_OK)
-        return clr_cli_fail(&error);
-    size_t damaged;
-    clr_damage_sink sink = clr_cli_damage_sink(&damaged);
-    clr_selection selection = clr_cli_selection(arguments);
-    selection.name = arguments->operands[1];
-    clr_record_list records;
-    clrec_status status = clr_select_records(store, &selection, &sink, &records, &error);
-    if (status == CLREC_OK && records.count)
-        (clr_json_flag(arguments->options, "json") ? print_json : print_text)(store, &records);
-    else if (status == CLREC_OK && damaged)
-        status = clr_fail(&error, CLREC_DAMAGED,
-                          "no intact record of %s: `clrecords verify` says how to mend the store",
-                          selection.name);
-    else if (status == CLREC_OK)
-        status = clr_fail_unselected(store, &selection, "record", &error);
-    clr_record_list_clear(&records);
-    clr_store_close(store);
-    return status == CLREC_OK ? CLR_EXIT_DONE : clr_cli_fail(&error);
+    return clr_cli_print_records(arguments, print);
 }
 
 static const clr_option options[] = {
