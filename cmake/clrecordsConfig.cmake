@@ -15,5 +15,8 @@ foreach(_clrecords_name jansson md)
 endforeach()
 unset(_clrecords_name)
 
-include("${CMAKE_CURRENT_LIST_DIR}/clrecordsTargets.cmake")
+# The targets' paths go up from this folder, which may have been reached through the link /lib.
+get_filename_component(_clrecords_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+include("${_clrecords_folder}/clrecordsTargets.cmake")
+unset(_clrecords_folder)
 include("${CMAKE_CURRENT_LIST_DIR}/clrecordsEmbed.cmake")

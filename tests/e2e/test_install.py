@@ -162,6 +162,18 @@ def test_embedding_follows_the_store_and_needs_no_device(prefix, store, monkeypa
     assert "nearest shape" not in shell("app/build/multiply", 32, 64, 64)
 
 
+def test_the_package_is_found_through_the_links_of_a_merged_usr(prefix, store, monkeypatch):
+    """With /bin first on the PATH, CMake comes to /usr/lib/cmake as /lib/cmake."""
+    shutil.copytree(prefix, "root/usr", symlinks=True)
+    for name in ["bin", "lib"]:
+        Path("root", name).symlink_to(f"usr/{name}")
+    monkeypatch.setenv("PATH", f"{Path.cwd() / 'root/bin'}:{os.environ['PATH']}")
+    configure_app(store)
+    assert "/root/lib/" in Path("app/build/CMakeCache.txt").read_text()
+    build_app()
+    assert "correct" in shell("app/build/multiply")
+
+
 def test_cross_compiling_runs_the_build_machines_program(prefix, store, monkeypatch):
     foreign = shutil.copytree(prefix, Path("sysroot").resolve(), symlinks=True)
     (foreign / "bin/clrecords").write_bytes(b"\x7fELF for another machine")
