@@ -119,7 +119,8 @@ CLREC_API clrec_status clrec_plan_create(clrec_store *store, cl_context context,
 /*
  * Turns the plan to another shape, chosen as above; what was set by name stays set. For a shape
  * that the plan remembers, this allocates nothing and calls neither the system nor the driver. A
- * new shape loads code only if its variant is new to the plan. On failure the plan is unchanged.
+ * new shape loads code only if its variant, or its record's native binary, is new to the plan. On
+ * failure the plan is unchanged.
  */
 CLREC_API clrec_status clrec_plan_reshape(clrec_plan *plan, const clrec_dim *shape,
                                           size_t dim_count, clrec_error *error);

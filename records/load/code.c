@@ -166,6 +166,16 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
     return status;
 }
 
+clr_digest clr_listed_native(const clr_loader *loader, const clr_record *record)
+{
+    clr_digest key = clr_binary_key(&record->build_key, &loader->target->identity);
+    for (size_t i = 0; i < record->binary_count; i++)
+        if (record->binaries[i].kind == CLR_BINARY_NATIVE &&
+            clr_digest_equal(&record->binaries[i].key, &key))
+            return record->binaries[i].sha256;
+    return (clr_digest){{0}};
+}
+
 clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candidate,
                            clr_code **code, clrec_error *error)
 {
@@ -175,6 +185,7 @@ clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candid
         return clr_fail_memory(error);
     made->op = op;
     made->build_key = candidate->launch->build_key;
+    made->listed = clr_listed_native(loader, &candidate->record);
     clrec_error cause;
     clrec_status status = obtain(loader, candidate, made, &cause);
     if (made->story.failed)

@@ -14,11 +14,12 @@ typedef struct clr_loader {
     uint64_t flags;
 } clr_loader;
 
-/* One variant's code, which all the shapes that use the variant share. */
+/* One variant's code, which the shapes share whose records list the same native binary. */
 typedef struct clr_code {
     struct clr_code *next;
     const clr_op *op;
     clr_digest build_key;
+    clr_digest listed; /* clr_listed_native of the record that it was loaded for */
     clrec_origin origin;
     clr_text story; /* where it came from, and what was tried before */
     cl_program program;
@@ -27,6 +28,9 @@ typedef struct clr_code {
         cl_ulong declared_local_bytes; /* of the local arrays in its source */
     } kernels[];                       /* one for each step of the operation */
 } clr_code;
+
+/* The checksum of the native binary that the record lists for this device and driver, or zeros. */
+clr_digest clr_listed_native(const clr_loader *loader, const clr_record *record);
 
 /*
  * Tries the binaries, then the source. CLREC_WOULD_COMPILE if the flags forbid what is left; the

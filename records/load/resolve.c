@@ -60,25 +60,56 @@ static void damaged(void *context, const clrec_error *damage)
               damage->message);
 }
 
-static clrec_status find_code(resolution *state, const clr_candidate *candidate, clr_code **code,
-                              clrec_error *error)
+static clrec_status load_code(clrec_plan *plan, uint64_t more_flags, const clr_candidate *candidate,
+                              clr_code **code, clrec_error *error)
 {
-    clrec_plan *plan = state->plan;
-    const clr_launch *launch = candidate->launch;
-    for (*code = plan->codes; *code; *code = (*code)->next)
-        if ((*code)->op == launch->op && clr_digest_equal(&(*code)->build_key, &launch->build_key))
-            return clr_code_add_kernels(*code, launch, plan->loader.device, error);
-
-    for (size_t i = 0; i < state->failed_build_count; i++)
-        if (clr_digest_equal(&state->failed_builds[i], &launch->build_key))
-            return clr_fail(error, CLREC_NOT_FOUND, "it is the same variant");
-    clrec_status status = clr_code_load(&plan->loader, candidate, code, error);
-    if (status == CLREC_OPENCL)
-        state->failed_builds[state->failed_build_count++] = launch->build_key;
-    CLR_TRY(status);
+    clr_loader loader = plan->loader;
+    loader.flags |= more_flags;
+    CLR_TRY(clr_code_load(&loader, candidate, code, error));
     (*code)->next = plan->codes;
     plan->codes = *code;
     return CLREC_OK;
+}
+
+/*
+ * Leaves *code NULL if the variant is new to the plan. A variant's binaries differ if its shapes
+ * were tuned apart: PoCL's hold code only for the launches that they saw, so each shape needs its
+ * own.
+ */
+static clrec_status reuse_variant(clrec_plan *plan, const clr_candidate *candidate, clr_code **code,
+                                  clrec_error *error)
+{
+    const clr_launch *launch = candidate->launch;
+    clr_digest listed = clr_listed_native(&plan->loader, &candidate->record);
+    *code = NULL;
+    for (clr_code *held = plan->codes; held; held = held->next)
+        if (held->op == launch->op && clr_digest_equal(&held->build_key, &launch->build_key) &&
+            (!*code || clr_digest_equal(&held->listed, &listed)))
+            *code = held;
+    if (!*code)
+        return CLREC_OK;
+    if (listed.hex[0] && !clr_digest_equal(&(*code)->listed, &listed)) {
+        clrec_status status = load_code(plan, CLREC_NATIVE_ONLY, candidate, code, error);
+        if (status != CLREC_WOULD_COMPILE)
+            return status;
+    }
+    return clr_code_add_kernels(*code, launch, plan->loader.device, error);
+}
+
+static clrec_status find_code(resolution *state, const clr_candidate *candidate, clr_code **code,
+                              clrec_error *error)
+{
+    const clr_launch *launch = candidate->launch;
+    CLR_TRY(reuse_variant(state->plan, candidate, code, error));
+    if (*code)
+        return CLREC_OK;
+    for (size_t i = 0; i < state->failed_build_count; i++)
+        if (clr_digest_equal(&state->failed_builds[i], &launch->build_key))
+            return clr_fail(error, CLREC_NOT_FOUND, "it is the same variant");
+    clrec_status status = load_code(state->plan, 0, candidate, code, error);
+    if (status == CLREC_OPENCL)
+        state->failed_builds[state->failed_build_count++] = launch->build_key;
+    return status;
 }
 
 /* Only a built kernel tells how much local memory its source declares. */

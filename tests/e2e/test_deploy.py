@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from layer import COMPILING, DEBUG, plain
 from programs import BUILD, ROOT, run, run_json
 from replay_driver import replay
 
@@ -69,6 +70,26 @@ def test_the_library_neither_prints_nor_exits_nor_starts_processes():
 def test_the_minimal_example_runs(store):
     output = shell(BUILD / "examples/minimal/minimal", store, "smooth")
     assert b"loaded a native binary" in output
+
+
+def test_shapes_that_were_tuned_apart_compile_nothing_in_one_plan():
+    """They share a variant, but each one's binary has PoCL's code for its own local size only."""
+    spec = {**SPEC, "params": {"WX": [8, 16]}, "constraints": ["WX == (8 if n < 512 else 16)"]}
+    Path("smooth.json").write_text(json.dumps(spec))
+    Path("smooth.cl").write_text(SOURCE)
+    for n in [256, 512]:
+        env = {"POCL_CACHE_DIR": Path(f"tune-{n}").resolve()}
+        run("cltuner", "tune", "smooth.json", "--records", "store", "--shape", f"n={n}", env=env)
+
+    def compiles(*sizes):
+        cache = str(Path("-".join(sizes)).resolve())
+        program = [BUILD / "tests/library_visit", "store", *sizes]
+        done = plain(program, POCL_CACHE_DIR=cache, **DEBUG)
+        assert done.returncode == 0, done.stderr
+        return any(mark in done.stderr for mark in COMPILING)
+
+    assert not compiles("256", "512")
+    assert compiles("100000")  # the untuned size that the manual warns of
 
 
 def test_explain_gives_the_nearest_record_and_its_sizes(store):

@@ -14,9 +14,10 @@ add_test(NAME test_library COMMAND test_library)
 add_executable(test_library_threads threads.c)
 add_test(NAME test_library_threads COMMAND test_library_threads)
 
+add_executable(library_visit visit.c)
 add_executable(bench_lookup ../bench/lookup.c)
 
-foreach(program test_library test_library_threads bench_lookup)
+foreach(program test_library test_library_threads library_visit bench_lookup)
   target_link_libraries(${program} PRIVATE clr_library_fixtures)
 endforeach()
 

@@ -3,6 +3,7 @@
 #include "tests/library/machine.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 static void start(void)
 {
@@ -49,6 +50,49 @@ Test(reshape, the_least_recently_used_shape_is_forgotten)
     cr_assert(machine_turn(plan, 100) && machine_turn(plan, 300) && !machine_turn(plan, 200));
     clrec_plan_destroy(plan);
     clrec_store_close(store);
+}
+
+/* As when a shape is tuned in a run of its own: the variant of n=1024, in other bytes. */
+static void tune_apart(const char *shape, char mark)
+{
+    clr_identity identity;
+    cr_assert_eq(clr_identity_of(the.cards[0], &identity, NULL), CLREC_OK);
+    clr_record record =
+        fixture_record(&the.f, &identity, shape, "{'WX': 64}", "{'max_work_group_size': 256}");
+    clr_text bytes = {0};
+    fixture_compile(&the.f, &record, the.context, the.cards[0], &bytes);
+    *strstr(bytes.data, " {}\n") = mark;
+    fixture_add_binary(&the.f, &record, CLR_BINARY_NATIVE, &bytes);
+    clr_text_free(&bytes);
+    fixture_publish(&the.f, &record);
+}
+
+static cl_kernel kernel_at(clrec_plan *plan, int n)
+{
+    cr_assert(machine_turn(plan, n));
+    return clrec_plan_step(plan, 0)->kernel;
+}
+
+Test(reshape, a_shape_gets_its_own_binary_of_a_variant_that_the_plan_has)
+{
+    machine_tune(2048, 64);
+    tune_apart("{'n': 4096}", '\n');
+    tune_apart("{'n': 8192}", '\r');
+    the.driver->set_faults("");
+    clrec_plan *plan = NULL;
+    cr_assert_eq(machine_plan(0, 1024, 0, NULL, &plan, NULL), CLREC_OK);
+    cl_kernel first = kernel_at(plan, 1024), second = kernel_at(plan, 4096);
+    cr_assert_neq(second, first);
+    cr_assert_eq(kernel_at(plan, 2048), first);
+    cr_assert_eq(kernel_at(plan, 4000), second);
+    cr_assert_eq(the.driver->calls("clCreateProgramWithBinary"), 2);
+
+    /* What the plan has is still better than compiling. */
+    the.driver->set_faults("refuse clCreateProgramWithBinary code=-42");
+    cl_kernel third = kernel_at(plan, 8192);
+    cr_assert(third == first || third == second);
+    cr_assert_eq(the.driver->calls("clCreateProgramWithSource"), 0);
+    clrec_plan_destroy(plan);
 }
 
 Test(reshape, a_temp_is_made_again_only_to_grow)
