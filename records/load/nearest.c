@@ -12,7 +12,7 @@
  * One of the nearest few nearly always serves, and reading and keeping thousands of shapes is
  * slow. So the first listing keeps only these, and a second one fetches the rest if need be.
  */
-enum { FIRST_KEPT = 64 };
+enum { FIRST_KEPT = 32 };
 
 typedef struct clr_lister {
     clr_neighbours *neighbours;
@@ -21,6 +21,7 @@ typedef struct clr_lister {
     const clr_digest *model_key;
 
     size_t count;       /* of the wanted shape's variables */
+    size_t size_count;  /* of the leading ones that are integers from 0 up */
     const char **names; /* sorted, as in a file's name */
     clr_value *values;
 
@@ -43,6 +44,11 @@ static double ratio(const clr_value *wanted, const clr_value *stored)
     return ratio_of_numbers(a, b);
 }
 
+static bool is_size(const clr_value *value)
+{
+    return value->kind == CLR_VALUE_INT && value->integer >= 0;
+}
+
 static const clr_value *find(const clr_stored_shape *shape, const char *name)
 {
     for (size_t i = 0; i < shape->count; i++)
@@ -59,13 +65,10 @@ static bool is_out_of_reach(void *context, const char *file)
 {
     const lister *wanted = context;
     double larger = 1, allowed = wanted->reach * (1 + 1e-9);
-    for (size_t w = 0; w < wanted->count; w++) {
-        const clr_value *value = &wanted->values[w];
-        int64_t stored;
-        if (value->kind != CLR_VALUE_INT || value->integer < 0 ||
-            !clr_spelled_value(&file, wanted->names[w], &stored))
-            continue;
-        double a = 1 + (double)value->integer, b = 1 + (double)stored;
+    int64_t stored;
+    for (size_t w = 0;
+         w < wanted->size_count && clr_spelled_value(&file, wanted->names[w], &stored); w++) {
+        double a = 1 + (double)wanted->values[w].integer, b = 1 + (double)stored;
         larger *= a > b ? a : b;
         allowed *= a < b ? a : b;
         if (larger > allowed)
@@ -132,6 +135,8 @@ clrec_status clr_neighbours_find(clr_store *store, const char *name, const clr_d
             return clr_fail_memory(error);
         CLR_TRY(clr_value_from_json(value, arena, &wanted->values[wanted->count++], error));
     }
+    while (wanted->size_count < wanted->count && is_size(&wanted->values[wanted->size_count]))
+        wanted->size_count++;
     return clr_store_list_shapes(store, name, model_key, is_out_of_reach, add, wanted, sink, error);
 }
 

@@ -8,9 +8,6 @@
 
 enum { CLR_STORE_FORMAT = 1, CLR_PATH_BYTES = 256, CLR_LONGEST_SPELLED_SHAPE = 96 };
 
-/* A longer number might overflow, so it is read from the record itself. */
-enum { CLR_MOST_SPELLED_DIGITS = 18 };
-
 /* Inside the store. */
 typedef struct clr_path {
     char text[CLR_PATH_BYTES];
@@ -53,28 +50,22 @@ bool clr_is_record_name(const char *name);
 enum { CLR_RECORD_ENDING = 13 }; /* such a name ends in 8 digits and ".json" */
 
 /*
- * Finds a variable in the name of a record's file, such as "k-64.m-32.1a2b3c4d.json", and moves *at
- * on to the next one. False if the rest of the name does not spell it. Inline, as a look-up calls
- * it for thousands of files.
+ * Reads `variable` from the start of "k-64.m-32.1a2b3c4d.json", the name of a record's file or the
+ * rest of one, and moves *at past it. False if that starts with anything else. Inline, as a look-up
+ * calls it for thousands of files.
  */
 static inline bool clr_spelled_value(const char **at, const char *variable, int64_t *value)
 {
     const char *next = *at;
-    for (;; next++) {
-        const char *letter = variable;
-        for (; *letter && *letter == *next; letter++)
-            next++;
-        if (!*letter && *next == '-')
-            break;
-        for (; *next != '.'; next++)
-            if (!*next)
-                return false;
-    }
-    const char *digits = ++next;
-    uint64_t number = 0;
-    for (; *next >= '0' && *next <= '9'; next++)
-        number = 10 * number + (uint64_t)(*next - '0');
-    if (next == digits || next - digits > CLR_MOST_SPELLED_DIGITS || *next != '.')
+    for (; *variable; variable++, next++)
+        if (*next != *variable)
+            return false;
+    if (*next++ != '-')
+        return false;
+    uint64_t number = 0; /* a record's fits */
+    for (uint64_t digit; (digit = (unsigned char)*next - (uint64_t)'0') < 10; next++)
+        number = 10 * number + digit;
+    if (*next != '.')
         return false;
     *value = (int64_t)number;
     *at = next + 1;

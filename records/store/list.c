@@ -114,7 +114,7 @@ static size_t read_spelled(char *at, const char *names[MOST_SPELLED],
         *at++ = '\0';
         const char *digits = at;
         int64_t value = 0;
-        for (; *at >= '0' && *at <= '9' && at - digits < CLR_MOST_SPELLED_DIGITS; at++)
+        for (; *at >= '0' && *at <= '9' && at - digits < 18; at++)
             value = 10 * value + (*at - '0');
         if (at == digits || *at++ != '.')
             return 0;
@@ -155,8 +155,6 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
                                clrec_error *error)
 {
     const shape_lister *lister = context;
-    if (lister->rules_out && lister->rules_out(lister->context, file))
-        return CLREC_OK;
     if (type == CLR_ENTRY_FOLDER || !clr_is_record_name(file))
         return CLREC_OK;
     char spelled[CLR_LONGEST_SPELLED_SHAPE + 1];
@@ -173,11 +171,19 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
     return lister->visit(lister->context, &(clr_stored_shape){file, count, names, values}, error);
 }
 
+static clrec_status sift_file(void *context, const char *file, clr_entry_type type,
+                              clrec_error *error)
+{
+    const shape_lister *lister = context;
+    return lister->rules_out(lister->context, file) ? CLREC_OK
+                                                    : visit_file(context, file, type, error);
+}
+
 clrec_status clr_store_list_shapes(clr_store *store, const char *name, const clr_digest *model_key,
                                    clr_shape_sieve rules_out, clr_shape_visitor visit,
                                    void *context, const clr_damage_sink *sink, clrec_error *error)
 {
     shape_lister lister = {store, name, model_key, rules_out, visit, context, sink};
-    return clr_store_each(store, clr_path_of_records(name, model_key).text, visit_file, &lister,
-                          error);
+    return clr_store_each(store, clr_path_of_records(name, model_key).text,
+                          rules_out ? sift_file : visit_file, &lister, error);
 }

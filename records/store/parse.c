@@ -24,8 +24,10 @@ static bool take(parser *p, char c)
 
 static void skip_space(parser *p)
 {
-    while (take(p, ' ') || take(p, '\n') || take(p, '\r') || take(p, '\t'))
-        continue;
+    const char *at = p->at;
+    while (at < p->end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+        at++;
+    p->at = at;
 }
 
 static bool take_token(parser *p, char c)
@@ -89,6 +91,28 @@ static bool is_utf8(parser *p, const char *text, size_t size)
     return same;
 }
 
+static uint64_t in_each_byte(unsigned char byte)
+{
+    return UINT64_C(0x0101010101010101) * byte;
+}
+
+/* Where the characters that stand for themselves end. Sources are long, so it takes 8 at a time. */
+static const char *end_of_plain(const char *at, const char *end, bool *ascii)
+{
+    for (uint64_t word; (size_t)(end - at) >= sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        /* Sets the top bit of a byte that is no ASCII, a control, a quote or a backslash. */
+        uint64_t marks = word | (word - in_each_byte(' ')) |
+                         ((word ^ in_each_byte('"')) - in_each_byte(1)) |
+                         ((word ^ in_each_byte('\\')) - in_each_byte(1));
+        if (marks & in_each_byte(0x80))
+            break;
+    }
+    for (; at < end && *at != '"' && *at != '\\' && (unsigned char)*at >= ' '; at++)
+        *ascii &= (unsigned char)*at < 0x80;
+    return at;
+}
+
 /* After the opening quote. Pushes the string and a NUL. */
 static bool push_string(parser *p)
 {
@@ -96,9 +120,7 @@ static bool push_string(parser *p)
     bool ascii = true;
     for (;;) {
         const char *run = p->at;
-        for (; p->at < p->end && *p->at != '"' && *p->at != '\\' && (unsigned char)*p->at >= ' ';
-             p->at++)
-            ascii &= (unsigned char)*p->at < 0x80;
+        p->at = end_of_plain(run, p->end, &ascii);
         clr_text_append(&p->stack, run, (size_t)(p->at - run));
         if (take(p, '"'))
             break;

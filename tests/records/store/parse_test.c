@@ -9,6 +9,7 @@ static const char *const texts[] = {
     "[9223372036854775807, -9223372036854775808, true, false, null, [], [[]], \"\"] \r\n",
     "{\"\\u00e9\\ud83d\\ude00\\u20ac\\u0041\": \"\\\"\\\\\\/\\b\\f\\n\\r\\t\", \"é€😀\": 1}",
     "{\"a\": 1, \"b\": {\"a\": 2}, \"c\": 3}",
+    "[\"a line that is long enough for several words, \\\"quoted\\\", with é and \\\\ in it #]\"]",
     "[9223372036854775808]",
     "[18446744073709551617]",
     "[1e999]",
