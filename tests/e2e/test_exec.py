@@ -101,7 +101,7 @@ def test_a_damaged_binary_is_compiled_and_learned_again():
             '#if 0\n#include_next "x.h"\n#endif\n#define VALUE 1\n',
             "#include_next",
         ),
-        ("headers/value.h", '#if __has_include("x.h")\n#define VALUE 1\n#endif\n', "__has_include"),
+        ("headers/value.h", "#if !__has_include(<y.h>)\n#define VALUE 1\n#endif", "__has_include"),
     ],
 )
 def test_an_include_that_cannot_be_pinned_down_is_never_stored(path, text, reason):
@@ -110,6 +110,19 @@ def test_an_include_that_cannot_be_pinned_down_is_never_stored(path, text, reaso
     Path(path).write_text(text)
     _, summary = execute(fill(), "--learn")
     assert counts(summary) == (0, 1, 0) and reason in summary["builds"][0]["reason"]
+
+
+def test_an_optional_header_that_appears_is_a_miss():
+    write_fill()
+    Path("headers/value.h").write_text(
+        '#if __has_include("x.h")\n#include "x.h"\n#else\n#define VALUE 10\n#endif\n'
+    )
+    execute(fill(), "--learn")
+    done, summary = execute(fill())
+    assert counts(summary) == (1, 0, 0) and "result: 10" in done.stdout
+    Path("headers/x.h").write_text("#define VALUE 40\n")
+    done, summary = execute(fill(), env=COLD)
+    assert counts(summary) == (0, 1, 0) and "result: 40" in done.stdout
 
 
 def test_a_failed_build_fails_as_usual():

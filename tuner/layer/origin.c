@@ -37,12 +37,9 @@ static clrec_status check_complete(const char *source, const json_t *options, cl
                 return clr_fail(error, CLREC_BAD_INPUT,
                                 "the option %s names files that cannot be followed; use -I",
                                 json_string_value(option));
-    if (strstr(source, "\": write the name of the file itself"))
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "an #include names its file through a macro, which cannot be followed");
     if (strstr(source, "include_next") || strstr(source, "__has_include"))
         return clr_fail(error, CLREC_BAD_INPUT,
-                        "#include_next and __has_include name files that cannot be followed");
+                        "#include_next or __has_include names a file that cannot be followed");
     return CLREC_OK;
 }
 

@@ -353,6 +353,10 @@ static clrec_status include(inliner *in, const cursor *at, const char *operand)
     clr_source_token(&operand);
     if (name_end(operand))
         return include_named(in, at, operand);
+    /* The driver compiles a program's own text, and may know macros that name yet other files. */
+    if (in->includes->home->given_text)
+        return clr_fail(in->error, CLREC_BAD_INPUT,
+                        "an #include names its file through a macro, which cannot be followed");
     if (!in->knows_spec)
         clr_given_list(in->includes->spec, in->macros);
     in->knows_spec = true;
