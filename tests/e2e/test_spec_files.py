@@ -351,6 +351,15 @@ def test_init_sees_through_typedefs_macros_casts_and_labels():
     assert count("pack.json") == (192, 192)
 
 
+def test_init_leaves_a_cycle_of_macros_and_reads_the_words_after_it():
+    Path("loop.cl").write_text(
+        "#define ONE OTHER OTHER\n#define OTHER ONE ONE\ntypedef short sample;\n"
+        "kernel void k(ONE global int *a, global sample *b) { a[0] = b[0]; }\n"
+    )
+    draft = json.loads(run("cltuner", "init", "loop.cl").stdout)
+    assert [(a["name"], a["type"]) for a in draft["args"]] == [("a", "int"), ("b", "short")]
+
+
 @pytest.mark.parametrize(("output", "source"), [("k.json", "../k.cl"), ("log.txt", "k.cl")])
 def test_a_drafts_paths_follow_stdout_only_into_a_json_file(output, source):
     Path("k.cl").write_text("kernel void k() {}")

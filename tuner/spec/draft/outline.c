@@ -260,13 +260,30 @@ static void find_knobs(clr_outline *outline)
             json_object_del(outline->knobs, name);
 }
 
+static void find_typedefs(clr_outline *outline)
+{
+    for (size_t t = 0, first = 0; t < outline->code_count; t++) {
+        const char *token = outline->tokens[t];
+        if (strcmp(token, "typedef") == 0)
+            first = t + 1;
+        else if (!clr_is_identifier(token) && *token != '*')
+            first = 0;
+        else if (first && clr_outline_is(outline, t + 1, ";") && *token != '*' &&
+                 !json_object_get(outline->typedefs, token))
+            json_object_set_new(outline->typedefs, token, json_integer((json_int_t)first));
+    }
+}
+
 void clr_outline_create(const char *source, clr_outline *outline)
 {
-    *outline = (clr_outline){.macros = clr_must(json_object()), .knobs = clr_must(json_object())};
+    *outline = (clr_outline){.macros = clr_must(json_object()),
+                             .knobs = clr_must(json_object()),
+                             .typedefs = clr_must(json_object())};
     read_lines(outline, source, false);
     outline->code_count = outline->count;
     read_lines(outline, source, true);
     find_knobs(outline);
+    find_typedefs(outline);
 }
 
 void clr_outline_clear(clr_outline *outline)
@@ -274,5 +291,6 @@ void clr_outline_clear(clr_outline *outline)
     free(outline->tokens);
     json_decref(outline->macros);
     json_decref(outline->knobs);
+    json_decref(outline->typedefs);
     clr_arena_free(&outline->arena);
 }

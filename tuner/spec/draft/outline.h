@@ -11,9 +11,10 @@ typedef struct clr_outline {
     /* The tokens of the code, then those of the macros' bodies. */
     const char **tokens;
     size_t count, code_count;
-    json_t *macros; /* each that the source defines: its tokens with spaces between, or "" if it
-                       takes arguments */
-    json_t *knobs;  /* each name that the spec must define: a clr_knob */
+    json_t *macros;   /* each that the source defines: its tokens with spaces between, or "" if it
+                         takes arguments */
+    json_t *knobs;    /* each name that the spec must define: a clr_knob */
+    json_t *typedefs; /* each that has only words and stars: the index of its first word */
     clr_arena arena;
 } clr_outline;
 

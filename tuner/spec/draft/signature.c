@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_WORD_BYTES = 128, MOST_STEPS = 64 };
+enum { MOST_WORD_BYTES = 128, MOST_INNER_WORDS = 256 };
 
 /* Past any __attribute__((...)) at `at`. */
 static size_t skip_attributes(const clr_outline *outline, size_t at)
@@ -75,7 +75,7 @@ typedef struct type_reader {
     const clr_outline *outline;
     clr_formal *formal;
     bool is_unsigned;
-    unsigned steps; /* through macros and typedefs, which may form a cycle */
+    unsigned inner_words; /* read in macros and typedefs, which may form a cycle */
 } type_reader;
 
 static void read_builtin(const char *word, clr_formal *formal, bool *is_unsigned)
@@ -98,39 +98,27 @@ static void read_builtin(const char *word, clr_formal *formal, bool *is_unsigned
         snprintf(formal->type, sizeof formal->type, "%.7s", word);
 }
 
-/* The index of the first word of a typedef of `name` that has only words and stars, or 0. */
-static size_t find_typedef(const clr_outline *outline, const char *name)
-{
-    for (size_t t = 0, first = 0; t < outline->code_count; t++) {
-        const char *token = outline->tokens[t];
-        if (first && strcmp(token, name) == 0 && clr_outline_is(outline, t + 1, ";"))
-            return first;
-        if (strcmp(token, "typedef") == 0)
-            first = t + 1;
-        else if (!clr_is_identifier(token) && *token != '*')
-            first = 0;
-    }
-    return 0;
-}
-
 /* Through macros and typedefs. A macro that the spec must define is taken as float. */
 static void read_word(type_reader *reader, const char *word)
 {
     const clr_outline *outline = reader->outline;
     const char *meaning = clr_json_string(outline->macros, word, "");
-    size_t first = *meaning ? 0 : find_typedef(outline, word);
+    size_t first = *meaning ? 0 : (size_t)clr_json_int(outline->typedefs, word, 0);
     if (clr_json_int(outline->knobs, word, -1) == CLR_KNOB_TYPE)
         word = "float";
     read_builtin(word, reader->formal, &reader->is_unsigned);
-    if ((!*meaning && !first) || ++reader->steps > MOST_STEPS)
-        return;
     char part[MOST_WORD_BYTES];
     for (size_t length; (length = clr_source_token(&meaning)) != 0; meaning += length) {
+        if (++reader->inner_words > MOST_INNER_WORDS)
+            return;
         snprintf(part, sizeof part, "%.*s", (int)length, meaning);
         read_word(reader, part);
     }
-    for (size_t t = first; first && !clr_outline_is(outline, t + 1, ";"); t++)
+    for (size_t t = first; first && !clr_outline_is(outline, t + 1, ";"); t++) {
+        if (++reader->inner_words > MOST_INNER_WORDS)
+            return;
         read_word(reader, outline->tokens[t]);
+    }
 }
 
 bool clr_signature_formal(const clr_outline *outline, const clr_signature *kernel, size_t *at,
