@@ -178,6 +178,19 @@ static cl_int get_profiling_info(cl_event handle, cl_profiling_info query, size_
     return refusal ? refusal : GIVE(to, cl_ulong, time_ns);
 }
 
+static cl_int set_event_callback(cl_event event, cl_int status,
+                                 void(CL_CALLBACK *notify)(cl_event, cl_int, void *), void *data)
+{
+    {
+        ENTER("clSetEventCallback", NULL, NULL);
+        replay_use(event);
+        if (refusal)
+            return refusal;
+    }
+    notify(event, status, data);
+    return CL_SUCCESS;
+}
+
 void replay_add_commands(cl_icd_dispatch *table)
 {
     table->clEnqueueNDRangeKernel = launch;
@@ -192,4 +205,5 @@ void replay_add_commands(cl_icd_dispatch *table)
     table->clWaitForEvents = wait_for_events;
     table->clGetEventInfo = get_event_info;
     table->clGetEventProfilingInfo = get_profiling_info;
+    table->clSetEventCallback = set_event_callback;
 }
