@@ -2,6 +2,7 @@
 
 #include "probe/sys/alloc.h"
 #include "records/base/file.h"
+#include "tuner/spec/home.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -73,13 +74,13 @@ clrec_status clr_cli_make_way(const char *path, clrec_error *error)
 {
     if (!path)
         return CLREC_OK;
-    const char *slash = strrchr(path, '/');
+    size_t length = clr_path_folder_length(path);
     struct stat info;
-    if ((slash && !slash[1]) || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
+    if ((length && !path[length]) || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
         return clr_fail(error, CLREC_IO, "cannot write %s: --out takes a file, not a folder", path);
-    if (!slash || slash == path)
+    if (length <= 1)
         return CLREC_OK;
-    char *folder = clr_must(strndup(path, (size_t)(slash - path)));
+    char *folder = clr_must(strndup(path, length - 1));
     clrec_status status = clr_folder_make(folder, error);
     free(folder);
     return status;
