@@ -140,21 +140,23 @@ def test_a_launch_that_a_spec_cannot_state_is_listed():
     assert not list(Path("out").glob("*.json"))
 
 
-def test_a_launch_never_gets_the_options_of_another_devices_build():
-    """PoCL keeps only a program's last build."""
+def capture_on_two_cards(launch_ns=10000):
     machine = recording("amd_polaris_two_same_name")
     machine["platforms"][0]["CL_PLATFORM_VERSION"] = "OpenCL 1.2"
-    earlier, last = capture(scene("built_apart"), env=replay(machine))["kernels"]
+    for device in machine["platforms"][0]["devices"]:
+        device["launch_ns"] = launch_ns
+    return capture(scene("built_apart"), env=replay(machine))["kernels"]
+
+
+def test_a_launch_never_gets_the_options_of_another_devices_build():
+    """PoCL keeps only a program's last build."""
+    earlier, last = capture_on_two_cards()
     assert "built again for another device" in earlier["reason"]
     assert "does not say what its arguments are" in last["reason"]
 
 
 def test_the_device_time_is_what_the_drivers_events_report():
-    machine = recording("amd_polaris_two_same_name")
-    machine["platforms"][0]["CL_PLATFORM_VERSION"] = "OpenCL 1.2"
-    for device in machine["platforms"][0]["devices"]:
-        device["launch_ns"] = 7000
-    rows = capture(scene("built_apart"), env=replay(machine))["kernels"]
+    rows = capture_on_two_cards(launch_ns=7000)
     assert [(row["launches"], row["device_ns"]) for row in rows] == [(1, 7000)] * 2
 
 

@@ -178,6 +178,7 @@ static cl_int get_profiling_info(cl_event handle, cl_profiling_info query, size_
     return refusal ? refusal : GIVE(to, cl_ulong, time_ns);
 }
 
+/* The callback runs outside the lock, since it may call the driver. */
 static cl_int set_event_callback(cl_event event, cl_int status,
                                  void(CL_CALLBACK *notify)(cl_event, cl_int, void *), void *data)
 {
