@@ -1,8 +1,8 @@
 # clr_embed_files(target symbol FILES...) compiles files into `target` as
-#   const clr_embedded_file <symbol>[]      (probe/sys/embedded.h; the last name is NULL)
+#   const clr_embedded_file <symbol>[]      (support/base/embedded.h; the last name is NULL)
 # Run as a script, this file is the generator.
 if(CMAKE_SCRIPT_MODE_FILE)
-  set(code "#include \"probe/sys/embedded.h\"\n")
+  set(code "#include \"support/base/embedded.h\"\n")
   set(rows "")
   set(index 0)
   foreach(path IN LISTS FILES)

@@ -1,14 +1,14 @@
 #include "probe/probe.h"
 
 #include "probe/bench/bench.h"
-#include "probe/device/answers.h"
 #include "probe/device/jobs.h"
-#include "probe/device/listing.h"
-#include "probe/device/select.h"
+#include "probe/facts/answers.h"
 #include "probe/facts/hw.h"
 #include "probe/facts/lanes.h"
+#include "probe/facts/listing.h"
+#include "probe/facts/select.h"
 #include "probe/facts/tvm.h"
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  * Everything that clprobe can find out, as JSON in and JSON out so that it can cross a link. The
  * drivers are loaded in child processes only, so the caller is safe from them.
  */
-#ifndef CLR_PROBE_H
-#define CLR_PROBE_H
+#ifndef CLR_PROBE_PROBE_H
+#define CLR_PROBE_PROBE_H
 
 #include "records/base/error.h"
 

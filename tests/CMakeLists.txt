@@ -1,9 +1,9 @@
 clr_find_library(clr_criterion criterion/criterion.h criterion libcriterion-dev)
 
-# One Criterion program for each folder tests/<layer>/<job>, named test_<layer>_<job>.
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} records/* probe/* tuner/*)
+# One Criterion program for each folder unit/<layer>/<job>, named test_<layer>_<job>.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*)
 foreach(folder IN LISTS folders)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.c)
   if(sources)
     string(REPLACE "/" "_" name "test_${folder}")
     add_executable(${name} ${sources})
@@ -17,7 +17,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # Helper programs and drivers bring their own CMakeLists.txt.
-file(GLOB helpers CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB helpers CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 foreach(helper IN LISTS helpers)
   get_filename_component(folder ${helper} DIRECTORY)
   add_subdirectory(${folder})

@@ -40,18 +40,18 @@ static const char SOURCE[] =
 
 enum { FLOPS_PER_TURN = 2 * 256 };
 
-static clrec_status measure(clr_bench_rig *rig, const char *type, const char *macro,
+static clrec_status measure(clr_bench_context *bench, const char *type, const char *macro,
                             const char *key, json_t *results, clrec_error *error)
 {
     char native[40];
     snprintf(native, sizeof native, "native_vector_width_%s", type);
     /* At least pairs: several GPUs that call themselves scalar peak only with packed operands. */
     int width = 2;
-    while (width < 16 && 2 * width <= clr_json_int(rig->hw, native, 1))
+    while (width < 16 && 2 * width <= clr_json_int(bench->hw, native, 1))
         width *= 2;
     clr_text source = {0};
     clr_text_printf(&source, "#define %s\n#define S %s\n#define WIDTH %d\n", macro, type, width);
-    if (strcmp(type, "half") != 0 || clr_json_flag(rig->hw, "fp16"))
+    if (strcmp(type, "half") != 0 || clr_json_flag(bench->hw, "fp16"))
         clr_text_printf(&source, "#define V %s%d\n", type, width);
     /* Lanes that started equal would be computed once. */
     clr_text_add(&source, "#define LANES (S)0");
@@ -59,26 +59,26 @@ static clrec_status measure(clr_bench_rig *rig, const char *type, const char *ma
         clr_text_printf(&source, ", (S)%d", 8 * lane);
     clr_text_printf(&source, "\n%s", SOURCE);
     clrec_status status =
-        clr_bench_rig_load(rig, clr_text_string(&source), "-cl-mad-enable", 0, error);
+        clr_bench_load(bench, clr_text_string(&source), "-cl-mad-enable", 0, error);
     clr_text_free(&source);
     CLR_TRY(status);
     double turns_per_s;
-    CLR_TRY(clr_bench_rig_turns_per_s(rig, &turns_per_s, error));
+    CLR_TRY(clr_bench_turns_per_s(bench, &turns_per_s, error));
     clr_put_measured(results, key, turns_per_s * FLOPS_PER_TURN * width);
     return CLREC_OK;
 }
 
-clrec_status clr_bench_fp32(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_fp32(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    return measure(rig, "float", "SINGLE", "fp32_flops_per_s", results, error);
+    return measure(bench, "float", "SINGLE", "fp32_flops_per_s", results, error);
 }
 
-clrec_status clr_bench_fp16(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_fp16(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    return measure(rig, "half", "HALF", "fp16_flops_per_s", results, error);
+    return measure(bench, "half", "HALF", "fp16_flops_per_s", results, error);
 }
 
-clrec_status clr_bench_fp64(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_fp64(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    return measure(rig, "double", "DOUBLE", "fp64_flops_per_s", results, error);
+    return measure(bench, "double", "DOUBLE", "fp64_flops_per_s", results, error);
 }

@@ -49,33 +49,33 @@ enum { GLOBAL_BYTES_PER_ITEM = 16 * 16, LOCAL_BYTES_PER_TURN = 8 * 16 };
 /* A device that fills a part of the buffer this slowly, such as a simulator, gets no more. */
 static const double LONG_LAUNCH_NS = 1e9;
 
-clrec_status clr_bench_memory(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_memory(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
     /* At several TB/s, less would be over so soon that the launch's start and end would show. */
-    size_t most_bytes = clr_bench_rig_affordable_bytes(rig, (size_t)1 << 31);
-    CLR_TRY(clr_bench_rig_load(rig, GLOBAL_SOURCE, clr_bench_rig_is_cpu(rig) ? "-DRUNS" : "",
-                               most_bytes, error));
-    size_t group_bytes = rig->group * GLOBAL_BYTES_PER_ITEM;
-    size_t most_groups = most_bytes / group_bytes;
-    clr_bench_rig_launch launch = {.prepare = true, .group = rig->group, .other = 1};
-    clr_bench_rig_times times = {0};
+    size_t max_bytes = clr_bench_affordable_bytes(bench, (size_t)1 << 31);
+    CLR_TRY(clr_bench_load(bench, GLOBAL_SOURCE, clr_bench_is_cpu(bench) ? "-DRUNS" : "", max_bytes,
+                           error));
+    size_t group_bytes = bench->group * GLOBAL_BYTES_PER_ITEM;
+    size_t max_groups = max_bytes / group_bytes;
+    clr_bench_launch_size launch = {.prepare = true, .group = bench->group, .other = 1};
+    clr_bench_times times = {0};
     for (size_t part = 16; part && times.run_ns < LONG_LAUNCH_NS; part /= 4) {
-        launch.groups = most_groups / part;
-        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
+        launch.groups = max_groups / part;
+        CLR_TRY(clr_bench_run(bench, launch, &times, error));
     }
     launch.prepare = false;
     double best_ns;
-    CLR_TRY(clr_bench_rig_best_ns(rig, launch, &best_ns, error));
+    CLR_TRY(clr_bench_best_ns(bench, launch, &best_ns, error));
     clr_put_measured(results, "memory_bytes_per_s",
                      (double)(launch.groups * group_bytes) / best_ns * 1e9);
     return CLREC_OK;
 }
 
-clrec_status clr_bench_local_memory(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_local_memory(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    CLR_TRY(clr_bench_rig_load(rig, LOCAL_SOURCE, "", 0, error));
+    CLR_TRY(clr_bench_load(bench, LOCAL_SOURCE, "", 0, error));
     double turns_per_s;
-    CLR_TRY(clr_bench_rig_turns_per_s(rig, &turns_per_s, error));
+    CLR_TRY(clr_bench_turns_per_s(bench, &turns_per_s, error));
     clr_put_measured(results, "local_mem_bytes_per_s", turns_per_s * LOCAL_BYTES_PER_TURN);
     return CLREC_OK;
 }

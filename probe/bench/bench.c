@@ -1,8 +1,8 @@
 #include "probe/bench/bench.h"
 
 #include "probe/device/record.h"
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
+#include "support/base/alloc.h"
 
 const clr_benchmark clr_benchmarks[] = {
     /* Arithmetic goes first, which also raises the clocks for the others. */
@@ -19,21 +19,21 @@ const clr_benchmark clr_benchmarks[] = {
 clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *error)
 {
     /* A context can take seconds to make, so the sandbox's process keeps it between steps. */
-    static clr_bench_rig rig;
+    static clr_bench_context bench;
     clr_device device;
     CLR_TRY(clr_device_at(json_object_get(input, "entry"), &device, error));
-    if (rig.device.id != device.id) {
-        clr_bench_rig_close(&rig);
-        CLR_TRY(clr_bench_rig_open(&rig, &device, error));
+    if (bench.device.id != device.id) {
+        clr_bench_close(&bench);
+        CLR_TRY(clr_bench_open(&bench, &device, error));
     }
-    rig.hw = json_object_get(input, "hw");
+    bench.hw = json_object_get(input, "hw");
     *results = clr_must(json_object());
     clrec_status status =
-        clr_benchmarks[clr_json_int(input, "benchmark", 0)].run(&rig, *results, error);
-    clr_bench_rig_clear(&rig);
+        clr_benchmarks[clr_json_int(input, "benchmark", 0)].run(&bench, *results, error);
+    clr_bench_clear(&bench);
     if (status != CLREC_OK) {
         /* A failed launch can poison its context. */
-        clr_bench_rig_close(&rig);
+        clr_bench_close(&bench);
         json_decref(*results);
     }
     return status;

@@ -5,9 +5,9 @@
 #include "probe/bench/bench.h"
 
 #include "probe/bench/levels.h"
-#include "probe/device/answers.h"
-#include "probe/sys/alloc.h"
+#include "probe/facts/answers.h"
 #include "records/base/clock.h"
+#include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -49,7 +49,7 @@ static const char SOURCE[] =
 
 enum {
     BLOCK_BYTES = 1 << 21,
-    MOST_CHASERS = 8,
+    MAX_CHASERS = 8,
     SWEEP_S = 3,
     REPEATS = 4,
     LAP_EIGHTS_PER_LAUNCH = 1 << 15
@@ -71,30 +71,30 @@ static size_t line_bytes_of(const json_t *hw)
     return clr_json_int(hw, "global_mem_cache_line_bytes", 0) >= 128 ? 128 : 64;
 }
 
-static clrec_status measure_point(clr_bench_rig *rig, const chase *plan, clr_latency *point,
+static clrec_status measure_point(clr_bench_context *bench, const chase *plan, clr_latency *point,
                                   clrec_error *error)
 {
     size_t lines = point->bytes / plan->line_bytes;
-    clr_bench_rig_launch launch = {.prepare = true,
-                                   .groups = (lines + rig->group - 1) / rig->group,
-                                   .group = rig->group,
-                                   .count = (cl_uint)(lines / plan->chasers),
-                                   .other = (cl_uint)plan->chasers};
-    clr_bench_rig_times times;
-    CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
+    clr_bench_launch_size launch = {.prepare = true,
+                                    .groups = (lines + bench->group - 1) / bench->group,
+                                    .group = bench->group,
+                                    .count = (cl_uint)(lines / plan->chasers),
+                                    .other = (cl_uint)plan->chasers};
+    clr_bench_times times;
+    CLR_TRY(clr_bench_run(bench, launch, &times, error));
     /* One lap, in pieces that no watchdog minds, leaves the caches as every later lap finds them.
      */
     cl_uint lap = launch.count / 8 + 1;
-    launch = (clr_bench_rig_launch){
+    launch = (clr_bench_launch_size){
         .groups = 1, .group = plan->chasers * plan->warp, .other = (cl_uint)plan->warp};
     for (; lap; lap -= launch.count) {
         launch.count = lap < LAP_EIGHTS_PER_LAUNCH ? lap : LAP_EIGHTS_PER_LAUNCH;
-        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
+        CLR_TRY(clr_bench_run(bench, launch, &times, error));
     }
     launch.count = (cl_uint)fmin(fmax(TIMED_NS / (8 * plan->recent_ns), 64), 1 << 18);
     point->latency_ns = INFINITY;
     for (int i = 0; i < REPEATS; i++) {
-        CLR_TRY(clr_bench_rig_run(rig, launch, &times, error));
+        CLR_TRY(clr_bench_run(bench, launch, &times, error));
         point->latency_ns = fmin(point->latency_ns, times.run_ns / (8.0 * launch.count));
     }
     if (!(point->latency_ns > 0))
@@ -124,33 +124,33 @@ static json_t *points_to_json(const clr_latency *points, size_t count)
     return array;
 }
 
-clrec_status clr_bench_caches(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_caches(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    bool cpu = clr_bench_rig_is_cpu(rig);
-    chase plan = {line_bytes_of(rig->hw), 1, 1, cpu ? 5 : 50};
-    size_t most_bytes = clr_bench_rig_affordable_bytes(rig, (size_t)1 << 29);
+    bool cpu = clr_bench_is_cpu(bench);
+    chase plan = {line_bytes_of(bench->hw), 1, 1, cpu ? 5 : 50};
+    size_t max_bytes = clr_bench_affordable_bytes(bench, (size_t)1 << 29);
     char options[64];
     snprintf(options, sizeof options, "-DWORDS=%zu -DBLOCK=%zu", plan.line_bytes / sizeof(cl_uint),
              BLOCK_BYTES / plan.line_bytes);
-    CLR_TRY(clr_bench_rig_load(rig, SOURCE, options, most_bytes, error));
-    size_t warp = (size_t)clr_json_int(rig->hw, "warp_size", 0);
-    while (!cpu && warp && plan.chasers < MOST_CHASERS && 2 * plan.chasers * warp <= rig->group) {
+    CLR_TRY(clr_bench_load(bench, SOURCE, options, max_bytes, error));
+    size_t warp = (size_t)clr_json_int(bench->hw, "warp_size", 0);
+    while (!cpu && warp && plan.chasers < MAX_CHASERS && 2 * plan.chasers * warp <= bench->group) {
         plan.chasers *= 2;
         plan.warp = warp;
     }
 
-    clr_latency curve[CLR_MOST_CURVE_POINTS];
+    clr_latency curve[CLR_MAX_CURVE_POINTS];
     size_t count = 0;
     int64_t end_ns = INT64_MAX;
-    for (size_t bytes = 4096; bytes <= most_bytes && clr_now_ns() < end_ns;
+    for (size_t bytes = 4096; bytes <= max_bytes && clr_now_ns() < end_ns;
          bytes = next_size(bytes)) {
         curve[count].bytes = bytes;
-        CLR_TRY(measure_point(rig, &plan, &curve[count], error));
+        CLR_TRY(measure_point(bench, &plan, &curve[count], error));
         plan.recent_ns = curve[count].latency_ns;
         if (!count++) /* The first launches may compile. */
             end_ns = clr_now_ns() + SWEEP_S * CLR_NS_PER_S;
     }
-    clr_latency levels[CLR_MOST_CURVE_POINTS];
+    clr_latency levels[CLR_MAX_CURVE_POINTS];
     size_t found = clr_cache_levels(curve, count, cpu, levels);
     clr_put_measured(results, "last_cache_bytes", found ? (double)levels[found - 1].bytes : 0);
     clr_put(results, "caches", points_to_json(levels, found));

@@ -24,16 +24,16 @@ static double median(double values[LAUNCHES])
     return values[LAUNCHES / 2];
 }
 
-clrec_status clr_bench_launch(clr_bench_rig *rig, json_t *results, clrec_error *error)
+clrec_status clr_bench_launch(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    CLR_TRY(clr_bench_rig_load(rig, SOURCE, "", 0, error));
+    CLR_TRY(clr_bench_load(bench, SOURCE, "", 0, error));
     double waits_ns[LAUNCHES];
     double trips_ns[LAUNCHES];
     for (size_t i = 0; i < LAUNCHES; i++) {
-        clr_bench_rig_times times;
+        clr_bench_times times;
         int64_t start_ns = clr_now_ns();
         CLR_TRY(
-            clr_bench_rig_run(rig, (clr_bench_rig_launch){.groups = 1, .group = 1}, &times, error));
+            clr_bench_run(bench, (clr_bench_launch_size){.groups = 1, .group = 1}, &times, error));
         trips_ns[i] = (double)(clr_now_ns() - start_ns);
         waits_ns[i] = times.wait_ns;
     }

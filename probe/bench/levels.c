@@ -15,17 +15,17 @@ static const double GPU_SPAN = 1.19, CPU_SPAN = 1.49;
 static const double FULL_AT_SHARE_OF_STEP = 0.4;
 
 /*
- * The first point from `from` on, of at least `least_ns`, after which latency grows no faster than
+ * The first point from `from` on, of at least `min_ns`, after which latency grows no faster than
  * the cube root of the size. `count` if there is none.
  */
 static size_t find_plateau(const clr_latency *curve, size_t count, double span, size_t from,
-                           double least_ns)
+                           double min_ns)
 {
     for (size_t start = from; start < count; start++) {
         size_t end = start;
         while (end < count && (double)curve[end].bytes < span * (double)curve[start].bytes)
             end++;
-        if (end < count && curve[start].latency_ns >= least_ns &&
+        if (end < count && curve[start].latency_ns >= min_ns &&
             curve[end].latency_ns / curve[start].latency_ns <=
                 cbrt((double)curve[end].bytes / (double)curve[start].bytes))
             return start;
@@ -36,8 +36,8 @@ static size_t find_plateau(const clr_latency *curve, size_t count, double span, 
 size_t clr_cache_levels(const clr_latency *curve, size_t count, bool cpu, clr_latency *levels)
 {
     /* Noise only adds time, and a larger set is never faster. */
-    clr_latency clean[CLR_MOST_CURVE_POINTS];
-    count = count < CLR_MOST_CURVE_POINTS ? count : CLR_MOST_CURVE_POINTS;
+    clr_latency clean[CLR_MAX_CURVE_POINTS];
+    count = count < CLR_MAX_CURVE_POINTS ? count : CLR_MAX_CURVE_POINTS;
     for (size_t i = count; i-- > 0;) {
         clean[i] = curve[i];
         if (i + 1 < count)

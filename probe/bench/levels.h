@@ -1,11 +1,11 @@
 /* Reading cache sizes off a curve of load latency against working set. */
-#ifndef CLR_BENCH_LEVELS_H
-#define CLR_BENCH_LEVELS_H
+#ifndef CLR_PROBE_BENCH_LEVELS_H
+#define CLR_PROBE_BENCH_LEVELS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CLR_MOST_CURVE_POINTS = 96 };
+enum { CLR_MAX_CURVE_POINTS = 96 };
 
 typedef struct clr_latency {
     size_t bytes;

@@ -2,8 +2,8 @@
 
 #include "probe/device/record.h"
 #include "probe/device/test_kernel.h"
-#include "probe/sys/alloc.h"
 #include "records/device/identity.h"
+#include "support/base/alloc.h"
 
 clrec_status clr_job_survey(json_t *nothing, json_t **recording, clrec_error *error)
 {

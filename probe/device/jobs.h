@@ -1,8 +1,8 @@
 /* The probe's dealings with drivers, as jobs for a sandbox. An entry is a row of clr_listing. */
-#ifndef CLR_DEVICE_JOBS_H
-#define CLR_DEVICE_JOBS_H
+#ifndef CLR_PROBE_DEVICE_JOBS_H
+#define CLR_PROBE_DEVICE_JOBS_H
 
-#include "probe/sys/sandbox.h"
+#include "support/process/sandbox.h"
 
 /* Gives clr_record_machine's recording. */
 clrec_status clr_job_survey(json_t *nothing, json_t **recording, clrec_error *error);

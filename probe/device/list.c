@@ -1,8 +1,8 @@
 #include "probe/device/list.h"
 
-#include "probe/device/listing.h"
 #include "probe/device/record.h"
-#include "probe/device/select.h"
+#include "probe/facts/listing.h"
+#include "probe/facts/select.h"
 
 clrec_status clr_device_find(const char *selector, clr_device *device, clrec_error *error)
 {
@@ -21,7 +21,8 @@ clrec_status clr_device_find(const char *selector, clr_device *device, clrec_err
     return status;
 }
 
-clrec_status clr_device_context(const clr_device *device, cl_context *context, clrec_error *error)
+clrec_status clr_device_create_context(const clr_device *device, cl_context *context,
+                                       clrec_error *error)
 {
     /* Without this property, the specification leaves the choice of platform to the loader. */
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,

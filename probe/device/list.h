@@ -1,6 +1,6 @@
 /* The machine's devices in --device order. These functions load the drivers into this process. */
-#ifndef CLR_DEVICE_LIST_H
-#define CLR_DEVICE_LIST_H
+#ifndef CLR_PROBE_DEVICE_LIST_H
+#define CLR_PROBE_DEVICE_LIST_H
 
 #include "records/base/error.h"
 
@@ -19,7 +19,7 @@ CLR_CHECKED clrec_status clr_device_find(const char *selector, clr_device *devic
                                          clrec_error *error);
 
 /* A new context with the device alone. */
-CLR_CHECKED clrec_status clr_device_context(const clr_device *device, cl_context *context,
-                                            clrec_error *error);
+CLR_CHECKED clrec_status clr_device_create_context(const clr_device *device, cl_context *context,
+                                                   clrec_error *error);
 
 #endif

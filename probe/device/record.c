@@ -1,24 +1,24 @@
 #include "probe/device/record.h"
 
-#include "probe/device/answers.h"
-#include "probe/sys/alloc.h"
+#include "probe/facts/answers.h"
 #include "records/device/info.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLATFORM_NOT_FOUND_KHR = -1001, MOST_SIZES = 32 };
+enum { PLATFORM_NOT_FOUND_KHR = -1001, MAX_SIZES = 32 };
 
 typedef union raw_answer {
     cl_uint uint;
     cl_ulong ulong;
-    size_t sizes[MOST_SIZES];
+    size_t sizes[MAX_SIZES];
     cl_uint pci[4];
     clr_amd_topology topology;
 } raw_answer;
 
 /* Some drivers refuse a buffer that is larger than the answer, so each gets the exact size. */
-static size_t answer_size(cl_device_id device, const clr_query *query)
+static size_t answer_size(cl_device_id device, const clr_driver_query *query)
 {
     size_t size = 0;
     switch (query->kind) {
@@ -62,7 +62,7 @@ static json_t *sizes_to_json(const size_t *sizes, size_t count)
     return array;
 }
 
-static json_t *ask_value(cl_device_id device, const clr_query *query)
+static json_t *ask_value(cl_device_id device, const clr_driver_query *query)
 {
     raw_answer raw;
     memset(&raw, 0, sizeof raw);
@@ -92,7 +92,7 @@ static json_t *ask_value(cl_device_id device, const clr_query *query)
     }
 }
 
-static json_t *ask_text(cl_platform_id platform, cl_device_id device, const clr_query *query)
+static json_t *ask_text(cl_platform_id platform, cl_device_id device, const clr_driver_query *query)
 {
     clr_text text = {0};
     bool answered = clr_info_text(platform, device, query->code, &text) == CL_SUCCESS;
@@ -105,8 +105,8 @@ static json_t *ask_text(cl_platform_id platform, cl_device_id device, const clr_
 static json_t *ask_all(cl_platform_id platform, cl_device_id device, bool listed_only)
 {
     json_t *answers = clr_must(json_object());
-    for (const clr_query *query = device ? clr_device_queries : clr_platform_queries; query->name;
-         query++) {
+    for (const clr_driver_query *query = device ? clr_device_queries : clr_platform_queries;
+         query->name; query++) {
         if ((listed_only && !query->listed) || clr_opencl_version(answers) < query->since ||
             (query->extension && !clr_has_extension(answers, query->extension)))
             continue;

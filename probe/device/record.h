@@ -3,8 +3,8 @@
  * {"format": 1, "platforms": [{"CL_PLATFORM_NAME": ..., "devices": [{"CL_DEVICE_NAME": ...}]}]}.
  * A refused query leaves its key out.
  */
-#ifndef CLR_DEVICE_RECORD_H
-#define CLR_DEVICE_RECORD_H
+#ifndef CLR_PROBE_DEVICE_RECORD_H
+#define CLR_PROBE_DEVICE_RECORD_H
 
 #include "probe/device/list.h"
 

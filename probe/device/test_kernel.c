@@ -1,6 +1,6 @@
 #include "probe/device/test_kernel.h"
 
-#include "probe/device/answers.h"
+#include "probe/facts/answers.h"
 #include "records/device/program.h"
 
 #include <dlfcn.h>
@@ -14,22 +14,11 @@ static const char SOURCE[] = "__kernel void lanes(__global float *y, __global co
 typedef cl_int(CL_API_CALL *sub_group_query)(cl_kernel, cl_device_id, cl_uint, size_t, const void *,
                                              size_t, void *, size_t *);
 
-static bool has_core_sub_groups(const json_t *answers)
-{
-    return clr_json_int(answers, "CL_DEVICE_MAX_NUM_SUB_GROUPS", 0) > 0;
-}
-
-bool clr_has_sub_groups(const json_t *answers)
-{
-    return has_core_sub_groups(answers) || clr_has_extension(answers, "cl_khr_subgroups") ||
-           clr_has_extension(answers, "cl_intel_subgroups");
-}
-
 /* Looked up at run time, since an OpenCL 1.2 library has neither function. */
 static sub_group_query find_sub_group_query(const clr_device *device, const json_t *answers)
 {
     void *address =
-        has_core_sub_groups(answers) ? dlsym(RTLD_DEFAULT, "clGetKernelSubGroupInfo") : NULL;
+        clr_has_core_sub_groups(answers) ? dlsym(RTLD_DEFAULT, "clGetKernelSubGroupInfo") : NULL;
     if (!address && clr_has_sub_groups(answers))
         address = clGetExtensionFunctionAddressForPlatform(device->platform,
                                                            "clGetKernelSubGroupInfoKHR");
@@ -72,7 +61,7 @@ static void record_kernel(const clr_device *device, cl_kernel kernel, json_t *an
 clrec_status clr_record_test_kernel(const clr_device *device, json_t *answers, clrec_error *error)
 {
     cl_context context = NULL;
-    CLR_TRY(clr_device_context(device, &context, error));
+    CLR_TRY(clr_device_create_context(device, &context, error));
     cl_int code = CL_SUCCESS;
     cl_program program = NULL;
     clrec_status status =

@@ -1,6 +1,6 @@
 #include "probe/facts/family.h"
 
-#include "probe/device/answers.h"
+#include "probe/facts/answers.h"
 #include "records/device/model_name.h"
 
 #include <ctype.h>

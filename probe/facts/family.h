@@ -1,6 +1,6 @@
 /* Whose GPU a device is and of which generation, from its recorded answers. */
-#ifndef CLR_FACTS_FAMILY_H
-#define CLR_FACTS_FAMILY_H
+#ifndef CLR_PROBE_FACTS_FAMILY_H
+#define CLR_PROBE_FACTS_FAMILY_H
 
 #include <jansson.h>
 #include <stdbool.h>

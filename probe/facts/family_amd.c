@@ -4,7 +4,7 @@
  */
 #include "probe/facts/family.h"
 
-#include "probe/device/answers.h"
+#include "probe/facts/answers.h"
 
 #include <ctype.h>
 #include <stdio.h>

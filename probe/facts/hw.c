@@ -1,10 +1,9 @@
 #include "probe/facts/hw.h"
 
-#include "probe/device/answers.h"
-#include "probe/device/test_kernel.h"
+#include "probe/facts/answers.h"
 #include "probe/facts/family.h"
 #include "probe/facts/lanes.h"
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <string.h>
 
@@ -49,7 +48,7 @@ static json_t *flag_from(const json_t *device, const char *query, bool value)
 
 static void put_plain_values(json_t *hw, const json_t *device)
 {
-    for (const clr_query *query = clr_device_queries; query->name; query++)
+    for (const clr_driver_query *query = clr_device_queries; query->name; query++)
         if (query->hw_key)
             clr_put(hw, query->hw_key,
                     query->kind == CLR_QUERY_BOOL

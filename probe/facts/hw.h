@@ -1,6 +1,6 @@
 /* hw.json from a recording. No driver is involved. */
-#ifndef CLR_FACTS_HW_H
-#define CLR_FACTS_HW_H
+#ifndef CLR_PROBE_FACTS_HW_H
+#define CLR_PROBE_FACTS_HW_H
 
 #include <jansson.h>
 

@@ -1,9 +1,8 @@
 #include "probe/facts/lanes.h"
 
-#include "probe/device/answers.h"
-#include "probe/device/test_kernel.h"
+#include "probe/facts/answers.h"
 #include "probe/facts/family.h"
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 typedef struct lanes {
     json_int_t width; /* 0 if unknown */

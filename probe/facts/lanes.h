@@ -1,6 +1,6 @@
 /* The lane width (warp, wavefront or sub-group size), from the best evidence in a recording. */
-#ifndef CLR_FACTS_LANES_H
-#define CLR_FACTS_LANES_H
+#ifndef CLR_PROBE_FACTS_LANES_H
+#define CLR_PROBE_FACTS_LANES_H
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "probe/facts/tvm.h"
 
-#include "probe/device/answers.h"
-#include "probe/sys/alloc.h"
+#include "probe/facts/answers.h"
+#include "support/base/alloc.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 enum { OLDEST_VERSION = 8, DEFAULT_VERSION = 14 };
 
 /* TVM's own cap, which it keeps because drivers have crashed on more. */
-enum { MOST_FUNCTION_ARGS = 128 };
+enum { MAX_FUNCTION_ARGS = 128 };
 
 clrec_status clr_tvm_version(const char *text, int *version, clrec_error *error)
 {
@@ -100,7 +100,7 @@ static json_t *from_rows(const json_t *hw, int version, bool target)
         {true, 14, "max_shared_memory_per_block", shared_bytes},
         {true, 14, "texture_spatial_limit", images ? side : 0},
         {true, 14, "max_function_args",
-         least(MOST_FUNCTION_ARGS, value_of(hw, "max_parameter_bytes") / 8)},
+         least(MAX_FUNCTION_ARGS, value_of(hw, "max_parameter_bytes") / 8)},
         {true, 20, "image_base_address_alignment",
          images ? value_of(hw, "image_base_align_pixels") : 0},
         {true, 26, "texture_depth_limit", images ? value_of(hw, "image_max_array_size") : 0},

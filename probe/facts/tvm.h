@@ -1,6 +1,6 @@
 /* hw.json in TVM's terms. */
-#ifndef CLR_FACTS_TVM_H
-#define CLR_FACTS_TVM_H
+#ifndef CLR_PROBE_FACTS_TVM_H
+#define CLR_PROBE_FACTS_TVM_H
 
 #include "records/base/text.h"
 

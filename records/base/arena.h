@@ -1,6 +1,6 @@
 /* Memory that is allocated in pieces and freed at once. A zeroed struct is an empty arena. */
-#ifndef CLR_BASE_ARENA_H
-#define CLR_BASE_ARENA_H
+#ifndef CLR_RECORDS_BASE_ARENA_H
+#define CLR_RECORDS_BASE_ARENA_H
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
-#ifndef CLR_BASE_CLOCK_H
-#define CLR_BASE_CLOCK_H
+#ifndef CLR_RECORDS_BASE_CLOCK_H
+#define CLR_RECORDS_BASE_CLOCK_H
 
 #include <stdbool.h>
 #include <stdint.h>

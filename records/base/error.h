@@ -1,6 +1,6 @@
 /* Filling a caller-owned error. Each function returns the status, for `return clr_fail(...)`. */
-#ifndef CLR_BASE_ERROR_H
-#define CLR_BASE_ERROR_H
+#ifndef CLR_RECORDS_BASE_ERROR_H
+#define CLR_RECORDS_BASE_ERROR_H
 
 #include "clrecords/error.h"
 

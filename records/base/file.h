@@ -1,6 +1,6 @@
 /* Whole files, read with a bound and published in one step. */
-#ifndef CLR_BASE_FILE_H
-#define CLR_BASE_FILE_H
+#ifndef CLR_RECORDS_BASE_FILE_H
+#define CLR_RECORDS_BASE_FILE_H
 
 #include "records/base/text.h"
 

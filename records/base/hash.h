@@ -1,6 +1,6 @@
 /* SHA-256, for checksums and for keys. */
-#ifndef CLR_BASE_HASH_H
-#define CLR_BASE_HASH_H
+#ifndef CLR_RECORDS_BASE_HASH_H
+#define CLR_RECORDS_BASE_HASH_H
 
 #include <jansson.h>
 #include <sha2.h>

@@ -1,6 +1,6 @@
 /* Small additions to Jansson. The getters accept NULL and members of any type. */
-#ifndef CLR_BASE_JSON_H
-#define CLR_BASE_JSON_H
+#ifndef CLR_RECORDS_BASE_JSON_H
+#define CLR_RECORDS_BASE_JSON_H
 
 #include "records/base/text.h"
 

@@ -1,6 +1,6 @@
 /* SplitMix64: seeded, and the same on every machine. */
-#ifndef CLR_BASE_RANDOM_H
-#define CLR_BASE_RANDOM_H
+#ifndef CLR_RECORDS_BASE_RANDOM_H
+#define CLR_RECORDS_BASE_RANDOM_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* A growing run of bytes, always followed by a NUL. A zeroed struct is empty. */
-#ifndef CLR_BASE_TEXT_H
-#define CLR_BASE_TEXT_H
+#ifndef CLR_RECORDS_BASE_TEXT_H
+#define CLR_RECORDS_BASE_TEXT_H
 
 #include "records/base/error.h"
 

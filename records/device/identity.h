@@ -1,6 +1,6 @@
 /* What a device is, as far as times and binaries care. Never its index or its address. */
-#ifndef CLR_DEVICE_IDENTITY_H
-#define CLR_DEVICE_IDENTITY_H
+#ifndef CLR_RECORDS_DEVICE_IDENTITY_H
+#define CLR_RECORDS_DEVICE_IDENTITY_H
 
 #include "records/base/error.h"
 #include "records/base/hash.h"

@@ -1,6 +1,6 @@
 /* Strings from a driver, which may be padded, unterminated or in any encoding. */
-#ifndef CLR_DEVICE_INFO_H
-#define CLR_DEVICE_INFO_H
+#ifndef CLR_RECORDS_DEVICE_INFO_H
+#define CLR_RECORDS_DEVICE_INFO_H
 
 #include "records/base/text.h"
 

@@ -1,7 +1,7 @@
 /* The part of a device's strings that a driver update leaves alone. Stores depend on these rules.
  */
-#ifndef CLR_DEVICE_MODEL_NAME_H
-#define CLR_DEVICE_MODEL_NAME_H
+#ifndef CLR_RECORDS_DEVICE_MODEL_NAME_H
+#define CLR_RECORDS_DEVICE_MODEL_NAME_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Programs for one device of a context that may hold several. */
-#ifndef CLR_DEVICE_PROGRAM_H
-#define CLR_DEVICE_PROGRAM_H
+#ifndef CLR_RECORDS_DEVICE_PROGRAM_H
+#define CLR_RECORDS_DEVICE_PROGRAM_H
 
 #include "records/base/text.h"
 

@@ -1,6 +1,6 @@
 /* What an integer expression can come to while some of its variables are still open. */
-#ifndef CLR_EXPR_BOUND_H
-#define CLR_EXPR_BOUND_H
+#ifndef CLR_RECORDS_EXPR_BOUND_H
+#define CLR_RECORDS_EXPR_BOUND_H
 
 #include "records/expr/expr.h"
 

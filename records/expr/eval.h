@@ -1,6 +1,6 @@
 /* One evaluation. Its functions return false once it has failed. Private to this folder. */
-#ifndef CLR_EXPR_EVAL_H
-#define CLR_EXPR_EVAL_H
+#ifndef CLR_RECORDS_EXPR_EVAL_H
+#define CLR_RECORDS_EXPR_EVAL_H
 
 #include "records/expr/tree.h"
 

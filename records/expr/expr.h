@@ -1,6 +1,6 @@
 /* Expressions in Python's syntax and with its results. Compiled ones can be shared by threads. */
-#ifndef CLR_EXPR_EXPR_H
-#define CLR_EXPR_EXPR_H
+#ifndef CLR_RECORDS_EXPR_EXPR_H
+#define CLR_RECORDS_EXPR_EXPR_H
 
 #include "records/expr/value.h"
 

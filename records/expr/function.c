@@ -199,13 +199,13 @@ clrec_status clr_function_find(const char *name, const clr_function **function, 
 clrec_status clr_function_check_count(const clr_function *function, size_t count,
                                       clrec_error *error)
 {
-    if (count >= function->least_args && count <= function->most_args)
+    if (count >= function->min_args && count <= function->max_args)
         return CLREC_OK;
-    bool few = count < function->least_args;
-    size_t bound = few ? function->least_args : function->most_args;
-    const char *kind = function->least_args == function->most_args ? ""
-                       : few                                       ? "at least "
-                                                                   : "at most ";
+    bool few = count < function->min_args;
+    size_t bound = few ? function->min_args : function->max_args;
+    const char *kind = function->min_args == function->max_args ? ""
+                       : few                                    ? "at least "
+                                                                : "at most ";
     return clr_fail(error, CLREC_BAD_INPUT, "%s() takes %s%zu argument%s, not %zu", function->name,
                     kind, bound, bound == 1 ? "" : "s", count);
 }

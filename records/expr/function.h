@@ -1,6 +1,6 @@
 /* The built-in functions. Private to this folder. */
-#ifndef CLR_EXPR_FUNCTION_H
-#define CLR_EXPR_FUNCTION_H
+#ifndef CLR_RECORDS_EXPR_FUNCTION_H
+#define CLR_RECORDS_EXPR_FUNCTION_H
 
 #include "records/expr/eval.h"
 
@@ -13,7 +13,7 @@ typedef struct clr_call {
 
 typedef struct clr_function {
     const char *name;
-    size_t least_args, most_args;
+    size_t min_args, max_args;
     bool (*call)(const clr_call *call, clr_value *result);
     int variant;            /* for a `call` that serves several functions */
     double (*real)(double); /* likewise */

@@ -111,8 +111,8 @@ bool clr_call_float(const clr_call *call, clr_value *result)
 
 static bool round_integer(clr_eval *eval, int64_t value, int64_t decimals, clr_value *result)
 {
-    enum { MOST_DIGITS = 19 };
-    if (decimals < -MOST_DIGITS)
+    enum { MAX_DIGITS = 19 };
+    if (decimals < -MAX_DIGITS)
         return signed_result(eval, false, 0, result);
     uint64_t unit = 1;
     for (; decimals < 0; decimals++)

@@ -1,6 +1,6 @@
 /* Numbers to and from text as Python does it, whatever the locale. */
-#ifndef CLR_EXPR_NUMBER_H
-#define CLR_EXPR_NUMBER_H
+#ifndef CLR_RECORDS_EXPR_NUMBER_H
+#define CLR_RECORDS_EXPR_NUMBER_H
 
 #include "records/base/text.h"
 

@@ -1,6 +1,6 @@
 /* The words of an expression. Private to this folder. */
-#ifndef CLR_EXPR_TOKEN_H
-#define CLR_EXPR_TOKEN_H
+#ifndef CLR_RECORDS_EXPR_TOKEN_H
+#define CLR_RECORDS_EXPR_TOKEN_H
 
 #include "records/expr/value.h"
 

@@ -1,6 +1,6 @@
 /* The parsed form of an expression. Private to this folder. */
-#ifndef CLR_EXPR_TREE_H
-#define CLR_EXPR_TREE_H
+#ifndef CLR_RECORDS_EXPR_TREE_H
+#define CLR_RECORDS_EXPR_TREE_H
 
 #include "records/expr/expr.h"
 

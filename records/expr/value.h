@@ -1,6 +1,6 @@
 /* The values of expressions. A value owns nothing: strings and lists live in an arena. */
-#ifndef CLR_EXPR_VALUE_H
-#define CLR_EXPR_VALUE_H
+#ifndef CLR_RECORDS_EXPR_VALUE_H
+#define CLR_RECORDS_EXPR_VALUE_H
 
 #include "records/base/arena.h"
 #include "records/base/text.h"

@@ -85,17 +85,17 @@ clrec_status clrec_plan_set_value(clrec_plan *plan, const char *name, const void
 static clrec_status memory_of(const clrec_plan *plan, size_t index, cl_mem *handle,
                               clrec_error *error)
 {
-    const clr_shaped *shaped = plan->current;
-    const clr_launch_arg *sized = shaped->candidate.launch->args;
+    const clr_shape_plan *shape_plan = plan->current;
+    const clr_launch_arg *sized = shape_plan->candidate.launch->args;
     const clr_arg *arg = declared(plan, index);
     size_t owner = arg->kind == CLR_ARG_ALIAS ? arg->target : index;
     const clr_held_memory *memory = NULL;
-    CLR_TRY(clr_binding_memory(shaped->bindings[owner], plan->loader.context, declared(plan, owner),
-                               &sized[owner], &memory, error));
+    CLR_TRY(clr_binding_memory(shape_plan->bindings[owner], plan->loader.context,
+                               declared(plan, owner), &sized[owner], &memory, error));
     *handle = memory->handle;
     if (owner == index || !arg->offset)
         return CLREC_OK;
-    return clr_binding_part(shaped->bindings[index], memory, &sized[index], handle, error);
+    return clr_binding_part(shape_plan->bindings[index], memory, &sized[index], handle, error);
 }
 
 static clrec_status set_argument(const clrec_plan *plan, const clrec_step *step, cl_uint position,
@@ -138,10 +138,10 @@ clrec_status clrec_plan_prepare(clrec_plan *plan, clrec_error *error)
     if (!plan)
         return clr_fail(error, CLREC_BAD_INPUT, "clrec_plan_prepare: plan cannot be NULL");
     plan->prepared = false;
-    const clr_shaped *shaped = plan->current;
-    for (size_t i = 0; i < shaped->info.step_count; i++)
-        for (cl_uint position = 0; position < shaped->steps[i].arg_count; position++)
-            CLR_TRY(set_argument(plan, &shaped->steps[i], position, error));
+    const clr_shape_plan *shape_plan = plan->current;
+    for (size_t i = 0; i < shape_plan->info.step_count; i++)
+        for (cl_uint position = 0; position < shape_plan->steps[i].arg_count; position++)
+            CLR_TRY(set_argument(plan, &shape_plan->steps[i], position, error));
     plan->prepared = true;
     return CLREC_OK;
 }

@@ -1,6 +1,6 @@
 /* What an argument's name stands for in a plan. It outlasts changes of shape and of record. */
-#ifndef CLR_LOAD_BINDING_H
-#define CLR_LOAD_BINDING_H
+#ifndef CLR_RECORDS_LOAD_BINDING_H
+#define CLR_RECORDS_LOAD_BINDING_H
 
 #include "records/op/launch.h"
 

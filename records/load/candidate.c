@@ -93,54 +93,54 @@ static clrec_status fail_defines(const clr_candidate *candidate, clrec_error *ca
 }
 
 /* Leaves candidate->misfit at the check that failed. */
-static clrec_status run_checks(clr_candidate *candidate, const clr_query *query,
+static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *query,
                                const json_t *shape, clrec_error *cause)
 {
     const clr_record *record = &candidate->record;
-    const clr_target *target = query->target;
+    const clr_device_info *target = query->target;
 
-    candidate->misfit = CLR_MISFIT_VENDOR;
+    candidate->mismatch = CLR_MISMATCH_VENDOR;
     if (clr_device_distance(&record->identity, &target->identity) < 0)
         return clr_fail(cause, CLREC_NOT_FOUND, "it was tuned on another vendor's device");
 
-    candidate->misfit = CLR_MISFIT_DAMAGE;
+    candidate->mismatch = CLR_MISMATCH_DAMAGE;
     const clr_op *op = NULL;
     CLR_TRY(clr_op_cache_get(query->ops, query->store, &record->document, &op, cause));
 
-    candidate->misfit = CLR_MISFIT_SHAPE;
+    candidate->mismatch = CLR_MISMATCH_SHAPE;
     CLR_TRY(clr_env_create(op, shape, record->hw, &candidate->env, cause));
     clr_env *env = candidate->env;
     candidate->exact_shape = json_equal(env->shape, record->shape);
 
-    candidate->misfit = CLR_MISFIT_DAMAGE;
+    candidate->mismatch = CLR_MISMATCH_DAMAGE;
     CLR_TRY(clr_env_set_params(env, record->params, cause));
 
-    candidate->misfit = CLR_MISFIT_HARDWARE;
+    candidate->mismatch = CLR_MISMATCH_HARDWARE;
     const char *unknown =
         candidate->same_model ? NULL : clr_env_retarget(env, &record->identity, target);
     if (unknown)
         return clr_fail(cause, CLREC_NOT_FOUND,
                         "it depends on hw.%s, which only tuning on this device can tell", unknown);
 
-    candidate->misfit = CLR_MISFIT_CONSTRAINT;
+    candidate->mismatch = CLR_MISMATCH_CONSTRAINT;
     CLR_TRY(check_constraints(env, cause));
 
-    candidate->misfit = CLR_MISFIT_LAUNCH;
+    candidate->mismatch = CLR_MISMATCH_LAUNCH;
     CLR_TRY(clr_launch_create(env, &candidate->launch, cause));
 
-    candidate->misfit = CLR_MISFIT_DEFINES;
+    candidate->mismatch = CLR_MISMATCH_DEFINES;
     if (!clr_digest_equal(&candidate->launch->build_key, &record->build_key))
         return fail_defines(candidate, cause);
 
-    candidate->misfit = CLR_MISFIT_LAUNCH;
+    candidate->mismatch = CLR_MISMATCH_LAUNCH;
     CLR_TRY(check_limits(candidate->launch, &target->limits, cause));
 
-    candidate->misfit = CLR_FITS;
+    candidate->mismatch = CLR_FITS;
     return CLREC_OK;
 }
 
-clrec_status clr_candidate_judge(clr_candidate *candidate, const clr_query *query,
-                                 const json_t *shape, clrec_error *error)
+clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *query,
+                                    const json_t *shape, clrec_error *error)
 {
     candidate->same_model =
         clr_digest_equal(&candidate->record.identity.model_key, &query->target->identity.model_key);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct choice {
-    const clr_query *query;
+    const clr_lookup *query;
     const clr_chooser *chooser;
     clr_damage_sink sink;
     json_t *shape; /* NULL until the first that was tuned is known */
@@ -24,7 +24,7 @@ static clrec_status offer(choice *state, clrec_status read, const clrec_error *c
     if (clr_ends_lookup(read))
         status = clr_fail(error, read, "%s", cause->message);
     else if (read == CLREC_OK)
-        status = clr_candidate_judge(candidate, state->query, state->shape, error);
+        status = clr_candidate_evaluate(candidate, state->query, state->shape, error);
     else if (read != CLREC_NOT_FOUND)
         chooser->damaged(chooser->context, cause);
     if (read == CLREC_OK && status == CLREC_OK)
@@ -37,7 +37,7 @@ static clrec_status offer(choice *state, clrec_status read, const clrec_error *c
 static clrec_status complete_shape(choice *state, const clr_record *record, bool *changed,
                                    clrec_error *error)
 {
-    const clr_query *query = state->query;
+    const clr_lookup *query = state->query;
     const clr_op *op = NULL;
     clr_env *env = NULL;
     clrec_error cause;
@@ -59,7 +59,7 @@ static clrec_status complete_shape(choice *state, const clr_record *record, bool
 static clrec_status offer_neighbours(choice *state, const clr_digest *model, bool *changed,
                                      clrec_error *error)
 {
-    const clr_query *query = state->query;
+    const clr_lookup *query = state->query;
     clr_neighbours neighbours = {0};
     clrec_status status = clr_neighbours_find(query->store, query->name, model, state->shape,
                                               &state->sink, &neighbours, error);
@@ -131,7 +131,7 @@ static int compare_models(const void *left, const void *right)
 
 static clrec_status offer_other_models(choice *state, clrec_error *error)
 {
-    const clr_query *query = state->query;
+    const clr_lookup *query = state->query;
     const clr_identity *here = &query->target->identity;
     clr_record_list list = {0};
     CLR_TRY(clr_store_list_records(query->store, query->name, NULL, NULL, &list, error));
@@ -156,7 +156,7 @@ static clrec_status offer_other_models(choice *state, clrec_error *error)
     return status;
 }
 
-clrec_status clr_choose(const clr_query *query, const clr_chooser *chooser, clrec_error *error)
+clrec_status clr_choose(const clr_lookup *query, const clr_chooser *chooser, clrec_error *error)
 {
     choice state = {
         .query = query,

@@ -1,6 +1,6 @@
 /* The order in which records are considered. The library and `clrecords explain` share it. */
-#ifndef CLR_LOAD_CHOOSE_H
-#define CLR_LOAD_CHOOSE_H
+#ifndef CLR_RECORDS_LOAD_CHOOSE_H
+#define CLR_RECORDS_LOAD_CHOOSE_H
 
 #include "records/load/candidate.h"
 
@@ -16,7 +16,7 @@ typedef struct clr_chooser {
  * Shows the chooser each record, judged: this model's from the exact shape outwards, then, if the
  * query asks, other models' from the most similar. A record is read only when its turn comes.
  */
-CLR_CHECKED clrec_status clr_choose(const clr_query *query, const clr_chooser *chooser,
+CLR_CHECKED clrec_status clr_choose(const clr_lookup *query, const clr_chooser *chooser,
                                     clrec_error *error);
 
 #endif

@@ -20,7 +20,7 @@ static void release_objects(clr_code *code)
 void clr_code_destroy(clr_code *code)
 {
     release_objects(code);
-    clr_text_free(&code->story);
+    clr_text_free(&code->explanation);
     free(code);
 }
 
@@ -71,12 +71,12 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
 {
     clr_offers offers;
     CLR_TRY(clr_offers_find(loader->store, cache, &candidate->record, &loader->target->identity,
-                            &offers, &code->story, error));
+                            &offers, &code->explanation, error));
     for (const struct clr_offer *offer = offers.items; offer < offers.items + offers.count;
          offer++) {
         bool native = offer->binary.kind == CLR_BINARY_NATIVE;
         if (!native && loader->flags & CLREC_NATIVE_ONLY) {
-            clr_text_add(&code->story, "a portable binary is not device code; ");
+            clr_text_add(&code->explanation, "a portable binary is not device code; ");
             break;
         }
         code->origin = native ? CLREC_FROM_NATIVE_BINARY : CLREC_FROM_PORTABLE_BINARY;
@@ -84,13 +84,13 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
         clrec_error cause;
         clrec_status status = load_binary(loader, offer, candidate->launch, code, &cause);
         if (status == CLREC_OK) {
-            clr_text_printf(&code->story, "loaded a %s%s", kind,
+            clr_text_printf(&code->explanation, "loaded a %s%s", kind,
                             offer->store == cache ? " from the cache folder" : "");
             break;
         }
         if (clr_ends_lookup(status))
             return clr_fail(error, status, "%s", cause.message);
-        clr_text_printf(&code->story, "%s a %s (%s); ",
+        clr_text_printf(&code->explanation, "%s a %s (%s); ",
                         status == CLREC_OPENCL ? "the driver refused" : "could not read", kind,
                         cause.message);
     }
@@ -116,7 +116,7 @@ static clrec_status compile(const clr_loader *loader, const clr_launch *launch, 
     clr_text_free(&log);
     CLR_TRY(status);
     code->origin = CLREC_FROM_SOURCE;
-    clr_text_add(&code->story, "built the stored source");
+    clr_text_add(&code->explanation, "built the stored source");
     return clr_code_add_kernels(code, launch, loader->device, error);
 }
 
@@ -136,9 +136,9 @@ static void keep(const clr_loader *loader, clr_code *code)
                                       CLR_BINARY_PORTABLE, bytes.data, bytes.size, NULL, &binary,
                                       &cause);
     if (status == CLREC_OK)
-        clr_text_add(&code->story, ", and kept the binary in the cache folder");
+        clr_text_add(&code->explanation, ", and kept the binary in the cache folder");
     else
-        clr_text_printf(&code->story, ", but could not keep the binary (%s)", cause.message);
+        clr_text_printf(&code->explanation, ", but could not keep the binary (%s)", cause.message);
     clr_text_free(&bytes);
     if (cache)
         clr_store_close(cache);
@@ -159,7 +159,7 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
 
     if (loader->flags & (CLREC_NO_COMPILE | CLREC_NATIVE_ONLY))
         return clr_fail(error, CLREC_WOULD_COMPILE, "%scompiling is forbidden",
-                        clr_text_string(&code->story));
+                        clr_text_string(&code->explanation));
     status = compile(loader, candidate->launch, code, error);
     if (status == CLREC_OK && loader->cache_path)
         keep(loader, code);
@@ -188,7 +188,7 @@ clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candid
     made->listed = clr_listed_native(loader, &candidate->record);
     clrec_error cause;
     clrec_status status = obtain(loader, candidate, made, &cause);
-    if (made->story.failed)
+    if (made->explanation.failed)
         status = clr_fail_memory(&cause);
     if (status == CLREC_OK) {
         *code = made;

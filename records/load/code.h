@@ -1,6 +1,6 @@
 /* From a candidate that fits to its program and kernels on a device. */
-#ifndef CLR_LOAD_CODE_H
-#define CLR_LOAD_CODE_H
+#ifndef CLR_RECORDS_LOAD_CODE_H
+#define CLR_RECORDS_LOAD_CODE_H
 
 #include "clrecords/clrecords.h"
 #include "records/load/candidate.h"
@@ -8,7 +8,7 @@
 typedef struct clr_loader {
     cl_context context;
     cl_device_id device;
-    const clr_target *target;
+    const clr_device_info *target;
     clr_store *store;
     const char *cache_path; /* may be NULL */
     uint64_t flags;
@@ -21,7 +21,7 @@ typedef struct clr_code {
     clr_digest build_key;
     clr_digest listed; /* clr_listed_native of the record that it was loaded for */
     clrec_origin origin;
-    clr_text story; /* where it came from, and what was tried before */
+    clr_text explanation; /* where it came from, and what was tried before */
     cl_program program;
     struct clr_kernel {
         cl_kernel handle;              /* NULL until a shape runs the step */

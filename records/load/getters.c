@@ -42,10 +42,10 @@ const clrec_variable *clrec_plan_find_variable(const clrec_plan *plan, const cha
 {
     if (!plan || !name)
         return NULL;
-    const clr_shaped *shaped = plan->current;
-    for (size_t i = 0; i < shaped->info.dim_count + shaped->info.param_count; i++)
-        if (strcmp(shaped->variables[i].name, name) == 0)
-            return &shaped->variables[i];
+    const clr_shape_plan *shape_plan = plan->current;
+    for (size_t i = 0; i < shape_plan->info.dim_count + shape_plan->info.param_count; i++)
+        if (strcmp(shape_plan->variables[i].name, name) == 0)
+            return &shape_plan->variables[i];
     return NULL;
 }
 

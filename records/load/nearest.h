@@ -1,6 +1,6 @@
 /* How far shapes are from the one wanted, and a model's records in that order. */
-#ifndef CLR_LOAD_NEAREST_H
-#define CLR_LOAD_NEAREST_H
+#ifndef CLR_RECORDS_LOAD_NEAREST_H
+#define CLR_RECORDS_LOAD_NEAREST_H
 
 #include "records/store/record.h"
 

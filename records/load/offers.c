@@ -23,41 +23,42 @@ static void add(clr_offers *offers, clr_store *store, const clr_binary *binary,
 }
 
 static clrec_status add_stored(clr_offers *offers, clr_store *store, const clr_digest *key,
-                               clr_text *story, clrec_error *error)
+                               clr_text *explanation, clrec_error *error)
 {
-    clr_binary found[CLR_MOST_BINARIES];
+    clr_binary found[CLR_MAX_BINARIES];
     size_t count = 0;
     clrec_error cause;
     clrec_status status = clr_store_find_binaries(store, key, found, &count, &cause);
     if (clr_ends_lookup(status))
         return clr_fail(error, status, "%s", cause.message);
     if (status != CLREC_OK)
-        clr_text_printf(story, "%s; ", cause.message);
+        clr_text_printf(explanation, "%s; ", cause.message);
     for (size_t i = 0; status == CLREC_OK && i < count; i++)
         add(offers, store, &found[i], key);
     return CLREC_OK;
 }
 
 clrec_status clr_offers_find(clr_store *store, clr_store *cache, const clr_record *record,
-                             const clr_identity *identity, clr_offers *offers, clr_text *story,
-                             clrec_error *error)
+                             const clr_identity *identity, clr_offers *offers,
+                             clr_text *explanation, clrec_error *error)
 {
     clr_digest key = clr_binary_key(&record->build_key, identity);
     offers->count = 0;
     for (size_t i = 0; i < record->binary_count; i++)
         add(offers, store, &record->binaries[i], &key);
-    CLR_TRY(add_stored(offers, store, &key, story, error));
+    CLR_TRY(add_stored(offers, store, &key, explanation, error));
     if (cache)
-        CLR_TRY(add_stored(offers, cache, &key, story, error));
+        CLR_TRY(add_stored(offers, cache, &key, explanation, error));
     if (offers->count)
         return CLREC_OK;
 
     if (!clr_digest_equal(&record->identity.model_key, &identity->model_key))
-        clr_text_add(story, "one model's binary is never given to another; ");
+        clr_text_add(explanation, "one model's binary is never given to another; ");
     else if (!record->binary_count)
-        clr_text_add(story, "the record has no binary; ");
+        clr_text_add(explanation, "the record has no binary; ");
     else
-        clr_text_printf(story, "the binaries were made by another driver than this one (%s, %s); ",
+        clr_text_printf(explanation,
+                        "the binaries were made by another driver than this one (%s, %s); ",
                         identity->driver_version, identity->platform_version);
     return CLREC_OK;
 }

@@ -70,33 +70,33 @@ static clrec_status read_base_shape(const char *text, json_t **shape, clrec_erro
     return CLREC_OK;
 }
 
-static clrec_status resolve_over_base(clrec_plan *plan, json_t *shape, clr_shaped **shaped,
+static clrec_status resolve_over_base(clrec_plan *plan, json_t *shape, clr_shape_plan **shape_plan,
                                       clrec_error *error)
 {
     if (!plan->base_shape)
-        return clr_plan_resolve(plan, shape, shaped, error);
+        return clr_plan_resolve(plan, shape, shape_plan, error);
     json_t *joined = json_object();
     bool made = json_object_update(joined, plan->base_shape) == 0 &&
                 (!shape || json_object_update(joined, shape) == 0);
     clrec_status status =
-        made ? clr_plan_resolve(plan, joined, shaped, error) : clr_fail_memory(error);
+        made ? clr_plan_resolve(plan, joined, shape_plan, error) : clr_fail_memory(error);
     json_decref(joined);
     return status;
 }
 
 static clrec_status turn_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
 {
-    clr_shaped *shaped = NULL;
-    CLR_TRY(resolve_over_base(plan, shape, &shaped, error));
-    for (size_t i = 0; i < shaped->info.arg_count; i++) {
-        shaped->bindings[i] = clr_binding_named(&plan->bindings, shaped->args[i].name);
-        if (!shaped->bindings[i]) {
-            clr_shaped_destroy(shaped);
+    clr_shape_plan *shape_plan = NULL;
+    CLR_TRY(resolve_over_base(plan, shape, &shape_plan, error));
+    for (size_t i = 0; i < shape_plan->info.arg_count; i++) {
+        shape_plan->bindings[i] = clr_binding_named(&plan->bindings, shape_plan->args[i].name);
+        if (!shape_plan->bindings[i]) {
+            clr_shape_plan_destroy(shape_plan);
             return clr_fail_memory(error);
         }
     }
-    clr_memory_add(&plan->memory, shaped, shape, plan->remembered_shapes);
-    plan->current = shaped;
+    clr_shape_cache_add(&plan->memory, shape_plan, shape, plan->remembered_shapes);
+    plan->current = shape_plan;
     plan->prepared = false;
     return CLREC_OK;
 }
@@ -136,7 +136,7 @@ static clrec_status set_up(clrec_plan *plan, cl_context context, cl_device_id de
     if (options.base_shape_json)
         CLR_TRY(read_base_shape(options.base_shape_json, &plan->base_shape, error));
     CLR_TRY(check_device_in_context(context, device, error));
-    CLR_TRY(clr_target_of(device, &plan->target, error));
+    CLR_TRY(clr_device_info_of(device, &plan->target, error));
     plan->name = strdup(name);
     plan->cache_path = options.cache_path ? strdup(options.cache_path) : NULL;
     if (!plan->name || (options.cache_path && !plan->cache_path))
@@ -198,7 +198,7 @@ clrec_status clrec_plan_reshape(clrec_plan *plan, const clrec_dim *shape, size_t
     if (!plan)
         return clr_fail(error, CLREC_BAD_INPUT, "clrec_plan_reshape: plan cannot be NULL");
     CLR_TRY(check_dims(shape, dim_count, error));
-    clr_shaped *known = clr_memory_find(&plan->memory, shape, dim_count);
+    clr_shape_plan *known = clr_shape_cache_find(&plan->memory, shape, dim_count);
     if (known) {
         plan->prepared = plan->prepared && known == plan->current;
         plan->current = known;
@@ -215,7 +215,7 @@ void clrec_plan_destroy(clrec_plan *plan)
 {
     if (!plan)
         return;
-    clr_memory_clear(&plan->memory);
+    clr_shape_cache_clear(&plan->memory);
     while (plan->codes) {
         clr_code *code = plan->codes;
         plan->codes = code->next;

@@ -1,6 +1,6 @@
 /* What the programs may know of a plan beyond the public API. All of it is the plan's. */
-#ifndef CLR_LOAD_PLAN_H
-#define CLR_LOAD_PLAN_H
+#ifndef CLR_RECORDS_LOAD_PLAN_H
+#define CLR_RECORDS_LOAD_PLAN_H
 
 #include "clrecords/clrecords.h"
 #include "records/op/launch.h"

@@ -7,16 +7,16 @@
 #include <string.h>
 
 /* A compiler that fails on a few variants will fail on the rest, and each try can take minutes. */
-enum { MOST_FAILED_BUILDS = 3, MOST_TOLD = 3 };
+enum { MAX_FAILED_BUILDS = 3, MAX_TOLD = 3 };
 
 typedef struct resolution {
     clrec_plan *plan;
-    clr_shaped *shaped;
+    clr_shape_plan *shape_plan;
     clr_text passed_over; /* a sentence for each of the first few */
     size_t passed_count;
     clrec_status status; /* to return if nothing serves */
     int cl_code;
-    clr_digest failed_builds[MOST_FAILED_BUILDS];
+    clr_digest failed_builds[MAX_FAILED_BUILDS];
     size_t failed_build_count;
 } resolution;
 
@@ -43,7 +43,7 @@ static void pass_over(resolution *state, const clr_candidate *candidate, clrec_s
     bool weightier = weight(status) > weight(state->status);
     if (weightier)
         state->status = status;
-    if (state->passed_count++ >= MOST_TOLD && !weightier)
+    if (state->passed_count++ >= MAX_TOLD && !weightier)
         return;
     clr_text_add(&state->passed_over, " Passed over ");
     if (candidate)
@@ -139,11 +139,11 @@ static clrec_status take(resolution *state, clr_candidate *candidate, clr_code *
     clr_candidate_describe(&reason, candidate);
     clr_text_printf(&reason, "%s: %s.%s",
                     candidate->exact_shape ? "" : ", the nearest shape that serves",
-                    clr_text_string(&code->story), clr_text_string(&state->passed_over));
+                    clr_text_string(&code->explanation), clr_text_string(&state->passed_over));
     clrec_status status =
         reason.failed || state->passed_over.failed
             ? clr_fail_memory(error)
-            : clr_shaped_create(candidate, code, reason.data, &state->shaped, error);
+            : clr_shape_plan_create(candidate, code, reason.data, &state->shape_plan, error);
     clr_text_free(&reason);
     return status;
 }
@@ -152,10 +152,10 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
                              clrec_error *error)
 {
     resolution *state = context;
-    if (candidate->misfit != CLR_FITS) {
-        clrec_status status = candidate->misfit == CLR_MISFIT_SHAPE    ? CLREC_BAD_INPUT
-                              : candidate->misfit == CLR_MISFIT_DAMAGE ? CLREC_DAMAGED
-                                                                       : CLREC_NOT_FOUND;
+    if (candidate->mismatch != CLR_FITS) {
+        clrec_status status = candidate->mismatch == CLR_MISMATCH_SHAPE    ? CLREC_BAD_INPUT
+                              : candidate->mismatch == CLR_MISMATCH_DAMAGE ? CLREC_DAMAGED
+                                                                           : CLREC_NOT_FOUND;
         pass_over(state, candidate, status, clr_text_string(&candidate->why));
         return CLREC_OK;
     }
@@ -175,7 +175,7 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
     if (status == CLREC_OPENCL && !state->cl_code)
         state->cl_code = cause.cl_code;
     pass_over(state, candidate, status, cause.message);
-    *done = state->failed_build_count == MOST_FAILED_BUILDS;
+    *done = state->failed_build_count == MAX_FAILED_BUILDS;
     return CLREC_OK;
 }
 
@@ -209,10 +209,10 @@ static clrec_status fail_unserved(const resolution *state, const json_t *shape, 
     return clr_failure(status);
 }
 
-clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shaped **shaped,
+clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shape_plan **shape_plan,
                               clrec_error *error)
 {
-    const clr_query query = {
+    const clr_lookup query = {
         .store = plan->store->files,
         .ops = &plan->ops,
         .target = &plan->target,
@@ -223,9 +223,9 @@ clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shaped 
     };
     resolution state = {.plan = plan};
     clrec_status status = clr_choose(&query, &(clr_chooser){consider, damaged, &state}, error);
-    if (status == CLREC_OK && !state.shaped)
+    if (status == CLREC_OK && !state.shape_plan)
         status = fail_unserved(&state, shape, error);
     clr_text_free(&state.passed_over);
-    *shaped = state.shaped;
+    *shape_plan = state.shape_plan;
     return status;
 }

@@ -50,7 +50,7 @@ static bool shapes_the_variant(const clr_op *op, size_t slot)
 }
 
 /* Gives the slot the target's value, if plain queries tell it. */
-static bool replace(clr_env *env, const char *name, const clr_target *target, clr_value *slot)
+static bool replace(clr_env *env, const char *name, const clr_device_info *target, clr_value *slot)
 {
     const clr_limits *limits = &target->limits;
     const struct {
@@ -91,7 +91,8 @@ static bool carries_over(const char *name, const clr_identity *tuned_on, const c
     return one_width && (strcmp(name, "warp_size") == 0 || strcmp(name, "warp_sizes") == 0);
 }
 
-const char *clr_env_retarget(clr_env *env, const clr_identity *tuned_on, const clr_target *target)
+const char *clr_env_retarget(clr_env *env, const clr_identity *tuned_on,
+                             const clr_device_info *target)
 {
     const clr_op *op = env->op;
     for (size_t i = 0; i < op->hw_count; i++) {

@@ -1,6 +1,6 @@
 /* When one device's parameters may stand in on another. */
-#ifndef CLR_LOAD_SIMILAR_H
-#define CLR_LOAD_SIMILAR_H
+#ifndef CLR_RECORDS_LOAD_SIMILAR_H
+#define CLR_RECORDS_LOAD_SIMILAR_H
 
 #include "records/load/target.h"
 
@@ -12,6 +12,7 @@ double clr_device_distance(const clr_identity *a, const clr_identity *b);
  * name of one that decides the code, the launch or a constraint and that cannot be known of the
  * target without a probe; or NULL.
  */
-const char *clr_env_retarget(clr_env *env, const clr_identity *tuned_on, const clr_target *target);
+const char *clr_env_retarget(clr_env *env, const clr_identity *tuned_on,
+                             const clr_device_info *target);
 
 #endif

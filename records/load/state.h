@@ -1,9 +1,9 @@
 /* The insides of the public handles. Only this folder includes it. */
-#ifndef CLR_LOAD_STATE_H
-#define CLR_LOAD_STATE_H
+#ifndef CLR_RECORDS_LOAD_STATE_H
+#define CLR_RECORDS_LOAD_STATE_H
 
 #include "records/load/binding.h"
-#include "records/load/memory.h"
+#include "records/load/shape_cache.h"
 
 #include <stdatomic.h>
 
@@ -17,19 +17,19 @@ struct clrec_plan {
     char *name, *cache_path;
     size_t remembered_shapes;
     json_t *base_shape; /* may be NULL */
-    clr_target target;
+    clr_device_info target;
     clr_loader loader; /* its context is retained */
 
     clr_op_cache ops;
     clr_code *codes;
     clr_binding *bindings;
-    clr_memory memory;
-    clr_shaped *current;
+    clr_shape_cache memory;
+    clr_shape_plan *current;
     bool prepared; /* the kernels' arguments are those of `current` and the bindings */
 };
 
 /* Chooses a record for the shape and loads its code, unless the plan has that already. */
 CLR_CHECKED clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape,
-                                          clr_shaped **shaped, clrec_error *error);
+                                          clr_shape_plan **shape_plan, clrec_error *error);
 
 #endif

@@ -21,9 +21,9 @@ static const char *type_name(cl_device_type type)
     return type & CL_DEVICE_TYPE_CPU ? "cpu" : NULL;
 }
 
-clrec_status clr_target_of(cl_device_id device, clr_target *target, clrec_error *error)
+clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target, clrec_error *error)
 {
-    *target = (clr_target){0};
+    *target = (clr_device_info){0};
     CLR_TRY(clr_identity_of(device, &target->identity, error));
 
     clr_limits *limits = &target->limits;
@@ -55,7 +55,7 @@ clrec_status clr_target_of(cl_device_id device, clr_target *target, clrec_error 
     return CLREC_OK;
 }
 
-clrec_status clr_target_from_hw(const json_t *hw, clr_target *target, clrec_error *error)
+clrec_status clr_device_info_from_hw(const json_t *hw, clr_device_info *target, clrec_error *error)
 {
     target->limits = clr_limits_from_hw(hw);
     target->type = clr_json_string(json_object_get(hw, "device"), "type", NULL);

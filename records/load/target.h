@@ -1,20 +1,21 @@
 /* What choosing a record needs to know of a device. Plain queries give all of it. */
-#ifndef CLR_LOAD_TARGET_H
-#define CLR_LOAD_TARGET_H
+#ifndef CLR_RECORDS_LOAD_TARGET_H
+#define CLR_RECORDS_LOAD_TARGET_H
 
 #include "records/device/identity.h"
 #include "records/op/launch.h"
 
-typedef struct clr_target {
+typedef struct clr_device_info {
     clr_identity identity;
     clr_limits limits;
     const char *type; /* hw.json's device.type, or NULL if it is unknown */
-} clr_target;
+} clr_device_info;
 
-CLR_CHECKED clrec_status clr_target_of(cl_device_id device, clr_target *target, clrec_error *error);
+CLR_CHECKED clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target,
+                                            clrec_error *error);
 
 /* The target borrows from `hw`, which is hw.json. */
-CLR_CHECKED clrec_status clr_target_from_hw(const json_t *hw, clr_target *target,
-                                            clrec_error *error);
+CLR_CHECKED clrec_status clr_device_info_from_hw(const json_t *hw, clr_device_info *target,
+                                                 clrec_error *error);
 
 #endif

@@ -15,7 +15,7 @@ static clrec_status check_names(const json_t *given, json_t *known, const char *
     json_object_foreach ((json_t *)given, name, value) {
         if (json_object_get(known, name))
             continue;
-        const char *names[CLR_MOST_PARAMS];
+        const char *names[CLR_MAX_PARAMS];
         size_t count = 0;
         json_object_foreach (known, other, value)
             if (count < CLR_COUNT(names))
@@ -56,7 +56,7 @@ static clrec_status set_shape(clr_env *env, const json_t *shape, clrec_error *er
 static clrec_status unknown_hw(const char *name, const char *key, const json_t *object,
                                clrec_error *error)
 {
-    const char *names[CLR_MOST_PARAMS], *other;
+    const char *names[CLR_MAX_PARAMS], *other;
     size_t count = 0;
     json_t *value;
     json_object_foreach ((json_t *)object, other, value)

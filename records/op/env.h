@@ -1,6 +1,6 @@
 /* The values of an operation's variables: a shape, a device and one variant. */
-#ifndef CLR_OP_ENV_H
-#define CLR_OP_ENV_H
+#ifndef CLR_RECORDS_OP_ENV_H
+#define CLR_RECORDS_OP_ENV_H
 
 #include "records/op/op.h"
 

@@ -1,6 +1,6 @@
 /* The names that a spec has for OpenCL's image formats and sampler modes. */
-#ifndef CLR_OP_IMAGE_H
-#define CLR_OP_IMAGE_H
+#ifndef CLR_RECORDS_OP_IMAGE_H
+#define CLR_RECORDS_OP_IMAGE_H
 
 #include "records/op/place.h"
 #include "records/op/type.h"

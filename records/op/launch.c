@@ -222,7 +222,7 @@ static clrec_status check_data(const clr_arg *arg, size_t bytes, clrec_error *er
 {
     if (!bytes)
         return clr_fail(error, CLREC_BAD_INPUT, "is empty at this shape, which OpenCL forbids");
-    if (bytes >= (size_t)(SIZE_MAX / 2) || (uint64_t)bytes > CLR_MOST_BUFFER_BYTES)
+    if (bytes >= (size_t)(SIZE_MAX / 2) || (uint64_t)bytes > CLR_MAX_BUFFER_BYTES)
         return clr_fail(error, CLREC_BAD_INPUT, "is larger than the limit of 1 TiB for a buffer");
     const clr_fill *fills[] = {&arg->fill, &arg->expect};
     for (size_t i = 0; i < CLR_COUNT(fills); i++)
@@ -311,11 +311,11 @@ clrec_status clr_launch_create_reference(clr_env *env, clr_launch **launch, clre
 {
     const clr_op *op = env->op;
     *launch = NULL;
-    if (op->truth == CLR_TRUTH_VARIANT) {
+    if (op->reference_kind == CLR_REFERENCE_VARIANT) {
         CLR_TRY(clr_env_set_params(env, op->reference_params, error));
         return create(env, &op->unit, launch, error);
     }
-    if (op->truth != CLR_TRUTH_KERNEL)
+    if (op->reference_kind != CLR_REFERENCE_KERNEL)
         return clr_fail(error, CLREC_NOT_FOUND, "%s has no reference", op->name);
     CLR_TRY(clr_env_set_reference_params(env, error));
     return create(env, &op->reference, launch, error);

@@ -1,6 +1,6 @@
 /* An operation worked out for one shape and one variant: only numbers and text are left. */
-#ifndef CLR_OP_LAUNCH_H
-#define CLR_OP_LAUNCH_H
+#ifndef CLR_RECORDS_OP_LAUNCH_H
+#define CLR_RECORDS_OP_LAUNCH_H
 
 #include "records/op/env.h"
 

@@ -79,7 +79,7 @@ static clr_limit check_arg(const clr_arg *arg, const clr_launch_arg *size, const
                       size->bytes, (unsigned long long)limits->constant_mem_bytes);
     if (arg->kind != CLR_ARG_BUFFER && arg->kind != CLR_ARG_IMAGE)
         return CLR_LIMIT_NONE;
-    uint64_t most = limits->alloc_bytes ? limits->alloc_bytes : CLR_MOST_BUFFER_BYTES;
+    uint64_t most = limits->alloc_bytes ? limits->alloc_bytes : CLR_MAX_BUFFER_BYTES;
     if (over(size->bytes, most))
         return BROKEN(CLR_LIMIT_ALLOC, why, "%s has %zu bytes, and one buffer may have %llu",
                       arg->name, size->bytes, (unsigned long long)most);

@@ -12,7 +12,7 @@ typedef struct writer {
     clr_text *out;
     bool doubles;     /* an argument is of doubles, so reals keep all their digits */
     bool has_strings; /* which may name more parameters */
-    bool written[CLR_MOST_PARAMS];
+    bool written[CLR_MAX_PARAMS];
     clrec_error *error;
 } writer;
 

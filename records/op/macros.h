@@ -1,6 +1,6 @@
 /* The #define lines that go before a launch's source. */
-#ifndef CLR_OP_MACROS_H
-#define CLR_OP_MACROS_H
+#ifndef CLR_RECORDS_OP_MACROS_H
+#define CLR_RECORDS_OP_MACROS_H
 
 #include "records/op/env.h"
 

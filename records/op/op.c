@@ -76,7 +76,7 @@ static clrec_status read_shape(clr_reader *reader)
     clr_op *op = reader->op;
     clr_place shape = clr_place_member(reader->root, "shape");
     size_t count;
-    CLR_TRY(clr_place_object(&shape, CLR_MOST_SHAPE_NAMES, &count, reader->error));
+    CLR_TRY(clr_place_object(&shape, CLR_MAX_SHAPE_NAMES, &count, reader->error));
     const char **names = clr_arena_alloc(&op->arena, count, sizeof *names);
     op->shape_names = names;
     op->default_shape = json_object();
@@ -103,7 +103,7 @@ static clrec_status read_values(clr_reader *reader, const clr_place *place, cons
         return clr_place_wants(place, "a list of values, or an expression that gives one",
                                reader->error);
     size_t count;
-    CLR_TRY(clr_place_list(place, CLR_MOST_VALUES, &count, reader->error));
+    CLR_TRY(clr_place_list(place, CLR_MAX_VALUES, &count, reader->error));
     if (!count)
         return clr_place_fail(place, reader->error, "the list is empty; give at least one value");
     clrec_status status = clr_expr_constant(place->json, &reader->op->arena, values, reader->error);
@@ -117,7 +117,7 @@ static clrec_status read_params(clr_reader *reader, clr_param **out)
     clr_op *op = reader->op;
     clr_place all = clr_place_member(reader->root, "params");
     size_t count;
-    CLR_TRY(clr_place_object(&all, CLR_MOST_PARAMS, &count, reader->error));
+    CLR_TRY(clr_place_object(&all, CLR_MAX_PARAMS, &count, reader->error));
     clr_param *params = *out = clr_arena_alloc(&op->arena, count, sizeof *params);
     if (!params)
         return clr_fail_memory(reader->error);
@@ -160,7 +160,7 @@ static clrec_status read_defines(clr_reader *reader)
     clr_op *op = reader->op;
     clr_place all = clr_place_member(reader->root, "defines");
     size_t count;
-    CLR_TRY(clr_place_object(&all, CLR_MOST_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_object(&all, CLR_MAX_ENTRIES, &count, reader->error));
     clr_define *defines = clr_arena_alloc(&op->arena, count, sizeof *defines);
     if (!defines)
         return clr_fail_memory(reader->error);
@@ -178,7 +178,7 @@ static clrec_status read_constraints(clr_reader *reader)
 {
     clr_op *op = reader->op;
     clr_place all = clr_place_member(reader->root, "constraints");
-    CLR_TRY(clr_place_list(&all, CLR_MOST_ENTRIES, &op->constraint_count, reader->error));
+    CLR_TRY(clr_place_list(&all, CLR_MAX_ENTRIES, &op->constraint_count, reader->error));
     const clr_expr **list = clr_arena_alloc(&op->arena, op->constraint_count, sizeof *list);
     if (!list)
         return clr_fail_memory(reader->error);
@@ -193,7 +193,7 @@ static clrec_status read_constraints(clr_reader *reader)
 static clrec_status check_variant(clr_reader *reader, const clr_place *place, bool complete)
 {
     const clr_op *op = reader->op;
-    const char *names[CLR_MOST_PARAMS + 1] = {0};
+    const char *names[CLR_MAX_PARAMS + 1] = {0};
     for (size_t p = 0; p < op->param_count; p++)
         names[p] = op->params[p].name;
     CLR_TRY(clr_place_keys(place, "a variant", names, reader->error));
@@ -210,7 +210,7 @@ static clrec_status read_start(clr_reader *reader)
 {
     clr_place start = clr_place_member(reader->root, "start");
     size_t count;
-    CLR_TRY(clr_place_list(&start, CLR_MOST_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_list(&start, CLR_MAX_ENTRIES, &count, reader->error));
     for (size_t i = 0; i < count; i++) {
         clr_place item = clr_place_item(&start, i);
         CLR_TRY(check_variant(reader, &item, true));
@@ -219,17 +219,17 @@ static clrec_status read_start(clr_reader *reader)
     return reader->op->start ? CLREC_OK : clr_fail_memory(reader->error);
 }
 
-static clr_truth truth_without_reference(const clr_op *op)
+static clr_reference_kind truth_without_reference(const clr_op *op)
 {
-    clr_truth truth = CLR_TRUTH_EACH_OTHER;
+    clr_reference_kind reference_kind = CLR_REFERENCE_EACH_OTHER;
     for (const clr_arg *arg = op->args; arg < op->args + op->arg_count; arg++) {
         if (arg->kind == CLR_ARG_ALIAS || (arg->access != CLR_OUT && arg->access != CLR_INOUT))
             continue;
         if (!arg->has_expect)
-            return CLR_TRUTH_EACH_OTHER;
-        truth = CLR_TRUTH_EXPECT;
+            return CLR_REFERENCE_EACH_OTHER;
+        reference_kind = CLR_REFERENCE_EXPECT;
     }
-    return truth;
+    return reference_kind;
 }
 
 static clrec_status read_reference(clr_reader *reader)
@@ -237,7 +237,7 @@ static clrec_status read_reference(clr_reader *reader)
     clr_op *op = reader->op;
     clr_place reference = clr_place_member(reader->root, "reference");
     if (!reference.json) {
-        op->truth = truth_without_reference(op);
+        op->reference_kind = truth_without_reference(op);
         return CLREC_OK;
     }
     CLR_TRY(clr_place_keys(&reference, "a reference", reference_keys, reader->error));
@@ -248,7 +248,7 @@ static clrec_status read_reference(clr_reader *reader)
     bool variant = params.json && json_object_size(reference.json) == 1;
     if (params.json)
         CLR_TRY(check_variant(reader, &params, variant));
-    op->truth = variant ? CLR_TRUTH_VARIANT : CLR_TRUTH_KERNEL;
+    op->reference_kind = variant ? CLR_REFERENCE_VARIANT : CLR_REFERENCE_KERNEL;
     *(variant ? &op->reference_params : &op->reference_values) = params.json;
     return variant ? CLREC_OK : clr_read_unit(reader, &reference, &op->unit, &op->reference);
 }
@@ -312,9 +312,9 @@ static clrec_status read_document(clr_reader *reader)
     clr_op *op = reader->op;
     clr_param *params = NULL;
     op->hw_names = reader->hw_names =
-        clr_arena_alloc(&op->arena, CLR_MOST_HW_NAMES, sizeof *reader->hw_names);
+        clr_arena_alloc(&op->arena, CLR_MAX_HW_NAMES, sizeof *reader->hw_names);
     op->hw_places = reader->hw_places =
-        clr_arena_alloc(&op->arena, CLR_MOST_HW_NAMES, sizeof *reader->hw_places);
+        clr_arena_alloc(&op->arena, CLR_MAX_HW_NAMES, sizeof *reader->hw_places);
     if (!op->hw_names || !op->hw_places)
         return clr_fail_memory(reader->error);
     CLR_TRY(check_format(reader->root, reader->error));

@@ -3,8 +3,8 @@
  * each data file named by its checksum. The coordinator sends the document
  * to workers and a store keeps it, so neither needs the spec's folder. Immutable once parsed.
  */
-#ifndef CLR_OP_OP_H
-#define CLR_OP_OP_H
+#ifndef CLR_RECORDS_OP_OP_H
+#define CLR_RECORDS_OP_OP_H
 
 #include "records/base/hash.h"
 #include "records/expr/expr.h"
@@ -15,7 +15,7 @@
 enum { CLR_SPEC_FORMAT = 1, CLR_LONGEST_NAME = 63 };
 
 /* The largest buffer or image, whatever the device says. */
-#define CLR_MOST_BUFFER_BYTES (UINT64_C(1) << 40)
+#define CLR_MAX_BUFFER_BYTES (UINT64_C(1) << 40)
 
 typedef struct clr_param {
     const char *name;
@@ -101,12 +101,12 @@ typedef struct clr_unit {
     clr_digest key; /* of the source, without the file names in its #line marks, and the options */
 } clr_unit;
 
-typedef enum clr_truth {
-    CLR_TRUTH_KERNEL,    /* the reference unit; an argument's `expect` goes before it */
-    CLR_TRUTH_VARIANT,   /* the variant with `reference_params`; likewise */
-    CLR_TRUTH_EXPECT,    /* every output has `expect` */
-    CLR_TRUTH_EACH_OTHER /* nothing says what is right */
-} clr_truth;
+typedef enum clr_reference_kind {
+    CLR_REFERENCE_KERNEL,    /* the reference unit; an argument's `expect` goes before it */
+    CLR_REFERENCE_VARIANT,   /* the variant with `reference_params`; likewise */
+    CLR_REFERENCE_EXPECT,    /* every output has `expect` */
+    CLR_REFERENCE_EACH_OTHER /* nothing says what is right */
+} clr_reference_kind;
 
 typedef struct clr_op {
     json_t *document;
@@ -135,7 +135,7 @@ typedef struct clr_op {
     size_t arg_count;
     clr_unit unit;
 
-    clr_truth truth;
+    clr_reference_kind reference_kind;
     clr_unit reference;       /* KERNEL */
     json_t *reference_params; /* VARIANT: a value for every parameter */
     json_t *reference_values; /* KERNEL: values for some parameters, or NULL */

@@ -1,6 +1,6 @@
 /* A value in a JSON document that knows its path, so that an error can say "args[2].size: ". */
-#ifndef CLR_OP_PLACE_H
-#define CLR_OP_PLACE_H
+#ifndef CLR_RECORDS_OP_PLACE_H
+#define CLR_RECORDS_OP_PLACE_H
 
 #include "records/base/text.h"
 

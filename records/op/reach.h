@@ -3,8 +3,8 @@
  * it, any run of tokens and numbers that spells the name will do. The answer errs towards yes,
  * which costs a compilation; a wrong no would time the wrong code.
  */
-#ifndef CLR_OP_REACH_H
-#define CLR_OP_REACH_H
+#ifndef CLR_RECORDS_OP_REACH_H
+#define CLR_RECORDS_OP_REACH_H
 
 #include "records/op/op.h"
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_HEX_BYTES = 65536 };
+enum { MAX_HEX_BYTES = 65536 };
 enum { GLOBAL_MEMORY, CONSTANT_MEMORY, LOCAL_MEMORY };
 
 static const clr_word memories[] = {
@@ -43,7 +43,7 @@ static clrec_status read_hex(clr_reader *reader, const clr_place *place, clr_arg
 {
     const char *text = json_string_value(place->json);
     size_t digits = text ? strlen(text) : 0;
-    if (!digits || digits % 2 || digits / 2 > MOST_HEX_BYTES)
+    if (!digits || digits % 2 || digits / 2 > MAX_HEX_BYTES)
         return clr_place_wants(place, "1 to 65536 pairs of hexadecimal digits", reader->error);
     arg->hex_bytes = digits / 2;
     if (!arg->raw && arg->hex_bytes != clr_type_bytes(&arg->type))
@@ -221,7 +221,7 @@ clrec_status clr_read_args(clr_reader *reader)
     const clr_expr *rtol = NULL, *atol = NULL;
     CLR_TRY(clr_read_tolerance(reader, &tolerance, &rtol, &atol));
     clr_place all = clr_place_member(reader->root, "args");
-    CLR_TRY(clr_place_list(&all, CLR_MOST_ENTRIES, &op->arg_count, reader->error));
+    CLR_TRY(clr_place_list(&all, CLR_MAX_ENTRIES, &op->arg_count, reader->error));
     clr_arg *args = clr_arena_alloc(&op->arena, op->arg_count, sizeof *args);
     if (!args)
         return clr_fail_memory(reader->error);

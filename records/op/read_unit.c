@@ -21,7 +21,7 @@ static clrec_status read_options(clr_reader *reader, const clr_place *place, con
     if (*options)
         return CLREC_OK;
     size_t count, bytes = 1;
-    CLR_TRY(clr_place_list(place, CLR_MOST_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_list(place, CLR_MAX_ENTRIES, &count, reader->error));
     for (size_t i = 0; i < count; i++) {
         clr_place item = clr_place_item(place, i);
         if (!json_is_string(item.json))
@@ -73,7 +73,7 @@ static clrec_status read_step_args(clr_reader *reader, const clr_place *place, c
     clr_op *op = reader->op;
     step->arg_count = op->arg_count;
     if (place->json)
-        CLR_TRY(clr_place_list(place, CLR_MOST_ENTRIES, &step->arg_count, reader->error));
+        CLR_TRY(clr_place_list(place, CLR_MAX_ENTRIES, &step->arg_count, reader->error));
     size_t *indexes = clr_arena_alloc(&op->arena, step->arg_count, sizeof *indexes);
     if (!indexes)
         return clr_fail_memory(reader->error);
@@ -142,7 +142,7 @@ static clrec_status read_steps(clr_reader *reader, const clr_place *place, const
     static const char *const keys[] = {"kernel", "global", "local", "offset", "args", "when", NULL};
     clr_place list = clr_place_member(place, "steps");
     size_t count;
-    CLR_TRY(clr_place_list(&list, CLR_MOST_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_list(&list, CLR_MAX_ENTRIES, &count, reader->error));
     if (list.json && !count)
         return clr_place_fail(&list, reader->error, "is empty; give at least one step");
     unit->step_count = list.json ? count : 1;

@@ -10,9 +10,9 @@ static clrec_status resolve_hw(clr_reader *reader, const char *name, size_t *slo
     size_t at = 0;
     while (at < op->hw_count && strcmp(op->hw_names[at], name) != 0)
         at++;
-    if (at == CLR_MOST_HW_NAMES)
+    if (at == CLR_MAX_HW_NAMES)
         return clr_fail(error, CLREC_BAD_INPUT, "a spec may read at most %d hw.* values",
-                        CLR_MOST_HW_NAMES);
+                        CLR_MAX_HW_NAMES);
     if (at == op->hw_count) {
         reader->hw_names[at] = clr_arena_copy(&op->arena, name, strlen(name));
         if (!reader->hw_names[at])
@@ -31,7 +31,7 @@ static clrec_status unknown_name(const clr_reader *reader, const char *name, clr
                         "%s is a define, which only the kernel sees; to use it here, make it a "
                         "parameter with one value",
                         name);
-    const char *known[CLR_MOST_SHAPE_NAMES + CLR_MOST_PARAMS + 1];
+    const char *known[CLR_MAX_SHAPE_NAMES + CLR_MAX_PARAMS + 1];
     size_t count = 0;
     for (size_t i = 0; i < op->shape_count; i++)
         known[count++] = op->shape_names[i];
@@ -119,7 +119,7 @@ clrec_status clr_read_expr(clr_reader *reader, const clr_place *place, clr_reads
 clrec_status clr_read_expr_list(clr_reader *reader, const clr_place *place, const clr_expr **expr)
 {
     size_t count;
-    CLR_TRY(clr_place_list(place, CLR_MOST_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_list(place, CLR_MAX_ENTRIES, &count, reader->error));
     clr_text text = {0};
     clr_text_add(&text, "[");
     clrec_status status = CLREC_OK;

@@ -1,16 +1,16 @@
 /* What the parts of clr_op_parse share. */
-#ifndef CLR_OP_READER_H
-#define CLR_OP_READER_H
+#ifndef CLR_RECORDS_OP_READER_H
+#define CLR_RECORDS_OP_READER_H
 
 #include "records/op/op.h"
 #include "records/op/place.h"
 
 enum {
-    CLR_MOST_SHAPE_NAMES = 256,
-    CLR_MOST_PARAMS = 256,
-    CLR_MOST_HW_NAMES = 64,
-    CLR_MOST_ENTRIES = 4096, /* defines, constraints, arguments, steps, options and starts */
-    CLR_MOST_VALUES = 100000 /* in a parameter's written list */
+    CLR_MAX_SHAPE_NAMES = 256,
+    CLR_MAX_PARAMS = 256,
+    CLR_MAX_HW_NAMES = 64,
+    CLR_MAX_ENTRIES = 4096, /* defines, constraints, arguments, steps, options and starts */
+    CLR_MAX_VALUES = 100000 /* in a parameter's written list */
 };
 
 /* What an expression may read besides the shape and hw.*. */

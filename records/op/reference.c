@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_TRIES = 20000 };
+enum { MAX_TRIES = 20000 };
 
 /* The values that each parameter may take: the reference's own, or else its list. */
 static clrec_status list_choices(clr_env *env, clr_value *lists, clrec_error *error)
@@ -59,11 +59,11 @@ clrec_status clr_env_set_reference_params(clr_env *env, clrec_error *error)
     set_first(env, lists);
     /* Early values tend to be small, and so to fit any device: widen the choice gradually. */
     clr_random random = {1};
-    for (uint64_t tries = 0; op->param_count && tries < MOST_TRIES; tries++) {
+    for (uint64_t tries = 0; op->param_count && tries < MAX_TRIES; tries++) {
         if (valid(env))
             return CLREC_OK;
         for (size_t p = 0; p < op->param_count; p++) {
-            uint64_t among = tries < MOST_TRIES / 2 ? 2 + tries / 256 : UINT64_MAX;
+            uint64_t among = tries < MAX_TRIES / 2 ? 2 + tries / 256 : UINT64_MAX;
             among = among < lists[p].count ? among : lists[p].count;
             env->params[p] = lists[p].items[clr_random_below(&random, among)];
         }

@@ -1,6 +1,6 @@
 /* OpenCL C as the preprocessor reads it. */
-#ifndef CLR_OP_SOURCE_H
-#define CLR_OP_SOURCE_H
+#ifndef CLR_RECORDS_OP_SOURCE_H
+#define CLR_RECORDS_OP_SOURCE_H
 
 #include "records/base/text.h"
 

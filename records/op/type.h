@@ -1,6 +1,6 @@
 /* OpenCL's scalar and vector types, and their bytes on the host. */
-#ifndef CLR_OP_TYPE_H
-#define CLR_OP_TYPE_H
+#ifndef CLR_RECORDS_OP_TYPE_H
+#define CLR_RECORDS_OP_TYPE_H
 
 #include "records/expr/value.h"
 

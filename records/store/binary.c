@@ -111,19 +111,19 @@ static bool goes_before(const clr_binary *a, const clr_binary *b)
     return a->size != b->size ? a->size > b->size : strcmp(a->sha256.hex, b->sha256.hex) < 0;
 }
 
-static void insert(clr_binary found[CLR_MOST_BINARIES], size_t *count, const clr_binary *binary)
+static void insert(clr_binary found[CLR_MAX_BINARIES], size_t *count, const clr_binary *binary)
 {
     size_t at = *count;
     for (; at > 0 && goes_before(binary, &found[at - 1]); at--)
-        if (at < CLR_MOST_BINARIES)
+        if (at < CLR_MAX_BINARIES)
             found[at] = found[at - 1];
-    if (at < CLR_MOST_BINARIES)
+    if (at < CLR_MAX_BINARIES)
         found[at] = *binary;
-    *count += *count < CLR_MOST_BINARIES;
+    *count += *count < CLR_MAX_BINARIES;
 }
 
 clrec_status clr_store_find_binaries(clr_store *store, const clr_digest *key,
-                                     clr_binary found[CLR_MOST_BINARIES], size_t *count,
+                                     clr_binary found[CLR_MAX_BINARIES], size_t *count,
                                      clrec_error *error)
 {
     *count = 0;

@@ -1,6 +1,6 @@
 /* A store's .clbin files, found by key. */
-#ifndef CLR_STORE_BINARY_H
-#define CLR_STORE_BINARY_H
+#ifndef CLR_RECORDS_STORE_BINARY_H
+#define CLR_RECORDS_STORE_BINARY_H
 
 #include "records/device/identity.h"
 #include "records/store/store.h"
@@ -10,7 +10,7 @@ typedef enum clr_binary_kind {
     CLR_BINARY_PORTABLE /* PTX, SPIR or bitcode, which the driver finishes at load */
 } clr_binary_kind;
 
-enum { CLR_MOST_BINARIES = 8 };
+enum { CLR_MAX_BINARIES = 8 };
 
 typedef struct clr_binary {
     size_t size;
@@ -34,7 +34,7 @@ CLR_CHECKED clrec_status clr_store_put_binary(clr_store *store, const clr_digest
 
 /* Those stored under the key, native ones first. None is no failure. */
 CLR_CHECKED clrec_status clr_store_find_binaries(clr_store *store, const clr_digest *key,
-                                                 clr_binary found[CLR_MOST_BINARIES], size_t *count,
+                                                 clr_binary found[CLR_MAX_BINARIES], size_t *count,
                                                  clrec_error *error);
 
 /* Appends the bytes once their length and checksum hold. *notes, if asked for, is a new reference.

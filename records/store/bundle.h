@@ -1,6 +1,6 @@
 /* A bundle: chosen records of a store as one run of bytes, for clr_store_open_bundle. */
-#ifndef CLR_STORE_BUNDLE_H
-#define CLR_STORE_BUNDLE_H
+#ifndef CLR_RECORDS_STORE_BUNDLE_H
+#define CLR_RECORDS_STORE_BUNDLE_H
 
 #include "records/store/record.h"
 

@@ -1,6 +1,6 @@
 /* A store's files one at a time, for the code that checks, copies and packs whole stores. */
-#ifndef CLR_STORE_CONTENT_H
-#define CLR_STORE_CONTENT_H
+#ifndef CLR_RECORDS_STORE_CONTENT_H
+#define CLR_RECORDS_STORE_CONTENT_H
 
 #include "records/store/layout.h"
 #include "records/store/sealed.h"

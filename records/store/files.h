@@ -2,8 +2,8 @@
  * The files of a store, by their paths inside it, alike for a folder and a bundle. No link is ever
  * followed and only regular files are read: anything else in their place is CLREC_DAMAGED.
  */
-#ifndef CLR_STORE_FILES_H
-#define CLR_STORE_FILES_H
+#ifndef CLR_RECORDS_STORE_FILES_H
+#define CLR_RECORDS_STORE_FILES_H
 
 #include "records/store/store.h"
 

@@ -1,6 +1,6 @@
 /* Where everything lies in a store. docs/store-format.md promises all of this for ever. */
-#ifndef CLR_STORE_LAYOUT_H
-#define CLR_STORE_LAYOUT_H
+#ifndef CLR_RECORDS_STORE_LAYOUT_H
+#define CLR_RECORDS_STORE_LAYOUT_H
 
 #include "records/store/record.h"
 

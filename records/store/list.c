@@ -91,21 +91,20 @@ typedef struct shape_lister {
     clr_store *store;
     const char *name;
     const clr_digest *model_key;
-    clr_shape_sieve rules_out;
+    clr_shape_filter rules_out;
     clr_shape_visitor visit;
     void *context;
     const clr_damage_sink *sink;
 } shape_lister;
 
 /* The shortest variable takes four characters: "a-1." */
-enum { MOST_SPELLED = CLR_LONGEST_SPELLED_SHAPE / 4 };
+enum { MAX_SPELLED = CLR_LONGEST_SPELLED_SHAPE / 4 };
 
 /* Cuts "k-64.m-32." into names and values. Returns their number, or 0 if it is anything else. */
-static size_t read_spelled(char *at, const char *names[MOST_SPELLED],
-                           clr_value values[MOST_SPELLED])
+static size_t read_spelled(char *at, const char *names[MAX_SPELLED], clr_value values[MAX_SPELLED])
 {
     size_t count = 0;
-    for (; *at && count < MOST_SPELLED; count++) {
+    for (; *at && count < MAX_SPELLED; count++) {
         names[count] = at;
         while (*at && *at != '-')
             at++;
@@ -163,8 +162,8 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
         return CLREC_OK;
     memcpy(spelled, file, length);
     spelled[length] = '\0';
-    const char *names[MOST_SPELLED];
-    clr_value values[MOST_SPELLED];
+    const char *names[MAX_SPELLED];
+    clr_value values[MAX_SPELLED];
     size_t count = read_spelled(spelled, names, values);
     if (!count)
         return visit_by_content(lister, file, error);
@@ -180,7 +179,7 @@ static clrec_status sift_file(void *context, const char *file, clr_entry_type ty
 }
 
 clrec_status clr_store_list_shapes(clr_store *store, const char *name, const clr_digest *model_key,
-                                   clr_shape_sieve rules_out, clr_shape_visitor visit,
+                                   clr_shape_filter rules_out, clr_shape_visitor visit,
                                    void *context, const clr_damage_sink *sink, clrec_error *error)
 {
     shape_lister lister = {store, name, model_key, rules_out, visit, context, sink};

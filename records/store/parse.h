@@ -3,8 +3,8 @@
  * processes: when an allocation fails it reports bad syntax, or drops characters from a token and
  * reads past its end. A store must tell a lack of memory from damage, since damage gets replaced.
  */
-#ifndef CLR_STORE_PARSE_H
-#define CLR_STORE_PARSE_H
+#ifndef CLR_RECORDS_STORE_PARSE_H
+#define CLR_RECORDS_STORE_PARSE_H
 
 #include "records/base/error.h"
 

@@ -102,7 +102,7 @@ static const char *record_from_body(const json_t *body, clr_record *record)
     record->op_since_ns = clr_json_int(body, "op_since_ns", 0);
 
     const json_t *binaries = json_object_get(body, "binaries");
-    bool listed = json_is_array(binaries) && json_array_size(binaries) <= CLR_MOST_BINARIES;
+    bool listed = json_is_array(binaries) && json_array_size(binaries) <= CLR_MAX_BINARIES;
     for (size_t i = 0; listed && i < json_array_size(binaries); i++)
         listed = clr_binary_from_json(json_array_get(binaries, i),
                                       &record->binaries[record->binary_count++]);

@@ -1,6 +1,6 @@
 /* A record: the best variant of one named operation, for one shape on one model of device. */
-#ifndef CLR_STORE_RECORD_H
-#define CLR_STORE_RECORD_H
+#ifndef CLR_RECORDS_STORE_RECORD_H
+#define CLR_RECORDS_STORE_RECORD_H
 
 #include "records/store/binary.h"
 
@@ -20,7 +20,7 @@ typedef struct clr_record {
     char checked_against[16];   /* "reference", "variant", "expect", "each_other" or "nothing" */
     /* When the name, shape and model first got a record, since 1970. The least is the default. */
     int64_t first_tuned_ns;
-    clr_binary binaries[CLR_MOST_BINARIES]; /* in the order to try them; drivers may differ */
+    clr_binary binaries[CLR_MAX_BINARIES]; /* in the order to try them; drivers may differ */
     size_t binary_count;
     json_t *notes; /* an object that the tuner keeps with the record, or NULL */
     /* When op_key became this record's, since 1970. clr_store_put_record keeps it by itself. */
@@ -65,7 +65,7 @@ typedef clrec_status (*clr_shape_visitor)(void *context, const clr_stored_shape 
                                           clrec_error *error);
 
 /* May rule a record out by its file's name (see clr_spelled_value), for far less than a visit. */
-typedef bool (*clr_shape_sieve)(void *context, const char *file);
+typedef bool (*clr_shape_filter)(void *context, const char *file);
 
 /*
  * The shapes that `name` has records for on one model, in any order. A short shape of integers is
@@ -74,7 +74,7 @@ typedef bool (*clr_shape_sieve)(void *context, const char *file);
  */
 CLR_CHECKED clrec_status clr_store_list_shapes(clr_store *store, const char *name,
                                                const clr_digest *model_key,
-                                               clr_shape_sieve rules_out, clr_shape_visitor visit,
+                                               clr_shape_filter rules_out, clr_shape_visitor visit,
                                                void *context, const clr_damage_sink *sink,
                                                clrec_error *error);
 CLR_CHECKED clrec_status clr_store_get_listed_record(clr_store *store, const char *name,

@@ -6,11 +6,11 @@
 
 #include <string.h>
 
-enum { MOST_MEMBERS = 4096, LARGEST_FILE_BYTES = 256 << 20 };
+enum { MAX_MEMBERS = 4096, LARGEST_FILE_BYTES = 256 << 20 };
 
 bool clr_json_is_hashable(const json_t *value)
 {
-    if (json_object_size(value) > MOST_MEMBERS)
+    if (json_object_size(value) > MAX_MEMBERS)
         return false;
     for (size_t i = 0; i < json_array_size(value); i++)
         if (!clr_json_is_hashable(json_array_get(value, i)))
@@ -55,7 +55,7 @@ clrec_status clr_sealed_dump(const char *type, const json_t *body, clr_text *out
     if (!clr_json_is_hashable(body))
         return clr_fail(error, CLREC_BAD_INPUT,
                         "cannot store the %s: an object in it has more than %d members", type,
-                        MOST_MEMBERS);
+                        MAX_MEMBERS);
     size_t start = out->size;
     json_t *file = json_pack("{si ss}", "format", CLR_STORE_FORMAT, "type", type);
     bool done = file && json_object_update(file, (json_t *)body) == 0 &&

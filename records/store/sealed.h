@@ -1,6 +1,6 @@
 /* The envelope of a store's JSON files: a format version, a type and a checksum of the value. */
-#ifndef CLR_STORE_SEALED_H
-#define CLR_STORE_SEALED_H
+#ifndef CLR_RECORDS_STORE_SEALED_H
+#define CLR_RECORDS_STORE_SEALED_H
 
 #include "records/store/files.h"
 

@@ -1,6 +1,6 @@
 /* A store: a folder, or a read-only bundle of one. Safe to share between threads. */
-#ifndef CLR_STORE_STORE_H
-#define CLR_STORE_STORE_H
+#ifndef CLR_RECORDS_STORE_STORE_H
+#define CLR_RECORDS_STORE_STORE_H
 
 #include "records/op/op.h"
 

@@ -1,4 +1,4 @@
-"""The OpenCL applications of tests/clients, as command lines."""
+"""The OpenCL applications of tests/support/clients, as command lines."""
 
 import functools
 import platform
@@ -29,11 +29,11 @@ def python():
 
 
 def scene(name):
-    return [*python(), str(ROOT / "tests" / "clients" / "scenes.py"), name]
+    return [*python(), str(ROOT / "tests" / "support" / "clients" / "scenes.py"), name]
 
 
 def sgemm():
-    return [*python(), str(ROOT / "tests" / "clients" / "sgemm.py")]
+    return [*python(), str(ROOT / "tests" / "support" / "clients" / "sgemm.py")]
 
 
 def write_fill():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from programs import BUILD, ROOT
 
-DEVICES = ROOT / "tests" / "devices"
+DEVICES = ROOT / "tests" / "data" / "devices"
 
 
 def recording(name):
@@ -14,7 +14,7 @@ def recording(name):
 
 
 def replay(machine, faults="", log=None):
-    """The environment for a machine: a name in tests/devices, a path, or a recording itself."""
+    """The environment for a machine: a name in tests/data/devices, a path, or a recording."""
     if isinstance(machine, dict):
         with tempfile.NamedTemporaryFile("w", suffix=".json", dir=".", delete=False) as file:
             json.dump(machine, file)

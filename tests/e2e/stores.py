@@ -1,4 +1,4 @@
-"""Stores made without a device, by the program in tests/store_tools."""
+"""Stores made without a device, by the program in tests/support/store_tools."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ def spec(version=1):
     folder = Path(f"spec{version}")
     if not folder.exists():
         folder.mkdir()
-        tools = ROOT / "tests" / "store_tools"
+        tools = ROOT / "tests" / "support" / "store_tools"
         source = (tools / "fill.cl").read_text()
         (folder / "fill.cl").write_text(source.replace("1.0f", f"{version}.0f"))
         header = b"{'descr': '<f4', 'fortran_order': False, 'shape': (64,), }".ljust(117) + b"\n"

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from clients import fill, python, scene, write_fill
-from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 from programs import BUILD, command, run
 from replay_driver import recording, replay
+
+from layer import args_of, assert_reproduced, capture, data, plain, specs_of
 
 LAZY = {"OPENCL_LAYERS": BUILD / "tests" / "liblazy_layer.so"}
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from clients import sgemm
+from programs import run
+
 from layer import (
     COLD,
     args_of,
@@ -16,7 +18,6 @@ from layer import (
     execute_without_compiling,
     specs_of,
 )
-from programs import run
 
 pytestmark = pytest.mark.heavy
 

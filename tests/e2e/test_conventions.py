@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from programs import QUICK, ROOT, command, run, run_json
 
-RELEASE = ROOT / "tests" / "release1"
+RELEASE = ROOT / "tests" / "compat" / "release1"
 
 
 @pytest.mark.parametrize("program", ["cltuner", "clrecords"])

@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from layer import COMPILING, DEBUG, plain
 from programs import BUILD, ROOT, run, run_json
 from replay_driver import replay
+
+from layer import COMPILING, DEBUG, plain
 
 SPEC = {
     "name": "smooth",

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 from clients import fill, python, scene, write_fill
-from layer import COLD, COMPILING, DEBUG, counts, execute, execute_without_compiling, plain
 from programs import BUILD, run
 from replay_driver import recording, replay
+
+from layer import COLD, COMPILING, DEBUG, counts, execute, execute_without_compiling, plain
 
 
 def test_a_learned_program_behaves_as_a_compiled_one():

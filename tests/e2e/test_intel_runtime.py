@@ -21,7 +21,7 @@ def test_the_probe_agrees_with_clinfo():
     ("spec", "shape"),
     [
         ("gemm", "m=67,n=131,k=259"),
-        (ROOT / "tests/specs/half_arithmetic/half_arithmetic.json", "pairs=65536"),
+        (ROOT / "tests/data/specs/half_arithmetic/half_arithmetic.json", "pairs=65536"),
     ],
     ids=["gemm", "half"],
 )

@@ -1,4 +1,4 @@
-"""What release 1.0 wrote still opens and runs: see tests/release1/README.md."""
+"""What release 1.0 wrote still opens and runs: see tests/compat/release1/README.md."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ import pytest
 from programs import OCLGRIND, ROOT, run, run_json
 from replay_driver import replay
 
-RELEASE = ROOT / "tests" / "release1"
+RELEASE = ROOT / "tests" / "compat" / "release1"
 SPEC = RELEASE / "spec" / "energy.json"
 GPU = replay(RELEASE / "machine.json")
 SHAPES = ["--shape", "n=100", "--shape", "n=200"]

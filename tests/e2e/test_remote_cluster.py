@@ -130,7 +130,7 @@ def test_slurms_job_array_and_srun_give_the_trials_of_a_single_run(single_run):
         cltuner tune fill.json --records srun --no-race --jobs 1 --json >srun.json \\
             --via 'srun --ntasks=1' --via 'srun --ntasks=1'
         srun ss -Hltnp >listeners"""
-    with_slurm = ROOT / "tests" / "cluster" / "with-slurm"
+    with_slurm = ROOT / "tests" / "support" / "cluster" / "with-slurm"
     subprocess.run([with_slurm, "timeout", "400", script("steps", steps)], check=True)
     assert outcomes("array") == outcomes("srun") == single_run
     log = Path("array.log").read_text()

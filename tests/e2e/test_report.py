@@ -1,4 +1,4 @@
-"""clrecords report, on stores that tests/report/store.c writes by a known rule."""
+"""clrecords report, on stores that tests/support/report/store.c writes by a known rule."""
 
 import json
 import shutil

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from programs import ROOT, command, run, run_json
 
-SPECS = ROOT / "tests" / "specs"
+SPECS = ROOT / "tests" / "data" / "specs"
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "schemas/spec.schema.json").read_text())
 )
@@ -167,7 +167,7 @@ def test_a_buffer_has_a_stated_limit():
 
 
 def specs_in_the_tree():
-    for folder in ["tuner", "tests", "examples"]:
+    for folder in ["templates", "tests", "examples"]:
         for path in (ROOT / folder).rglob("*.json"):
             text = path.read_text(errors="replace")
             if all(f'"{key}"' in text for key in ["source", "global", "args"]):
@@ -375,7 +375,7 @@ def test_every_template_can_be_copied_and_nothing_is_overwritten():
     assert "gemm" in names
     for name in names:
         for path in run_json("cltuner", "init", "--from", name, "--out", "copy")["files"]:
-            shipped = ROOT / "tuner/templates" / Path(path).name
+            (shipped,) = ROOT.glob(f"templates/*/{Path(path).name}")
             assert Path(path).read_bytes() == shipped.read_bytes()
     assert count("copy/reduce.json") == count("reduce")
     Path("copy/gemm.cl").write_text("mine")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from programs import ROOT, run, run_json
 
-SPECS = ROOT / "tests" / "specs"
+SPECS = ROOT / "tests" / "data" / "specs"
 
 
 def outcomes(summary):
@@ -171,7 +171,7 @@ def test_a_draft_can_be_tuned_as_it_is():
 @pytest.mark.parametrize("page", ["spec.md", "t1.md"])
 def test_the_examples_of_the_docs_run(page):
     text = (ROOT / "docs" / page).read_text()
-    shutil.copytree(SPECS, "tests/specs")
+    shutil.copytree(SPECS, "tests/data/specs")
     for name, content in re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", text, re.S | re.M):
         Path(name).write_text(content)
     lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.S)).splitlines()

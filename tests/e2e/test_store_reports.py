@@ -197,5 +197,5 @@ def test_the_files_are_as_documented():
 
 
 def test_a_store_that_the_first_release_wrote_is_still_read():
-    verdict = run_json("clrecords", "verify", ROOT / "tests" / "store_tools" / "format1")
+    verdict = run_json("clrecords", "verify", ROOT / "tests" / "compat" / "format1")
     assert [verdict[key] for key in ("records", "binaries", "blobs", "trials")] == [1, 1, 1, 2]

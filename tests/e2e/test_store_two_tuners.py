@@ -7,7 +7,7 @@ from stores import records, trials
 
 
 def test_two_tuners_lose_no_trial_and_leave_a_record_that_loads():
-    spec = ROOT / "tests" / "store_tools" / "fill.json"
+    spec = ROOT / "tests" / "support" / "store_tools" / "fill.json"
     tune = command("cltuner", "tune", spec, "--records", "store", "--jobs", 1)
     tuners = [subprocess.Popen(tune) for _ in range(2)]
     assert [tuner.wait(timeout=600) for tuner in tuners] == [0, 0]

@@ -12,8 +12,8 @@ import template_models
 from programs import ROOT, command, run, run_json
 from replay_driver import DEVICES, replay
 
-TEMPLATES = ROOT / "tuner" / "templates"
-NAMES = sorted(path.stem for path in TEMPLATES.glob("*.json"))
+TEMPLATES = ROOT / "templates"
+NAMES = sorted(path.stem for path in TEMPLATES.glob("*/*.json"))
 
 # The spaces of these devices are run on whatever device the tests have.
 GPU = {
@@ -115,7 +115,8 @@ def cases(table, *marks):
 
 def copy_template(name, shape, profile="own", constraint="True"):
     """The spec, with its sources in the test's folder, for one shape of a profile's device."""
-    shutil.copytree(TEMPLATES, ".", dirs_exist_ok=True)
+    for path in TEMPLATES.glob("*/*"):
+        shutil.copy(path, ".")
     text = Path(f"{name}.json").read_text()
     if hw := PROFILES[profile]:
         text = re.sub(r"\bhw\.([\w.]+)", lambda match: repr(hw[match[1]]), text)
@@ -222,7 +223,7 @@ def test_oclgrind_finds_a_planted_race():
     assert "data race" in oclgrind_findings(spec)
 
 
-@pytest.mark.parametrize("machine", sorted(path.stem for path in DEVICES.glob("*.json")))
+@pytest.mark.parametrize("machine", sorted(path.stem for path in DEVICES.glob("*/*.json")))
 def test_every_template_has_variants_on_a_recorded_machine(machine):
     devices = run_json("clprobe", "--list", env=replay(machine))
     assert devices

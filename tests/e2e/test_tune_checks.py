@@ -116,7 +116,9 @@ def test_the_device_and_the_host_give_the_same_verdicts_on_every_type():
     ],
 )
 def test_a_gpu_checks_images_temps_and_aliases_on_the_device(spec, wanted):
-    assert counts(tune(ROOT / "tests" / "specs" / spec, "--check", "device", gpu=1)) == wanted
+    assert (
+        counts(tune(ROOT / "tests" / "data" / "specs" / spec, "--check", "device", gpu=1)) == wanted
+    )
     assert logged("check")
 
 

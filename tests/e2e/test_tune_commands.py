@@ -145,7 +145,7 @@ def test_run_says_when_it_has_nothing_to_check_against():
 
 @pytest.mark.parametrize("name", ["images", "arguments"])
 def test_run_binds_every_kind_of_argument(name):
-    made = build(ROOT / "tests" / "specs" / name / f"{name}.json")
+    made = build(ROOT / "tests" / "data" / "specs" / name / f"{name}.json")
     report = ask("clrecords", "run", "store", made["records"][0]["name"], "--no-compile")
     assert report["correct"] is True
 

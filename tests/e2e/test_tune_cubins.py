@@ -1,4 +1,4 @@
-"""The way from PTX to a cubin in a record, with a stand-in for NVIDIA's driver (tests/shim)."""
+"""The way from PTX to a cubin, with a stand-in for NVIDIA's driver (tests/support/shim)."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Tiny specs for the tuner's tests, and the shim (tests/shim) that watches the driver."""
+"""Tiny specs for the tuner's tests, and the shim (tests/support/shim) that watches the driver."""
 
 import contextlib
 import json

@@ -1,6 +1,6 @@
 /* What the fuzz targets share. docs/fuzzing.md says how to run and to add one. */
-#ifndef CLR_FUZZ_H
-#define CLR_FUZZ_H
+#ifndef CLR_TESTS_FUZZ_FUZZ_H
+#define CLR_TESTS_FUZZ_FUZZ_H
 
 #include "records/store/store.h"
 

@@ -1,7 +1,7 @@
 /* Nearly every change to JSON's bytes is a syntax error, so most changes go to its tree. */
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/base/random.h"
+#include "support/base/alloc.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tests/fuzz/fuzz.h"
 #include "tuner/space/summary.h"
 #include "tuner/spec/spec.h"
@@ -61,7 +61,7 @@ void fuzz_use_op(const clr_op *op)
 bool fuzz_spec(clr_text *input, clrec_error *error)
 {
     clr_spec spec;
-    if (clr_spec_read(&(clr_home){0}, "input.json", input, &spec, error) != CLREC_OK)
+    if (clr_spec_read(&(clr_source_root){0}, "input.json", input, &spec, error) != CLREC_OK)
         return false;
     /* Workers and stores get only the document, and must come to the same operation. */
     clr_op *again;

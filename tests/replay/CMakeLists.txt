@@ -1,6 +1,6 @@
 # The replay driver. It shares the probe's table of queries and must not link the ICD loader.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(clreplay MODULE ${sources} ${PROJECT_SOURCE_DIR}/probe/device/queries.c)
+add_library(clreplay MODULE ${sources} ${PROJECT_SOURCE_DIR}/probe/facts/queries.c)
 target_include_directories(clreplay PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(clreplay PRIVATE clr_settings clrecords::jansson Threads::Threads)
 target_link_options(clreplay PRIVATE LINKER:-Bsymbolic)

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_FAULTS = 16, MOST_CALLS = 96 };
+enum { MAX_FAULTS = 16, MAX_CALLS = 96 };
 
 typedef struct fault {
     const char *action, *call, *on;
@@ -19,13 +19,13 @@ typedef struct fault {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *script_words;
-static fault faults[MOST_FAULTS];
+static fault faults[MAX_FAULTS];
 static size_t fault_count;
 static long struck;
 static struct {
     const char *name;
     long count;
-} calls[MOST_CALLS];
+} calls[MAX_CALLS];
 
 void replay_die(const char *problem, const char *detail)
 {
@@ -58,7 +58,7 @@ static void parse_fault(char *line)
     if (!parsed.action)
         return;
     parsed.call = strtok_r(NULL, " ", &rest);
-    if (!parsed.call || fault_count == MOST_FAULTS)
+    if (!parsed.call || fault_count == MAX_FAULTS)
         replay_die("a fault without a call, or too many faults: ", parsed.action);
     for (const char *word; (word = strtok_r(NULL, " ", &rest));) {
         if (strncmp(word, "on=", 3) == 0)
@@ -105,7 +105,7 @@ long replay_calls(const char *name)
 {
     long count = 0;
     replay_lock();
-    for (size_t i = 0; i < MOST_CALLS && calls[i].name; i++)
+    for (size_t i = 0; i < MAX_CALLS && calls[i].name; i++)
         if (strcmp(name, "*") == 0 || strcmp(name, calls[i].name) == 0)
             count += calls[i].count;
     replay_unlock(NULL);
@@ -115,7 +115,7 @@ long replay_calls(const char *name)
 static void note_call(const char *call, const char *subject)
 {
     size_t i = 0;
-    while (i + 1 < MOST_CALLS && calls[i].name && strcmp(calls[i].name, call) != 0)
+    while (i + 1 < MAX_CALLS && calls[i].name && strcmp(calls[i].name, call) != 0)
         i++;
     calls[i].name = call;
     calls[i].count++;

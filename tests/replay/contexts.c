@@ -12,7 +12,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 {
     (void)properties, (void)notify, (void)data;
     ENTER("clCreateContext", NULL, NULL);
-    if (refusal || !count || count > MOST_DEVICES)
+    if (refusal || !count || count > MAX_DEVICES)
         return replay_created(NULL, refusal ? refusal : CL_INVALID_VALUE, code);
     for (cl_uint i = 0; i < count; i++)
         if (replay_use(devices[i])->owner != replay_use(devices[0])->owner)
@@ -32,10 +32,10 @@ static cl_context create_context_from_type(const cl_context_properties *properti
     for (const cl_context_properties *at = properties; at && *at; at += 2)
         if (*at == CL_CONTEXT_PLATFORM)
             platform = (cl_platform_id)at[1];
-    cl_device_id devices[MOST_DEVICES];
+    cl_device_id devices[MAX_DEVICES];
     cl_uint count = 0;
     if (found == CL_SUCCESS)
-        found = replay_dispatch.clGetDeviceIDs(platform, type, MOST_DEVICES, devices, &count);
+        found = replay_dispatch.clGetDeviceIDs(platform, type, MAX_DEVICES, devices, &count);
     return found ? replay_created(NULL, found, code)
                  : create_context(properties, count, devices, notify, data, code);
 }

@@ -1,6 +1,6 @@
 /* What the replay driver's files share. */
-#ifndef CLREPLAY_DRIVER_H
-#define CLREPLAY_DRIVER_H
+#ifndef CLR_TESTS_REPLAY_DRIVER_H
+#define CLR_TESTS_REPLAY_DRIVER_H
 
 /* The dispatch table must have a type for every entry, whatever version the product targets. */
 #undef CL_TARGET_OPENCL_VERSION
@@ -12,7 +12,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-enum { MOST_DEVICES = 64 };
+enum { MAX_DEVICES = 64 };
 
 /* Every handle points to one of these. Released ones stay, so that a later use is caught. */
 typedef struct object {
@@ -21,14 +21,14 @@ typedef struct object {
     struct object *owner; /* retained: a kernel's program, another object's context */
     cl_uint references;
     json_t *answers; /* a platform's or a device's */
-    struct object *devices[MOST_DEVICES];
+    struct object *devices[MAX_DEVICES];
     cl_uint device_count;
     char *bytes; /* a program's source, a kernel's name, a buffer's content */
     size_t size;
     bool is_part; /* a sub-buffer, whose bytes are its owner's */
     char *options;
     bool from_binary;
-    cl_build_status built[MOST_DEVICES];
+    cl_build_status built[MAX_DEVICES];
     cl_ulong start_ns, end_ns;
 } object;
 

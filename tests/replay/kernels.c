@@ -1,6 +1,6 @@
 #include "tests/replay/driver.h"
 
-#include "probe/device/queries.h"
+#include "probe/facts/queries.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -70,7 +70,7 @@ static cl_program create_with_binary(cl_context context, cl_uint count, const cl
                                      cl_int *statuses, cl_int *code)
 {
     ENTER("clCreateProgramWithBinary", NULL, NULL);
-    cl_int failure = refusal ? refusal : count && count <= MOST_DEVICES ? 0 : CL_INVALID_VALUE;
+    cl_int failure = refusal ? refusal : count && count <= MAX_DEVICES ? 0 : CL_INVALID_VALUE;
     for (cl_uint i = 0; !failure && i < count; i++) {
         if (!devices[i] || replay_place(replay_use(context), devices[i]) < 0)
             failure = CL_INVALID_DEVICE;
@@ -152,7 +152,7 @@ static cl_int get_program_info(cl_program handle, cl_program_info query, size_t 
     ENTER("clGetProgramInfo", query == CL_PROGRAM_BINARIES ? "CL_PROGRAM_BINARIES" : NULL, NULL);
     const object *program = replay_use(handle);
     reply to = {room, value, size};
-    size_t sizes[MOST_DEVICES];
+    size_t sizes[MAX_DEVICES];
     switch (refusal ? 0 : query) {
     case CL_PROGRAM_CONTEXT:
         return GIVE(to, void *, program->owner);

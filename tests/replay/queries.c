@@ -1,7 +1,7 @@
 /* Platforms and devices, which answer from the recording. */
 #include "tests/replay/driver.h"
 
-#include "probe/device/queries.h"
+#include "probe/facts/queries.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static object machine; /* its "devices" are the platforms */
 
 static object *add_member(object *holder, json_t *answers)
 {
-    if (holder->device_count == MOST_DEVICES)
+    if (holder->device_count == MAX_DEVICES)
         replay_die("too many platforms or devices", NULL);
     object *member = replay_new(holder);
     member->answers = answers;
@@ -95,7 +95,7 @@ static cl_int give_address(reply to, const char *text, bool amd)
     return replay_give(to, topology, sizeof topology);
 }
 
-static cl_int give_answer(reply to, const object *holder, const clr_query *query)
+static cl_int give_answer(reply to, const object *holder, const clr_driver_query *query)
 {
     const json_t *value = query->name ? json_object_get(holder->answers, query->name) : NULL;
     if (!value)
@@ -125,7 +125,7 @@ static cl_int give_answer(reply to, const object *holder, const clr_query *query
     }
 }
 
-static const clr_query *find(const clr_query *query, cl_uint code)
+static const clr_driver_query *find(const clr_driver_query *query, cl_uint code)
 {
     while (query->name && query->code != code)
         query++;
@@ -139,7 +139,7 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info code, 
     /* The loader drops a platform without these, so they are neither recorded nor refused. */
     if (code == CL_PLATFORM_EXTENSIONS || code == CL_PLATFORM_ICD_SUFFIX_KHR)
         return replay_give_text(to, code == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "REPLAY");
-    const clr_query *query = find(clr_platform_queries, code);
+    const clr_driver_query *query = find(clr_platform_queries, code);
     ENTER("clGetPlatformInfo", query->name, NULL);
     return refusal ? refusal : give_answer(to, replay_use(platform), query);
 }
@@ -148,7 +148,7 @@ static cl_int get_device_info(cl_device_id handle, cl_device_info code, size_t r
                               size_t *size)
 {
     reply to = {room, value, size};
-    const clr_query *query = find(clr_device_queries, code);
+    const clr_driver_query *query = find(clr_device_queries, code);
     ENTER("clGetDeviceInfo", code == CL_DEVICE_PLATFORM ? "CL_DEVICE_PLATFORM" : query->name, NULL);
     const object *device = replay_use(handle);
     if (refusal)

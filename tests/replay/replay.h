@@ -1,6 +1,6 @@
 /* Steering the replay driver from a C test in the same process. See README.md. */
-#ifndef CLREPLAY_REPLAY_H
-#define CLREPLAY_REPLAY_H
+#ifndef CLR_TESTS_REPLAY_REPLAY_H
+#define CLR_TESTS_REPLAY_REPLAY_H
 
 #include <CL/cl.h>
 #include <dlfcn.h>

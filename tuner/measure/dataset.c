@@ -1,7 +1,7 @@
 #include "tuner/measure/dataset.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/random.h"
+#include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>

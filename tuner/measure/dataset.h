@@ -2,8 +2,8 @@
  * The host's copy of an operation's data for one shape: what each buffer and image holds before a
  * run, and what it must hold afterwards. It lies in one block, so that workers can share it.
  */
-#ifndef CLR_MEASURE_DATASET_H
-#define CLR_MEASURE_DATASET_H
+#ifndef CLR_TUNER_MEASURE_DATASET_H
+#define CLR_TUNER_MEASURE_DATASET_H
 
 #include "records/op/launch.h"
 
@@ -23,7 +23,7 @@ typedef struct clr_dataset {
     clr_launch *sizes; /* clr_launch_create_data */
     clr_data *data;    /* one for each argument */
     size_t block_bytes;
-    bool blind; /* nothing is expected: outputs need only be written, with numbers */
+    bool unchecked; /* nothing is expected: outputs need only be written, with numbers */
 } clr_dataset;
 
 /* Works out the sizes and the tolerances. The data has no memory yet. */

@@ -1,28 +1,28 @@
 #include "tuner/measure/deployed.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
 #include "records/device/program.h"
 #include "records/load/plan.h"
+#include "support/base/alloc.h"
+#include "tuner/measure/reference_output.h"
 #include "tuner/measure/samples.h"
-#include "tuner/measure/truth.h"
 
 #include <stdlib.h>
 
 static const int64_t WARM_UP_NS = 50 * CLR_NS_PER_MS;
 
 typedef struct deployment {
-    clr_stand stand;
+    clr_device_context device_context;
     clrec_store *store;
     clrec_plan *plan;
     clr_dataset dataset;
     unsigned char *block;
-    clr_rig rig;
+    clr_test_buffers buffers;
     int64_t load_ns, first_launch_ns;
     clr_samples samples;
     bool checked; /* against something */
-    clr_verdict verdict;
+    clr_check_result verdict;
     clr_text why;
 } deployment;
 
@@ -41,11 +41,11 @@ static clrec_status load(deployment *self, const json_t *request, clrec_error *e
         options.flags |= clr_json_flag(request, flags[i].option) ? flags[i].flag : 0;
     clr_device device;
     CLR_TRY(clr_device_find(clr_json_string(request, "device", NULL), &device, error));
-    CLR_TRY(clr_stand_open(&self->stand, &device, error));
+    CLR_TRY(clr_device_context_open(&self->device_context, &device, error));
     int64_t began_ns = clr_now_ns();
     CLR_TRY(clrec_store_open(clr_json_string(request, "store", ""), &self->store, error));
     CLR_TRY(clr_plan_create(
-        self->store, self->stand.context, device.id, clr_json_string(request, "name", ""),
+        self->store, self->device_context.context, device.id, clr_json_string(request, "name", ""),
         json_array_get(json_object_get(request, "shape"), 0), &options, &self->plan, error));
     self->load_ns = clr_now_ns() - began_ns;
     if (json_object_get(clr_plan_record(self->plan)->notes, "module"))
@@ -77,9 +77,10 @@ static clrec_status fill_data(deployment *self, clrec_error *error)
 
 static clrec_status bind_data(deployment *self, clrec_error *error)
 {
-    CLR_TRY(clr_rig_init(&self->rig, &self->stand, &self->dataset, false, error));
-    for (size_t i = 0; i < self->rig.count; i++) {
-        const clr_memory *memory = &self->rig.memories[i];
+    CLR_TRY(
+        clr_test_buffers_init(&self->buffers, &self->device_context, &self->dataset, false, error));
+    for (size_t i = 0; i < self->buffers.count; i++) {
+        const clr_guarded_memory *memory = &self->buffers.memories[i];
         if (memory->object)
             CLR_TRY(clrec_plan_set_mem(self->plan, memory->data->arg->name, memory->object, error));
     }
@@ -88,10 +89,10 @@ static clrec_status bind_data(deployment *self, clrec_error *error)
 
 static clrec_status launch(deployment *self, int64_t *wall_ns, clrec_error *error)
 {
-    CLR_TRY(clr_rig_reset(&self->rig, error));
+    CLR_TRY(clr_test_buffers_reset(&self->buffers, error));
     int64_t began_ns = clr_now_ns();
-    CLR_TRY(clrec_plan_enqueue(self->plan, self->stand.queue, 0, NULL, NULL, error));
-    CLR_TRY_CL(error, clFinish, self->stand.queue);
+    CLR_TRY(clrec_plan_enqueue(self->plan, self->device_context.queue, 0, NULL, NULL, error));
+    CLR_TRY_CL(error, clFinish, self->device_context.queue);
     *wall_ns = clr_now_ns() - began_ns;
     return CLREC_OK;
 }
@@ -105,7 +106,7 @@ static clrec_status take_time(deployment *self, clrec_error *error)
     int64_t warm_ns = clr_now_ns() + WARM_UP_NS;
     clrec_status status = CLREC_OK;
     while (status == CLREC_OK && !clr_samples_suffice(&self->samples, 0)) {
-        status = clr_run_sample(&self->rig, &variant, &self->samples.launches, error);
+        status = clr_run_sample(&self->buffers, &variant, &self->samples.launches, error);
         if (clr_now_ns() > warm_ns)
             clr_samples_add(&self->samples, (double)variant.estimate_ns);
     }
@@ -117,13 +118,15 @@ static clrec_status take_time(deployment *self, clrec_error *error)
 static clrec_status find_trusted(deployment *self, clr_launch **trusted, clrec_error *error)
 {
     clr_env *env = clr_plan_env(self->plan);
-    if (env->op->truth == CLR_TRUTH_KERNEL || env->op->truth == CLR_TRUTH_VARIANT)
+    if (env->op->reference_kind == CLR_REFERENCE_KERNEL ||
+        env->op->reference_kind == CLR_REFERENCE_VARIANT)
         return clr_launch_create_reference(env, trusted, error);
     const clr_record *record = clr_plan_record(self->plan);
-    const json_t *anchor = json_object_get(record->notes, "anchor");
-    if (!anchor || json_equal(anchor, record->params) || !clrec_plan_info(self->plan)->exact_shape)
+    const json_t *reference_variant = json_object_get(record->notes, "anchor");
+    if (!reference_variant || json_equal(reference_variant, record->params) ||
+        !clrec_plan_info(self->plan)->exact_shape)
         return CLREC_OK;
-    CLR_TRY(clr_env_set_params(env, anchor, error));
+    CLR_TRY(clr_env_set_params(env, reference_variant, error));
     return clr_launch_create(env, trusted, error);
 }
 
@@ -132,12 +135,13 @@ static clrec_status adopt(deployment *self, const clr_launch *trusted, clrec_err
     char *source = clr_must(clr_launch_source(trusted));
     cl_program program = NULL;
     clr_variant variant = {0};
-    clrec_status status = clr_program_from_source(self->stand.context, self->stand.device, source,
-                                                  trusted->unit->options, &program, NULL, error);
+    clrec_status status =
+        clr_program_from_source(self->device_context.context, self->device_context.device, source,
+                                trusted->unit->options, &program, NULL, error);
     if (status == CLREC_OK)
         status = clr_variant_create(&variant, trusted, program, error);
     if (status == CLREC_OK)
-        status = clr_dataset_adopt(&self->dataset, &self->stand, &variant, false, error);
+        status = clr_dataset_adopt(&self->dataset, &self->device_context, &variant, false, error);
     if (status != CLREC_OK)
         clr_error_prefix(error, "the reference");
     clr_variant_clear(&variant);
@@ -151,14 +155,14 @@ static clrec_status check(deployment *self, clrec_error *error)
 {
     clr_launch *trusted = NULL;
     CLR_TRY(find_trusted(self, &trusted, error));
-    self->checked = trusted || self->dataset.env->op->truth == CLR_TRUTH_EXPECT;
+    self->checked = trusted || self->dataset.env->op->reference_kind == CLR_REFERENCE_EXPECT;
     clrec_status status = trusted ? adopt(self, trusted, error) : CLREC_OK;
     clr_launch_destroy(trusted);
     CLR_TRY(status);
-    self->dataset.blind = !self->checked;
+    self->dataset.unchecked = !self->checked;
     int64_t wall_ns;
     CLR_TRY(launch(self, &wall_ns, error));
-    return clr_rig_check(&self->rig, &self->verdict, &self->why, NULL, error);
+    return clr_test_buffers_check(&self->buffers, &self->verdict, &self->why, NULL, error);
 }
 
 static clrec_status exercise(deployment *self, const json_t *request, clrec_error *error)
@@ -184,7 +188,7 @@ static json_t *describe(const deployment *self)
         clrec_origin_name(info->origin), "reason", clr_json_text(info->reason), "load_ns",
         (json_int_t)self->load_ns, "first_launch_ns", (json_int_t)self->first_launch_ns, "time_ns",
         (json_int_t)time.median, "spread_ns", (json_int_t)time.spread, "host_clock",
-        self->stand.host_clock, "correct",
+        self->device_context.host_clock, "correct",
         wrong || self->checked ? json_boolean(!wrong) : json_null(), "mismatch",
         clr_json_text(wrong ? clr_text_string(&self->why) : NULL)));
 }
@@ -196,11 +200,11 @@ clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *err
     if (status == CLREC_OK)
         *report = describe(&self);
     clr_text_free(&self.why);
-    clr_rig_clear(&self.rig);
+    clr_test_buffers_clear(&self.buffers);
     clr_dataset_clear(&self.dataset);
     free(self.block);
     clrec_plan_destroy(self.plan);
     clrec_store_close(self.store);
-    clr_stand_close(&self.stand);
+    clr_device_context_close(&self.device_context);
     return status;
 }

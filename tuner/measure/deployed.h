@@ -1,6 +1,6 @@
 /* Using a record as an application would: through the public API, in this process. */
-#ifndef CLR_MEASURE_DEPLOYED_H
-#define CLR_MEASURE_DEPLOYED_H
+#ifndef CLR_TUNER_MEASURE_DEPLOYED_H
+#define CLR_TUNER_MEASURE_DEPLOYED_H
 
 #include "records/base/error.h"
 

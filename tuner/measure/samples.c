@@ -8,7 +8,7 @@ static const double FAR_BEHIND = 1.5, BEHIND = 1.1, STEADY = 0.01, STILL_RAMPING
 static const double RAMP_NS = 200e6, ENOUGH_NS = 150e6;
 /* Under this, what a first launch adds can outweigh the kernel; and another launch is cheap. */
 static const double TRUSTED_FIRST_LAUNCH_NS = 1e6;
-enum { MOST_RACE_SAMPLES = 25 };
+enum { MAX_RACE_SAMPLES = 25 };
 
 static int ascending(const void *a, const void *b)
 {
@@ -38,7 +38,7 @@ clr_estimate clr_estimate_of(double *values, size_t count)
 
 clr_estimate clr_samples_estimate(const clr_samples *samples)
 {
-    double values[CLR_MOST_SAMPLES];
+    double values[CLR_MAX_SAMPLES];
     memcpy(values, samples->ns, samples->count * sizeof *values);
     return clr_estimate_of(values, samples->count);
 }
@@ -55,7 +55,7 @@ void clr_samples_add(clr_samples *samples, double time_ns)
 {
     if (samples->spent_ns < RAMP_NS && time_ns < STILL_RAMPING * least(samples))
         samples->count = 0;
-    if (samples->count < CLR_MOST_SAMPLES)
+    if (samples->count < CLR_MAX_SAMPLES)
         samples->ns[samples->count++] = time_ns;
     samples->spent_ns += time_ns;
 }
@@ -66,7 +66,7 @@ bool clr_samples_suffice(const clr_samples *samples, double best_ns)
     double behind = best_ns > 0 ? least(samples) / best_ns : 1;
     if (count < 3)
         return count && behind > FAR_BEHIND;
-    if (behind > BEHIND || samples->spent_ns > ENOUGH_NS || count >= MOST_RACE_SAMPLES)
+    if (behind > BEHIND || samples->spent_ns > ENOUGH_NS || count >= MAX_RACE_SAMPLES)
         return true;
     clr_estimate estimate = clr_samples_estimate(samples);
     return count >= 5 && estimate.error <= STEADY * estimate.median;
@@ -79,7 +79,7 @@ bool clr_first_launch_suffices(double time_ns, double best_ns)
 
 clr_estimate clr_samples_ratio(const clr_samples *a, const clr_samples *b)
 {
-    double ratios[CLR_MOST_SAMPLES];
+    double ratios[CLR_MAX_SAMPLES];
     size_t count = a->count < b->count ? a->count : b->count;
     for (size_t i = 0; i < count; i++)
         ratios[i] = a->ns[i] / b->ns[i];

@@ -1,15 +1,15 @@
 /* Samples of one variant's time, and when there are enough of them. */
-#ifndef CLR_MEASURE_SAMPLES_H
-#define CLR_MEASURE_SAMPLES_H
+#ifndef CLR_TUNER_MEASURE_SAMPLES_H
+#define CLR_TUNER_MEASURE_SAMPLES_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CLR_MOST_SAMPLES = 101 };
+enum { CLR_MAX_SAMPLES = 101 };
 
 typedef struct clr_samples {
-    double ns[CLR_MOST_SAMPLES];
+    double ns[CLR_MAX_SAMPLES];
     size_t count;
     int64_t launches;
     double spent_ns; /* on all samples, those dropped as warm-up too */

@@ -1,6 +1,6 @@
 #include "tuner/measure/variant.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* One variant's kernels, checked against the spec's arguments. */
-#ifndef CLR_MEASURE_VARIANT_H
-#define CLR_MEASURE_VARIANT_H
+#ifndef CLR_TUNER_MEASURE_VARIANT_H
+#define CLR_TUNER_MEASURE_VARIANT_H
 
 #include "records/op/launch.h"
 

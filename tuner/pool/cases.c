@@ -1,5 +1,5 @@
 /* The cases, and which worker and which host has each. */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/measure/dataset.h"
 #include "tuner/pool/state.h"
 #include "tuner/worker/protocol.h"
@@ -28,11 +28,11 @@ static clrec_status find_trusted_program(const clr_case_plan *plan, clr_digest *
                                          clrec_error *error)
 {
     clr_launch *launch = NULL;
-    if (plan->anchor) {
-        CLR_TRY(clr_env_set_params(plan->env, plan->anchor, error));
+    if (plan->reference_variant) {
+        CLR_TRY(clr_env_set_params(plan->env, plan->reference_variant, error));
         CLR_TRY(clr_launch_create(plan->env, &launch, error));
-    } else if (!plan->mirror && strcmp(plan->truth, CLR_TRUTH_SPEC) == 0 &&
-               plan->env->op->truth != CLR_TRUTH_EXPECT) {
+    } else if (!plan->mirror && strcmp(plan->reference_kind, CLR_EXPECTED_FROM_SPEC) == 0 &&
+               plan->env->op->reference_kind != CLR_REFERENCE_EXPECT) {
         CLR_TRY(clr_launch_create_reference(plan->env, &launch, error));
     }
     if (launch && launch->unit == &launch->op->unit)
@@ -48,16 +48,16 @@ clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *c
     int64_t offset = pool->next_offset;
     clr_pool_case added = {.blobs = plan->blobs,
                            .blob_count = env->op->blob_count,
-                           .has_data = strcmp(plan->truth, CLR_TRUTH_BARE) != 0};
+                           .has_data = strcmp(plan->reference_kind, CLR_EXPECTED_NO_DATA) != 0};
     if (added.has_data)
         CLR_TRY(reserve_data(pool, plan->env, footprint, error));
     CLR_TRY(find_trusted_program(plan, &added.trusted_program, error));
     *case_id = (int)pool->case_count;
-    added.head =
-        clr_must(json_pack("{sssisOsOsO*sIsssO*sbsO*}", "type", "case", "case", *case_id,
-                           "document", env->op->document, "shape", env->shape, "hw", env->hw,
-                           "offset", (json_int_t)offset, "truth", plan->truth, "anchor",
-                           plan->anchor, "over_expect", plan->over_expect, "mirror", plan->mirror));
+    added.head = clr_must(json_pack("{sssisOsOsO*sIsssO*sbsO*}", "type", "case", "case", *case_id,
+                                    "document", env->op->document, "shape", env->shape, "hw",
+                                    env->hw, "offset", (json_int_t)offset, "truth",
+                                    plan->reference_kind, "anchor", plan->reference_variant,
+                                    "over_expect", plan->over_expect, "mirror", plan->mirror));
     added.fillers = clr_alloc(pool->host_count, sizeof *added.fillers);
     pool->cases = clr_grow(pool->cases, pool->case_count, sizeof added);
     pool->cases[pool->case_count++] = added;
@@ -69,9 +69,9 @@ static bool knows(const clr_pool_worker *worker, int case_id)
     return (size_t)case_id < worker->known_cases.size && worker->known_cases.data[case_id];
 }
 
-void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double bar_ns)
+void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double cutoff_ns)
 {
-    json_t *note = clr_must(json_pack("{sfsf}", "best_ns", best_ns, "bar_ns", bar_ns));
+    json_t *note = clr_must(json_pack("{sfsf}", "best_ns", best_ns, "bar_ns", cutoff_ns));
     json_object_update(pool->cases[case_id].head, note);
     json_object_set_new(note, "type", json_string("best"));
     json_object_set_new(note, "case", json_integer(case_id));
@@ -107,20 +107,21 @@ void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id)
         json_object_set_new(head, "blob_sizes", sizes);
         json_object_set_new(head, "fill", json_true());
         if (self->trusted_program.hex[0])
-            clr_table_put(&pool->holders, &self->trusted_program, worker->number);
+            clr_digest_map_put(&pool->holders, &self->trusted_program, worker->number);
     }
     clr_worker_post(pool, worker, head, &blobs);
     clr_text_free(&blobs);
 }
 
-void clr_pool_brief_judge(clr_pool *pool, int case_id)
+void clr_pool_preload_finals_worker(clr_pool *pool, int case_id)
 {
-    clr_pool_worker *judge = &pool->workers[0];
-    if (!judge->ready || judge->job || knows(judge, case_id) ||
-        pool->cases[case_id].fillers[judge->device->host] != CLR_CASE_FILLED)
+    clr_pool_worker *finals_worker = &pool->workers[0];
+    if (!finals_worker->ready || finals_worker->job || knows(finals_worker, case_id) ||
+        pool->cases[case_id].fillers[finals_worker->device->host] != CLR_CASE_FILLED)
         return;
-    clr_cases_send(pool, judge, case_id);
-    clr_worker_post(pool, judge, json_pack("{sssi}", "type", "upload", "case", case_id), NULL);
+    clr_cases_send(pool, finals_worker, case_id);
+    clr_worker_post(pool, finals_worker, json_pack("{sssi}", "type", "upload", "case", case_id),
+                    NULL);
 }
 
 static bool has_case(const clr_job *job, int case_id)

@@ -1,14 +1,14 @@
 /* What workers say, checked like any other input; and who is to blame when one dies. */
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
-#include "tuner/measure/stopwatch.h"
+#include "support/base/alloc.h"
+#include "tuner/measure/timer.h"
 #include "tuner/pool/state.h"
 #include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOB_MISHAPS = 3 };
+enum { MAX_JOB_FAILURES = 3 };
 
 /* A duration from a message: never negative, and small enough to add up. */
 static int64_t duration(const json_t *head, const char *key)
@@ -17,7 +17,7 @@ static int64_t duration(const json_t *head, const char *key)
     return value < 0 || value > 1000000 * CLR_NS_PER_S ? 0 : value;
 }
 
-static bool is_duel(const clr_job *job)
+static bool is_interleaved_timing(const clr_job *job)
 {
     return strcmp(clr_json_string(job->request, "type", ""), "duel") == 0;
 }
@@ -27,15 +27,15 @@ static void add_result(clr_job *job, clr_outcome outcome, json_t *head,
                        const clr_pool_device *device)
 {
     size_t item = job->result_count++;
-    job->results[item] = (clr_result){.outcome = outcome,
-                                      .time_ns = duration(head, "time_ns"),
-                                      .spread_ns = duration(head, "spread_ns"),
-                                      .launches = duration(head, "launches"),
-                                      .build_ns = job->build_ns,
-                                      .limit_ns = duration(head, "limit_ns"),
-                                      .message = clr_json_string(head, "message", ""),
-                                      .head = json_incref(head),
-                                      .identity = &device->identity};
+    job->results[item] = (clr_job_result){.outcome = outcome,
+                                          .time_ns = duration(head, "time_ns"),
+                                          .spread_ns = duration(head, "spread_ns"),
+                                          .launches = duration(head, "launches"),
+                                          .build_ns = job->build_ns,
+                                          .limit_ns = duration(head, "limit_ns"),
+                                          .message = clr_json_string(head, "message", ""),
+                                          .head = json_incref(head),
+                                          .identity = &device->identity};
     job->build_ns = 0;
     if (job->on_result)
         job->on_result(job, item);
@@ -43,14 +43,14 @@ static void add_result(clr_job *job, clr_outcome outcome, json_t *head,
 
 static void count_busy_time(clr_pool *pool, const clr_pool_worker *worker)
 {
-    if (worker->job && !worker->is_judge)
+    if (worker->job && !worker->is_finals_worker)
         pool->totals.busy_ns += clr_now_ns() - worker->job_began_ns;
 }
 
 static clr_job *dismiss(clr_pool *pool, clr_pool_worker *worker)
 {
     count_busy_time(pool, worker);
-    return clr_staff_dismiss(pool, worker);
+    return clr_workers_stop_one(pool, worker);
 }
 
 static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr_message *message,
@@ -64,7 +64,7 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
         (outcome == CLR_TRIAL_OK && !clr_json_flag(job->request, "untimed") &&
          duration(head, "time_ns") <= 0))
         return clr_fail(error, CLREC_DAMAGED, "a worker sent a result that makes no sense");
-    if (!worker->is_judge) {
+    if (!worker->is_finals_worker) {
         pool->totals.wait_ns += duration(head, "wait_ns");
         pool->totals.device_ns += duration(head, "device_ns");
     }
@@ -72,8 +72,8 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
         pool->totals.host_clock = true;
         pool->warn(CLR_HOST_CLOCK_WARNING);
     }
-    worker->seasoned |= outcome != CLR_TRIAL_BUILD_FAILED;
-    worker->mishaps = job->mishaps = 0;
+    worker->has_run_variant |= outcome != CLR_TRIAL_BUILD_FAILED;
+    worker->worker_failures = job->worker_failures = 0;
     add_result(job, outcome, head, worker->device);
     if (clr_json_flag(head, "retire"))
         clr_queue_return(pool, dismiss(pool, worker));
@@ -130,11 +130,12 @@ static clrec_status on_filled(clr_pool *pool, clr_pool_worker *worker, const clr
 /* The worker is lost through no variant's fault. Its job is tried again, but not for ever. */
 static void suffer(clr_pool *pool, clr_pool_worker *worker, const clrec_error *cause)
 {
-    pool->last_mishap = *cause;
-    worker->mishaps += !worker->seasoned;
+    pool->last_worker_failure = *cause;
+    worker->worker_failures += !worker->has_run_variant;
     clr_job *job = dismiss(pool, worker);
     bool has_all = job && job->result_count && job->result_count == clr_job_item_count(job);
-    if (job && !has_all && (is_duel(job) || ++job->mishaps >= MOST_JOB_MISHAPS)) {
+    if (job && !has_all &&
+        (is_interleaved_timing(job) || ++job->worker_failures >= MAX_JOB_FAILURES)) {
         job->failure = *cause;
         clr_queue_finish(pool, job);
     } else {
@@ -142,14 +143,14 @@ static void suffer(clr_pool *pool, clr_pool_worker *worker, const clrec_error *c
     }
 }
 
-static clrec_status on_unwell(clr_pool *pool, clr_pool_worker *worker, const clr_message *message,
-                              clrec_error *error)
+static clrec_status on_fatal(clr_pool *pool, clr_pool_worker *worker, const clr_message *message,
+                             clrec_error *error)
 {
     (void)error;
     clrec_error cause;
     clr_error_set(&cause, CLREC_FAILED, "%s", clr_json_string(message->head, "message", "unwell"));
-    if (worker->job && is_duel(worker->job))
-        worker->job->culprit = (size_t)clr_json_int(message->head, "item", -1);
+    if (worker->job && is_interleaved_timing(worker->job))
+        worker->job->failed_item = (size_t)clr_json_int(message->head, "item", -1);
     suffer(pool, worker, &cause);
     return CLREC_OK;
 }
@@ -183,8 +184,8 @@ static bool is_variants_fault(const clr_pool_worker *worker, const json_t *died)
           strcmp(phase, CLR_PHASE_FIRST_LAUNCH) == 0))
         return false;
     if (clr_json_flag(died, "killed"))
-        return worker->job->mishaps + 1 >= MOST_JOB_MISHAPS;
-    return clr_json_flag(died, "timed_out") || !building || !worker->seasoned;
+        return worker->job->worker_failures + 1 >= MAX_JOB_FAILURES;
+    return clr_json_flag(died, "timed_out") || !building || !worker->has_run_variant;
 }
 
 static void blame(clr_pool *pool, clr_pool_worker *worker, json_t *died, const clrec_error *cause)
@@ -193,9 +194,9 @@ static void blame(clr_pool *pool, clr_pool_worker *worker, json_t *died, const c
     bool building = strcmp(clr_json_string(died, "phase", ""), CLR_PHASE_BUILD) == 0;
     bool first = worker->job->result_count == worker->first_item;
     clr_job *job = dismiss(pool, worker);
-    if (is_duel(job)) {
+    if (is_interleaved_timing(job)) {
         job->failure = *cause;
-        job->culprit = (size_t)clr_json_int(died, "item", -1);
+        job->failed_item = (size_t)clr_json_int(died, "item", -1);
         clr_queue_finish(pool, job);
         return;
     }
@@ -205,7 +206,7 @@ static void blame(clr_pool *pool, clr_pool_worker *worker, json_t *died, const c
     json_object_set_new(died, "message", clr_json_text(cause->message));
     json_object_set_new(died, "in_build", json_boolean(building));
     pool->totals.builds += building && first && !job->build_ns && !job->payload.size;
-    job->mishaps = 0;
+    job->worker_failures = 0;
     do
         add_result(job, outcome, died, device);
     while (building && job->result_count < clr_job_item_count(job));
@@ -256,8 +257,8 @@ static const struct {
     const char *type;
     clrec_status (*handle)(clr_pool *, clr_pool_worker *, const clr_message *, clrec_error *);
 } EVENTS[] = {
-    {"result", on_result}, {"done", on_done},     {"built", on_built}, {"opened", on_opened},
-    {"filled", on_filled}, {"unwell", on_unwell}, {"died", on_died},
+    {"result", on_result}, {"done", on_done},    {"built", on_built}, {"opened", on_opened},
+    {"filled", on_filled}, {"unwell", on_fatal}, {"died", on_died},
 };
 
 clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,

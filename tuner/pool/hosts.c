@@ -1,12 +1,12 @@
 /* The links: opening them, probing through them, and opening them again when they are lost. */
-#include "probe/link/remote.h"
-#include "probe/sys/alloc.h"
+#include "probe/remote.h"
 #include "records/base/clock.h"
+#include "support/base/alloc.h"
 #include "tuner/pool/state.h"
 
 #include <stdlib.h>
 
-enum { LEAST_LOSSES = 3, MOST_CORES = 1 << 16, MOST_DEVICES = 1024 };
+enum { MIN_LOSSES = 3, MAX_CORES = 1 << 16, MAX_DEVICES = 1024 };
 
 static json_t *probe_request(const json_t *options)
 {
@@ -25,7 +25,7 @@ static clrec_status greet(const clr_pool *pool, clr_pool_host *host, const json_
 {
     host->cores = clr_json_int(hello, "cores", 1);
     host->memory_bytes = clr_json_int(hello, "memory_bytes", 0);
-    if (host->cores < 1 || host->cores > MOST_CORES || host->memory_bytes < 0)
+    if (host->cores < 1 || host->cores > MAX_CORES || host->memory_bytes < 0)
         return clr_fail(error, CLREC_DAMAGED, "%s: the worker's cores or memory make no sense",
                         clr_link_name(&host->link));
     host->state = host->devices ? CLR_HOST_UP : CLR_HOST_PROBING;
@@ -45,7 +45,7 @@ static clrec_status take_probe(clr_pool_host *host, const clr_message *message, 
         return CLREC_OK;
     json_t *devices = json_object_get(reply, "result");
     size_t count = json_array_size(devices);
-    if (count && count <= MOST_DEVICES) {
+    if (count && count <= MAX_DEVICES) {
         host->devices = json_incref(devices);
         host->state = CLR_HOST_UP;
     }
@@ -84,7 +84,7 @@ static void plan_retry(clr_pool_host *host)
         host->first_loss_ns = now_ns;
     host->retry_ns = now_ns + (CLR_NS_PER_S / 4 << (host->losses < 4 ? host->losses : 4));
     bool may_return = host->link.via && now_ns - host->first_loss_ns < host->link.timeout_ns;
-    host->state = ++host->losses < LEAST_LOSSES || may_return ? CLR_HOST_CLOSED : CLR_HOST_GONE;
+    host->state = ++host->losses < MIN_LOSSES || may_return ? CLR_HOST_CLOSED : CLR_HOST_GONE;
 }
 
 /* What its workers had in hand goes to others, and is nobody's fault. */
@@ -92,7 +92,7 @@ static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
 {
     clr_pool_host *host = &pool->hosts[index];
     plan_retry(host);
-    pool->last_mishap = *cause;
+    pool->last_worker_failure = *cause;
     char *warning =
         clr_must(clr_format("%s; %s", cause->message,
                             host->state == CLR_HOST_GONE ? "giving it up" : "connecting again"));
@@ -100,7 +100,7 @@ static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
     free(warning);
     for (size_t i = 0; i < pool->worker_count; i++)
         if (pool->workers[i].device->host == index)
-            clr_queue_return(pool, clr_staff_dismiss(pool, &pool->workers[i]));
+            clr_queue_return(pool, clr_workers_stop_one(pool, &pool->workers[i]));
     for (size_t i = 0; i < pool->case_count; i++)
         pool->cases[i].fillers[index] = 0;
     clr_link_cut(&host->link);

@@ -1,13 +1,13 @@
 #include "tuner/pool/job.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 
 clr_job *clr_job_create(const char *type, const clr_digest *program)
 {
     clr_job *job = clr_alloc(1, sizeof *job);
-    job->culprit = SIZE_MAX;
+    job->failed_item = SIZE_MAX;
     if (program)
         job->program = *program;
     job->request =

@@ -1,17 +1,17 @@
 /* One request for a worker (tuner/worker/protocol.h), and what came of it. */
-#ifndef CLR_POOL_JOB_H
-#define CLR_POOL_JOB_H
+#ifndef CLR_TUNER_POOL_JOB_H
+#define CLR_TUNER_POOL_JOB_H
 
+#include "manage/journal/trial.h"
 #include "records/base/json.h"
-#include "tuner/journal/trial.h"
 
-typedef struct clr_result {
+typedef struct clr_job_result {
     clr_outcome outcome;
     int64_t time_ns, spread_ns, launches, build_ns, limit_ns;
     const char *message;          /* never NULL */
     json_t *head;                 /* owns `message`; may have "fingerprint" or "samples" */
     const clr_identity *identity; /* of the device that ran it; the pool's */
-} clr_result;
+} clr_job_result;
 
 typedef struct clr_job {
     /* Set by the caller. */
@@ -20,25 +20,25 @@ typedef struct clr_job {
     clr_text payload;
     clr_digest payload_driver; /* a worker with another driver does not get the payload */
     bool needs_driver;         /* nor, with this, the job */
-    bool for_judge;
+    bool for_finals_worker;
     uint32_t worker; /* the worker to prefer, or 0; afterwards, the one that did it */
     void (*on_result)(struct clr_job *job, size_t item);
     void (*on_done)(struct clr_job *job); /* may destroy the job */
     void *context;
 
     /* Set by the pool. */
-    clr_result *results;
+    clr_job_result *results;
     size_t result_count;
     bool done;
     bool cancelled;
     clrec_error failure; /* why some items have no result; its status is CLREC_OK otherwise */
-    size_t culprit;      /* of a duel that failed: the item that was running, or SIZE_MAX */
+    size_t failed_item;  /* of a duel that failed: the item that was running, or SIZE_MAX */
     clr_text binary;
     json_t *launched;             /* the launches that the binary has code for; NULL for all */
     const clr_identity *identity; /* of the device that made the binary */
 
     struct clr_job *next;
-    unsigned mishaps;
+    unsigned worker_failures;
     int64_t build_ns;
 } clr_job;
 

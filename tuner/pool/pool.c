@@ -1,4 +1,4 @@
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/pool/state.h"
 
 #include <stdlib.h>
@@ -73,9 +73,9 @@ clrec_status clr_pool_open(const json_t *options, void (*warn)(const char *messa
 static void dismiss_all(clr_pool *pool)
 {
     clr_pool_cancel(pool, true);
-    clr_staff_clear(pool);
+    clr_workers_clear(pool);
     clr_cases_clear(pool);
-    clr_table_free(&pool->holders);
+    clr_digest_map_free(&pool->holders);
     pool->totals = (clr_pool_totals){0};
 }
 
@@ -105,9 +105,9 @@ void clr_pool_choose_model(clr_pool *pool, size_t model)
 {
     dismiss_all(pool);
     pool->model = model;
-    pool->workers = clr_alloc(CLR_MOST_WORKERS, sizeof *pool->workers);
+    pool->workers = clr_alloc(CLR_MAX_WORKERS, sizeof *pool->workers);
     pool->worker_count = 1;
-    pool->workers[0].is_judge = true;
+    pool->workers[0].is_finals_worker = true;
     for (size_t i = pool->device_count; i--;)
         if (pool->devices[i].model == model)
             pool->workers[0].device = &pool->devices[i];
@@ -152,11 +152,11 @@ const clr_pool_totals *clr_pool_totals_of(const clr_pool *pool)
 
 clrec_status clr_pool_step(clr_pool *pool, int limit_ms, clrec_error *error)
 {
-    clr_staff_start(pool);
+    clr_workers_start(pool);
     for (const clr_job *job = pool->queue; job; job = job->next)
-        if (!clr_staff_remains(pool, job->for_judge))
+        if (!clr_workers_remain(pool, job->for_finals_worker))
             return clr_fail(error, CLREC_FAILED, "no worker is left: %s",
-                            pool->last_mishap.message);
+                            pool->last_worker_failure.message);
     size_t open_jobs = pool->open_jobs;
     clr_queue_dispatch(pool);
     return clr_hosts_poll(pool, pool->open_jobs < open_jobs ? 0 : limit_ms, error);

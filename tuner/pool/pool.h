@@ -2,8 +2,8 @@
  * The coordinator's workers, on this machine and behind links. Jobs go in and results come out. The
  * pool replaces workers, opens lost links again, and decides whether a death is a variant's fault.
  */
-#ifndef CLR_POOL_POOL_H
-#define CLR_POOL_POOL_H
+#ifndef CLR_TUNER_POOL_POOL_H
+#define CLR_TUNER_POOL_POOL_H
 
 #include "records/op/env.h"
 #include "tuner/pool/job.h"
@@ -46,20 +46,22 @@ typedef struct clr_footprint {
 size_t clr_pool_capacity(const clr_pool *pool, const clr_footprint *footprint);
 
 /* Plans for at most `most` workers. They start together when the first job comes. */
-void clr_pool_staff(clr_pool *pool, const clr_footprint *footprint, size_t most);
+void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t most);
 size_t clr_pool_worker_count(const clr_pool *pool);
 
 /* Starts the judge now, where it would otherwise start with its first job. */
-void clr_pool_call_judge(clr_pool *pool);
+void clr_pool_start_finals_worker(clr_pool *pool);
 
 /* An operation at one shape. All of it must outlive the pool's use of it. */
 typedef struct clr_case_plan {
     clr_env *env;
     const clr_text *blobs;
-    const char *truth;    /* CLR_TRUTH_SPEC, CLR_TRUTH_BLIND or CLR_TRUTH_BARE */
-    const json_t *anchor; /* parameters of a variant whose results are expected, or NULL */
-    bool over_expect;     /* the anchor's results go before the spec's `expect` */
-    const json_t *mirror; /* {"case", "pairs"}: another case's inputs and results, or NULL */
+    const char *
+        reference_kind; /* CLR_EXPECTED_FROM_SPEC, CLR_EXPECTED_UNCHECKED or CLR_EXPECTED_NO_DATA */
+    const json_t
+        *reference_variant; /* parameters of a variant whose results are expected, or NULL */
+    bool over_expect;       /* the anchor's results go before the spec's `expect` */
+    const json_t *mirror;   /* {"case", "pairs"}: another case's inputs and results, or NULL */
 } clr_case_plan;
 
 /* Adds the case's needs to `footprint`, which may be NULL. */
@@ -67,16 +69,16 @@ CLR_CHECKED clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *
                                            clr_footprint *footprint, clrec_error *error);
 
 /* Has the judge upload the case's data before the finals, if it is idle and the data is there. */
-void clr_pool_brief_judge(clr_pool *pool, int case_id);
+void clr_pool_preload_finals_worker(clr_pool *pool, int case_id);
 
 /* Tells the workers what to race against, and under which time a binary is wanted. */
-void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double bar_ns);
+void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double cutoff_ns);
 
 /* The job stays the caller's, who must not touch it until it is done. */
 void clr_pool_submit(clr_pool *pool, clr_job *job);
 
 /* Whether another job would keep a worker from standing idle. */
-bool clr_pool_is_hungry(const clr_pool *pool);
+bool clr_pool_wants_jobs(const clr_pool *pool);
 size_t clr_pool_open_jobs(const clr_pool *pool);
 
 /* Waits up to `limit_ms` and makes the callbacks. Fails only when no worker can be had any more. */

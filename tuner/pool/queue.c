@@ -1,15 +1,15 @@
 /* Which job goes to which worker. */
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
+#include "support/base/alloc.h"
 #include "tuner/pool/state.h"
 
 /* A program that some worker keeps is tried there, so that it is not built again. */
 static void find_holder(const clr_pool *pool, clr_job *job)
 {
-    if (!job->for_judge && job->program.hex[0] && !clr_worker_by_number(pool, job->worker))
-        job->worker = (uint32_t)clr_table_get(&pool->holders, &job->program);
+    if (!job->for_finals_worker && job->program.hex[0] && !clr_worker_by_number(pool, job->worker))
+        job->worker = (uint32_t)clr_digest_map_get(&pool->holders, &job->program);
     const clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
-    if (holder && holder->is_judge != job->for_judge)
+    if (holder && holder->is_finals_worker != job->for_finals_worker)
         job->worker = 0;
 }
 
@@ -55,8 +55,8 @@ static void send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
         json_array_append(items, json_array_get(json_object_get(job->request, "items"), i));
     }
     json_object_set_new(head, "items", items);
-    if (clr_json_flag(head, "keep") && !worker->is_judge)
-        clr_table_put(&pool->holders, &job->program, worker->number);
+    if (clr_json_flag(head, "keep") && !worker->is_finals_worker)
+        clr_digest_map_put(&pool->holders, &job->program, worker->number);
     bool usable = clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key);
     clr_worker_post(pool, worker, head, usable ? &job->payload : NULL);
     worker->job = job;
@@ -72,7 +72,7 @@ static bool is_free(const clr_pool_worker *worker)
 
 static bool suits(const clr_pool_worker *worker, const clr_job *job)
 {
-    return worker->is_judge == job->for_judge &&
+    return worker->is_finals_worker == job->for_finals_worker &&
            (!job->needs_driver ||
             clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key));
 }
@@ -89,16 +89,17 @@ static clr_pool_worker *worker_for(clr_pool *pool, clr_job *job)
         return is_free(holder) ? holder : NULL;
     /* After a mishap, a worker that has run nothing can show whose fault it was. */
     clr_pool_worker *found = NULL;
-    for (size_t i = 0; i < pool->worker_count && !(found && !(job->mishaps && found->seasoned));
+    for (size_t i = 0;
+         i < pool->worker_count && !(found && !(job->worker_failures && found->has_run_variant));
          i++)
         if (is_free(&pool->workers[i]) && suits(&pool->workers[i], job))
             found = &pool->workers[i];
-    if (found && job->mishaps && found->seasoned) {
+    if (found && job->worker_failures && found->has_run_variant) {
         bool fresh_on_its_way = false;
         for (size_t i = 1; i < pool->worker_count; i++)
             fresh_on_its_way |= pool->workers[i].number && !pool->workers[i].ready;
         if (!fresh_on_its_way)
-            clr_staff_dismiss(pool, found);
+            clr_workers_stop_one(pool, found);
         return NULL;
     }
     return found;
@@ -143,13 +144,13 @@ void clr_pool_cancel(clr_pool *pool, bool everything)
         const clr_job *job = worker->job;
         bool has_results = job && job->result_count == clr_job_item_count(job);
         if (job ? everything || !has_results : i && !worker->ready)
-            clr_queue_return(pool, clr_staff_dismiss(pool, worker));
+            clr_queue_return(pool, clr_workers_stop_one(pool, worker));
     }
     clr_job *jobs = pool->queue;
     pool->queue = NULL;
     for (clr_job *job; (job = jobs);) {
         jobs = job->next;
-        if (job->for_judge && !everything) {
+        if (job->for_finals_worker && !everything) {
             clr_queue_return(pool, job);
             continue;
         }

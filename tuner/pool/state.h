@@ -1,10 +1,10 @@
 /* The inside of a pool, shared by its files. */
-#ifndef CLR_POOL_STATE_H
-#define CLR_POOL_STATE_H
+#ifndef CLR_TUNER_POOL_STATE_H
+#define CLR_TUNER_POOL_STATE_H
 
-#include "probe/link/link.h"
+#include "support/link/link.h"
+#include "tuner/pool/digest_map.h"
 #include "tuner/pool/pool.h"
-#include "tuner/pool/table.h"
 
 typedef enum clr_host_state {
     CLR_HOST_CLOSED, /* to be opened at retry_ns */
@@ -34,12 +34,12 @@ typedef struct clr_pool_device {
 
 typedef struct clr_pool_worker {
     const clr_pool_device *device;
-    bool is_judge;
-    bool wanted;      /* it should be running */
-    uint32_t number;  /* 0 while it is not */
-    bool ready;       /* it has its context */
-    bool seasoned;    /* it has run some variant */
-    unsigned mishaps; /* in a row, with no variant to blame */
+    bool is_finals_worker;
+    bool wanted;              /* it should be running */
+    uint32_t number;          /* 0 while it is not */
+    bool ready;               /* it has its context */
+    bool has_run_variant;     /* it has run some variant */
+    unsigned worker_failures; /* in a row, with no variant to blame */
     clr_job *job;
     size_t first_item; /* of the job, as it was sent */
     int64_t job_began_ns;
@@ -60,7 +60,7 @@ typedef struct clr_pool_case {
 } clr_pool_case;
 
 /* A worker's number is a serial number above its index. */
-enum { CLR_WORKER_INDEX_BITS = 12, CLR_MOST_WORKERS = 1 << CLR_WORKER_INDEX_BITS };
+enum { CLR_WORKER_INDEX_BITS = 12, CLR_MAX_WORKERS = 1 << CLR_WORKER_INDEX_BITS };
 
 struct clr_pool {
     const json_t *options;
@@ -80,9 +80,9 @@ struct clr_pool {
 
     clr_job *queue;
     size_t open_jobs;
-    clr_table holders; /* program to the number of the worker that keeps it */
+    clr_digest_map holders; /* program to the number of the worker that keeps it */
     clr_pool_totals totals;
-    clrec_error last_mishap;
+    clrec_error last_worker_failure;
 };
 
 /* hosts.c */
@@ -92,12 +92,12 @@ CLR_CHECKED clrec_status clr_hosts_poll(clr_pool *pool, int limit_ms, clrec_erro
 clr_pool_worker *clr_worker_by_number(const clr_pool *pool, uint32_t number);
 void clr_worker_post(clr_pool *pool, const clr_pool_worker *worker, json_t *head,
                      const clr_text *payload);
-void clr_staff_start(clr_pool *pool);
+void clr_workers_start(clr_pool *pool);
 /* Returns the job that the worker had, if any. It will be started again. */
-clr_job *clr_staff_dismiss(clr_pool *pool, clr_pool_worker *worker);
-void clr_staff_clear(clr_pool *pool);
+clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
+void clr_workers_clear(clr_pool *pool);
 /* Whether any worker, or the judge, is running or can yet be started. */
-bool clr_staff_remains(const clr_pool *pool, bool judge);
+bool clr_workers_remain(const clr_pool *pool, bool finals_worker);
 
 /* cases.c */
 void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id);

@@ -1,7 +1,7 @@
 #include "tuner/replay/replay.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
+#include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,10 +9,10 @@
 enum { RECENT_PROPOSALS = 256 };
 
 typedef struct replay {
-    const clr_table *table;
+    const clr_time_table *table;
     clr_search *search;
     uint32_t *point;
-    const clr_table_row **asked, *best;
+    const clr_time_table_row **asked, *best;
     size_t asked_count, told_count, failed;
     json_t *gains;
     int64_t *costs_ns; /* of each proposal, with the telling since the one before */
@@ -33,7 +33,7 @@ static json_t *time_json(double time_ns)
     return whole ? json_integer(llround(time_ns)) : json_real(time_ns);
 }
 
-static clrec_status give_hints(replay *self, const clr_table *warm, uint32_t source,
+static clrec_status give_hints(replay *self, const clr_time_table *warm, uint32_t source,
                                clrec_error *error)
 {
     size_t shared = 0;
@@ -59,13 +59,13 @@ static bool ask(replay *self)
     int64_t now_ns = cpu_ns();
     self->costs_ns[self->asked_count] = now_ns - self->last_cpu_ns;
     self->last_cpu_ns = now_ns;
-    self->asked[self->asked_count++] = clr_table_find(self->table, self->point);
+    self->asked[self->asked_count++] = clr_time_table_find(self->table, self->point);
     return true;
 }
 
 static void tell(replay *self)
 {
-    const clr_table_row *row = self->asked[self->told_count++];
+    const clr_time_table_row *row = self->asked[self->told_count++];
     clr_search_tell(self->search, row->point, row->time_ns);
     if (row->time_ns < 0) {
         self->failed++;
@@ -110,7 +110,7 @@ static json_t *costs_json(const replay *self)
 
 static json_t *result_json(const replay *self, bool timed)
 {
-    const clr_table *table = self->table;
+    const clr_time_table *table = self->table;
     double optimum_ns = INFINITY;
     for (size_t i = 0; i < table->row_count; i++)
         if (table->rows[i].time_ns >= 0)
@@ -127,8 +127,8 @@ static json_t *result_json(const replay *self, bool timed)
                      "choosing", timed ? costs_json(self) : NULL);
 }
 
-clrec_status clr_replay(const clr_table *table, const clr_replay_options *options, json_t **result,
-                        clrec_error *error)
+clrec_status clr_replay(const clr_time_table *table, const clr_replay_options *options,
+                        json_t **result, clrec_error *error)
 {
     replay self = {.table = table};
     CLR_TRY(clr_search_create(&table->domain, &options->search, &self.search, error));

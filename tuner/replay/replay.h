@@ -1,20 +1,20 @@
 /* A search over a table. The strategy learns a row's time only by asking for it. */
-#ifndef CLR_REPLAY_REPLAY_H
-#define CLR_REPLAY_REPLAY_H
+#ifndef CLR_TUNER_REPLAY_REPLAY_H
+#define CLR_TUNER_REPLAY_REPLAY_H
 
 #include "tuner/replay/table.h"
 #include "tuner/search/search.h"
 
 typedef struct clr_replay_options {
-    clr_search_options search; /* `parallel` points are asked for before any time is told */
-    bool rolling;              /* ask again after each result, not after a whole batch */
-    bool timed;                /* report what choosing cost */
-    const clr_table *warm;     /* other devices' tables, as hints */
+    clr_search_options search;  /* `parallel` points are asked for before any time is told */
+    bool rolling;               /* ask again after each result, not after a whole batch */
+    bool timed;                 /* report what choosing cost */
+    const clr_time_table *warm; /* other devices' tables, as hints */
     size_t warm_count;
 } clr_replay_options;
 
 /* A new object, as `cltuner replay` prints it. Its "best" is null if nothing worked. */
-CLR_CHECKED clrec_status clr_replay(const clr_table *table, const clr_replay_options *options,
+CLR_CHECKED clrec_status clr_replay(const clr_time_table *table, const clr_replay_options *options,
                                     json_t **result, clrec_error *error);
 
 #endif

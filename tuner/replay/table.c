@@ -1,40 +1,41 @@
 /* A table's rows as a domain. */
 #include "tuner/replay/table.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static int compare_points(const void *left, const void *right)
 {
-    const clr_table_row *a = left, *b = right;
+    const clr_time_table_row *a = left, *b = right;
     for (size_t axis = 0; axis < a->axis_count; axis++)
         if (a->point[axis] != b->point[axis])
             return a->point[axis] < b->point[axis] ? -1 : 1;
     return 0;
 }
 
-const clr_table_row *clr_table_find(const clr_table *table, const uint32_t *point)
+const clr_time_table_row *clr_time_table_find(const clr_time_table *table, const uint32_t *point)
 {
-    clr_table_row wanted = {.point = (uint32_t *)point, .axis_count = table->domain.axis_count};
+    clr_time_table_row wanted = {.point = (uint32_t *)point,
+                                 .axis_count = table->domain.axis_count};
     return bsearch(&wanted, table->rows, table->row_count, sizeof wanted, compare_points);
 }
 
 static bool contains(void *context, const uint32_t *point)
 {
-    return clr_table_find(context, point) != NULL;
+    return clr_time_table_find(context, point) != NULL;
 }
 
 static void at(void *context, uint64_t index, uint32_t *point)
 {
-    const clr_table *table = context;
+    const clr_time_table *table = context;
     memcpy(point, table->rows[index].point, table->domain.axis_count * sizeof *point);
 }
 
 static bool sample(void *context, clr_random *random, uint32_t *point)
 {
-    const clr_table *table = context;
+    const clr_time_table *table = context;
     at(context, clr_random_below(random, table->row_count), point);
     return true;
 }
@@ -55,7 +56,7 @@ static int compare_values(const void *left, const void *right)
     return a_is_number == b_is_number ? (x > y) - (x < y) : b_is_number - a_is_number;
 }
 
-static void sort_axis(clr_table *table, clr_axis *axis, size_t index)
+static void sort_axis(clr_time_table *table, clr_axis *axis, size_t index)
 {
     numbered_value *order = clr_alloc(axis->count, sizeof *order);
     for (uint32_t i = 0; i < axis->count; i++)
@@ -74,11 +75,11 @@ static void sort_axis(clr_table *table, clr_axis *axis, size_t index)
     free(order);
 }
 
-static void drop_repeats(clr_table *table)
+static void drop_repeats(clr_time_table *table)
 {
     size_t kept = 1;
     for (size_t i = 1; i < table->row_count; i++) {
-        clr_table_row *last = &table->rows[kept - 1], *row = &table->rows[i];
+        clr_time_table_row *last = &table->rows[kept - 1], *row = &table->rows[i];
         if (compare_points(last, row))
             table->rows[kept++] = *row;
         else if (row->time_ns >= 0 && (last->time_ns < 0 || row->time_ns < last->time_ns))
@@ -88,7 +89,7 @@ static void drop_repeats(clr_table *table)
     table->row_count = kept;
 }
 
-void clr_table_index(clr_table *table, clr_axis *axes, size_t axis_count)
+void clr_time_table_index(clr_time_table *table, clr_axis *axes, size_t axis_count)
 {
     double total = 1;
     for (size_t axis = 0; axis < axis_count; axis++) {
@@ -108,9 +109,9 @@ void clr_table_index(clr_table *table, clr_axis *axes, size_t axis_count)
                                  .sample = sample};
 }
 
-void clr_table_clear(clr_table *table)
+void clr_time_table_clear(clr_time_table *table)
 {
     free(table->rows);
     clr_arena_free(&table->arena);
-    *table = (clr_table){0};
+    *table = (clr_time_table){0};
 }

@@ -1,34 +1,35 @@
 /* A table of recorded times: a column for each parameter, then time_ms. */
-#ifndef CLR_REPLAY_TABLE_H
-#define CLR_REPLAY_TABLE_H
+#ifndef CLR_TUNER_REPLAY_TABLE_H
+#define CLR_TUNER_REPLAY_TABLE_H
 
 #include "tuner/space/domain.h"
 
-typedef struct clr_table_row {
+typedef struct clr_time_table_row {
     uint32_t *point;
     size_t axis_count;
     double time_ns; /* CLR_SEARCH_FAILED for a failure */
-} clr_table_row;
+} clr_time_table_row;
 
 /* Values and rows are sorted, so their order in the file does not count. It must not be moved. */
-typedef struct clr_table {
+typedef struct clr_time_table {
     clr_domain domain; /* a point is valid if it has a row */
-    clr_table_row *rows;
+    clr_time_table_row *rows;
     size_t row_count;
     size_t repeated; /* rows left out because a faster one has the same parameters */
     clr_arena arena;
-} clr_table;
+} clr_time_table;
 
 /* Clear the table afterwards, even if these fail. */
-CLR_CHECKED clrec_status clr_table_read(const char *path, clr_table *table, clrec_error *error);
-CLR_CHECKED clrec_status clr_table_parse(const char *bytes, size_t size, clr_table *table,
-                                         clrec_error *error);
-void clr_table_clear(clr_table *table);
+CLR_CHECKED clrec_status clr_time_table_read(const char *path, clr_time_table *table,
+                                             clrec_error *error);
+CLR_CHECKED clrec_status clr_time_table_parse(const char *bytes, size_t size, clr_time_table *table,
+                                              clrec_error *error);
+void clr_time_table_clear(clr_time_table *table);
 
 /* Sorts the axes' values and the rows, drops repeats and completes the domain. */
-void clr_table_index(clr_table *table, clr_axis *axes, size_t axis_count);
+void clr_time_table_index(clr_time_table *table, clr_axis *axes, size_t axis_count);
 
 /* NULL if the point has no row. */
-const clr_table_row *clr_table_find(const clr_table *table, const uint32_t *point);
+const clr_time_table_row *clr_time_table_find(const clr_time_table *table, const uint32_t *point);
 
 #endif

@@ -1,7 +1,7 @@
 /* From CSV to a table. */
-#include "probe/sys/alloc.h"
 #include "records/base/file.h"
-#include "tuner/replay/csv.h"
+#include "support/base/alloc.h"
+#include "support/text/csv.h"
 #include "tuner/replay/table.h"
 #include "tuner/search/search.h"
 
@@ -12,7 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_TITLE_ROWS = 50, MOST_BYTES = 1 << 30 };
+enum { MAX_TITLE_ROWS = 50, MAX_BYTES = 1 << 30 };
 
 /* In order of preference. Case and everything but letters are ignored: "Time (ms)" will do. */
 static const struct {
@@ -30,7 +30,7 @@ typedef struct column {
 } column;
 
 typedef struct reader {
-    clr_table *table;
+    clr_time_table *table;
     clr_csv csv;
     size_t first_column, axis_count; /* the times follow the axes */
     size_t header_width;
@@ -79,7 +79,7 @@ static clrec_status find_header(reader *self, const clr_text *text, clrec_error 
     for (const char *separator = ",;\t|"; *separator; separator++) {
         clr_csv_clear(&self->csv);
         self->csv = (clr_csv){.at = start, .end = start + text->size, .separator = *separator};
-        for (int row = 0; row < MOST_TITLE_ROWS; row++)
+        for (int row = 0; row < MAX_TITLE_ROWS; row++)
             if (clr_csv_next(&self->csv, error) == CLREC_OK && find_time_column(self))
                 return CLREC_OK;
     }
@@ -179,14 +179,14 @@ static clrec_status read_time(const reader *self, double *time_ns, clrec_error *
 static clrec_status add_row(reader *self, clrec_error *error)
 {
     const clr_csv *csv = &self->csv;
-    clr_table *table = self->table;
+    clr_time_table *table = self->table;
     if (has_letters(time_field(self, csv), self->time_name))
         return CLREC_OK; /* the header again, as when files are joined */
     if (csv->written_count < self->first_column + self->axis_count ||
         csv->field_count > self->header_width)
         return clr_fail(error, CLREC_BAD_INPUT, "line %zu has %zu fields, but the header has %zu",
                         csv->line, csv->written_count, self->header_width);
-    clr_table_row row = {.axis_count = self->axis_count};
+    clr_time_table_row row = {.axis_count = self->axis_count};
     CLR_TRY(read_time(self, &row.time_ns, error));
     row.point = clr_must(clr_arena_alloc(&table->arena, self->axis_count + 1, sizeof *row.point));
     for (size_t axis = 0; axis < self->axis_count; axis++)
@@ -214,13 +214,14 @@ static clrec_status read_table(reader *self, const clr_text *text, clrec_error *
     if (!self->axis_count && self->header_width > 1 && self->table->row_count > 1)
         return clr_fail(error, CLREC_BAD_INPUT,
                         "no column comes before the times; move the parameters' columns there");
-    clr_table_index(self->table, self->axes, self->axis_count);
+    clr_time_table_index(self->table, self->axes, self->axis_count);
     return CLREC_OK;
 }
 
-clrec_status clr_table_parse(const char *bytes, size_t size, clr_table *table, clrec_error *error)
+clrec_status clr_time_table_parse(const char *bytes, size_t size, clr_time_table *table,
+                                  clrec_error *error)
 {
-    *table = (clr_table){0};
+    *table = (clr_time_table){0};
     reader self = {.table = table};
     clr_text text = {0};
     clr_csv_decode(bytes, size, &text);
@@ -235,14 +236,15 @@ clrec_status clr_table_parse(const char *bytes, size_t size, clr_table *table, c
     return status;
 }
 
-clrec_status clr_table_read(const char *path, clr_table *table, clrec_error *error)
+clrec_status clr_time_table_read(const char *path, clr_time_table *table, clrec_error *error)
 {
-    *table = (clr_table){0};
+    *table = (clr_time_table){0};
     clr_text bytes = {0};
     clrec_status status = CLREC_OK;
-    if (clr_file_read(path, MOST_BYTES, &bytes, error) != CLREC_OK) {
+    if (clr_file_read(path, MAX_BYTES, &bytes, error) != CLREC_OK) {
         status = error->status = CLREC_BAD_INPUT;
-    } else if (clr_table_parse(clr_text_string(&bytes), bytes.size, table, error) != CLREC_OK) {
+    } else if (clr_time_table_parse(clr_text_string(&bytes), bytes.size, table, error) !=
+               CLREC_OK) {
         status = error->status;
         clr_error_prefix(error, "%s", path);
     }

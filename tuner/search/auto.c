@@ -4,16 +4,16 @@
 #include <math.h>
 
 /* Without a budget: about what the model would try before it saw that gains had dried up. */
-enum { LEAST_AFFORDABLE = 100, AFFORDABLE_PER_BUILDER = 25, MOST_AFFORDABLE = 400 };
+enum { MIN_AFFORDABLE = 100, AFFORDABLE_PER_BUILDER = 25, MAX_AFFORDABLE = 400 };
 
-const clr_strategy *clr_strategy_auto(const clr_ledger *ledger)
+const clr_strategy *clr_strategy_auto(const clr_visited_set *visited)
 {
-    const clr_search_options *options = &ledger->options;
+    const clr_search_options *options = &visited->options;
     double affordable = (double)options->budget;
     if (!options->budget) {
         affordable = (double)options->parallel * AFFORDABLE_PER_BUILDER;
-        affordable = fmin(fmax(affordable, LEAST_AFFORDABLE), MOST_AFFORDABLE);
+        affordable = fmin(fmax(affordable, MIN_AFFORDABLE), MAX_AFFORDABLE);
     }
-    bool fits = ledger->domain->valid / options->shard_count <= affordable;
+    bool fits = visited->domain->valid / options->shard_count <= affordable;
     return fits ? &clr_strategy_exhaustive : &clr_strategy_model;
 }

@@ -2,7 +2,7 @@
  * Every point: first the winners on other shapes and devices, then the rest in random order. A run
  * that is cut short has then seen a fair sample, and an early good time makes racing cheap.
  */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/search/shuffle.h"
 #include "tuner/search/strategy.h"
 
@@ -16,10 +16,10 @@ typedef struct exhaustive {
     size_t asked;
 } exhaustive;
 
-static void *create(const clr_ledger *ledger, clr_hints *hints)
+static void *create(const clr_visited_set *visited, clr_hints *hints)
 {
     exhaustive *self = clr_alloc(1, sizeof *self);
-    clr_shuffle_init(&self->shuffle, ledger);
+    clr_shuffle_init(&self->shuffle, visited);
     self->hints = hints;
     return self;
 }
@@ -27,7 +27,7 @@ static void *create(const clr_ledger *ledger, clr_hints *hints)
 static bool next(void *state, uint32_t *point)
 {
     exhaustive *self = state;
-    if (self->asked++ < HINTS_FIRST && clr_hints_next(self->hints, self->shuffle.ledger, point))
+    if (self->asked++ < HINTS_FIRST && clr_hints_next(self->hints, self->shuffle.visited, point))
         return true;
     return clr_shuffle_next(&self->shuffle, point);
 }

@@ -1,22 +1,22 @@
 /* Times from other shapes and devices. */
-#ifndef CLR_SEARCH_HINTS_H
-#define CLR_SEARCH_HINTS_H
+#ifndef CLR_TUNER_SEARCH_HINTS_H
+#define CLR_TUNER_SEARCH_HINTS_H
 
-#include "tuner/search/ledger.h"
 #include "tuner/search/results.h"
+#include "tuner/search/visited_set.h"
 
-enum { CLR_MOST_SOURCES = 32 }; /* later ones are ignored */
+enum { CLR_MAX_SOURCES = 32 }; /* later ones are ignored */
 
 /* A zeroed struct is empty. */
 typedef struct clr_hints {
-    clr_results sources[CLR_MOST_SOURCES];
-    size_t cursors[CLR_MOST_SOURCES];
+    clr_timed_points sources[CLR_MAX_SOURCES];
+    size_t cursors[CLR_MAX_SOURCES];
     size_t turn;
 } clr_hints;
 
 void clr_hints_clear(clr_hints *hints);
 
 /* The fastest point that may be tried here, from each source in turn. False when none is left. */
-bool clr_hints_next(clr_hints *hints, const clr_ledger *ledger, uint32_t *point);
+bool clr_hints_next(clr_hints *hints, const clr_visited_set *visited, uint32_t *point);
 
 #endif

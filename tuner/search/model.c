@@ -1,5 +1,5 @@
 /* After a few hinted or random points, the one that a model of the times expects to gain most. */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/search/model/breed.h"
 #include "tuner/search/model/surrogate.h"
 #include "tuner/search/shuffle.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_POINTS = 10, HINTED_POINTS = 5, LEAST_RESULTS = 5 };
+enum { FIRST_POINTS = 10, HINTED_POINTS = 5, MIN_RESULTS = 5 };
 enum { DRAWS_PER_FIRST_POINT = 6, VALUES_PER_SCORE = 8 };
 
 typedef struct model {
@@ -21,17 +21,17 @@ typedef struct model {
     bool any_worked;
 } model;
 
-static void *create(const clr_ledger *ledger, clr_hints *hints)
+static void *create(const clr_visited_set *visited, clr_hints *hints)
 {
     model *self = clr_alloc(1, sizeof *self);
     self->hints = hints;
-    clr_shuffle_init(&self->shuffle, ledger);
-    clr_surrogate_init(&self->surrogate, ledger->domain, ledger->options.parallel);
-    self->breeder = (clr_breeder){.ledger = ledger,
+    clr_shuffle_init(&self->shuffle, visited);
+    clr_surrogate_init(&self->surrogate, visited->domain, visited->options.parallel);
+    self->breeder = (clr_breeder){.visited = visited,
                                   .features = &self->surrogate.features,
                                   .results = &self->surrogate.results,
                                   .shortlist = clr_shortlist_create(&self->surrogate.forecast),
-                                  .random = {clr_mix(~ledger->options.seed)}};
+                                  .random = {clr_mix(~visited->options.seed)}};
     return self;
 }
 
@@ -53,12 +53,12 @@ static size_t broods_per_proposal(size_t rows)
 static void renew_shortlist(model *self, uint32_t *point)
 {
     clr_breeder *breeder = &self->breeder;
-    const clr_ledger *ledger = breeder->ledger;
+    const clr_visited_set *visited = breeder->visited;
     bool rebuilt = clr_surrogate_update(&self->surrogate);
     clr_shortlist_update(breeder->shortlist, rebuilt);
-    for (size_t i = 0; i < HINTED_POINTS && clr_hints_next(self->hints, ledger, point); i++)
+    for (size_t i = 0; i < HINTED_POINTS && clr_hints_next(self->hints, visited, point); i++)
         clr_shortlist_offer(breeder->shortlist, point);
-    clr_shortlist_settle(breeder->shortlist);
+    clr_shortlist_flush(breeder->shortlist);
     size_t broods = broods_per_proposal(self->surrogate.process.rows) *
                     (rebuilt && self->surrogate.stride == 1 ? 3 : 1);
     while (broods--)
@@ -76,12 +76,12 @@ static bool most_promising(model *self, uint32_t *point)
     self->picks_left--;
     if (!clr_shortlist_best(breeder->shortlist, &best, 1))
         return false;
-    memcpy(point, best, breeder->ledger->domain->axis_count * sizeof *point);
+    memcpy(point, best, breeder->visited->domain->axis_count * sizeof *point);
     return true;
 }
 
 /* How many values the point has in common with the results, summed over them. */
-static double overlap(const clr_results *results, const uint32_t *point, size_t axis_count)
+static double overlap(const clr_timed_points *results, const uint32_t *point, size_t axis_count)
 {
     size_t shared = 0;
     for (size_t i = 0; i < results->count; i++)
@@ -93,14 +93,14 @@ static double overlap(const clr_results *results, const uint32_t *point, size_t 
 /* Of a few random points, the one that the prior likes and that brings the most new values. */
 static bool first_point(model *self, uint32_t *point)
 {
-    const clr_ledger *ledger = self->breeder.ledger;
-    const clr_domain *domain = ledger->domain;
+    const clr_visited_set *visited = self->breeder.visited;
+    const clr_domain *domain = visited->domain;
     const clr_surrogate *known = &self->surrogate;
     uint32_t *drawn = clr_alloc(domain->axis_count, sizeof *drawn);
     double least = INFINITY;
     for (int draw = 0; draw < DRAWS_PER_FIRST_POINT; draw++) {
         if (!domain->sample(domain->context, &self->breeder.random, drawn) ||
-            !clr_ledger_is_open(ledger, drawn))
+            !clr_visited_set_is_open(visited, drawn))
             continue;
         double cost = VALUES_PER_SCORE * clr_prior_score(&known->prior, drawn) +
                       overlap(&known->results, drawn, domain->axis_count) +
@@ -117,14 +117,14 @@ static bool first_point(model *self, uint32_t *point)
 static bool next(void *state, uint32_t *point)
 {
     model *self = state;
-    const clr_ledger *ledger = self->breeder.ledger;
+    const clr_visited_set *visited = self->breeder.visited;
     if (!self->asked)
         clr_prior_init(&self->surrogate.prior, &self->surrogate.features, self->hints);
-    if (self->asked++ < HINTED_POINTS && clr_hints_next(self->hints, ledger, point))
+    if (self->asked++ < HINTED_POINTS && clr_hints_next(self->hints, visited, point))
         return true;
-    if (ledger->known < FIRST_POINTS)
+    if (visited->known < FIRST_POINTS)
         return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
-    bool informed = self->any_worked && self->surrogate.finished >= LEAST_RESULTS;
+    bool informed = self->any_worked && self->surrogate.finished >= MIN_RESULTS;
     return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
 }
 

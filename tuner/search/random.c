@@ -1,15 +1,15 @@
 /* Points without repeats, in an order that no result, hint or interruption changes. */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/search/shuffle.h"
 #include "tuner/search/strategy.h"
 
 #include <stdlib.h>
 
-static void *create(const clr_ledger *ledger, clr_hints *hints)
+static void *create(const clr_visited_set *visited, clr_hints *hints)
 {
     (void)hints;
     clr_shuffle *shuffle = clr_alloc(1, sizeof *shuffle);
-    clr_shuffle_init(shuffle, ledger);
+    clr_shuffle_init(shuffle, visited);
     return shuffle;
 }
 

@@ -1,31 +1,31 @@
 /* Timed points in bounded memory: all of the fastest, and a sample of the rest. */
-#ifndef CLR_SEARCH_RESULTS_H
-#define CLR_SEARCH_RESULTS_H
+#ifndef CLR_TUNER_SEARCH_RESULTS_H
+#define CLR_TUNER_SEARCH_RESULTS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct clr_result {
+typedef struct clr_timed_point {
     double time_ns; /* infinite for a failure */
     uint64_t key;
     uint32_t *point;
-} clr_result;
+} clr_timed_point;
 
 /* A zeroed struct is empty. */
-typedef struct clr_results {
-    clr_result *items;
+typedef struct clr_timed_points {
+    clr_timed_point *items;
     size_t count;
     size_t sorted; /* so many of the first items are in order */
-} clr_results;
+} clr_timed_points;
 
-void clr_results_add(clr_results *results, const uint32_t *point, size_t axis_count,
-                     double time_ns);
+void clr_timed_points_add(clr_timed_points *results, const uint32_t *point, size_t axis_count,
+                          double time_ns);
 
-void clr_results_remove(clr_results *results, size_t index);
+void clr_timed_points_remove(clr_timed_points *results, size_t index);
 
 /* Fastest first. Cheap if few were added since the last time. */
-void clr_results_sort(clr_results *results);
-void clr_results_clear(clr_results *results);
+void clr_timed_points_sort(clr_timed_points *results);
+void clr_timed_points_clear(clr_timed_points *results);
 
 /* Of `count` sorted items, number `i` of `kept`: the first half whole, then evenly spaced. */
 size_t clr_thinned_index(size_t i, size_t kept, size_t count);

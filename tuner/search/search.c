@@ -1,7 +1,7 @@
 /* What all strategies share: the budget, pending points, and when to stop. */
 #include "tuner/search/search.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/search/strategy.h"
 
 #include <math.h>
@@ -15,13 +15,13 @@ static const clr_strategy *const strategies[] = {
 };
 
 /* Rejected points cost no budget, so something else must end a search that finds only those. */
-enum { MOST_REJECTED_IN_A_ROW = 10000, FEW_ENOUGH_TO_FINISH = 100000 };
+enum { MAX_REJECTED_IN_A_ROW = 10000, FEW_ENOUGH_TO_FINISH = 100000 };
 
 /* A gain is a time under this share of the time at the last gain. */
 #define GAIN 0.99
 
 struct clr_search {
-    clr_ledger ledger;
+    clr_visited_set visited;
     clr_hints hints;
     const clr_strategy *strategy;
     void *state;
@@ -54,9 +54,9 @@ clrec_status clr_search_create(const clr_domain *domain, const clr_search_option
                         options->shard_index, options->shard_count);
 
     clr_search *self = clr_alloc(1, sizeof *self);
-    clr_ledger_init(&self->ledger, domain, options);
-    self->strategy = strategy ? strategy : clr_strategy_auto(&self->ledger);
-    self->state = self->strategy->create(&self->ledger, &self->hints);
+    clr_visited_set_init(&self->visited, domain, options);
+    self->strategy = strategy ? strategy : clr_strategy_auto(&self->visited);
+    self->state = self->strategy->create(&self->visited, &self->hints);
     self->time_at_gain_ns = INFINITY;
     *search = self;
     return CLREC_OK;
@@ -68,7 +68,7 @@ void clr_search_destroy(clr_search *search)
         return;
     search->strategy->destroy(search->state);
     clr_hints_clear(&search->hints);
-    clr_ledger_clear(&search->ledger);
+    clr_visited_set_clear(&search->visited);
     free(search);
 }
 
@@ -79,21 +79,21 @@ const char *clr_search_strategy(const clr_search *search)
 
 static bool budget_spent(const clr_search *search)
 {
-    uint64_t budget = search->ledger.options.budget;
+    uint64_t budget = search->visited.options.budget;
     return budget && search->trials + search->pending >= budget;
 }
 
 static bool ends_by_itself(const clr_search *search)
 {
-    const clr_search_options *options = &search->ledger.options;
+    const clr_search_options *options = &search->visited.options;
     return search->strategy->converges && !options->budget && !options->time_limited;
 }
 
 /* Waits longer in more dimensions, after a long climb, and while nothing has worked at all. */
 static bool gains_dried_up(const clr_search *search)
 {
-    const clr_domain *domain = search->ledger.domain;
-    uint64_t patience = 40 + (uint64_t)search->ledger.options.parallel;
+    const clr_domain *domain = search->visited.domain;
+    uint64_t patience = 40 + (uint64_t)search->visited.options.parallel;
     for (size_t axis = 0; axis < domain->axis_count; axis++)
         patience += domain->axes[axis].count > 1 ? 6 : 0;
     if (patience < search->trials_at_gain / 2)
@@ -106,19 +106,19 @@ static bool gains_dried_up(const clr_search *search)
 /* Why nothing more can be handed out, unless a pending point changes things. */
 static const char *obstacle(const clr_search *search)
 {
-    double unknown = search->ledger.domain->valid - (double)search->ledger.known;
+    double unknown = search->visited.domain->valid - (double)search->visited.known;
     if (search->ran_out || unknown <= 0)
         return "exhausted";
     if (budget_spent(search))
         return "budget";
-    if (search->rejected_in_a_row >= MOST_REJECTED_IN_A_ROW && unknown > FEW_ENOUGH_TO_FINISH)
+    if (search->rejected_in_a_row >= MAX_REJECTED_IN_A_ROW && unknown > FEW_ENOUGH_TO_FINISH)
         return "rejected";
     return ends_by_itself(search) && gains_dried_up(search) ? "converged" : NULL;
 }
 
 static void start(clr_search *search, const uint32_t *point)
 {
-    clr_ledger_set(&search->ledger, point, CLR_POINT_PENDING);
+    clr_visited_set_set(&search->visited, point, CLR_POINT_PENDING);
     search->pending++;
     if (search->strategy->started)
         search->strategy->started(search->state, point);
@@ -146,8 +146,8 @@ static bool on_axes(const clr_domain *domain, const uint32_t *point)
 
 bool clr_search_claim(clr_search *search, const uint32_t *point)
 {
-    if (budget_spent(search) || !on_axes(search->ledger.domain, point) ||
-        !clr_ledger_may_try(&search->ledger, point))
+    if (budget_spent(search) || !on_axes(search->visited.domain, point) ||
+        !clr_visited_set_may_try(&search->visited, point))
         return false;
     start(search, point);
     return true;
@@ -177,11 +177,11 @@ static void count_result(clr_search *search, bool was_pending, double time_ns)
 
 void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns)
 {
-    clr_point_state state = clr_ledger_state(&search->ledger, point);
+    clr_point_state state = clr_visited_set_state(&search->visited, point);
     if (state == CLR_POINT_TOLD)
         return;
-    clr_ledger_set(&search->ledger, point, CLR_POINT_TOLD);
-    if (clr_ledger_in_shard(&search->ledger, point))
+    clr_visited_set_set(&search->visited, point, CLR_POINT_TOLD);
+    if (clr_visited_set_in_shard(&search->visited, point))
         count_result(search, state == CLR_POINT_PENDING, time_ns);
     if (search->strategy->finished)
         search->strategy->finished(search->state, point, time_or_infinity(time_ns));
@@ -189,11 +189,11 @@ void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns)
 
 void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point, double time_ns)
 {
-    const clr_domain *domain = search->ledger.domain;
+    const clr_domain *domain = search->visited.domain;
     /* Another device's limits say nothing about this one. */
-    if (source < CLR_MOST_SOURCES && time_ns != CLR_SEARCH_REJECTED && on_axes(domain, point))
-        clr_results_add(&search->hints.sources[source], point, domain->axis_count,
-                        time_or_infinity(time_ns));
+    if (source < CLR_MAX_SOURCES && time_ns != CLR_SEARCH_REJECTED && on_axes(domain, point))
+        clr_timed_points_add(&search->hints.sources[source], point, domain->axis_count,
+                             time_or_infinity(time_ns));
 }
 
 const char *clr_search_stop_reason(const clr_search *search)
@@ -203,11 +203,11 @@ const char *clr_search_stop_reason(const clr_search *search)
 
 uint64_t clr_search_planned(const clr_search *search)
 {
-    const clr_search_options *options = &search->ledger.options;
+    const clr_search_options *options = &search->visited.options;
     uint64_t so_far = search->trials + search->pending;
     if (obstacle(search))
         return so_far;
-    double share = ceil(search->ledger.domain->valid / options->shard_count);
+    double share = ceil(search->visited.domain->valid / options->shard_count);
     double planned = fmax(share - (double)search->rejected, (double)so_far + 1);
     if (options->budget && (double)options->budget <= planned)
         return options->budget;

@@ -1,6 +1,6 @@
 /* Choosing what to try next. The same code serves a device and a table of recorded times. */
-#ifndef CLR_SEARCH_SEARCH_H
-#define CLR_SEARCH_SEARCH_H
+#ifndef CLR_TUNER_SEARCH_SEARCH_H
+#define CLR_TUNER_SEARCH_SEARCH_H
 
 #include "tuner/space/domain.h"
 

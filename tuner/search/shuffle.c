@@ -1,17 +1,17 @@
 #include "tuner/search/shuffle.h"
 
 /* A domain that cannot number its valid points is sifted from all points, up to this many. */
-#define MOST_SIFTED 0x1p22
+#define MAX_FILTERED 0x1p22
 
-void clr_shuffle_init(clr_shuffle *shuffle, const clr_ledger *ledger)
+void clr_shuffle_init(clr_shuffle *shuffle, const clr_visited_set *visited)
 {
-    const clr_domain *domain = ledger->domain;
-    *shuffle = (clr_shuffle){.ledger = ledger,
-                             .random = {ledger->options.seed},
+    const clr_domain *domain = visited->domain;
+    *shuffle = (clr_shuffle){.visited = visited,
+                             .random = {visited->options.seed},
                              .count = domain->indexable,
                              .half_bits = 2,
                              .ended = domain->valid <= 0};
-    if (!shuffle->count && domain->total <= MOST_SIFTED)
+    if (!shuffle->count && domain->total <= MAX_FILTERED)
         shuffle->count = (uint64_t)domain->total;
     for (size_t i = 0; i < CLR_COUNT(shuffle->round_keys); i++)
         shuffle->round_keys[i] = clr_random_next(&shuffle->random);
@@ -52,8 +52,8 @@ static bool next_permuted(clr_shuffle *shuffle, uint32_t *point)
 {
     while (shuffle->position < shuffle->count) {
         uint64_t index = permute(shuffle, shuffle->position++);
-        if (point_at(shuffle->ledger->domain, index, point) &&
-            clr_ledger_is_open(shuffle->ledger, point))
+        if (point_at(shuffle->visited->domain, index, point) &&
+            clr_visited_set_is_open(shuffle->visited, point))
             return true;
     }
     return false;
@@ -61,11 +61,11 @@ static bool next_permuted(clr_shuffle *shuffle, uint32_t *point)
 
 static bool next_drawn(clr_shuffle *shuffle, uint32_t *point)
 {
-    const clr_ledger *ledger = shuffle->ledger;
+    const clr_visited_set *visited = shuffle->visited;
     /* Even a single remaining point escapes so many draws only once in e^20 times. */
-    uint64_t draws = 20 * ((uint64_t)ledger->known + 50) * ledger->options.shard_count;
-    while (draws-- && ledger->domain->sample(ledger->domain->context, &shuffle->random, point))
-        if (clr_ledger_is_open(ledger, point))
+    uint64_t draws = 20 * ((uint64_t)visited->known + 50) * visited->options.shard_count;
+    while (draws-- && visited->domain->sample(visited->domain->context, &shuffle->random, point))
+        if (clr_visited_set_is_open(visited, point))
             return true;
     return false;
 }

@@ -1,11 +1,11 @@
 /* The valid points in a seeded random order, in constant memory. */
-#ifndef CLR_SEARCH_SHUFFLE_H
-#define CLR_SEARCH_SHUFFLE_H
+#ifndef CLR_TUNER_SEARCH_SHUFFLE_H
+#define CLR_TUNER_SEARCH_SHUFFLE_H
 
-#include "tuner/search/ledger.h"
+#include "tuner/search/visited_set.h"
 
 typedef struct clr_shuffle {
-    const clr_ledger *ledger;
+    const clr_visited_set *visited;
     clr_random random;
     uint64_t round_keys[6];
     unsigned half_bits;
@@ -13,7 +13,7 @@ typedef struct clr_shuffle {
     bool ended;
 } clr_shuffle;
 
-void clr_shuffle_init(clr_shuffle *shuffle, const clr_ledger *ledger);
+void clr_shuffle_init(clr_shuffle *shuffle, const clr_visited_set *visited);
 
 /* The next open point. The order depends on the seed and the domain alone. False at the end. */
 bool clr_shuffle_next(clr_shuffle *shuffle, uint32_t *point);

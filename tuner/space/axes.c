@@ -1,12 +1,12 @@
 #include "tuner/space/axes.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VALUE_BYTES = 96 << 20 };
+enum { MAX_VALUE_BYTES = 96 << 20 };
 
 /* Clears *finite if the value holds an infinity or a NaN, which no record could. */
 static uint64_t hash_value(const clr_value *value, bool *finite)
@@ -53,10 +53,10 @@ static clrec_status evaluate_axis(const clr_env *env, const clr_param *param, cl
     clr_value list = {.kind = CLR_VALUE_LIST, .count = 1, .items = &given};
     if (given.kind == CLR_VALUE_LIST)
         list = given;
-    if (arena->used_bytes > MOST_VALUE_BYTES)
+    if (arena->used_bytes > MAX_VALUE_BYTES)
         return clr_fail(error, CLREC_BAD_INPUT,
                         "the parameters' values take more than %d MiB; use shorter lists",
-                        MOST_VALUE_BYTES >> 20);
+                        MAX_VALUE_BYTES >> 20);
     bool finite = true;
     clr_value *distinct = clr_alloc(list.count, sizeof *distinct);
     *axis = (clr_axis){param->name, list.items, copy_distinct(&list, distinct, &finite)};

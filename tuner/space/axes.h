@@ -1,6 +1,6 @@
 /* The values of an operation's parameters, for one shape and one device. */
-#ifndef CLR_SPACE_AXES_H
-#define CLR_SPACE_AXES_H
+#ifndef CLR_TUNER_SPACE_AXES_H
+#define CLR_TUNER_SPACE_AXES_H
 
 #include "records/op/env.h"
 #include "tuner/space/domain.h"

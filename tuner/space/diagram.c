@@ -1,12 +1,12 @@
 #include "tuner/space/diagram.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* About 110 MB when both are reached. The steps are in units of an expression's operator. */
-enum { MOST_NODES = 1 << 20, MOST_EDGES = 6 << 20, FIRST_TABLE_SIZE = 1 << 12, NODE_STEPS = 64 };
+enum { MAX_NODES = 1 << 20, MAX_EDGES = 6 << 20, FIRST_TABLE_SIZE = 1 << 12, NODE_STEPS = 64 };
 
 enum { INTERSECT = 1, UNITE, PROJECT };
 
@@ -107,7 +107,7 @@ clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
             return set;
     }
     diagram->exhausted =
-        diagram->node_count == MOST_NODES || diagram->edge_count + count > MOST_EDGES;
+        diagram->node_count == MAX_NODES || diagram->edge_count + count > MAX_EDGES;
     if (!clr_diagram_spend(diagram, NODE_STEPS))
         return CLR_SET_EMPTY;
     clr_set set =
@@ -120,7 +120,7 @@ clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
 
 bool clr_diagram_crowded(const clr_diagram *diagram)
 {
-    return diagram->node_count > MOST_NODES / 4 || diagram->edge_count > MOST_EDGES / 4;
+    return diagram->node_count > MAX_NODES / 4 || diagram->edge_count > MAX_EDGES / 4;
 }
 
 void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
@@ -159,7 +159,7 @@ void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
 
 static uint64_t key_of(uint32_t operation, clr_set a, clr_set b)
 {
-    return ((uint64_t)operation * MOST_NODES + a) * MOST_NODES + b;
+    return ((uint64_t)operation * MAX_NODES + a) * MAX_NODES + b;
 }
 
 /* Steps through a set's edges at a level; a set that starts lower has one for every value. */

@@ -4,8 +4,8 @@
  * sets are one node, so independent groups of axes, and choices with the same consequences, cost
  * their sum and not their product. Here a point lists its values by level.
  */
-#ifndef CLR_SPACE_DIAGRAM_H
-#define CLR_SPACE_DIAGRAM_H
+#ifndef CLR_TUNER_SPACE_DIAGRAM_H
+#define CLR_TUNER_SPACE_DIAGRAM_H
 
 #include "tuner/space/memo.h"
 

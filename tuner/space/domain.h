@@ -2,8 +2,8 @@
  * What a search sees of a space. A *point* has one entry for each axis: the index of its value.
  * Both a spec's space and a table of recorded times are domains.
  */
-#ifndef CLR_SPACE_DOMAIN_H
-#define CLR_SPACE_DOMAIN_H
+#ifndef CLR_TUNER_SPACE_DOMAIN_H
+#define CLR_TUNER_SPACE_DOMAIN_H
 
 #include "records/base/random.h"
 #include "records/expr/value.h"

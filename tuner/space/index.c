@@ -1,6 +1,6 @@
 #include "tuner/space/index.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 

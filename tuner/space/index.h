@@ -1,6 +1,6 @@
 /* Numbers the points of a finished set, to look them up and to draw them in a few steps each. */
-#ifndef CLR_SPACE_INDEX_H
-#define CLR_SPACE_INDEX_H
+#ifndef CLR_TUNER_SPACE_INDEX_H
+#define CLR_TUNER_SPACE_INDEX_H
 
 #include "tuner/space/diagram.h"
 

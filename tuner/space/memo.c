@@ -1,14 +1,14 @@
 #include "tuner/space/memo.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 
-enum { FIRST_SIZE = 1 << 8, MOST_ENTRIES = 1 << 19 };
+enum { FIRST_SIZE = 1 << 8, MAX_ENTRIES = 1 << 19 };
 
 void clr_memo_add(clr_memo *memo, uint64_t key, uint32_t result)
 {
-    if (memo->count == MOST_ENTRIES)
+    if (memo->count == MAX_ENTRIES)
         clr_memo_clear(memo);
     if (2 * memo->count >= memo->size) {
         clr_memo old = *memo;

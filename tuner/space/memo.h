@@ -1,6 +1,6 @@
 /* Results by key. It forgets them all when it has half a million, which bounds it at 24 MB. */
-#ifndef CLR_SPACE_MEMO_H
-#define CLR_SPACE_MEMO_H
+#ifndef CLR_TUNER_SPACE_MEMO_H
+#define CLR_TUNER_SPACE_MEMO_H
 
 #include "records/base/random.h"
 

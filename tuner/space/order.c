@@ -2,7 +2,7 @@
  * A diagram is at most as wide as the combinations of the axes above a level that rules join to
  * axes below it. This greedily keeps those few, and finishes one group before it starts the next.
  */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/space/rule.h"
 
 #include <math.h>

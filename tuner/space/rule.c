@@ -1,6 +1,6 @@
 #include "tuner/space/rule.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,32 +31,33 @@ void clr_rule_read(const clr_rules *rules, clr_rule *rule, const clr_expr *expr)
     }
 }
 
-clr_value clr_judge_evaluate(clr_judge *judge, const clr_expr *expr)
+clr_value clr_evaluator_value(clr_rule_evaluator *evaluator, const clr_expr *expr)
 {
-    clr_env *env = judge->env;
+    clr_env *env = evaluator->env;
     if (env->scratch.used_bytes)
         clr_arena_reset(&env->scratch);
     clr_value value;
-    if (clr_expr_eval_counted(expr, env->slots, &env->scratch, &value, &judge->steps) == CLREC_OK)
+    if (clr_expr_eval_counted(expr, env->slots, &env->scratch, &value, &evaluator->steps) ==
+        CLREC_OK)
         return value;
-    judge->failed = true;
+    evaluator->failed = true;
     return (clr_value){.kind = CLR_VALUE_NONE};
 }
 
-static bool constraint_holds(const clr_rule *rule, clr_judge *judge)
+static bool constraint_holds(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    clr_value value = clr_judge_evaluate(judge, rule->expr);
+    clr_value value = clr_evaluator_value(evaluator, rule->expr);
     return clr_value_truth(&value);
 }
 
 clrec_status clr_rules_add_constraints(clr_rules *rules, clrec_error *error)
 {
     /* A constraint of more terms is taken in runs of them, which bounds the number of rules. */
-    enum { MOST_PARTS = 64 };
+    enum { MAX_PARTS = 64 };
     for (size_t c = 0; c < rules->op->constraint_count; c++) {
         clr_rule rule = {
             .allows = constraint_holds, .source = c, .expr = rules->op->constraints[c]};
-        size_t terms = clr_expr_term_count(rule.expr), run = (terms - 1) / MOST_PARTS + 1;
+        size_t terms = clr_expr_term_count(rule.expr), run = (terms - 1) / MAX_PARTS + 1;
         if (terms > 1) {
             rule.whole = clr_rules_add(rules, rule);
             rule.whole->whole = rule.whole;

@@ -1,23 +1,23 @@
 /* Constraints and device limits, cut into tests that each read as few parameters as possible. */
-#ifndef CLR_SPACE_RULE_H
-#define CLR_SPACE_RULE_H
+#ifndef CLR_TUNER_SPACE_RULE_H
+#define CLR_TUNER_SPACE_RULE_H
 
 #include "records/op/launch.h"
 #include "tuner/space/domain.h"
 
-typedef enum clr_verdict { CLR_ALLOWED, CLR_REJECTED, CLR_UNDEFINED } clr_verdict;
+typedef enum clr_rule_result { CLR_ALLOWED, CLR_REJECTED, CLR_UNDEFINED } clr_rule_result;
 
 /* Judges the variant in `env`. */
-typedef struct clr_judge {
+typedef struct clr_rule_evaluator {
     clr_env *env;
     clr_limits limits;
     uint64_t steps; /* of work done */
     bool failed;    /* an expression of the current rule could not be evaluated */
-} clr_judge;
+} clr_rule_evaluator;
 
 typedef struct clr_rule {
     /* Its result means nothing if it sets judge->failed. */
-    bool (*allows)(const struct clr_rule *rule, clr_judge *judge);
+    bool (*allows)(const struct clr_rule *rule, clr_rule_evaluator *evaluator);
     size_t source; /* a constraint's number; the limits follow those, from CLR_LIMIT_GEOMETRY */
     bool *reads;   /* for each parameter */
     double cost;   /* the combinations of those parameters' values */
@@ -53,13 +53,13 @@ clr_rule *clr_rules_add(clr_rules *rules, clr_rule rule);
 void clr_rule_read(const clr_rules *rules, clr_rule *rule, const clr_expr *expr);
 
 /* The value, good until the next one; or None, with judge->failed set. */
-clr_value clr_judge_evaluate(clr_judge *judge, const clr_expr *expr);
+clr_value clr_evaluator_value(clr_rule_evaluator *evaluator, const clr_expr *expr);
 
-static inline clr_verdict clr_rule_judge(const clr_rule *rule, clr_judge *judge)
+static inline clr_rule_result clr_rule_evaluate(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    judge->failed = false;
-    bool allowed = rule->allows(rule, judge);
-    return judge->failed ? CLR_UNDEFINED : allowed ? CLR_ALLOWED : CLR_REJECTED;
+    evaluator->failed = false;
+    bool allowed = rule->allows(rule, evaluator);
+    return evaluator->failed ? CLR_UNDEFINED : allowed ? CLR_ALLOWED : CLR_REJECTED;
 }
 
 /* An order of the parameters in which those that a rule joins lie close together. */

@@ -6,39 +6,40 @@
 
 #include <math.h>
 
-static size_t to_size(clr_judge *judge, const clr_value *value, bool may_be_negative)
+static size_t to_size(clr_rule_evaluator *evaluator, const clr_value *value, bool may_be_negative)
 {
     double number = 0;
     if (!clr_value_number(value, &number) || number != floor(number) ||
         (number < 0 && !may_be_negative))
-        judge->failed = true;
-    if (judge->failed || number < 0)
+        evaluator->failed = true;
+    if (evaluator->failed || number < 0)
         return 0;
     uint64_t size =
         value->kind == CLR_VALUE_REAL ? (uint64_t)fmin(number, 0x1p62) : (uint64_t)value->integer;
     return size > SIZE_MAX ? SIZE_MAX : (size_t)size;
 }
 
-static double count_of(clr_judge *judge, const clr_expr *expr)
+static double count_of(clr_rule_evaluator *evaluator, const clr_expr *expr)
 {
-    clr_value value = clr_judge_evaluate(judge, expr);
-    return (double)to_size(judge, &value, false);
+    clr_value value = clr_evaluator_value(evaluator, expr);
+    return (double)to_size(evaluator, &value, false);
 }
 
-static bool runs(clr_judge *judge, const clr_step *step)
+static bool runs(clr_rule_evaluator *evaluator, const clr_step *step)
 {
-    clr_value when = step->when ? clr_judge_evaluate(judge, step->when) : clr_value_bool(true);
+    clr_value when = step->when ? clr_evaluator_value(evaluator, step->when) : clr_value_bool(true);
     return clr_value_truth(&when);
 }
 
 /* 1 where the driver chooses, which also adds to *unset. */
-static size_t local_size(clr_judge *judge, const clr_step *step, size_t dim, unsigned *unset)
+static size_t local_size(clr_rule_evaluator *evaluator, const clr_step *step, size_t dim,
+                         unsigned *unset)
 {
     clr_value value = {.kind = CLR_VALUE_NONE};
     if (step->local[dim])
-        value = clr_judge_evaluate(judge, step->local[dim]);
+        value = clr_evaluator_value(evaluator, step->local[dim]);
     *unset += value.kind == CLR_VALUE_NONE;
-    return value.kind == CLR_VALUE_NONE ? 1 : to_size(judge, &value, true);
+    return value.kind == CLR_VALUE_NONE ? 1 : to_size(evaluator, &value, true);
 }
 
 static bool within(double amount, uint64_t limit)
@@ -46,69 +47,69 @@ static bool within(double amount, uint64_t limit)
     return !limit || amount <= (double)limit;
 }
 
-static bool some_step_runs(const clr_rule *rule, clr_judge *judge)
+static bool some_step_runs(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
     (void)rule;
-    const clr_unit *unit = &judge->env->op->unit;
+    const clr_unit *unit = &evaluator->env->op->unit;
     bool some = false;
     for (size_t s = 0; s < unit->step_count; s++)
-        some |= runs(judge, &unit->steps[s]);
+        some |= runs(evaluator, &unit->steps[s]);
     return some;
 }
 
-static bool local_divides(const clr_rule *rule, clr_judge *judge)
+static bool local_divides(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    if (!runs(judge, rule->step))
+    if (!runs(evaluator, rule->step))
         return true;
     unsigned unset = 0;
-    size_t local = local_size(judge, rule->step, rule->item, &unset);
-    clr_value value = clr_judge_evaluate(judge, rule->step->global[rule->item]);
-    size_t global = to_size(judge, &value, true);
+    size_t local = local_size(evaluator, rule->step, rule->item, &unset);
+    clr_value value = clr_evaluator_value(evaluator, rule->step->global[rule->item]);
+    size_t global = to_size(evaluator, &value, true);
     return global && local && global % local == 0;
 }
 
-static double group_items(clr_judge *judge, const clr_step *step, unsigned *unset)
+static double group_items(clr_rule_evaluator *evaluator, const clr_step *step, unsigned *unset)
 {
     double items = 1;
     for (size_t dim = 0; dim < step->dims; dim++)
-        items *= (double)local_size(judge, step, dim, unset);
+        items *= (double)local_size(evaluator, step, dim, unset);
     return items;
 }
 
-static bool local_is_complete(const clr_rule *rule, clr_judge *judge)
+static bool local_is_complete(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
     unsigned unset = 0;
-    if (runs(judge, rule->step))
-        group_items(judge, rule->step, &unset);
+    if (runs(evaluator, rule->step))
+        group_items(evaluator, rule->step, &unset);
     return unset == 0 || unset == rule->step->dims;
 }
 
-static bool group_fits(const clr_rule *rule, clr_judge *judge)
+static bool group_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
     unsigned unset = 0;
-    return !runs(judge, rule->step) ||
-           within(group_items(judge, rule->step, &unset), judge->limits.work_group_size);
+    return !runs(evaluator, rule->step) ||
+           within(group_items(evaluator, rule->step, &unset), evaluator->limits.work_group_size);
 }
 
-static bool side_fits(const clr_rule *rule, clr_judge *judge)
+static bool side_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
     unsigned unset = 0;
-    return !runs(judge, rule->step) ||
-           within((double)local_size(judge, rule->step, rule->item, &unset),
-                  judge->limits.work_item_sizes[rule->item]);
+    return !runs(evaluator, rule->step) ||
+           within((double)local_size(evaluator, rule->step, rule->item, &unset),
+                  evaluator->limits.work_item_sizes[rule->item]);
 }
 
-static bool local_memory_fits(const clr_rule *rule, clr_judge *judge)
+static bool local_memory_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    if (!runs(judge, rule->step))
+    if (!runs(evaluator, rule->step))
         return true;
     double bytes = 0;
     for (size_t a = 0; a < rule->step->arg_count; a++) {
-        const clr_arg *arg = &judge->env->op->args[rule->step->args[a]];
+        const clr_arg *arg = &evaluator->env->op->args[rule->step->args[a]];
         if (arg->kind == CLR_ARG_LOCAL)
-            bytes += fmax(count_of(judge, arg->size), 1) * (double)clr_type_bytes(&arg->type);
+            bytes += fmax(count_of(evaluator, arg->size), 1) * (double)clr_type_bytes(&arg->type);
     }
-    return within(bytes, judge->limits.local_mem_bytes);
+    return within(bytes, evaluator->limits.local_mem_bytes);
 }
 
 static bool passes_arg(const clr_op *op, const clr_step *step, size_t index)
@@ -122,43 +123,43 @@ static bool passes_arg(const clr_op *op, const clr_step *step, size_t index)
 }
 
 /* A temp that no running step takes is never made. */
-static bool is_made(clr_judge *judge, size_t index)
+static bool is_made(clr_rule_evaluator *evaluator, size_t index)
 {
-    const clr_op *op = judge->env->op;
+    const clr_op *op = evaluator->env->op;
     bool made = op->args[index].access != CLR_TEMP;
     for (size_t s = 0; s < op->unit.step_count && !made; s++)
-        made = passes_arg(op, &op->unit.steps[s], index) && runs(judge, &op->unit.steps[s]);
+        made = passes_arg(op, &op->unit.steps[s], index) && runs(evaluator, &op->unit.steps[s]);
     return made;
 }
 
-static double arg_bytes(clr_judge *judge, size_t index)
+static double arg_bytes(clr_rule_evaluator *evaluator, size_t index)
 {
-    const clr_arg *arg = &judge->env->op->args[index];
-    if (!is_made(judge, index))
+    const clr_arg *arg = &evaluator->env->op->args[index];
+    if (!is_made(evaluator, index))
         return 0;
-    double count = count_of(judge, arg->kind == CLR_ARG_IMAGE ? arg->width : arg->size);
+    double count = count_of(evaluator, arg->kind == CLR_ARG_IMAGE ? arg->width : arg->size);
     if (arg->kind == CLR_ARG_IMAGE)
-        count *= count_of(judge, arg->height);
+        count *= count_of(evaluator, arg->height);
     return count * (double)clr_type_bytes(&arg->type);
 }
 
-static bool constant_fits(const clr_rule *rule, clr_judge *judge)
+static bool constant_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    return within(arg_bytes(judge, rule->item), judge->limits.constant_mem_bytes);
+    return within(arg_bytes(evaluator, rule->item), evaluator->limits.constant_mem_bytes);
 }
 
-static bool allocation_fits(const clr_rule *rule, clr_judge *judge)
+static bool allocation_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    uint64_t stated = judge->limits.alloc_bytes;
-    return within(arg_bytes(judge, rule->item), stated ? stated : CLR_MOST_BUFFER_BYTES);
+    uint64_t stated = evaluator->limits.alloc_bytes;
+    return within(arg_bytes(evaluator, rule->item), stated ? stated : CLR_MAX_BUFFER_BYTES);
 }
 
-static bool image_fits(const clr_rule *rule, clr_judge *judge)
+static bool image_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
-    const clr_arg *arg = &judge->env->op->args[rule->item];
-    return !is_made(judge, rule->item) ||
-           (within(count_of(judge, arg->width), judge->limits.image_width) &&
-            within(count_of(judge, arg->height), judge->limits.image_height));
+    const clr_arg *arg = &evaluator->env->op->args[rule->item];
+    return !is_made(evaluator, rule->item) ||
+           (within(count_of(evaluator, arg->width), evaluator->limits.image_width) &&
+            within(count_of(evaluator, arg->height), evaluator->limits.image_height));
 }
 
 /* What a test is applied to, and so what it reads. */
@@ -167,7 +168,7 @@ typedef enum subject { UNIT, DIMENSION, SIDE, GROUP, LOCAL_ARGS, CONSTANT, MEMOR
 static const struct test {
     clr_limit limit;
     subject subject;
-    bool (*allows)(const clr_rule *rule, clr_judge *judge);
+    bool (*allows)(const clr_rule *rule, clr_rule_evaluator *evaluator);
 } tests[] = {
     {CLR_LIMIT_GEOMETRY, UNIT, some_step_runs},
     {CLR_LIMIT_GEOMETRY, DIMENSION, local_divides},

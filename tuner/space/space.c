@@ -4,16 +4,16 @@
  */
 #include "tuner/space/space.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/space/axes.h"
+#include "tuner/space/constraint_filter.h"
 #include "tuner/space/index.h"
-#include "tuner/space/sieve.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_POINTS 1e300
+#define MAX_POINTS 1e300
 
 /* The estimate's standard error is 1 / sqrt(hits), or less. */
 enum { ENOUGH_HITS = 20000, TOO_FEW_HITS = 100 };
@@ -32,7 +32,7 @@ struct clr_space {
     clr_domain domain;
     clr_axis *axes;
     clr_arena values;
-    clr_judge judge;
+    clr_rule_evaluator evaluator;
     clr_rules rules;
     uint32_t *axis_of, *widths; /* by level */
     clr_diagram diagram;
@@ -52,17 +52,17 @@ struct clr_space {
 static void set_params(clr_space *space, const uint32_t *point)
 {
     for (size_t a = 0; a < space->domain.axis_count; a++)
-        space->judge.env->params[a] = space->axes[a].values[point[a]];
+        space->evaluator.env->params[a] = space->axes[a].values[point[a]];
 }
 
 /* A rejection outweighs an error. *source is that of the rule that rejects. */
-static clr_verdict judge_deferred(clr_space *space, const uint32_t *point, size_t *source)
+static clr_rule_result evaluate_deferred(clr_space *space, const uint32_t *point, size_t *source)
 {
-    clr_verdict all = CLR_ALLOWED;
+    clr_rule_result all = CLR_ALLOWED;
     if (space->deferred_count)
         set_params(space, point);
     for (size_t r = 0; r < space->deferred_count && all != CLR_REJECTED; r++) {
-        clr_verdict verdict = clr_rule_judge(space->deferred[r], &space->judge);
+        clr_rule_result verdict = clr_rule_evaluate(space->deferred[r], &space->evaluator);
         all = verdict == CLR_ALLOWED ? all : verdict;
         *source = space->deferred[r]->source;
     }
@@ -74,7 +74,7 @@ static bool contains(void *context, const uint32_t *point)
     clr_space *space = context;
     size_t source;
     return clr_set_index_contains(&space->index, point) &&
-           judge_deferred(space, point, &source) == CLR_ALLOWED;
+           evaluate_deferred(space, point, &source) == CLR_ALLOWED;
 }
 
 static void at(void *context, uint64_t index, uint32_t *point)
@@ -91,7 +91,7 @@ static bool sample(void *context, clr_random *random, uint32_t *point)
     size_t source;
     for (uint64_t left = space->hits ? PATIENCE * space->draws / space->hits : 1; left; left--) {
         clr_set_index_draw(&space->index, random, point);
-        if (judge_deferred(space, point, &source) == CLR_ALLOWED)
+        if (evaluate_deferred(space, point, &source) == CLR_ALLOWED)
             return true;
     }
     return false;
@@ -103,8 +103,8 @@ static clrec_status fail_at(clr_space *space, const uint32_t *point, clrec_error
     const clr_expr *broken;
     clr_launch *launch;
     set_params(space, point);
-    CLR_TRY(clr_env_check(space->judge.env, &broken, error));
-    CLR_TRY(clr_launch_create(space->judge.env, &launch, error));
+    CLR_TRY(clr_env_check(space->evaluator.env, &broken, error));
+    CLR_TRY(clr_launch_create(space->evaluator.env, &launch, error));
     clr_launch_destroy(launch);
     return clr_fail_memory(error); /* nothing else fails only the first time */
 }
@@ -120,16 +120,17 @@ static void first_point(const clr_space *space, clr_set set, uint32_t *point)
     }
 }
 
-static clr_sifting apply(clr_space *space, clr_sieve *sieve, const clr_rule *rule)
+static clr_filter_result apply(clr_space *space, clr_constraint_filter *filter,
+                               const clr_rule *rule)
 {
-    double before = clr_set_points(&space->diagram, sieve->kept, 0);
+    double before = clr_set_points(&space->diagram, filter->kept, 0);
     if (before == 0)
-        return CLR_SIFTED;
-    first_point(space, sieve->kept, space->example);
-    clr_sifting outcome = clr_sieve_apply(sieve, rule);
+        return CLR_FILTERED;
+    first_point(space, filter->kept, space->example);
+    clr_filter_result outcome = clr_constraint_filter_apply(filter, rule);
     clr_removal *removal = &space->removals[rule->source];
-    removal->variants += fmax(before - clr_set_points(&space->diagram, sieve->kept, 0), 0);
-    if (sieve->kept == CLR_SET_EMPTY) {
+    removal->variants += fmax(before - clr_set_points(&space->diagram, filter->kept, 0), 0);
+    if (filter->kept == CLR_SET_EMPTY) {
         space->emptier = removal;
         space->before_emptier = before;
     }
@@ -140,19 +141,19 @@ static clr_sifting apply(clr_space *space, clr_sieve *sieve, const clr_rule *rul
  * In `a and b`, a false b must not hide that a has no value. So once a term meets an error, or is
  * deferred, the constraint is taken in one piece in place of its other terms.
  */
-static void apply_rules(clr_space *space, clr_sieve *sieve)
+static void apply_rules(clr_space *space, clr_constraint_filter *filter)
 {
     bool *settled = clr_alloc(space->removal_count, sizeof *settled);
     for (size_t r = 0; r < space->rules.count; r++) {
         const clr_rule *rule = space->rules.list[r];
         if (rule->whole == rule || settled[rule->source])
             continue;
-        clr_sifting outcome = apply(space, sieve, rule);
-        if (rule->whole && outcome != CLR_SIFTED) {
+        clr_filter_result outcome = apply(space, filter, rule);
+        if (rule->whole && outcome != CLR_FILTERED) {
             rule = rule->whole;
             settled[rule->source] = true;
-            if (outcome == CLR_SIFTED_WITH_ERRORS)
-                outcome = apply(space, sieve, rule);
+            if (outcome == CLR_FILTERED_WITH_ERRORS)
+                outcome = apply(space, filter, rule);
         }
         if (outcome == CLR_TOO_COSTLY)
             space->deferred[space->deferred_count++] = rule;
@@ -164,14 +165,14 @@ static clrec_status estimate(clr_space *space, int64_t budget, clrec_error *erro
 {
     clr_random random = {0};
     uint64_t *rejected = clr_alloc(space->removal_count, sizeof *rejected);
-    clr_verdict verdict = CLR_ALLOWED;
-    space->judge.steps = 0;
-    while (space->hits < ENOUGH_HITS && space->judge.steps < (uint64_t)budget &&
+    clr_rule_result verdict = CLR_ALLOWED;
+    space->evaluator.steps = 0;
+    while (space->hits < ENOUGH_HITS && space->evaluator.steps < (uint64_t)budget &&
            verdict != CLR_UNDEFINED) {
         size_t source = 0;
         clr_set_index_draw(&space->index, &random, space->example);
-        verdict = judge_deferred(space, space->example, &source);
-        space->judge.steps += 4 * space->domain.axis_count;
+        verdict = evaluate_deferred(space, space->example, &source);
+        space->evaluator.steps += 4 * space->domain.axis_count;
         space->draws++;
         space->hits += verdict == CLR_ALLOWED;
         rejected[source] += verdict == CLR_REJECTED;
@@ -197,16 +198,16 @@ static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
     clr_diagram *diagram = &space->diagram;
     clr_diagram_init(diagram, space->widths, (uint32_t)space->domain.axis_count);
     diagram->budget = budget;
-    clr_sieve sieve = {diagram,
-                       &space->judge,
-                       space->axes,
-                       space->axis_of,
-                       space->domain.total > 0 ? CLR_SET_ALL : CLR_SET_EMPTY,
-                       CLR_SET_EMPTY};
-    apply_rules(space, &sieve);
+    clr_constraint_filter filter = {diagram,
+                                    &space->evaluator,
+                                    space->axes,
+                                    space->axis_of,
+                                    space->domain.total > 0 ? CLR_SET_ALL : CLR_SET_EMPTY,
+                                    CLR_SET_EMPTY};
+    apply_rules(space, &filter);
 
     diagram->budget = budget;
-    clr_set undefined = clr_set_intersect(diagram, sieve.kept, sieve.undefined);
+    clr_set undefined = clr_set_intersect(diagram, filter.kept, filter.undefined);
     if (undefined && !space->deferred_count) {
         first_point(space, undefined, space->example);
         return fail_at(space, space->example, error);
@@ -218,7 +219,7 @@ static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
             if (!space->rules.list[r]->whole || space->rules.list[r]->whole == space->rules.list[r])
                 space->deferred[space->deferred_count++] = space->rules.list[r];
     }
-    clr_set_index_init(&space->index, diagram, space->axis_of, sieve.kept);
+    clr_set_index_init(&space->index, diagram, space->axis_of, filter.kept);
     space->domain.indexable = space->index.count;
     space->domain.valid = clr_set_points(diagram, space->index.root, 0);
     bool exact = !space->deferred_count || space->domain.valid == 0;
@@ -227,9 +228,9 @@ static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
 
 static clrec_status make_axes(clr_space *space, clrec_error *error)
 {
-    size_t axis_count = space->judge.env->op->param_count;
+    size_t axis_count = space->evaluator.env->op->param_count;
     space->axes = clr_alloc(axis_count, sizeof *space->axes);
-    CLR_TRY(clr_axes_evaluate(space->judge.env, &space->values, space->axes, error));
+    CLR_TRY(clr_axes_evaluate(space->evaluator.env, &space->values, space->axes, error));
     space->domain = (clr_domain){.axes = space->axes,
                                  .axis_count = axis_count,
                                  .total = 1,
@@ -239,23 +240,23 @@ static clrec_status make_axes(clr_space *space, clrec_error *error)
                                  .sample = sample};
     for (size_t a = 0; a < axis_count; a++) {
         space->domain.total *= space->axes[a].count;
-        if (space->domain.total > MOST_POINTS)
+        if (space->domain.total > MAX_POINTS)
             return clr_fail(error, CLREC_BAD_INPUT, "params: there are more than %g combinations",
-                            MOST_POINTS);
+                            MAX_POINTS);
     }
     return CLREC_OK;
 }
 
 static clrec_status make_rules(clr_space *space, const clr_limits *limits, clrec_error *error)
 {
-    const clr_op *op = space->judge.env->op;
+    const clr_op *op = space->evaluator.env->op;
     space->rules = (clr_rules){.op = op, .axes = space->axes};
     CLR_TRY(clr_rules_add_constraints(&space->rules, error));
     space->removals = clr_alloc(op->constraint_count + CLR_LIMIT_COUNT, sizeof *space->removals);
     for (size_t c = 0; c < op->constraint_count; c++)
         space->removals[space->removal_count++].text = clr_expr_text(op->constraints[c]);
     if (limits) {
-        space->judge.limits = *limits;
+        space->evaluator.limits = *limits;
         clr_rules_add_limits(&space->rules);
         for (clr_limit limit = CLR_LIMIT_GEOMETRY; limit < CLR_LIMIT_COUNT; limit++)
             space->removals[space->removal_count++] =
@@ -277,7 +278,7 @@ clrec_status clr_space_create_within(const clr_op *op, const json_t *shape, cons
                                      clrec_error *error)
 {
     *space = clr_alloc(1, sizeof **space);
-    clrec_status status = clr_env_create(op, shape, hw, &(*space)->judge.env, error);
+    clrec_status status = clr_env_create(op, shape, hw, &(*space)->evaluator.env, error);
     if (status == CLREC_OK)
         status = make_axes(*space, error);
     if (status == CLREC_OK)
@@ -310,7 +311,7 @@ void clr_space_destroy(clr_space *space)
     clr_set_index_free(&space->index);
     clr_diagram_free(&space->diagram);
     clr_rules_free(&space->rules);
-    clr_env_destroy(space->judge.env);
+    clr_env_destroy(space->evaluator.env);
     clr_arena_free(&space->values);
     free(space->axes);
     free(space->axis_of);
@@ -336,10 +337,10 @@ static void add_example(clr_space *space, clr_text *why)
 {
     clr_launch *launch;
     set_params(space, space->example);
-    if (clr_launch_create(space->judge.env, &launch, NULL) != CLREC_OK)
+    if (clr_launch_create(space->evaluator.env, &launch, NULL) != CLREC_OK)
         return;
     clr_text_add(why, "; for example, ");
-    clr_launch_check(launch, &space->judge.limits, why);
+    clr_launch_check(launch, &space->evaluator.limits, why);
     clr_launch_destroy(launch);
 }
 

@@ -1,6 +1,6 @@
 /* The variants of an operation that meet its constraints, for one shape and one device. */
-#ifndef CLR_SPACE_SPACE_H
-#define CLR_SPACE_SPACE_H
+#ifndef CLR_TUNER_SPACE_SPACE_H
+#define CLR_TUNER_SPACE_SPACE_H
 
 #include "records/op/launch.h"
 #include "tuner/space/domain.h"

@@ -1,7 +1,7 @@
 #include "tuner/space/summary.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
+#include "support/base/alloc.h"
 
 json_t *clr_count_json(double count)
 {

@@ -1,6 +1,6 @@
 /* What `cltuner space` says of a space. */
-#ifndef CLR_SPACE_SUMMARY_H
-#define CLR_SPACE_SUMMARY_H
+#ifndef CLR_TUNER_SPACE_SUMMARY_H
+#define CLR_TUNER_SPACE_SUMMARY_H
 
 #include "tuner/space/space.h"
 

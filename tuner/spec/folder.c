@@ -1,7 +1,7 @@
 #include "tuner/spec/folder.h"
 
-#include "probe/sys/alloc.h"
 #include "records/store/layout.h"
+#include "support/base/alloc.h"
 
 #include <dirent.h>
 #include <stdlib.h>

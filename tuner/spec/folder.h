@@ -1,6 +1,6 @@
 /* Every spec under a folder. */
-#ifndef CLR_SPEC_FOLDER_H
-#define CLR_SPEC_FOLDER_H
+#ifndef CLR_TUNER_SPEC_FOLDER_H
+#define CLR_TUNER_SPEC_FOLDER_H
 
 #include "tuner/spec/spec.h"
 

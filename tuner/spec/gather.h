@@ -1,9 +1,9 @@
 /* Turning a spec into a document, by reading the files that it names. */
-#ifndef CLR_SPEC_GATHER_H
-#define CLR_SPEC_GATHER_H
+#ifndef CLR_TUNER_SPEC_GATHER_H
+#define CLR_TUNER_SPEC_GATHER_H
 
 #include "records/base/hash.h"
-#include "tuner/spec/home.h"
+#include "support/source/gather_sources.h"
 
 typedef struct clr_blob {
     clr_digest digest;
@@ -20,11 +20,8 @@ typedef struct clr_blobs {
  * explain. Errors begin with the place.
  */
 
-/* Inlines the sources, and takes `include_dirs` and the -I options out. */
-CLR_CHECKED clrec_status clr_gather_sources(const clr_home *home, json_t *spec, clrec_error *error);
-
 /* Reads the files of `fill` and `expect`, and notes their checksums and sizes. */
-CLR_CHECKED clrec_status clr_gather_data(const clr_home *home, json_t *spec, clr_blobs *blobs,
-                                         clrec_error *error);
+CLR_CHECKED clrec_status clr_gather_data(const clr_source_root *source_root, json_t *spec,
+                                         clr_blobs *blobs, clrec_error *error);
 
 #endif

@@ -1,13 +1,13 @@
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/image.h"
+#include "support/base/alloc.h"
 #include "tuner/spec/gather.h"
 #include "tuner/spec/npy.h"
 
 #include <string.h>
 #include <strings.h>
 
-static const uint64_t most_file_bytes = UINT64_C(16) << 30;
+static const uint64_t max_file_bytes = UINT64_C(16) << 30;
 
 /* What these would be as raw bytes is never what was meant. */
 static const char *wrong_format(const char *name)
@@ -24,11 +24,12 @@ static const char *wrong_format(const char *name)
     return NULL;
 }
 
-static clrec_status read_numbers(const clr_home *home, const char *name, const clr_type *type,
-                                 bool raw, clr_text *bytes, clrec_error *error)
+static clrec_status read_numbers(const clr_source_root *source_root, const char *name,
+                                 const clr_type *type, bool raw, clr_text *bytes,
+                                 clrec_error *error)
 {
-    size_t limit = (size_t)(most_file_bytes < SIZE_MAX / 8 ? most_file_bytes : SIZE_MAX / 8);
-    CLR_TRY(clr_home_read(home, name, limit, bytes, error));
+    size_t limit = (size_t)(max_file_bytes < SIZE_MAX / 8 ? max_file_bytes : SIZE_MAX / 8);
+    CLR_TRY(clr_source_root_read(source_root, name, limit, bytes, error));
     if (clr_is_npy(bytes)) {
         clrec_status status = clr_npy_convert(bytes, raw ? NULL : type, error);
         if (status != CLREC_OK)
@@ -43,8 +44,8 @@ static clrec_status read_numbers(const clr_home *home, const char *name, const c
     return CLREC_OK;
 }
 
-static clrec_status gather_file(const clr_home *home, const clr_place *arg, const char *key,
-                                clr_blobs *blobs, clrec_error *error)
+static clrec_status gather_file(const clr_source_root *source_root, const clr_place *arg,
+                                const char *key, clr_blobs *blobs, clrec_error *error)
 {
     clr_place fill = clr_place_member(arg, key);
     clr_place file = clr_place_member(&fill, "file");
@@ -60,8 +61,8 @@ static clrec_status gather_file(const clr_home *home, const clr_place *arg, cons
     clr_blob *blob = &blobs->items[blobs->count++];
     *blob = (clr_blob){0};
     const char *name = json_string_value(file.json);
-    clrec_status status =
-        read_numbers(home, name, &type, strcmp(type_name, "bytes") == 0, &blob->bytes, error);
+    clrec_status status = read_numbers(source_root, name, &type, strcmp(type_name, "bytes") == 0,
+                                       &blob->bytes, error);
     if (status != CLREC_OK) {
         clr_place_prefix(&file, error);
         return status;
@@ -77,15 +78,15 @@ static clrec_status gather_file(const clr_home *home, const clr_place *arg, cons
     return CLREC_OK;
 }
 
-clrec_status clr_gather_data(const clr_home *home, json_t *spec, clr_blobs *blobs,
+clrec_status clr_gather_data(const clr_source_root *source_root, json_t *spec, clr_blobs *blobs,
                              clrec_error *error)
 {
     clr_place root = {.json = spec};
     clr_place args = clr_place_member(&root, "args");
     for (size_t a = 0; a < json_array_size(args.json); a++) {
         clr_place arg = clr_place_item(&args, a);
-        CLR_TRY(gather_file(home, &arg, "fill", blobs, error));
-        CLR_TRY(gather_file(home, &arg, "expect", blobs, error));
+        CLR_TRY(gather_file(source_root, &arg, "fill", blobs, error));
+        CLR_TRY(gather_file(source_root, &arg, "expect", blobs, error));
     }
     return CLREC_OK;
 }

@@ -1,18 +1,18 @@
 #include "tuner/spec/npy.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DIMS = 64, MOST_HEADER_BYTES = 1 << 20 };
+enum { MAX_DIMS = 64, MAX_HEADER_BYTES = 1 << 20 };
 
 typedef struct array {
     size_t data_at;
     char dtype[16];
     bool fortran_order;
-    size_t dims, shape[MOST_DIMS + 1];
+    size_t dims, shape[MAX_DIMS + 1];
     clr_type type; /* of one number; a complex one is two, along a last dimension */
     bool swapped, complex;
 } array;
@@ -44,7 +44,7 @@ static bool read_dictionary(const char *header, array *a)
         return false;
     for (;;) {
         at += strspn(at, ", L");
-        if (*at < '0' || *at > '9' || a->dims == MOST_DIMS)
+        if (*at < '0' || *at > '9' || a->dims == MAX_DIMS)
             return *at == ')';
         char *end;
         a->shape[a->dims++] = (size_t)strtoull(at, &end, 10);
@@ -61,7 +61,7 @@ static clrec_status read_header(const clr_text *file, array *a, clrec_error *err
     size_t start = file->size >= 12 && bytes[6] == 1 ? 10 : 12, length = 0;
     for (size_t at = start; file->size >= 12 && at > 8; at--)
         length = length << 8 | bytes[at - 1];
-    bool whole = length && length <= MOST_HEADER_BYTES && start + length <= file->size;
+    bool whole = length && length <= MAX_HEADER_BYTES && start + length <= file->size;
     char *header = whole ? clr_must(strndup(file->data + start, length)) : NULL;
     whole = whole && read_dictionary(header, a);
     free(header);

@@ -1,6 +1,6 @@
 /* NumPy's .npy files, versions 1 to 3. */
-#ifndef CLR_SPEC_NPY_H
-#define CLR_SPEC_NPY_H
+#ifndef CLR_TUNER_SPEC_NPY_H
+#define CLR_TUNER_SPEC_NPY_H
 
 #include "records/op/type.h"
 

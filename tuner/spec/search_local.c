@@ -1,7 +1,7 @@
 /* Searching work-group sizes that a spec fixes, or leaves to the driver. */
-#include "probe/sys/alloc.h"
 #include "records/op/env.h"
 #include "records/op/reader.h"
+#include "support/base/alloc.h"
 #include "tuner/spec/spec.h"
 
 #include <stdio.h>
@@ -51,13 +51,15 @@ static void set_steps(json_t *owner, json_t *steps)
 /* The spec's own launch stays what is trusted: other sizes may break the kernel. */
 static void keep_reference(const clr_op *op, json_t *document)
 {
-    if (op->truth == CLR_TRUTH_EXPECT || (op->truth == CLR_TRUTH_EACH_OTHER && op->param_count))
+    if (op->reference_kind == CLR_REFERENCE_EXPECT ||
+        (op->reference_kind == CLR_REFERENCE_EACH_OTHER && op->param_count))
         return;
-    if (op->truth == CLR_TRUTH_EACH_OTHER)
+    if (op->reference_kind == CLR_REFERENCE_EACH_OTHER)
         json_object_set_new(document, "reference", json_object());
     json_t *reference = json_object_get(document, "reference");
     json_object_del(reference, "args");
-    set_steps(reference, steps_of(op, op->truth == CLR_TRUTH_KERNEL ? &op->reference : &op->unit));
+    set_steps(reference, steps_of(op, op->reference_kind == CLR_REFERENCE_KERNEL ? &op->reference
+                                                                                 : &op->unit));
 }
 
 static json_t *member(json_t *document, const char *key, json_t *(*create)(void))

@@ -1,12 +1,12 @@
 #include "tuner/spec/spec.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/file.h"
 #include "records/op/launch.h"
+#include "support/base/alloc.h"
+#include "support/text/user_json.h"
 #include "tuner/spec/gather.h"
 #include "tuner/spec/t1/t1.h"
 #include "tuner/spec/templates.h"
-#include "tuner/spec/user_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,13 +55,13 @@ static clrec_status check_fixed_data(const clr_op *op, clrec_error *error)
     return status;
 }
 
-static clrec_status make_op(const clr_home *home, json_t *document, clr_spec *spec,
+static clrec_status make_op(const clr_source_root *source_root, json_t *document, clr_spec *spec,
                             clrec_error *error)
 {
     clr_blobs blobs = {0};
-    clrec_status status = clr_gather_sources(home, document, error);
+    clrec_status status = clr_gather_sources(source_root, document, error);
     if (status == CLREC_OK)
-        status = clr_gather_data(home, document, &blobs, error);
+        status = clr_gather_data(source_root, document, &blobs, error);
     if (status == CLREC_OK)
         status = clr_op_parse(document, &spec->op, error);
     if (status == CLREC_OK) {
@@ -74,7 +74,8 @@ static clrec_status make_op(const clr_home *home, json_t *document, clr_spec *sp
     return status;
 }
 
-static clrec_status interpret(const clr_home *home, clr_spec *spec, clrec_error *error)
+static clrec_status interpret(const clr_source_root *source_root, clr_spec *spec,
+                              clrec_error *error)
 {
     json_t *root = spec->file->root;
     /* A later format may mean anything, so none of its files is read. */
@@ -82,22 +83,22 @@ static clrec_status interpret(const clr_home *home, clr_spec *spec, clrec_error 
         return clr_op_parse(root, &spec->op, error);
     if (!clr_is_t1(root)) {
         allow_bare_space(root, spec);
-        return make_op(home, root, spec, error);
+        return make_op(source_root, root, spec, error);
     }
     json_t *native;
-    clrec_status status = clr_t1_translate(home, spec, &native, error);
+    clrec_status status = clr_t1_translate(source_root, spec, &native, error);
     if (status == CLREC_OK)
-        status = make_op(home, native, spec, error);
+        status = make_op(source_root, native, spec, error);
     json_decref(native);
     return status;
 }
 
-clrec_status clr_spec_read(const clr_home *home, const char *path, clr_text *bytes, clr_spec *spec,
-                           clrec_error *error)
+clrec_status clr_spec_read(const clr_source_root *source_root, const char *path, clr_text *bytes,
+                           clr_spec *spec, clrec_error *error)
 {
     *spec = (clr_spec){0};
     CLR_TRY(clr_user_json_parse(path, bytes, &spec->file, error));
-    clrec_status status = interpret(home, spec, error);
+    clrec_status status = interpret(source_root, spec, error);
     if (status == CLREC_OK)
         return CLREC_OK;
     clr_user_json_locate(spec->file, error);
@@ -130,9 +131,9 @@ static clrec_status load_file(const char *path, clr_spec *spec, clrec_error *err
                         "%s is a kernel, not a spec; `cltuner init %s` drafts one for it", path,
                         path);
     clr_text bytes = {0};
-    clrec_status status = clr_file_read(path, CLR_MOST_JSON_BYTES, &bytes, error);
+    clrec_status status = clr_file_read(path, CLR_MAX_JSON_BYTES, &bytes, error);
     if (status == CLREC_OK)
-        status = clr_spec_read(&(clr_home){.spec_path = path}, path, &bytes, spec, error);
+        status = clr_spec_read(&(clr_source_root){.spec_path = path}, path, &bytes, spec, error);
     else if (status == CLREC_IO)
         status = error->status = CLREC_BAD_INPUT;
     clr_text_free(&bytes);

@@ -1,9 +1,9 @@
 /* A user's spec, T1 file or shipped template, read into an operation. */
-#ifndef CLR_SPEC_SPEC_H
-#define CLR_SPEC_SPEC_H
+#ifndef CLR_TUNER_SPEC_SPEC_H
+#define CLR_TUNER_SPEC_SPEC_H
 
 #include "records/op/op.h"
-#include "tuner/spec/home.h"
+#include "support/source/source_root.h"
 
 typedef struct clr_spec {
     clr_op *op;
@@ -21,8 +21,8 @@ typedef struct clr_spec {
 CLR_CHECKED clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_error *error);
 
 /* The same for a spec in `bytes`, which are overwritten. `path` names it; `error` is not NULL. */
-CLR_CHECKED clrec_status clr_spec_read(const clr_home *home, const char *path, clr_text *bytes,
-                                       clr_spec *spec, clrec_error *error);
+CLR_CHECKED clrec_status clr_spec_read(const clr_source_root *source_root, const char *path,
+                                       clr_text *bytes, clr_spec *spec, clrec_error *error);
 
 /*
  * Puts the file, line and column before an error of the operation that begins with a place, as

@@ -1,8 +1,8 @@
 #include "tuner/spec/templates.h"
 
-#include "probe/sys/alloc.h"
 #include "records/op/place.h"
-#include "tuner/spec/user_json.h"
+#include "support/base/alloc.h"
+#include "support/text/user_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,14 +34,14 @@ void clr_template_suggest(clr_text *out, const char *name)
 clrec_status clr_template_load(const char *name, json_t *files, clr_spec *spec, clrec_error *error)
 {
     const clr_embedded_file *file = clr_template_file(name, ".json");
-    clr_home home = {.files_read = files};
+    clr_source_root source_root = {.files_read = files};
     clr_text text = {0};
     clrec_status status;
     *spec = (clr_spec){0};
     if (file) {
-        status = clr_home_read(&home, file->name, CLR_MOST_JSON_BYTES, &text, error);
+        status = clr_source_root_read(&source_root, file->name, CLR_MAX_JSON_BYTES, &text, error);
         if (status == CLREC_OK)
-            status = clr_spec_read(&home, file->name, &text, spec, error);
+            status = clr_spec_read(&source_root, file->name, &text, spec, error);
     } else {
         clr_template_suggest(&text, name);
         status = clr_fail(error, CLREC_BAD_INPUT, "no template is called \"%s\"%s", name,

@@ -1,6 +1,6 @@
 /* The specs that ship inside the programs. */
-#ifndef CLR_SPEC_TEMPLATES_H
-#define CLR_SPEC_TEMPLATES_H
+#ifndef CLR_TUNER_SPEC_TEMPLATES_H
+#define CLR_TUNER_SPEC_TEMPLATES_H
 
 #include "tuner/spec/spec.h"
 

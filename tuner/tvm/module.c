@@ -1,14 +1,14 @@
 #include "tuner/tvm/module.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/file.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define DELIMITER "// Function: "
 
-enum { MOST_MODULE_BYTES = 1 << 30 };
+enum { MAX_MODULE_BYTES = 1 << 30 };
 
 static clrec_status make_spec(const char *name, const char *source, size_t source_bytes,
                               const clr_digest *module, clr_spec *spec, clrec_error *error)
@@ -69,7 +69,7 @@ clrec_status clr_tvm_module_load(const char *path, clr_spec **specs, size_t *cou
     *specs = NULL;
     *count = 0;
     clr_text text = {0};
-    clrec_status status = clr_file_read(path, MOST_MODULE_BYTES, &text, error);
+    clrec_status status = clr_file_read(path, MAX_MODULE_BYTES, &text, error);
     if (status == CLREC_NOT_FOUND)
         status = clr_fail(error, CLREC_BAD_INPUT, "%s does not exist", path);
     if (status == CLREC_OK && (status = split(&text, specs, count, error)) != CLREC_OK)

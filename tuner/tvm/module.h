@@ -1,6 +1,6 @@
 /* The OpenCL source that TVM generates: one program for each `// Function: NAME` line. */
-#ifndef CLR_TVM_MODULE_H
-#define CLR_TVM_MODULE_H
+#ifndef CLR_TUNER_TVM_MODULE_H
+#define CLR_TUNER_TVM_MODULE_H
 
 #include "tuner/spec/spec.h"
 

@@ -1,8 +1,8 @@
 #include "tuner/worker/case.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
-#include "tuner/measure/truth.h"
+#include "support/base/alloc.h"
+#include "tuner/measure/reference_output.h"
 #include "tuner/worker/programs.h"
 
 #include <errno.h>
@@ -26,7 +26,7 @@ void clr_case_note_best(clr_worker *worker, const json_t *head)
     clr_case *self = find_case(worker, head);
     if (self) {
         self->best_ns = clr_json_number(head, "best_ns", 0);
-        self->bar_ns = clr_json_number(head, "bar_ns", 0);
+        self->cutoff_ns = clr_json_number(head, "bar_ns", 0);
     }
 }
 
@@ -79,23 +79,24 @@ static void await_data(clr_worker *worker, clr_case *self)
         clr_worker_give_up(worker, &error);
 }
 
-clr_rig *clr_case_rig(clr_worker *worker, clr_case *self)
+clr_test_buffers *clr_case_buffers(clr_worker *worker, clr_case *self)
 {
-    if (self->rig.stand)
-        return &self->rig;
+    if (self->buffers.device_context)
+        return &self->buffers;
     await_data(worker, self);
-    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     clrec_error error;
-    if (clr_rig_init(&self->rig, &worker->stand, &self->dataset, true, &error) != CLREC_OK)
+    if (clr_test_buffers_init(&self->buffers, &worker->device_context, &self->dataset, true,
+                              &error) != CLREC_OK)
         clr_worker_give_up(worker, &error);
-    return &self->rig;
+    return &self->buffers;
 }
 
 void clr_serve_upload(clr_worker *worker, const clr_message *message)
 {
     clr_case *self = find_case(worker, message->head);
     if (self)
-        clr_case_rig(worker, self);
+        clr_case_buffers(worker, self);
 }
 
 static clrec_status fill_inputs(clr_case *self, const clr_message *message, clrec_error *error)
@@ -144,12 +145,12 @@ static clrec_status run_reference(clr_worker *worker, clr_case *self, clr_varian
                                   bool over_expect, clrec_error *error)
 {
     CLR_TRY(clr_variant_check_signatures(variant, error));
-    if (!worker->stand.is_cpu)
+    if (!worker->device_context.is_cpu)
         clr_worker_lock(worker);
-    clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_patience_ns(worker));
+    clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_setup_timeout_ns(worker));
     worker->has_launched = true;
     clrec_status status =
-        clr_dataset_adopt(&self->dataset, &worker->stand, variant, over_expect, error);
+        clr_dataset_adopt(&self->dataset, &worker->device_context, variant, over_expect, error);
     clr_worker_unlock(worker);
     return status;
 }
@@ -157,7 +158,7 @@ static clrec_status run_reference(clr_worker *worker, clr_case *self, clr_varian
 static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *launch,
                           bool over_expect, clrec_error *error)
 {
-    clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_patience_ns(worker));
+    clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_setup_timeout_ns(worker));
     clr_built *built = clr_programs_find(worker, launch->build_key.hex);
     if (!built) {
         built = clr_programs_build(worker, launch->build_key.hex, launch, false);
@@ -179,18 +180,21 @@ static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *
 static clrec_status fill_expected(clr_worker *worker, clr_case *self, const json_t *head,
                                   clrec_error *error)
 {
-    const json_t *anchor = json_object_get(head, "anchor");
+    const json_t *reference_variant = json_object_get(head, "anchor");
     if (json_object_get(head, "mirror"))
         return mirror(worker, self, json_object_get(head, "mirror"), error);
-    if (self->dataset.blind || (!anchor && self->op->truth == CLR_TRUTH_EXPECT))
+    if (self->dataset.unchecked ||
+        (!reference_variant && self->op->reference_kind == CLR_REFERENCE_EXPECT))
         return CLREC_OK;
     clr_launch *launch = NULL;
-    clrec_status status = anchor ? resolve(self, anchor, &launch, error)
-                                 : clr_launch_create_reference(self->env, &launch, error);
+    clrec_status status = reference_variant
+                              ? resolve(self, reference_variant, &launch, error)
+                              : clr_launch_create_reference(self->env, &launch, error);
     if (status == CLREC_OK) {
         status = adopt(worker, self, launch, clr_json_flag(head, "over_expect"), error);
         if (status != CLREC_OK)
-            clr_error_prefix(error, "%s", anchor ? "the variant to compare with" : "reference");
+            clr_error_prefix(error, "%s",
+                             reference_variant ? "the variant to compare with" : "reference");
     }
     clr_launch_destroy(launch);
     return status;
@@ -214,16 +218,16 @@ static clrec_status fill(clr_worker *worker, clr_case *self, const clr_message *
 
 static clrec_status define(clr_case *self, const json_t *head, clrec_error *error)
 {
-    const char *truth = clr_json_string(head, "truth", CLR_TRUTH_SPEC);
+    const char *reference_kind = clr_json_string(head, "truth", CLR_EXPECTED_FROM_SPEC);
     self->id = clr_json_int(head, "case", -1);
     self->offset = clr_json_int(head, "offset", 0);
-    self->bare = strcmp(truth, CLR_TRUTH_BARE) == 0;
+    self->bare = strcmp(reference_kind, CLR_EXPECTED_NO_DATA) == 0;
     CLR_TRY(clr_op_parse(json_object_get(head, "document"), &self->op, error));
     CLR_TRY(clr_env_create(self->op, json_object_get(head, "shape"), json_object_get(head, "hw"),
                            &self->env, error));
     if (!self->bare)
         CLR_TRY(clr_dataset_init(&self->dataset, self->env, error));
-    self->dataset.blind = strcmp(truth, CLR_TRUTH_BLIND) == 0;
+    self->dataset.unchecked = strcmp(reference_kind, CLR_EXPECTED_UNCHECKED) == 0;
     return CLREC_OK;
 }
 

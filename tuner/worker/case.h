@@ -1,8 +1,8 @@
 /* A case: an operation at one shape, with the data that a host's workers share. */
-#ifndef CLR_WORKER_CASE_H
-#define CLR_WORKER_CASE_H
+#ifndef CLR_TUNER_WORKER_CASE_H
+#define CLR_TUNER_WORKER_CASE_H
 
-#include "tuner/measure/rig.h"
+#include "tuner/measure/test_buffers.h"
 #include "tuner/worker/worker.h"
 
 typedef struct clr_case {
@@ -12,11 +12,11 @@ typedef struct clr_case {
     clr_env *env;
     bool bare;
     clr_dataset dataset;
-    int64_t offset;         /* in the shared file */
-    unsigned char *mapping; /* read-only, once the data is there */
-    clr_rig rig;            /* made at the first launch, or at an `upload` */
-    double best_ns;         /* the best time so far, or 0 */
-    double bar_ns;          /* a variant under this is a contender; 0 lets all be */
+    int64_t offset;           /* in the shared file */
+    unsigned char *mapping;   /* read-only, once the data is there */
+    clr_test_buffers buffers; /* made at the first launch, or at an `upload` */
+    double best_ns;           /* the best time so far, or 0 */
+    double cutoff_ns;         /* a variant under this is a contender; 0 lets all be */
 } clr_case;
 
 void clr_serve_case(clr_worker *worker, const clr_message *message);
@@ -27,6 +27,6 @@ void clr_case_note_best(clr_worker *worker, const json_t *head);
 clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch);
 
 /* Waits until some worker has filled in the data, and makes the rig. */
-clr_rig *clr_case_rig(clr_worker *worker, clr_case *self);
+clr_test_buffers *clr_case_buffers(clr_worker *worker, clr_case *self);
 
 #endif

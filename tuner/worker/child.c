@@ -1,7 +1,7 @@
 #include "tuner/worker/child.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
+#include "support/base/alloc.h"
 #include "tuner/worker/worker.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* A worker process, as its host sees it. */
-#ifndef CLR_WORKER_CHILD_H
-#define CLR_WORKER_CHILD_H
+#ifndef CLR_TUNER_WORKER_CHILD_H
+#define CLR_TUNER_WORKER_CHILD_H
 
-#include "probe/link/channel.h"
+#include "support/link/channel.h"
 
 #include <sys/types.h>
 

@@ -1,8 +1,8 @@
 #include "tuner/worker/host.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/clock.h"
 #include "records/base/file.h"
+#include "support/base/alloc.h"
 #include "tuner/worker/child.h"
 #include "tuner/worker/resources.h"
 
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50, MOST_LOCKS = 64 };
+enum { TICK_MS = 50, MAX_LOCKS = 64 };
 
 typedef struct host {
     clr_channel link;
@@ -19,7 +19,7 @@ typedef struct host {
     clr_child *children;
     size_t count;
     uint64_t tickets;
-    int64_t released_ns[MOST_LOCKS]; /* when each device was last in use */
+    int64_t released_ns[MAX_LOCKS]; /* when each device was last in use */
     int64_t ticked_ns, spoke_ns;
 } host;
 
@@ -47,7 +47,7 @@ static void start_child(host *self, const clr_message *message)
         others[3 * i + 2] = self->children[i].output;
     }
     clr_child child = {.number = message->worker,
-                       .lock = clr_json_int(message->head, "lock", 0) & (MOST_LOCKS - 1),
+                       .lock = clr_json_int(message->head, "lock", 0) & (MAX_LOCKS - 1),
                        .exclusive = clr_json_flag(message->head, "exclusive")};
     clrec_error error;
     if (clr_child_start(&child, self->shared_file, others, 3 * self->count, &error) == CLREC_OK) {
@@ -116,7 +116,7 @@ static void read_child(host *self, clr_child *child)
 /* The next in the queue for a lock that nobody holds. */
 static clr_child *next_in_line(host *self)
 {
-    bool held[MOST_LOCKS] = {false};
+    bool held[MAX_LOCKS] = {false};
     for (size_t i = 0; i < self->count; i++)
         held[self->children[i].lock] |= self->children[i].holds_lock;
     clr_child *next = NULL;

@@ -1,6 +1,6 @@
 /* The far end of a link: see protocol.h. */
-#ifndef CLR_WORKER_HOST_H
-#define CLR_WORKER_HOST_H
+#ifndef CLR_TUNER_WORKER_HOST_H
+#define CLR_TUNER_WORKER_HOST_H
 
 #include "records/base/error.h"
 

@@ -1,13 +1,13 @@
 #include "tuner/worker/programs.h"
 
-#include "probe/sys/alloc.h"
 #include "records/device/program.h"
-#include "tuner/measure/half_hint.h"
+#include "support/base/alloc.h"
+#include "support/driver/half_hint.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PROGRAMS = 256 };
+enum { MAX_PROGRAMS = 256 };
 
 clr_built *clr_programs_find(clr_worker *worker, const char *id)
 {
@@ -40,7 +40,7 @@ void clr_programs_forget(clr_worker *worker, clr_built *built)
 static clr_built *add(clr_worker *worker, const char *id)
 {
     clr_built *oldest = worker->programs;
-    for (size_t count = 1; oldest && count < MOST_PROGRAMS; count++)
+    for (size_t count = 1; oldest && count < MAX_PROGRAMS; count++)
         oldest = oldest->next;
     if (oldest)
         clr_programs_forget(worker, oldest);
@@ -70,8 +70,9 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
     char *options =
         clr_must(clr_format("%s%s", launch->unit->options, bare ? "" : " -cl-kernel-arg-info"));
     clrec_error error;
-    if (clr_program_from_source(worker->stand.context, worker->stand.device, source, options,
-                                &built->program, &built->log, &error) != CLREC_OK) {
+    if (clr_program_from_source(worker->device_context.context, worker->device_context.device,
+                                source, options, &built->program, &built->log,
+                                &error) != CLREC_OK) {
         bool refused =
             error.cl_code == CL_BUILD_PROGRAM_FAILURE || error.cl_code == CL_INVALID_BUILD_OPTIONS;
         if (!refused && worker->has_launched)
@@ -91,8 +92,9 @@ clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launc
     clr_built *built = add(worker, id);
     clrec_error error;
     built->from_binary = true;
-    if (clr_program_from_binary(worker->stand.context, worker->stand.device, binary, size,
-                                launch->unit->options, &built->program, &error) != CLREC_OK)
+    if (clr_program_from_binary(worker->device_context.context, worker->device_context.device,
+                                binary, size, launch->unit->options, &built->program,
+                                &error) != CLREC_OK)
         clr_text_printf(&built->log, "the driver refused the binary: %s", error.message);
     return built;
 }

@@ -1,6 +1,6 @@
 /* The programs that a worker keeps, so that it builds none twice. */
-#ifndef CLR_WORKER_PROGRAMS_H
-#define CLR_WORKER_PROGRAMS_H
+#ifndef CLR_TUNER_WORKER_PROGRAMS_H
+#define CLR_TUNER_WORKER_PROGRAMS_H
 
 #include "records/op/launch.h"
 #include "tuner/worker/worker.h"

@@ -1,5 +1,6 @@
 /*
- * The messages between the coordinator, a host and its workers (probe/link/message.h frames them).
+ * The messages between the coordinator, a host and its workers (support/link/message.h frames
+ * them).
  *
  * A *host* is one `cltuner worker` process at the end of a link. It loads no driver. It starts
  * *workers*, passes their messages on, keeps their launches apart and enforces their time limits,
@@ -19,7 +20,7 @@
  *   case      case, document, shape, hw, offset, truth, fill, anchor, mirror; the blobs
  *                                                        -> filled, if `fill` was set
  *   upload    case                                       makes its buffers now, to have them ready
- *   best      case, best_ns, bar_ns
+ *   best      case, best_ns, cutoff_ns
  *   trials    program, items [{case, params}], untimed, race, keep, forget, strict, rebuild,
  *             binary ("always" or "contender"); a binary to load
  *                                                        -> built, result for each item, done
@@ -35,8 +36,8 @@
  *   phase     phase, item, limit_ns, racing
  *   lock, unlock
  */
-#ifndef CLR_WORKER_PROTOCOL_H
-#define CLR_WORKER_PROTOCOL_H
+#ifndef CLR_TUNER_WORKER_PROTOCOL_H
+#define CLR_TUNER_WORKER_PROTOCOL_H
 
 #define CLR_PHASE_IDLE "idle"
 #define CLR_PHASE_SETUP "setup"         /* the worker's own work: no variant is to blame */
@@ -48,10 +49,11 @@
 /* Begins the message of a rejection that only the built kernel could show. */
 #define CLR_REJECTED_ONCE_BUILT "as built, "
 
-/* A case's `truth`. */
-#define CLR_TRUTH_SPEC "spec"   /* what the spec says, or else the `anchor` or the `mirror` */
-#define CLR_TRUTH_BLIND "blind" /* nothing: results carry a fingerprint */
-#define CLR_TRUTH_BARE "bare"   /* no data at all: kernels are created but not launched */
+/* A case's `reference_kind`. */
+#define CLR_EXPECTED_FROM_SPEC \
+    "spec" /* what the spec says, or else the `reference_variant` or the `mirror` */
+#define CLR_EXPECTED_UNCHECKED "blind" /* nothing: results carry a fingerprint */
+#define CLR_EXPECTED_NO_DATA "bare"    /* no data at all: kernels are created but not launched */
 
 /* A case's data lies in the host's shared file, after a header whose first byte says "filled". */
 enum { CLR_CASE_HEADER_BYTES = 65536 };

@@ -1,7 +1,7 @@
 #include "tuner/worker/resources.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/file.h"
+#include "support/base/alloc.h"
 
 #include <sched.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* What this machine can give to workers. */
-#ifndef CLR_WORKER_RESOURCES_H
-#define CLR_WORKER_RESOURCES_H
+#ifndef CLR_TUNER_WORKER_RESOURCES_H
+#define CLR_TUNER_WORKER_RESOURCES_H
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 #include "tuner/worker/trial.h"
 
 #include "records/base/clock.h"
-#include "tuner/measure/stopwatch.h"
+#include "tuner/measure/timer.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +11,7 @@
  * Cutting a launch short costs its worker, and leaves a hang and a slow variant looking alike. So
  * the limit is generous, and applies only where it saves much of the wait for the time-out.
  */
-static const double CUT_TIMES_BEST = 30, LEAST_CUT_NS = 2e9, LEAST_SAVING_NS = 20e9;
+static const double CUT_TIMES_BEST = 30, MIN_CUT_NS = 2e9, MIN_SAVING_NS = 20e9;
 static const double WAKE_NS = 20e6;
 
 static double best_ns(const clr_attempt *attempt)
@@ -22,10 +22,10 @@ static double best_ns(const clr_attempt *attempt)
 static void begin_launch(clr_attempt *attempt)
 {
     int64_t limit_ns = attempt->worker->timeout_ns;
-    double cut_ns = fmax(CUT_TIMES_BEST * best_ns(attempt), LEAST_CUT_NS);
+    double cut_ns = fmax(CUT_TIMES_BEST * best_ns(attempt), MIN_CUT_NS);
     /* Flushing the cache takes time that is not the variant's. */
-    bool may_cut = best_ns(attempt) > 0 && !attempt->worker->stand.cold_cache;
-    if (may_cut && cut_ns + LEAST_SAVING_NS <= (double)limit_ns)
+    bool may_cut = best_ns(attempt) > 0 && !attempt->worker->device_context.cold_cache;
+    if (may_cut && cut_ns + MIN_SAVING_NS <= (double)limit_ns)
         limit_ns = (int64_t)cut_ns;
     attempt->worker->has_launched = true;
     clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH, limit_ns);
@@ -43,9 +43,11 @@ static void observe(void *context, bool running)
 
 static clrec_status check(clr_attempt *attempt, json_t *fingerprint, clrec_error *error)
 {
-    clr_verdict verdict;
-    clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH, clr_worker_patience_ns(attempt->worker));
-    CLR_TRY(clr_rig_check(&attempt->subject->rig, &verdict, &attempt->message, fingerprint, error));
+    clr_check_result verdict;
+    clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH,
+                     clr_worker_setup_timeout_ns(attempt->worker));
+    CLR_TRY(clr_test_buffers_check(&attempt->subject->buffers, &verdict, &attempt->message,
+                                   fingerprint, error));
     if (verdict != CLR_RIGHT)
         attempt->outcome = CLR_TRIAL_WRONG_RESULT;
     attempt->retire = verdict == CLR_OUT_OF_BOUNDS;
@@ -56,24 +58,25 @@ static clrec_status check(clr_attempt *attempt, json_t *fingerprint, clrec_error
 static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
 {
     clr_worker *worker = attempt->worker;
-    clr_rig *rig = &attempt->subject->rig;
-    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    clr_test_buffers *buffers = &attempt->subject->buffers;
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     /* The first flush builds a kernel, which must not count against a launch's limit. */
-    if (worker->stand.cold_cache && !worker->stand.sweep &&
-        clr_stand_sweep_cache(&worker->stand, error) != CLREC_OK)
+    if (worker->device_context.cold_cache && !worker->device_context.sweep &&
+        clr_device_context_sweep_cache(&worker->device_context, error) != CLREC_OK)
         clr_worker_give_up(worker, error);
-    clrec_status status = clr_rig_bind(rig, variant, error);
+    clrec_status status = clr_test_buffers_bind(buffers, variant, error);
     if (status != CLREC_OK && worker->has_launched &&
         !strstr(error->message, CLR_SIGNATURE_MISMATCH))
         clr_worker_give_up(worker, error);
     CLR_TRY(status);
-    if (clr_rig_reset(rig, error) != CLREC_OK)
+    if (clr_test_buffers_reset(buffers, error) != CLREC_OK)
         clr_worker_give_up(worker, error);
     const clr_launch_observer observer = {observe, attempt};
-    if (!worker->stand.is_cpu)
+    if (!worker->device_context.is_cpu)
         begin_launch(attempt);
-    CLR_TRY(clr_run_once(rig, variant, worker->stand.is_cpu ? &observer : NULL, error));
-    if (rig->dataset->blind)
+    CLR_TRY(
+        clr_run_once(buffers, variant, worker->device_context.is_cpu ? &observer : NULL, error));
+    if (buffers->dataset->unchecked)
         attempt->fingerprint = json_array();
     return check(attempt, attempt->fingerprint, error);
 }
@@ -86,7 +89,7 @@ static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, dou
     while (!clr_samples_suffice(samples, best_ns(attempt))) {
         bool warm = (double)(clr_now_ns() - began_ns) >= warm_up_ns;
         begin_launch(attempt);
-        CLR_TRY(clr_run_sample(&attempt->subject->rig, variant, &samples->launches, error));
+        CLR_TRY(clr_run_sample(&attempt->subject->buffers, variant, &samples->launches, error));
         if (warm)
             clr_samples_add(samples, (double)variant->estimate_ns);
     }
@@ -96,14 +99,14 @@ static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, dou
 static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
 {
     clr_worker *worker = attempt->worker;
-    bool is_cpu = worker->stand.is_cpu;
+    bool is_cpu = worker->device_context.is_cpu;
     bool was_idle = !is_cpu && clr_worker_lock(worker);
     clr_worker_catch_up(worker);
     CLR_TRY(prove(attempt, variant, error));
     if (attempt->outcome != CLR_TRIAL_OK || attempt->untimed)
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;
-    bool first_is_fair = !is_cpu && !was_idle && !worker->stand.host_clock;
+    bool first_is_fair = !is_cpu && !was_idle && !worker->device_context.host_clock;
     if (first_is_fair && clr_first_launch_suffices(first_ns, best_ns(attempt))) {
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
@@ -125,28 +128,29 @@ static bool context_survived(clr_attempt *attempt, const clrec_error *error)
 {
     bool refused = strncmp(error->message, "launching", strlen("launching")) == 0 ||
                    strstr(error->message, CLR_SIGNATURE_MISMATCH);
-    return refused && clr_rig_reset(&attempt->subject->rig, NULL) == CLREC_OK;
+    return refused && clr_test_buffers_reset(&attempt->subject->buffers, NULL) == CLREC_OK;
 }
 
 static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
 {
-    const clr_stand *stand = &attempt->worker->stand;
-    for (size_t i = 0; stand->local_mem_bytes && i < variant->launch->step_count; i++) {
+    const clr_device_context *device_context = &attempt->worker->device_context;
+    for (size_t i = 0; device_context->local_mem_bytes && i < variant->launch->step_count; i++) {
         const clr_step *step = variant->launch->steps[i].step;
         cl_ulong bytes = 0;
-        if (clGetKernelWorkGroupInfo(variant->kernels[i], stand->device, CL_KERNEL_LOCAL_MEM_SIZE,
-                                     sizeof bytes, &bytes, NULL) != CL_SUCCESS)
+        if (clGetKernelWorkGroupInfo(variant->kernels[i], device_context->device,
+                                     CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
+                                     NULL) != CL_SUCCESS)
             continue;
         for (size_t a = 0; a < step->arg_count; a++)
             if (variant->launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
                 bytes += variant->launch->args[step->args[a]].bytes;
         /* Some drivers add a few bytes of their own, which the limit does not count. */
-        if (bytes > stand->local_mem_bytes + 64) {
+        if (bytes > device_context->local_mem_bytes + 64) {
             clr_text_printf(&attempt->message,
                             CLR_REJECTED_ONCE_BUILT
                             "'%s' needs %llu bytes of local memory, and the device has %llu",
                             step->kernel, (unsigned long long)bytes,
-                            (unsigned long long)stand->local_mem_bytes);
+                            (unsigned long long)device_context->local_mem_bytes);
             attempt->outcome = CLR_TRIAL_REJECTED;
             return false;
         }
@@ -170,7 +174,7 @@ void clr_attempt_run(clr_attempt *attempt)
     if (status == CLREC_OK && !attempt->subject->bare)
         status = clr_variant_check_signatures(&variant, &error);
     if (status == CLREC_OK && !attempt->subject->bare && fits_local_memory(attempt, &variant)) {
-        clr_case_rig(worker, attempt->subject);
+        clr_case_buffers(worker, attempt->subject);
         status = measure(attempt, &variant, &error);
         attempt->retire |= status != CLREC_OK && !context_survived(attempt, &error);
         clr_worker_unlock(worker);
@@ -188,7 +192,7 @@ void clr_attempt_report(clr_attempt *attempt)
 {
     clr_worker *worker = attempt->worker;
     clr_estimate estimate = clr_samples_estimate(&attempt->samples);
-    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     json_t *result = json_pack(
         "{sssssosIsIsIsIsIsbsbsbso*}", "type", "result", "outcome",
         clr_outcome_name(attempt->outcome), "message",
@@ -196,7 +200,7 @@ void clr_attempt_report(clr_attempt *attempt)
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
         "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "in_build",
-        !attempt->program, "host_clock", worker->stand.host_clock, "fingerprint",
+        !attempt->program, "host_clock", worker->device_context.host_clock, "fingerprint",
         attempt->fingerprint);
     clr_worker_send(worker, result, NULL, 0);
     if (attempt->retire)

@@ -1,8 +1,8 @@
 /* One trial: a built variant is proved right, and then timed. */
-#ifndef CLR_WORKER_TRIAL_H
-#define CLR_WORKER_TRIAL_H
+#ifndef CLR_TUNER_WORKER_TRIAL_H
+#define CLR_TUNER_WORKER_TRIAL_H
 
-#include "tuner/journal/trial.h"
+#include "manage/journal/trial.h"
 #include "tuner/measure/samples.h"
 #include "tuner/worker/case.h"
 

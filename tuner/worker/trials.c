@@ -53,7 +53,7 @@ static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contend
         json_object_set_new(built->launched, clr_launch_code_key(attempt->launch).hex, json_true());
     clr_case *subject = attempt->subject;
     double time_ns = clr_samples_estimate(&attempt->samples).median;
-    bool close = subject->bar_ns <= 0 || time_ns <= subject->bar_ns;
+    bool close = subject->cutoff_ns <= 0 || time_ns <= subject->cutoff_ns;
     /* The next item starts before the coordinator can have answered. */
     if (works && time_ns > 0 && (subject->best_ns <= 0 || time_ns < subject->best_ns))
         subject->best_ns = time_ns;
@@ -67,7 +67,7 @@ static void send_done(clr_worker *worker, clr_built *built, bool with_binary)
     int64_t began_ns = clr_now_ns();
     clrec_error error;
     if (with_binary && !built->binary.size &&
-        clr_program_binary(built->program, worker->stand.device, &built->binary, &error) !=
+        clr_program_binary(built->program, worker->device_context.device, &built->binary, &error) !=
             CLREC_OK)
         clr_message_put_error(done, &error);
     json_object_set_new(done, "binary_ns", json_integer(clr_now_ns() - began_ns));
@@ -97,7 +97,7 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
         contender |= try_item(&attempt, built, always);
         clr_launch_destroy(launch);
         if (clr_json_flag(head, "forget"))
-            clr_rig_clear(&subject->rig);
+            clr_test_buffers_clear(&subject->buffers);
     }
     if (!built)
         return;

@@ -1,6 +1,6 @@
 /* The `trials` request: one program, tried at one or more shapes and launch parameters. */
-#ifndef CLR_WORKER_TRIALS_H
-#define CLR_WORKER_TRIALS_H
+#ifndef CLR_TUNER_WORKER_TRIALS_H
+#define CLR_TUNER_WORKER_TRIALS_H
 
 #include "tuner/worker/worker.h"
 

@@ -3,7 +3,7 @@
 #include "probe/probe.h"
 #include "records/base/clock.h"
 #include "tuner/worker/case.h"
-#include "tuner/worker/duel.h"
+#include "tuner/worker/interleaved_timing.h"
 #include "tuner/worker/trials.h"
 
 #include <poll.h>
@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const int64_t CLOCKS_FALL_NS = 200 * CLR_NS_PER_MS;
-static const int64_t LEAST_PATIENCE_NS = 120 * CLR_NS_PER_S;
+static const int64_t MIN_SETUP_TIMEOUT_NS = 120 * CLR_NS_PER_S;
 
 void clr_worker_send(clr_worker *worker, json_t *head, const void *payload, size_t payload_size)
 {
@@ -29,9 +29,9 @@ void clr_worker_phase(clr_worker *worker, const char *phase, int64_t limit_ns)
                     NULL, 0);
 }
 
-int64_t clr_worker_patience_ns(const clr_worker *worker)
+int64_t clr_worker_setup_timeout_ns(const clr_worker *worker)
 {
-    return worker->timeout_ns > LEAST_PATIENCE_NS ? worker->timeout_ns : LEAST_PATIENCE_NS;
+    return worker->timeout_ns > MIN_SETUP_TIMEOUT_NS ? worker->timeout_ns : MIN_SETUP_TIMEOUT_NS;
 }
 
 bool clr_worker_lock(clr_worker *worker)
@@ -86,12 +86,12 @@ static clrec_status open_device(clr_worker *worker, const json_t *head, clrec_er
         strcmp(identity.driver_key.hex, clr_json_string(head, "driver", "")) != 0)
         return clr_fail(error, CLREC_FAILED, "device %u is no longer the one that was probed",
                         device.index);
-    CLR_TRY(clr_stand_open(&worker->stand, &device, error));
+    CLR_TRY(clr_device_context_open(&worker->device_context, &device, error));
     const char *check = clr_json_string(head, "check", "auto");
-    worker->stand.check_place = strcmp(check, "device") == 0 ? CLR_CHECK_ON_DEVICE
-                                : strcmp(check, "host") == 0 ? CLR_CHECK_ON_HOST
-                                                             : CLR_CHECK_AUTO;
-    worker->stand.cold_cache = clr_json_flag(head, "cold_cache");
+    worker->device_context.check_place = strcmp(check, "device") == 0 ? CLR_CHECK_ON_DEVICE
+                                         : strcmp(check, "host") == 0 ? CLR_CHECK_ON_HOST
+                                                                      : CLR_CHECK_AUTO;
+    worker->device_context.cold_cache = clr_json_flag(head, "cold_cache");
     worker->compiles_at_launch = strcasestr(identity.platform_version, "pocl") != NULL;
     /* A failure here shows again, and is dealt with, when a cubin is asked for. */
     if (clr_json_flag(head, "assembler") &&
@@ -104,7 +104,7 @@ static void serve_open(clr_worker *worker, const clr_message *message)
 {
     clrec_error error;
     worker->timeout_ns = clr_json_int(message->head, "timeout_ns", 0);
-    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     if (open_device(worker, message->head, &error) != CLREC_OK)
         clr_worker_give_up(worker, &error);
     clr_worker_send(worker, json_pack("{ss}", "type", "opened"), NULL, 0);
@@ -114,9 +114,9 @@ static void serve_assemble(clr_worker *worker, const clr_message *message)
 {
     clrec_error error;
     clr_text cubin = {0};
-    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_patience_ns(worker));
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     clrec_status status = clr_assemble_ptx(
-        &worker->assembler, worker->stand.device, message->payload, message->payload_size,
+        &worker->assembler, worker->device_context.device, message->payload, message->payload_size,
         clr_json_string(message->head, "options", ""), &cubin, &error);
     json_t *done = json_pack("{ss}", "type", "done");
     clr_worker_send(worker, status == CLREC_OK ? done : clr_message_put_error(done, &error),
@@ -128,8 +128,12 @@ static const struct {
     const char *type;
     void (*serve)(clr_worker *worker, const clr_message *message);
 } REQUESTS[] = {
-    {"probe", serve_probe},       {"open", serve_open},     {"case", clr_serve_case},
-    {"trials", clr_serve_trials}, {"duel", clr_serve_duel}, {"assemble", serve_assemble},
+    {"probe", serve_probe},
+    {"open", serve_open},
+    {"case", clr_serve_case},
+    {"trials", clr_serve_trials},
+    {"duel", clr_serve_interleaved_timing},
+    {"assemble", serve_assemble},
     {"upload", clr_serve_upload},
 };
 

@@ -1,16 +1,16 @@
 /* A worker: the only kind of process in a search that loads a driver. See protocol.h. */
-#ifndef CLR_WORKER_WORKER_H
-#define CLR_WORKER_WORKER_H
+#ifndef CLR_TUNER_WORKER_WORKER_H
+#define CLR_TUNER_WORKER_WORKER_H
 
-#include "probe/link/channel.h"
-#include "tuner/measure/native.h"
-#include "tuner/measure/stand.h"
+#include "support/driver/native.h"
+#include "support/link/channel.h"
+#include "tuner/measure/device_context.h"
 #include "tuner/worker/protocol.h"
 
 typedef struct clr_worker {
     clr_channel host;
     int grants, shared_file;
-    clr_stand stand;
+    clr_device_context device_context;
     clr_assembler assembler;
     bool compiles_at_launch; /* PoCL */
     int64_t timeout_ns;
@@ -34,7 +34,7 @@ void clr_worker_send(clr_worker *worker, json_t *head, const void *payload, size
 void clr_worker_phase(clr_worker *worker, const char *phase, int64_t limit_ns);
 
 /* A limit for the worker's own work, which --timeout is not meant for. */
-int64_t clr_worker_patience_ns(const clr_worker *worker);
+int64_t clr_worker_setup_timeout_ns(const clr_worker *worker);
 
 /* Waits for the device. True if it was idle long enough for its clocks to fall. */
 bool clr_worker_lock(clr_worker *worker);

@@ -21,7 +21,7 @@ static clrec_status follow(clr_store *store, const clr_record *record, clr_text 
     CLR_TRY(clr_store_get_op(store, &record->document, &op, error));
     clr_op_destroy(op);
     for (size_t b = 0; b < record->binary_count; b++) {
-        clr_binary found[CLR_MOST_BINARIES];
+        clr_binary found[CLR_MAX_BINARIES];
         size_t count;
         CLR_TRY(clr_store_find_binaries(store, &record->binaries[b].key, found, &count, error));
         CLR_TRY(clr_store_get_binary(store, &record->binaries[b], out, NULL, error));

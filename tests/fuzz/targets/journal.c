@@ -1,6 +1,6 @@
 /* Lines of a journal, each given the checksum that it ought to have. */
+#include "manage/journal/line.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/journal/line.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Bytes from a link, whole and cut short. */
-#include "probe/link/message.h"
+#include "support/link/message.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

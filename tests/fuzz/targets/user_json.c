@@ -1,4 +1,4 @@
-#include "tuner/spec/user_json.h"
+#include "support/text/user_json.h"
 #include "tests/fuzz/fuzz.h"
 
 bool fuzz_one(clr_text *input, clrec_error *error)

@@ -2,14 +2,14 @@
  * A JSON array of messages' heads, for a pool that has jobs of each kind. "from" is the sender: 0
  * for the judge, then the workers. The link is never opened, so what the pool sends goes nowhere.
  */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tests/fuzz/fuzz.h"
 #include "tuner/pool/state.h"
 
 enum { WORKERS = 2 };
 static const struct {
     const char *type;
-    bool for_judge;
+    bool for_finals_worker;
     size_t items;
 } JOBS[] = {{"trials", false, 2},
             {"trials", false, 1},
@@ -29,7 +29,7 @@ static clr_pool *create_pool(const json_t *options)
     FUZZ_REQUIRE(clr_link_init(&pool->hosts->link, "none", NULL, 1, NULL) == CLREC_OK);
     pool->hosts->state = CLR_HOST_UP;
     clr_pool_choose_model(pool, 0);
-    clr_pool_staff(pool, &(clr_footprint){0}, WORKERS);
+    clr_pool_plan_workers(pool, &(clr_footprint){0}, WORKERS);
     pool->cases = clr_alloc(1, sizeof *pool->cases);
     pool->cases[pool->case_count++] = (clr_pool_case){.head = json_pack("{ss}", "type", "case"),
                                                       .has_data = true,
@@ -39,7 +39,7 @@ static clr_pool *create_pool(const json_t *options)
 
 static void on_result(clr_job *job, size_t item)
 {
-    const clr_result *result = &job->results[item];
+    const clr_job_result *result = &job->results[item];
     FUZZ_REQUIRE(!job->done && item < clr_job_item_count(job) && result->message);
     FUZZ_REQUIRE(result->outcome < CLR_OUTCOME_COUNT);
     FUZZ_REQUIRE(result->outcome != CLR_TRIAL_OK || result->time_ns > 0);
@@ -55,7 +55,7 @@ static void on_done(clr_job *job)
 static bool deliver(clr_pool *pool, const json_t *heads, clrec_error *error)
 {
     for (size_t i = 0; i < json_array_size(heads); i++) {
-        clr_staff_start(pool);
+        clr_workers_start(pool);
         clr_queue_dispatch(pool);
         json_t *head = json_array_get(heads, i);
         uint64_t from = (uint64_t)clr_json_int(head, "from", 0) % (WORKERS + 1);
@@ -75,7 +75,7 @@ bool fuzz_one(clr_text *input, clrec_error *error)
     size_t endings[CLR_COUNT(JOBS)] = {0};
     for (size_t i = 0; i < CLR_COUNT(JOBS); i++) {
         jobs[i] = clr_job_create(JOBS[i].type, NULL);
-        jobs[i]->for_judge = JOBS[i].for_judge;
+        jobs[i]->for_finals_worker = JOBS[i].for_finals_worker;
         jobs[i]->on_result = on_result;
         jobs[i]->on_done = on_done;
         jobs[i]->context = &endings[i];

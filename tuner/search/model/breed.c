@@ -1,11 +1,11 @@
 #include "tuner/search/model/breed.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROMISING_PARENTS = 8, MOST_ATTEMPTS = 8 * CLR_LANES, MOST_REPAIRS = 3 };
+enum { PROMISING_PARENTS = 8, MAX_ATTEMPTS = 8 * CLR_LANES, MAX_REPAIRS = 3 };
 
 static bool chance(clr_breeder *breeder, double probability)
 {
@@ -38,7 +38,7 @@ static void mutate(clr_breeder *breeder, uint32_t *point)
 /* False if the relative is not valid. */
 static bool make_relative(clr_breeder *breeder, const uint32_t *parent, uint32_t *child)
 {
-    const clr_domain *domain = breeder->ledger->domain;
+    const clr_domain *domain = breeder->visited->domain;
     memcpy(child, parent, domain->axis_count * sizeof *child);
     if (chance(breeder, 0.15)) {
         const uint32_t *other = fast_point(breeder);
@@ -51,7 +51,7 @@ static bool make_relative(clr_breeder *breeder, const uint32_t *parent, uint32_t
     }
     /* Constraints tie parameters together, so that often only a second change makes it valid. */
     for (int repairs = 0; !domain->contains(domain->context, child); repairs++) {
-        if (repairs == MOST_REPAIRS)
+        if (repairs == MAX_REPAIRS)
             return false;
         mutate(breeder, child);
     }
@@ -60,12 +60,12 @@ static bool make_relative(clr_breeder *breeder, const uint32_t *parent, uint32_t
 
 void clr_breed(clr_breeder *breeder)
 {
-    const clr_domain *domain = breeder->ledger->domain;
+    const clr_domain *domain = breeder->visited->domain;
     const uint32_t *promising[PROMISING_PARENTS];
     size_t parents = clr_shortlist_best(breeder->shortlist, promising, PROMISING_PARENTS);
     uint32_t *child = clr_alloc(domain->axis_count, sizeof *child);
     size_t offered = 0;
-    for (size_t attempt = 0; attempt < MOST_ATTEMPTS && offered < CLR_LANES; attempt++) {
+    for (size_t attempt = 0; attempt < MAX_ATTEMPTS && offered < CLR_LANES; attempt++) {
         bool valid;
         if (chance(breeder, 0.15))
             valid = domain->sample(domain->context, &breeder->random, child);
@@ -73,9 +73,9 @@ void clr_breed(clr_breeder *breeder)
             valid = make_relative(breeder, promising[attempt % parents], child);
         else
             valid = make_relative(breeder, fast_point(breeder), child);
-        if (valid && clr_ledger_is_open(breeder->ledger, child))
+        if (valid && clr_visited_set_is_open(breeder->visited, child))
             offered += clr_shortlist_offer(breeder->shortlist, child);
     }
-    clr_shortlist_settle(breeder->shortlist);
+    clr_shortlist_flush(breeder->shortlist);
     free(child);
 }

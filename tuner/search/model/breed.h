@@ -1,14 +1,14 @@
 /* New points for the shortlist: random ones, and relatives of the fastest and the most promising.
  */
-#ifndef CLR_SEARCH_MODEL_BREED_H
-#define CLR_SEARCH_MODEL_BREED_H
+#ifndef CLR_TUNER_SEARCH_MODEL_BREED_H
+#define CLR_TUNER_SEARCH_MODEL_BREED_H
 
 #include "tuner/search/model/shortlist.h"
 
 typedef struct clr_breeder {
-    const clr_ledger *ledger;
+    const clr_visited_set *visited;
     const clr_features *features;
-    const clr_results *results; /* sorted, and not empty, whenever it breeds */
+    const clr_timed_points *results; /* sorted, and not empty, whenever it breeds */
     clr_shortlist *shortlist;
     clr_random random;
 } clr_breeder;

@@ -1,6 +1,6 @@
 #include "tuner/search/model/features.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/search/results.h"
 
 #include <math.h>
@@ -23,15 +23,15 @@ static float *add_feature(clr_features *features, size_t axis, double prior_weig
 
 static void order_axis(const clr_axis *axis, clr_axis_order *order)
 {
-    clr_results sorted = {.items = clr_alloc(axis->count, sizeof *sorted.items),
-                          .count = axis->count};
+    clr_timed_points sorted = {.items = clr_alloc(axis->count, sizeof *sorted.items),
+                               .count = axis->count};
     bool numeric = true;
     for (uint32_t i = 0; i < axis->count; i++) {
         sorted.items[i].key = i;
         numeric = numeric && clr_value_number(&axis->values[i], &sorted.items[i].time_ns);
     }
     if (numeric)
-        clr_results_sort(&sorted);
+        clr_timed_points_sort(&sorted);
     order->value_at = clr_alloc(axis->count, sizeof *order->value_at);
     order->rank_of = clr_alloc(axis->count, sizeof *order->rank_of);
     for (uint32_t rank = 0; rank < axis->count; rank++) {

@@ -2,8 +2,8 @@
  * Points as numbers. The distance of two points is the weighted sum, over the features, of their
  * differences capped at 1; so a feature with whole values only asks whether they differ.
  */
-#ifndef CLR_SEARCH_MODEL_FEATURES_H
-#define CLR_SEARCH_MODEL_FEATURES_H
+#ifndef CLR_TUNER_SEARCH_MODEL_FEATURES_H
+#define CLR_TUNER_SEARCH_MODEL_FEATURES_H
 
 #include "tuner/space/domain.h"
 

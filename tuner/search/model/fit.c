@@ -1,5 +1,5 @@
 /* Adam on the marginal likelihood, over the logarithms of the weights and variances. */
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 #include "tuner/search/model/gaussian.h"
 
 #include <stdlib.h>
@@ -28,7 +28,7 @@ static double *covariance_slopes(const clr_gaussian *process, const double *scor
     size_t rows = process->rows;
     double *inverse = clr_alloc(clr_packed(rows), sizeof *inverse); /* of the factor */
     double *slopes = clr_alloc(clr_packed(rows), sizeof *slopes);
-    double whitened[CLR_MOST_ROWS], a[CLR_MOST_ROWS] = {0};
+    double whitened[CLR_MAX_ROWS], a[CLR_MAX_ROWS] = {0};
     memcpy(whitened, scores, rows * sizeof *scores);
     clr_gaussian_whiten(process, whitened);
     for (size_t row = 0; row < rows; row++) {

@@ -1,6 +1,6 @@
 #include "tuner/search/model/gaussian.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 
@@ -10,8 +10,8 @@ void clr_gaussian_init(clr_gaussian *process, const clr_features *features)
     process->weights = clr_alloc(features->count, sizeof *process->weights);
     for (size_t i = 0; i < features->count; i++)
         process->weights[i] = features->items[i].prior_weight;
-    process->blocks = clr_alloc(CLR_MOST_ROWS / CLR_LANES * features->count, sizeof(clr_lanes));
-    process->factor = clr_alloc(clr_packed(CLR_MOST_ROWS), sizeof *process->factor);
+    process->blocks = clr_alloc(CLR_MAX_ROWS / CLR_LANES * features->count, sizeof(clr_lanes));
+    process->factor = clr_alloc(clr_packed(CLR_MAX_ROWS), sizeof *process->factor);
 }
 
 void clr_gaussian_clear(clr_gaussian *process)

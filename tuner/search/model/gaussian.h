@@ -1,12 +1,12 @@
 /* A Gaussian process over points, which grows by one row of its Cholesky factor at a time. */
-#ifndef CLR_SEARCH_MODEL_GAUSSIAN_H
-#define CLR_SEARCH_MODEL_GAUSSIAN_H
+#ifndef CLR_TUNER_SEARCH_MODEL_GAUSSIAN_H
+#define CLR_TUNER_SEARCH_MODEL_GAUSSIAN_H
 
 #include "tuner/search/model/features.h"
 
 #include <math.h>
 
-enum { CLR_MOST_ROWS = 18 * CLR_LANES };
+enum { CLR_MAX_ROWS = 18 * CLR_LANES };
 
 /* The variance of the unknown mean. */
 #define CLR_OFFSET_VARIANCE 0.5

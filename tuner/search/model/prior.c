@@ -1,6 +1,6 @@
 #include "tuner/search/model/prior.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 
@@ -39,7 +39,7 @@ static double *rule_of_thumb(const clr_features *features, size_t index)
     return effects;
 }
 
-static void add_source(clr_prior *prior, const clr_results *source)
+static void add_source(clr_prior *prior, const clr_timed_points *source)
 {
     double *scores = clr_alloc(source->count, sizeof *scores);
     for (size_t i = 0; i < source->count; i++)
@@ -100,7 +100,7 @@ void clr_prior_init(clr_prior *prior, const clr_features *features, const clr_hi
 {
     const clr_domain *domain = features->domain;
     *prior = (clr_prior){0};
-    for (size_t source = 0; source < CLR_MOST_SOURCES; source++)
+    for (size_t source = 0; source < CLR_MAX_SOURCES; source++)
         add_source(prior, &hints->sources[source]);
     prior->axis_count = domain->axis_count;
     prior->effects = clr_alloc(domain->axis_count, sizeof *prior->effects);

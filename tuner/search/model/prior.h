@@ -2,8 +2,8 @@
  * What a point's score is thought to be before it is tried: what the hints suggest, and where they
  * are silent, a rule of thumb. The model learns how far to trust it.
  */
-#ifndef CLR_SEARCH_MODEL_PRIOR_H
-#define CLR_SEARCH_MODEL_PRIOR_H
+#ifndef CLR_TUNER_SEARCH_MODEL_PRIOR_H
+#define CLR_TUNER_SEARCH_MODEL_PRIOR_H
 
 #include "tuner/search/hints.h"
 #include "tuner/search/model/features.h"

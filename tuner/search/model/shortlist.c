@@ -1,6 +1,6 @@
 #include "tuner/search/model/shortlist.h"
 
-#include "probe/sys/alloc.h"
+#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ struct clr_shortlist {
     uint64_t keys[ALL_SLOTS];
     double priors[ALL_SLOTS];
     double promise[ALL_SLOTS]; /* the expected improvement, or VACANT */
-    clr_lanes whitened[ALL_SLOTS / CLR_LANES][CLR_MOST_ROWS];
+    clr_lanes whitened[ALL_SLOTS / CLR_LANES][CLR_MAX_ROWS];
 };
 
 clr_shortlist *clr_shortlist_create(const clr_forecast *forecast)
@@ -114,7 +114,7 @@ bool clr_shortlist_offer(clr_shortlist *list, const uint32_t *point)
         return false;
     fill(list, QUEUE + list->queued++, point, key);
     if (list->queued == CLR_LANES)
-        clr_shortlist_settle(list);
+        clr_shortlist_flush(list);
     return true;
 }
 
@@ -131,7 +131,7 @@ static size_t least_promising(const clr_shortlist *list)
     return worst;
 }
 
-void clr_shortlist_settle(clr_shortlist *list)
+void clr_shortlist_flush(clr_shortlist *list)
 {
     if (!list->queued)
         return;

@@ -2,8 +2,8 @@
  * The most promising points not yet tried. Their covariances with the process's rows are kept, so
  * that a new row costs each of them linear work, not quadratic.
  */
-#ifndef CLR_SEARCH_MODEL_SHORTLIST_H
-#define CLR_SEARCH_MODEL_SHORTLIST_H
+#ifndef CLR_TUNER_SEARCH_MODEL_SHORTLIST_H
+#define CLR_TUNER_SEARCH_MODEL_SHORTLIST_H
 
 #include "tuner/search/model/gaussian.h"
 #include "tuner/search/model/prior.h"
@@ -12,8 +12,8 @@
 typedef struct clr_forecast {
     const clr_gaussian *process;
     const clr_prior *prior;
-    double trust;                   /* in the prior */
-    double whitened[CLR_MOST_ROWS]; /* the rows' scores, less the trusted prior */
+    double trust;                  /* in the prior */
+    double whitened[CLR_MAX_ROWS]; /* the rows' scores, less the trusted prior */
     double score_to_beat;
 } clr_forecast;
 
@@ -30,7 +30,7 @@ void clr_shortlist_update(clr_shortlist *list, bool rebuilt);
 bool clr_shortlist_offer(clr_shortlist *list, const uint32_t *point);
 
 /* Rates the queued points, which displace less promising ones. */
-void clr_shortlist_settle(clr_shortlist *list);
+void clr_shortlist_flush(clr_shortlist *list);
 void clr_shortlist_remove(clr_shortlist *list, const uint32_t *point);
 
 /* Up to `most` points by falling expected improvement. They are valid until the list changes. */

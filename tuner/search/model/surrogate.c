@@ -1,11 +1,11 @@
 #include "tuner/search/model/surrogate.h"
 
 /* The work is cubic in the rows, so a long search is modelled by a part of its results. */
-enum { MOST_FITTED = 192, MOST_FINISHED = 384, MOST_PENDING = 128, MOST_BETWEEN_FITS = 128 };
+enum { MAX_FITTED = 192, MAX_FINISHED = 384, MAX_PENDING = 128, MAX_BETWEEN_FITS = 128 };
 /* A large pool asks hundreds of times a second, and stands idle while the model thinks. */
 enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8 };
 enum { HASTY_FINISHED = 128, HASTY_PENDING = 32, HASTY_ROWS = 320 };
-_Static_assert(MOST_FINISHED + MOST_PENDING < (int)CLR_MOST_ROWS, "a rebuilt process has room");
+_Static_assert(MAX_FINISHED + MAX_PENDING < (int)CLR_MAX_ROWS, "a rebuilt process has room");
 
 /* Before any result, the prior is expected to carry over by this much, with this weight. */
 #define FIRST_TRUST 0.5
@@ -26,14 +26,14 @@ void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint
 
 void clr_surrogate_clear(clr_surrogate *surrogate)
 {
-    clr_results_clear(&surrogate->results);
-    clr_results_clear(&surrogate->pending);
+    clr_timed_points_clear(&surrogate->results);
+    clr_timed_points_clear(&surrogate->pending);
     clr_gaussian_clear(&surrogate->process);
     clr_prior_clear(&surrogate->prior);
     clr_features_clear(&surrogate->features);
 }
 
-static void add_row(clr_surrogate *surrogate, const clr_result *result, double time_ns)
+static void add_row(clr_surrogate *surrogate, const clr_timed_point *result, double time_ns)
 {
     size_t row = surrogate->process.rows;
     surrogate->rows[row].key = result->key;
@@ -45,32 +45,32 @@ static void add_row(clr_surrogate *surrogate, const clr_result *result, double t
 /* A pending point is a row too: it takes the doubt out of its neighbours, which spreads a batch. */
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point)
 {
-    clr_results *pending = &surrogate->pending;
-    if (pending->count == (surrogate->stride > 1 ? HASTY_PENDING : MOST_PENDING))
-        clr_results_remove(pending, 0);
-    clr_results_add(pending, point, surrogate->features.domain->axis_count, 0);
+    clr_timed_points *pending = &surrogate->pending;
+    if (pending->count == (surrogate->stride > 1 ? HASTY_PENDING : MAX_PENDING))
+        clr_timed_points_remove(pending, 0);
+    clr_timed_points_add(pending, point, surrogate->features.domain->axis_count, 0);
     surrogate->stale |=
-        surrogate->process.rows >= (surrogate->stride > 1 ? HASTY_ROWS : CLR_MOST_ROWS);
+        surrogate->process.rows >= (surrogate->stride > 1 ? HASTY_ROWS : CLR_MAX_ROWS);
     if (!surrogate->stale)
         add_row(surrogate, &pending->items[pending->count - 1], NAN);
 }
 
 void clr_surrogate_finish(clr_surrogate *surrogate, const uint32_t *point, double time_ns)
 {
-    clr_results *results = &surrogate->results;
-    clr_results_add(results, point, surrogate->features.domain->axis_count, time_ns);
+    clr_timed_points *results = &surrogate->results;
+    clr_timed_points_add(results, point, surrogate->features.domain->axis_count, time_ns);
     surrogate->finished++;
-    const clr_result *result = &results->items[results->count - 1];
+    const clr_timed_point *result = &results->items[results->count - 1];
     for (size_t i = 0; i < surrogate->pending.count; i++)
         if (surrogate->pending.items[i].key == result->key)
-            clr_results_remove(&surrogate->pending, i);
+            clr_timed_points_remove(&surrogate->pending, i);
 
     size_t row = 0;
     while (row < surrogate->process.rows && surrogate->rows[row].key != result->key)
         row++;
     if (row < surrogate->process.rows)
         surrogate->rows[row].time_ns = time_ns;
-    else if (!surrogate->stale && row < CLR_MOST_ROWS)
+    else if (!surrogate->stale && row < CLR_MAX_ROWS)
         add_row(surrogate, result, time_ns);
     else
         surrogate->stale = true;
@@ -78,11 +78,11 @@ void clr_surrogate_finish(clr_surrogate *surrogate, const uint32_t *point, doubl
 
 static void choose_rows(clr_surrogate *surrogate, size_t most)
 {
-    const clr_results *results = &surrogate->results;
+    const clr_timed_points *results = &surrogate->results;
     size_t kept = results->count < most ? results->count : most;
     surrogate->process.rows = 0;
     for (size_t i = 0; i < kept; i++) {
-        const clr_result *result = &results->items[clr_thinned_index(i, kept, results->count)];
+        const clr_timed_point *result = &results->items[clr_thinned_index(i, kept, results->count)];
         add_row(surrogate, result, result->time_ns);
     }
 }
@@ -90,7 +90,7 @@ static void choose_rows(clr_surrogate *surrogate, size_t most)
 /* The least-squares share of the prior in the scores. It turns negative for misleading hints. */
 static double find_trust(const clr_surrogate *surrogate, const double *scores)
 {
-    double own[CLR_MOST_ROWS], hinted[CLR_MOST_ROWS];
+    double own[CLR_MAX_ROWS], hinted[CLR_MAX_ROWS];
     for (size_t row = 0; row < surrogate->process.rows; row++) {
         own[row] = scores[row];
         hinted[row] = isnan(scores[row]) ? NAN : surrogate->rows[row].prior;
@@ -126,16 +126,16 @@ static void score_rows(clr_surrogate *surrogate, double *scores)
 static bool fit_is_due(const clr_surrogate *surrogate)
 {
     uint64_t since = surrogate->finished - surrogate->finished_at_fit;
-    return since >= MOST_BETWEEN_FITS * surrogate->stride || since > surrogate->finished_at_fit / 5;
+    return since >= MAX_BETWEEN_FITS * surrogate->stride || since > surrogate->finished_at_fit / 5;
 }
 
 bool clr_surrogate_update(clr_surrogate *surrogate)
 {
     double *scores = surrogate->forecast.whitened;
     bool hasty = surrogate->stride > 1;
-    clr_results_sort(&surrogate->results);
+    clr_timed_points_sort(&surrogate->results);
     if (fit_is_due(surrogate)) {
-        choose_rows(surrogate, hasty ? HASTY_FINISHED : MOST_FITTED);
+        choose_rows(surrogate, hasty ? HASTY_FINISHED : MAX_FITTED);
         score_rows(surrogate, scores);
         clr_gaussian_fit(&surrogate->process, scores);
         surrogate->finished_at_fit = surrogate->finished;
@@ -143,7 +143,7 @@ bool clr_surrogate_update(clr_surrogate *surrogate)
     }
     bool rebuilt = surrogate->stale;
     if (rebuilt) {
-        choose_rows(surrogate, hasty ? HASTY_FINISHED : MOST_FINISHED);
+        choose_rows(surrogate, hasty ? HASTY_FINISHED : MAX_FINISHED);
         for (size_t i = 0; i < surrogate->pending.count; i++)
             add_row(surrogate, &surrogate->pending.items[i], NAN);
         surrogate->stale = false;

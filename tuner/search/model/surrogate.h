@@ -1,6 +1,6 @@
 /* Keeps a Gaussian process of bounded size, and its forecast, in step with a search's results. */
-#ifndef CLR_SEARCH_MODEL_SURROGATE_H
-#define CLR_SEARCH_MODEL_SURROGATE_H
+#ifndef CLR_TUNER_SEARCH_MODEL_SURROGATE_H
+#define CLR_TUNER_SEARCH_MODEL_SURROGATE_H
 
 #include "tuner/search/model/shortlist.h"
 
@@ -9,8 +9,8 @@ typedef struct clr_surrogate {
     clr_prior prior;
     clr_gaussian process;
     clr_forecast forecast;
-    clr_results results;
-    clr_results pending; /* oldest first */
+    clr_timed_points results;
+    clr_timed_points pending; /* oldest first */
     uint64_t finished, finished_at_fit;
     /* Proposals for each forecast. It grows with the pool, so that the work a second does not. */
     size_t stride;
@@ -19,7 +19,7 @@ typedef struct clr_surrogate {
         uint64_t key;
         double time_ns; /* NaN while pending */
         double prior;
-    } rows[CLR_MOST_ROWS];
+    } rows[CLR_MAX_ROWS];
 } clr_surrogate;
 
 void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint32_t parallel);

@@ -1,10 +1,10 @@
 #include "tuner/spec/draft/draft.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/place.h"
 #include "records/op/source.h"
 #include "records/op/type.h"
+#include "support/base/alloc.h"
 #include "tuner/spec/draft/signature.h"
 
 #include <ctype.h>

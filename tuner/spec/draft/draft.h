@@ -1,6 +1,6 @@
 /* A first spec for a kernel, from its signature and the macros that it lacks. */
-#ifndef CLR_SPEC_DRAFT_DRAFT_H
-#define CLR_SPEC_DRAFT_DRAFT_H
+#ifndef CLR_TUNER_SPEC_DRAFT_DRAFT_H
+#define CLR_TUNER_SPEC_DRAFT_DRAFT_H
 
 #include "records/base/text.h"
 

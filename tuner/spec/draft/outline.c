@@ -1,10 +1,10 @@
 #include "tuner/spec/draft/outline.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/source.h"
 #include "records/op/type.h"
-#include "tuner/spec/computed/expand.h"
+#include "support/base/alloc.h"
+#include "support/source/macro_expansion.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What can be told of a source without compiling it: its kernels and the macros that it lacks. */
-#ifndef CLR_SPEC_DRAFT_OUTLINE_H
-#define CLR_SPEC_DRAFT_OUTLINE_H
+#ifndef CLR_TUNER_SPEC_DRAFT_OUTLINE_H
+#define CLR_TUNER_SPEC_DRAFT_OUTLINE_H
 
 #include "records/base/arena.h"
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_WORD_BYTES = 128, MOST_INNER_WORDS = 256 };
+enum { MAX_WORD_BYTES = 128, MAX_INNER_WORDS = 256 };
 
 /* Past any __attribute__((...)) at `at`. */
 static size_t skip_attributes(const clr_outline *outline, size_t at)
@@ -19,7 +19,7 @@ static size_t skip_attributes(const clr_outline *outline, size_t at)
 
 static bool has_word(const char *text, const char *words)
 {
-    char word[MOST_WORD_BYTES];
+    char word[MAX_WORD_BYTES];
     for (size_t length; (length = clr_source_token(&text)) != 0; text += length) {
         snprintf(word, sizeof word, "%.*s", (int)length, text);
         if (clr_word_among(word, words))
@@ -107,15 +107,15 @@ static void read_word(type_reader *reader, const char *word)
     if (clr_json_int(outline->knobs, word, -1) == CLR_KNOB_TYPE)
         word = "float";
     read_builtin(word, reader->formal, &reader->is_unsigned);
-    char part[MOST_WORD_BYTES];
+    char part[MAX_WORD_BYTES];
     for (size_t length; (length = clr_source_token(&meaning)) != 0; meaning += length) {
-        if (++reader->inner_words > MOST_INNER_WORDS)
+        if (++reader->inner_words > MAX_INNER_WORDS)
             return;
         snprintf(part, sizeof part, "%.*s", (int)length, meaning);
         read_word(reader, part);
     }
     for (size_t t = first; first && !clr_outline_is(outline, t + 1, ";"); t++) {
-        if (++reader->inner_words > MOST_INNER_WORDS)
+        if (++reader->inner_words > MAX_INNER_WORDS)
             return;
         read_word(reader, outline->tokens[t]);
     }

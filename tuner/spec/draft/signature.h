@@ -1,6 +1,6 @@
 /* One kernel of an outline. */
-#ifndef CLR_SPEC_DRAFT_SIGNATURE_H
-#define CLR_SPEC_DRAFT_SIGNATURE_H
+#ifndef CLR_TUNER_SPEC_DRAFT_SIGNATURE_H
+#define CLR_TUNER_SPEC_DRAFT_SIGNATURE_H
 
 #include "tuner/spec/draft/outline.h"
 

@@ -1,7 +1,7 @@
 /* T1's Arguments and ReferenceArguments. */
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/reader.h"
+#include "support/base/alloc.h"
 #include "tuner/spec/t1/translator.h"
 
 #include <stdlib.h>
@@ -89,7 +89,7 @@ static clrec_status translate_fill(clr_t1 *t1, const clr_place *from, size_t ind
         json_object_set_new(arg, key,
                             json_sprintf(element.kind == CLR_FLOATING ? "%s" : "int(%s)", text));
     } else if (kind == RAW) {
-        char *identity = clr_home_identify(t1->home, text, false);
+        char *identity = clr_source_root_identify(t1->source_root, text, false);
         if (!identity)
             clr_t1_cannot_run(t1, &source, "%s is not beside the T1 file", text);
         free(identity);
@@ -208,13 +208,13 @@ clrec_status clr_t1_arguments(clr_t1 *t1)
     json_t *args = clr_must(json_array());
     json_object_set_new(t1->out, "args", args);
     size_t count;
-    CLR_TRY(clr_place_list(&arguments, CLR_MOST_ENTRIES, &count, t1->error));
+    CLR_TRY(clr_place_list(&arguments, CLR_MAX_ENTRIES, &count, t1->error));
     for (size_t i = 0; i < count; i++) {
         clr_place from = clr_place_item(&arguments, i);
         json_array_append_new(args, clr_must(json_object()));
         CLR_TRY(translate_argument(t1, &from, json_array_get(args, i)));
     }
-    CLR_TRY(clr_place_list(&references, CLR_MOST_ENTRIES, &count, t1->error));
+    CLR_TRY(clr_place_list(&references, CLR_MAX_ENTRIES, &count, t1->error));
     for (size_t i = 0; i < count; i++) {
         clr_place from = clr_place_item(&references, i);
         CLR_TRY(translate_reference(t1, &from));

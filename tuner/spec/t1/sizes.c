@@ -1,9 +1,9 @@
 /* T1's sizes, which are Python over ProblemSize and the parameters. */
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/source.h"
+#include "support/base/alloc.h"
+#include "support/text/user_json.h"
 #include "tuner/spec/t1/translator.h"
-#include "tuner/spec/user_json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,7 +75,7 @@ static clrec_status rewrite(clr_t1 *t1, const clr_place *place, bool shared, clr
             clr_text_append(out, token, length);
         if (*name != '(')
             takes_list = !strcmp(name, "max") || !strcmp(name, "min") || !strcmp(name, "len");
-        if (out->size > CLR_MOST_JSON_BYTES)
+        if (out->size > CLR_MAX_JSON_BYTES)
             return clr_place_fail(place, t1->error, "is too long");
     }
     return CLREC_OK;
@@ -168,7 +168,8 @@ static bool source_mentions(const clr_t1 *t1, const char *word)
 {
     clr_text source = {0};
     const char *name = clr_json_string(t1->out, "source", NULL);
-    bool found = name && !clr_home_read(t1->home, name, CLR_MOST_JSON_BYTES, &source, NULL) &&
+    bool found = name &&
+                 !clr_source_root_read(t1->source_root, name, CLR_MAX_JSON_BYTES, &source, NULL) &&
                  strstr(clr_text_string(&source), word);
     clr_text_free(&source);
     return found;

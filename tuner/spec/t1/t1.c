@@ -1,11 +1,11 @@
 #include "tuner/spec/t1/t1.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
 #include "records/op/reader.h"
 #include "records/op/source.h"
+#include "support/base/alloc.h"
+#include "support/text/user_json.h"
 #include "tuner/spec/t1/translator.h"
-#include "tuner/spec/user_json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static clrec_status translate_params(clr_t1 *t1, const clr_place *space)
     size_t count;
     if (!list.json)
         return clr_place_wants(&list, "a list of parameters", t1->error);
-    CLR_TRY(clr_place_list(&list, CLR_MOST_PARAMS, &count, t1->error));
+    CLR_TRY(clr_place_list(&list, CLR_MAX_PARAMS, &count, t1->error));
     json_t *start = clr_must(json_pack("[{}]"));
     json_object_set_new(t1->out, "start", start);
     for (size_t i = 0; i < count; i++) {
@@ -69,7 +69,7 @@ static clrec_status translate_space(clr_t1 *t1, const clr_place *root)
     CLR_TRY(translate_params(t1, &space));
     clr_place list = clr_place_member(&space, "Conditions");
     size_t count;
-    CLR_TRY(clr_place_list(&list, CLR_MOST_ENTRIES, &count, t1->error));
+    CLR_TRY(clr_place_list(&list, CLR_MAX_ENTRIES, &count, t1->error));
     for (size_t i = 0; i < count; i++) {
         clr_place condition = clr_place_item(&list, i);
         clr_place expression = clr_place_member(&condition, "Expression");
@@ -109,7 +109,7 @@ static clrec_status translate_budget(clr_t1 *t1, const clr_place *root)
     clr_place budget = clr_place_member(root, "Budget");
     size_t count = json_object_size(budget.json) > 0;
     if (!json_is_object(budget.json))
-        CLR_TRY(clr_place_list(&budget, CLR_MOST_ENTRIES, &count, t1->error));
+        CLR_TRY(clr_place_list(&budget, CLR_MAX_ENTRIES, &count, t1->error));
     for (size_t i = 0; i < count; i++) {
         clr_place entry = json_is_array(budget.json) ? clr_place_item(&budget, i) : budget;
         clr_place type = clr_place_member(&entry, "Type");
@@ -155,7 +155,9 @@ static void find_source(clr_t1 *t1, const clr_place *file)
                       realpath(name, NULL)};
     bool found = false;
     for (size_t i = 0; i < CLR_COUNT(places); i++) {
-        char *identity = places[i] && !found ? clr_home_identify(t1->home, places[i], false) : NULL;
+        char *identity = places[i] && !found
+                             ? clr_source_root_identify(t1->source_root, places[i], false)
+                             : NULL;
         if (identity) {
             json_object_set_new(t1->out, "source", clr_json_text(places[i]));
             found = true;
@@ -237,7 +239,7 @@ static clrec_status translate(clr_t1 *t1, const clr_place *root)
     return CLREC_OK;
 }
 
-clrec_status clr_t1_translate(const clr_home *home, clr_spec *spec, json_t **native,
+clrec_status clr_t1_translate(const clr_source_root *source_root, clr_spec *spec, json_t **native,
                               clrec_error *error)
 {
     clr_place root = {.json = spec->file->root};
@@ -246,7 +248,7 @@ clrec_status clr_t1_translate(const clr_home *home, clr_spec *spec, json_t **nat
                                  "", "kernel", "kernel", "global", 1, "shape", "params", "defines",
                                  "constraints"));
     spec->file->origins = clr_must(json_object());
-    clr_t1 t1 = {home, spec, *native, &kernel, clr_must(json_array()), error};
+    clr_t1 t1 = {source_root, spec, *native, &kernel, clr_must(json_array()), error};
     clrec_status status = translate(&t1, &root);
     json_decref(t1.problem_size);
     return status;

@@ -1,6 +1,6 @@
 /* T1, the exchange format of KTT and Kernel Tuner, translated into a spec. */
-#ifndef CLR_SPEC_T1_T1_H
-#define CLR_SPEC_T1_T1_H
+#ifndef CLR_TUNER_SPEC_T1_T1_H
+#define CLR_TUNER_SPEC_T1_T1_H
 
 #include "tuner/spec/spec.h"
 
@@ -10,7 +10,7 @@ bool clr_is_t1(const json_t *root);
  * Translates spec->file, and sets its origins, the file's own wishes and `not_runnable`. The caller
  * owns *native, even after a failure.
  */
-CLR_CHECKED clrec_status clr_t1_translate(const clr_home *home, clr_spec *spec, json_t **native,
-                                          clrec_error *error);
+CLR_CHECKED clrec_status clr_t1_translate(const clr_source_root *source_root, clr_spec *spec,
+                                          json_t **native, clrec_error *error);
 
 #endif

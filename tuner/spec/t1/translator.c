@@ -1,8 +1,8 @@
 #include "tuner/spec/t1/translator.h"
 
-#include "probe/sys/alloc.h"
 #include "records/base/json.h"
-#include "tuner/spec/user_json.h"
+#include "support/base/alloc.h"
+#include "support/text/user_json.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,12 +1,12 @@
 /* What the parts of the T1 translation share. */
-#ifndef CLR_SPEC_T1_TRANSLATOR_H
-#define CLR_SPEC_T1_TRANSLATOR_H
+#ifndef CLR_TUNER_SPEC_T1_TRANSLATOR_H
+#define CLR_TUNER_SPEC_T1_TRANSLATOR_H
 
 #include "records/op/place.h"
 #include "tuner/spec/spec.h"
 
 typedef struct clr_t1 {
-    const clr_home *home;
+    const clr_source_root *source_root;
     clr_spec *spec;
     json_t *out;
     const clr_place *kernel; /* KernelSpecification */

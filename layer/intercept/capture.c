@@ -1,0 +1,209 @@
+/* Telling launches apart, counting and timing them, and capturing the first of each. */
+#include "layer/intercept/capture.h"
+
+#include "records/base/clock.h"
+#include "records/device/identity.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool matches(const char *patterns, const char *name)
+{
+    for (; *patterns; patterns += strlen(patterns) + 1)
+        if (fnmatch(patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static clrec_status check_wanted(const char *name, clrec_error *error)
+{
+    const clr_capture_state *capture_state = clr_layer.capture_state;
+    if (*capture_state->wanted && !matches(capture_state->wanted, name))
+        return clr_fail(error, CLREC_NOT_FOUND, "it matches no --kernel");
+    if (matches(capture_state->excluded, name))
+        return clr_fail(error, CLREC_NOT_FOUND, "it matches --exclude");
+    return CLREC_OK;
+}
+
+static uint64_t end_id(clr_hasher *hasher)
+{
+    clr_digest digest = clr_hash_end(hasher);
+    digest.hex[15] = '\0'; /* 60 bits fit JSON's integers */
+    return strtoull(digest.hex, NULL, 16) | 1;
+}
+
+static void hash_arg(clr_hasher *hasher, const clr_seen_arg *arg)
+{
+    const size_t numbers[] = {arg->kind,
+                              arg->bytes,
+                              arg->target,
+                              arg->kind == CLR_ARG_ALIAS ? arg->offset_bytes : 0,
+                              arg->width,
+                              arg->format.image_channel_order,
+                              arg->format.image_channel_data_type,
+                              arg->normalized,
+                              arg->addressing,
+                              arg->filter};
+    clr_hash_bytes(hasher, numbers, sizeof numbers);
+    if (arg->value)
+        clr_hash_bytes(hasher, arg->value, arg->bytes);
+}
+
+/* The same in every process. Launches left out for one reason share a row, whatever their data. */
+static uint64_t launch_id(const clr_seen_launch *launch, const char *left_out)
+{
+    const clr_enqueue_call *call = launch->call;
+    const clr_program *program = launch->kernel->program;
+    char device[CLR_IDENTITY_TEXT] = "";
+    clGetDeviceInfo(launch->device, CL_DEVICE_NAME, sizeof device - 1, device, NULL);
+    clr_hasher hasher;
+    clr_hash_begin(&hasher, "captured launch");
+    clr_hash_string(&hasher, launch->kernel->name);
+    clr_hash_string(&hasher, program ? program->build.origin.build_key.hex : "");
+    clr_hash_string(&hasher, device);
+    clr_hash_string(&hasher, left_out ? left_out : "");
+    for (cl_uint i = 0; i < call->dims; i++) {
+        clr_hash_int(&hasher, (int64_t)call->global[i]);
+        clr_hash_int(&hasher, call->local ? (int64_t)call->local[i] : 0);
+        clr_hash_int(&hasher, call->offset && !left_out ? (int64_t)call->offset[i] : 0);
+    }
+    for (size_t i = 0; !left_out && i < launch->count; i++)
+        hash_arg(&hasher, &launch->args[i]);
+    return end_id(&hasher);
+}
+
+/* A kernel whose scalars change with every launch must not fill the disk, nor the ledger. */
+static clr_capture_row *row_with_spec(const clr_seen_launch *launch, clrec_error *error)
+{
+    clr_capture_state *capture_state = clr_layer.capture_state;
+    uint64_t id = launch_id(launch, NULL);
+    clr_capture_row *row = clr_capture_state_find(capture_state, id, false);
+    if (row)
+        return row;
+    clr_hasher hasher;
+    clr_hash_begin(&hasher, "captured kernel");
+    clr_hash_string(&hasher, launch->kernel->name);
+    clr_hash_string(&hasher, launch->kernel->program->build.origin.build_key.hex);
+    clr_capture_row *specs = clr_capture_state_find(capture_state, end_id(&hasher), true);
+    if (specs && specs->launches < capture_state->max_specs_per_kernel)
+        row = clr_capture_state_find(capture_state, id, true);
+    if (row)
+        specs->launches += atomic_exchange(&row->counted, true) ? 0 : 1;
+    else
+        clr_error_set(error, CLREC_FAILED,
+                      "the kernel has more than %" PRIu64 " distinct launches; raise --max-specs",
+                      capture_state->max_specs_per_kernel);
+    return row;
+}
+
+static void log_launch(const clr_seen_launch *launch, const clr_capture_row *row)
+{
+    const clr_enqueue_call *call = launch->call;
+    const clr_program *program = launch->kernel->program;
+    clr_identity identity;
+    bool named = clr_identity_of(launch->device, &identity, NULL) == CLREC_OK;
+    clr_layer_log("launch", json_pack("{sI ss so so so? ss?}", "id", (json_int_t)row->id, "kernel",
+                                      launch->kernel->name, "global",
+                                      clr_sizes_json(call->global, call->dims), "local",
+                                      clr_sizes_json(call->local, call->dims), "build_ns",
+                                      program ? json_integer(program->build.build_ns) : NULL,
+                                      "device", named ? identity.name : NULL));
+}
+
+static void log_outcome(const clr_capture_row *row, const char *spec, const char *reason)
+{
+    clr_layer_log("outcome", json_pack("{sI ss? so}", "id", (json_int_t)row->id, "spec", spec,
+                                       "reason", clr_json_text(reason)));
+}
+
+/* True if this thread is the one to capture the launch, or to say why nobody does. */
+static bool claim(const clr_seen_launch *launch, clr_capture_row *row)
+{
+    int expected = CLR_CLAIM_NEW;
+    if (atomic_compare_exchange_strong(&row->claim, &expected, CLR_CLAIM_TAKEN)) {
+        log_launch(launch, row);
+        return true;
+    }
+    return expected == CLR_CLAIM_POSTPONED && !clr_user_events_pending() &&
+           !clr_in_event_callback() &&
+           atomic_compare_exchange_strong(&row->claim, &expected, CLR_CLAIM_TAKEN);
+}
+
+static void CL_CALLBACK add_time(cl_event event, cl_int status, void *context)
+{
+    clr_capture_row *row = context;
+    cl_ulong start = 0, end = 0;
+    if (status == CL_COMPLETE &&
+        !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) &&
+        !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) &&
+        end >= start && clr_event_time_is_real(end)) {
+        row->device_ns += end - start;
+        row->timed_launches++;
+    }
+}
+
+static cl_int enqueue_counted(const clr_enqueue_call *call, clr_capture_row *row, cl_event *event)
+{
+    cl_int code = clr_call_enqueue(call, event);
+    if (code == CL_SUCCESS && row) {
+        row->launches++;
+        clSetEventCallback(*event, CL_COMPLETE, add_time, row);
+    } else if (code == CL_SUCCESS) {
+        clr_layer.capture_state->unlisted_launches++;
+    }
+    return code;
+}
+
+static cl_int enqueue_captured(clr_seen_launch *launch, clr_capture_row *row, cl_event *event)
+{
+    const char *obstacle = clr_snapshot_obstacle(launch->call);
+    if (obstacle) {
+        log_outcome(row, NULL, obstacle);
+        row->claim = CLR_CLAIM_POSTPONED;
+        return enqueue_counted(launch->call, row, event);
+    }
+    clrec_error error = {0};
+    clrec_status status = clr_snapshot_before(launch, &error);
+    cl_int code = status == CLREC_OK ? clr_call_enqueue(launch->call, event)
+                                     : enqueue_counted(launch->call, row, event);
+    if (code != CL_SUCCESS)
+        status = clr_fail_cl(&error, code, "the driver refused the launch");
+    if (status == CLREC_OK) {
+        /* Timed here, since a callback can come after a short program has ended. */
+        row->launches++;
+        status = clr_snapshot_after(launch, *event, &error);
+        add_time(*event, CL_COMPLETE, row);
+    }
+    char *name = clr_format("%.200s-%010" PRIx64, launch->kernel->name, (uint64_t)row->id >> 20);
+    if (status == CLREC_OK)
+        status = name ? clr_seen_write(launch, name, &error) : clr_fail_memory(&error);
+    log_outcome(row, status == CLREC_OK ? name : NULL, status == CLREC_OK ? NULL : error.message);
+    free(name);
+    return code;
+}
+
+cl_int clr_capture_launch(const clr_enqueue_call *call, const clr_kernel *kernel, cl_event *event)
+{
+    clr_seen_launch launch = {.call = call, .kernel = kernel};
+    if (clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE, sizeof launch.device, &launch.device,
+                              NULL) != CL_SUCCESS)
+        return clr_call_enqueue(call, event);
+    clrec_error why_not;
+    clr_capture_row *row = NULL;
+    if (check_wanted(kernel->name, &why_not) == CLREC_OK &&
+        clr_seen_describe(&launch, &why_not) == CLREC_OK)
+        row = row_with_spec(&launch, &why_not);
+    bool capture = row && claim(&launch, row);
+    if (!row) {
+        row = clr_capture_state_find(clr_layer.capture_state, launch_id(&launch, why_not.message),
+                                     true);
+        if (row && claim(&launch, row))
+            log_outcome(row, NULL, why_not.message);
+    }
+    cl_int code =
+        capture ? enqueue_captured(&launch, row, event) : enqueue_counted(call, row, event);
+    clr_seen_clear(&launch);
+    return code;
+}

@@ -1,0 +1,172 @@
+/* The functions that a loader calls. */
+#include "layer/intercept/layer.h"
+
+#include <CL/cl_layer.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* What older headers lack. */
+enum { LAYER_NAME = 0x4241 };
+#ifndef CL_LAYER_PROPERTIES_LIST_END
+cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
+                                             const cl_icd_dispatch *target_dispatch,
+                                             cl_uint *num_entries_ret,
+                                             const cl_icd_dispatch **layer_dispatch_ret,
+                                             const cl_ulong *properties);
+cl_int CL_API_CALL clDeinitLayer(void);
+#endif
+
+clr_layer_settings clr_layer;
+
+static cl_icd_dispatch hooks; /* the loader passes on the calls whose entries are NULL */
+
+static clr_capture_state *map_capture_state(const char *path)
+{
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return NULL;
+    struct stat info;
+    void *capture_state = MAP_FAILED;
+    if (fstat(fd, &info) == 0 && info.st_size == (off_t)sizeof(clr_capture_state))
+        capture_state =
+            mmap(NULL, sizeof(clr_capture_state), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    return capture_state == MAP_FAILED ? NULL : capture_state;
+}
+
+/* Absolute, since the program may change its folder later. */
+static char *path_setting(const char *name)
+{
+    const char *path = getenv(name);
+    if (!path || !*path)
+        return NULL;
+    if (*path == '/')
+        return strdup(path);
+    char *folder = getcwd(NULL, 0);
+    char *absolute = folder ? clr_format("%s/%s", folder, path) : NULL;
+    free(folder);
+    return absolute;
+}
+
+static void read_settings(void)
+{
+    const char *learn = getenv(CLR_ENV_LEARN);
+    clr_layer.log_path = path_setting(CLR_ENV_LOG);
+    clr_layer.capture_state = map_capture_state(getenv(CLR_ENV_CAPTURE_STATE));
+    clr_layer.store_path = clr_layer.capture_state ? NULL : path_setting(CLR_ENV_STORE);
+    clr_layer.learn = clr_layer.store_path && learn && *learn && strcmp(learn, "0") != 0;
+}
+
+/* The program may close a loader that it opened, and go on with another that uses our table. */
+static void pin_library_of(const cl_icd_dispatch *target)
+{
+    void *function = NULL;
+    memcpy(&function, &target->clBuildProgram, sizeof function);
+    Dl_info library;
+    if (dladdr(function, &library) && library.dli_fname)
+        (void)dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+/*
+ * ocl-icd 2.3.1 cuts OPENCL_LAYERS at its first colon in the environment itself, so that child
+ * processes and other loaders would get only the first layer.
+ */
+static void stay_listed(void)
+{
+    const char *listed = getenv("OPENCL_LAYERS");
+    Dl_info library;
+    if (!listed || !dladdr(&hooks, &library) || strstr(listed, basename(library.dli_fname)))
+        return;
+    char *list = clr_format("%s:%s", listed, library.dli_fname);
+    if (list)
+        setenv("OPENCL_LAYERS", list, 1);
+    free(list);
+}
+
+static void start(const cl_icd_dispatch *target, size_t entries)
+{
+    size_t bytes = entries * sizeof(void *);
+    memcpy(&clr_driver, target, bytes < sizeof clr_driver ? bytes : sizeof clr_driver);
+    pin_library_of(target);
+    read_settings();
+    if (clr_layer.capture_state || clr_layer.store_path) {
+        clr_program_hooks(&hooks);
+        clr_kernel_hooks(&hooks);
+    }
+    if (clr_layer.capture_state) {
+        clr_queue_hooks(&hooks);
+        clr_event_hooks(&hooks);
+    }
+    if (clr_layer.capture_state || clr_layer.learn)
+        clr_launch_hooks(&hooks);
+    clr_layer_log("loaded", json_object());
+}
+
+EXPORTED cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
+                                           void *param_value, size_t *param_value_size_ret)
+{
+    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+    if (param_name == CL_LAYER_API_VERSION)
+        return clr_answer(&version, sizeof version, param_value_size, param_value,
+                          param_value_size_ret);
+    if (param_name == LAYER_NAME)
+        return clr_answer_string("clrecords " CLR_VERSION, param_value_size, param_value,
+                                 param_value_size_ret);
+    return CL_INVALID_VALUE;
+}
+
+/*
+ * A process can hold several loaders, since Python wheels bring their own, and each calls this.
+ * Every hooked call is dispatched by its object, so the first loader's table serves them all.
+ */
+static cl_int init(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool started;
+    const size_t ours = sizeof hooks / sizeof(void *);
+    const size_t needed = offsetof(cl_icd_dispatch, clCreateFromGLTexture) / sizeof(void *);
+    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || num_entries < needed)
+        return CL_INVALID_VALUE;
+    pthread_mutex_lock(&lock);
+    if (!started)
+        start(target_dispatch, num_entries);
+    started = true;
+    stay_listed();
+    pthread_mutex_unlock(&lock);
+    *num_entries_ret = num_entries < ours ? num_entries : (cl_uint)ours;
+    *layer_dispatch_ret = &hooks;
+    return CL_SUCCESS;
+}
+
+EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret,
+                                        const cl_icd_dispatch **layer_dispatch_ret)
+{
+    return init(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* Recent loaders reject a layer that lacks these two. No property concerns us. */
+EXPORTED cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
+                                                      const cl_icd_dispatch *target_dispatch,
+                                                      cl_uint *num_entries_ret,
+                                                      const cl_icd_dispatch **layer_dispatch_ret,
+                                                      const cl_ulong *properties)
+{
+    (void)properties;
+    return init(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* Another loader may still be using the layer, and its exit handlers store what is learned. */
+EXPORTED cl_int CL_API_CALL clDeinitLayer(void)
+{
+    return CL_SUCCESS;
+}

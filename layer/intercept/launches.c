@@ -1,0 +1,46 @@
+/* The calls that launch a kernel. */
+#include "layer/intercept/capture.h"
+#include "layer/intercept/learn.h"
+
+cl_int clr_call_enqueue(const clr_enqueue_call *call, cl_event *event)
+{
+    return clEnqueueNDRangeKernel(call->queue, call->kernel, call->dims, call->offset, call->global,
+                                  call->local, call->wait_count, call->waits, event);
+}
+
+static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_uint dims,
+                                 const size_t *offset, const size_t *global, const size_t *local,
+                                 cl_uint wait_count, const cl_event *waits, cl_event *event_ret)
+{
+    const clr_enqueue_call call = {queue, handle, dims, offset, global, local, wait_count, waits};
+    const clr_kernel *kernel = clr_kernel_find(handle);
+    clr_pending_binary *pending_binary =
+        kernel && kernel->program ? kernel->program->build.pending_binary : NULL;
+    if (!kernel || !(pending_binary || clr_layer.capture_state) || !global || dims < 1 || dims > 3)
+        return clr_call_enqueue(&call, event_ret);
+    cl_event event = NULL;
+    cl_int code = pending_binary ? clr_call_enqueue(&call, &event)
+                                 : clr_capture_launch(&call, kernel, &event);
+    if (code != CL_SUCCESS)
+        return code;
+    if (pending_binary)
+        clr_pending_binary_launched(pending_binary, event, kernel->name, local, dims);
+    if (event_ret)
+        *event_ret = event;
+    else
+        clReleaseEvent(event);
+    return CL_SUCCESS;
+}
+
+static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel handle, cl_uint wait_count,
+                                      const cl_event *waits, cl_event *event_ret)
+{
+    const size_t one = 1;
+    return launch(queue, handle, 1, NULL, &one, &one, wait_count, waits, event_ret);
+}
+
+void clr_launch_hooks(cl_icd_dispatch *hooks)
+{
+    hooks->clEnqueueNDRangeKernel = launch;
+    hooks->clEnqueueTask = launch_task;
+}

@@ -1,0 +1,62 @@
+/*
+ * What a wrapper and the layer agree on. The ledger is a file that every process of one capture
+ * maps, so that children share the caps and the claims, and counts outlive a crash.
+ */
+#ifndef CLR_LAYER_WRAP_CAPTURE_STATE_H
+#define CLR_LAYER_WRAP_CAPTURE_STATE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CLR_ENV_STORE "CLRECORDS_STORE"
+#define CLR_ENV_LEARN "CLRECORDS_LEARN"
+#define CLR_ENV_LOG "CLRECORDS_LOG"
+#define CLR_ENV_CAPTURE_STATE "CLTUNER_CAPTURE_LEDGER"
+
+enum { CLR_CAPTURE_ROWS = 1 << 16, CLR_CAPTURE_TEXT = 4096, CLR_CAPTURE_PROBES = 256 };
+
+typedef enum clr_claim {
+    CLR_CLAIM_NEW,
+    CLR_CLAIM_TAKEN,
+    CLR_CLAIM_POSTPONED /* it could not be waited for; a later launch may be free to run */
+} clr_claim;
+
+/* One distinct launch, or one kernel's count of them. */
+typedef struct clr_capture_row {
+    _Atomic uint64_t id; /* 0 while the row is free */
+    _Atomic uint64_t launches;
+    _Atomic uint64_t timed_launches, device_ns;
+    _Atomic int claim;
+    _Atomic bool counted; /* among its kernel's distinct launches */
+} clr_capture_row;
+
+typedef struct clr_capture_state {
+    char folder[CLR_CAPTURE_TEXT]; /* absolute */
+    /* Patterns for kernel names, each followed by a NUL. An empty one ends the list. */
+    char wanted[CLR_CAPTURE_TEXT], excluded[CLR_CAPTURE_TEXT];
+    uint64_t max_bytes, max_specs_per_kernel;
+    _Atomic uint64_t written_bytes;
+    _Atomic uint64_t unlisted_launches; /* those that found no row */
+    clr_capture_row rows[CLR_CAPTURE_ROWS];
+} clr_capture_state;
+
+/* The row with this id, which is not 0. NULL if there is none and none is, or can be, added. */
+static inline clr_capture_row *clr_capture_state_find(clr_capture_state *capture_state, uint64_t id,
+                                                      bool add)
+{
+    for (uint64_t probe = 0; probe < CLR_CAPTURE_PROBES; probe++) {
+        clr_capture_row *row = &capture_state->rows[(id + probe) % CLR_CAPTURE_ROWS];
+        uint64_t found = row->id;
+        if (!found && !add)
+            return NULL;
+        if (!found && atomic_compare_exchange_strong(&row->id, &found, id))
+            return row;
+        if (found == id)
+            return row;
+    }
+    return NULL;
+}
+
+#endif

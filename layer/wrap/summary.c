@@ -1,0 +1,138 @@
+/* From the layer's log and ledger to what the commands report. */
+#include "layer/wrap/wrap.h"
+#include "support/base/alloc.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_event(const json_t *event, const char *name)
+{
+    return strcmp(clr_json_string(event, "event", ""), name) == 0;
+}
+
+static json_t *member(const json_t *object, const char *key)
+{
+    json_t *value = json_object_get(object, key);
+    return value ? value : json_null();
+}
+
+const char *clr_wrap_hint(const clr_wrap *wrap)
+{
+    size_t index;
+    json_t *event;
+    json_array_foreach (wrap->events, index, event)
+        if (is_event(event, "hint"))
+            return clr_json_string(event, "text", NULL);
+    return NULL;
+}
+
+static json_t *begin_summary(const clr_wrap *wrap)
+{
+    return clr_must(json_pack("{si si so sb}", "format", 1, "exit_code", wrap->exit_code, "signal",
+                              wrap->signal ? json_integer(wrap->signal) : json_null(),
+                              "layer_loaded", clr_wrap_was_loaded(wrap)));
+}
+
+static json_t *launch_entry(const json_t *event, const clr_capture_row *row)
+{
+    uint64_t timed = row->timed_launches;
+    double mean_ns = timed ? (double)row->device_ns / (double)timed : 0;
+    return clr_must(
+        json_pack("{sO sO sO sO sI so so sO sn ss}", "kernel", member(event, "kernel"), "device",
+                  member(event, "device"), "global", member(event, "global"), "local",
+                  member(event, "local"), "launches", (json_int_t)row->launches, "time_ns",
+                  timed ? json_integer((json_int_t)mean_ns) : json_null(), "device_ns",
+                  timed ? json_integer((json_int_t)(mean_ns * (double)row->launches)) : json_null(),
+                  "build_ns", member(event, "build_ns"), "spec", "reason",
+                  "the program ended before the launch was captured"));
+}
+
+static void set_outcome(json_t *entry, const json_t *event, const char *folder)
+{
+    const char *name = clr_json_string(event, "spec", NULL);
+    char *path = name ? clr_must(clr_format("%s/%s.json", folder, name)) : NULL;
+    json_object_set_new(entry, "spec", clr_json_text(path));
+    json_object_set(entry, "reason", member(event, "reason"));
+    free(path);
+}
+
+json_t *clr_capture_summary(const clr_wrap *wrap)
+{
+    json_t *kernels = clr_must(json_array());
+    json_t *by_id = clr_must(json_object());
+    size_t index;
+    json_t *event;
+    json_array_foreach (wrap->events, index, event) {
+        int64_t id = clr_json_int(event, "id", 0);
+        char key[24];
+        snprintf(key, sizeof key, "%" PRId64, id);
+        const clr_capture_row *row =
+            id ? clr_capture_state_find(wrap->capture_state, (uint64_t)id, false) : NULL;
+        if (row && is_event(event, "launch")) {
+            json_t *entry = launch_entry(event, row);
+            json_array_append(kernels, entry);
+            json_object_set_new(by_id, key, entry);
+        } else if (is_event(event, "outcome") && json_object_get(by_id, key)) {
+            set_outcome(json_object_get(by_id, key), event, wrap->capture_state->folder);
+        }
+    }
+    json_decref(by_id);
+    json_int_t specs = 0;
+    json_array_foreach (kernels, index, event)
+        specs += json_is_string(json_object_get(event, "spec"));
+    json_t *summary = begin_summary(wrap);
+    json_object_update_new(
+        summary, clr_must(json_pack("{sI sI sI sI so}", "specs", specs, "data_bytes",
+                                    (json_int_t)wrap->capture_state->written_bytes, "max_bytes",
+                                    (json_int_t)wrap->capture_state->max_bytes, "unlisted_launches",
+                                    (json_int_t)wrap->capture_state->unlisted_launches, "kernels",
+                                    kernels)));
+    return summary;
+}
+
+json_t *clr_exec_summary(const clr_wrap *wrap)
+{
+    json_t *builds = clr_must(json_array());
+    json_t *not_learned = clr_must(json_array());
+    json_int_t hits = 0, misses = 0, learned = 0, unknown = 0, saved_ns = 0, compile_ns = 0;
+    size_t index;
+    json_t *event;
+    json_array_foreach (wrap->events, index, event) {
+        bool hit = is_event(event, "hit");
+        int64_t build_ns = clr_json_int(event, "build_ns", 0);
+        learned += is_event(event, "learned");
+        if (is_event(event, "not_learned"))
+            json_array_append(not_learned, member(event, "reason"));
+        if (!hit && !is_event(event, "miss"))
+            continue;
+        hits += hit;
+        misses += !hit;
+        unknown += hit && !build_ns;
+        saved_ns += hit && build_ns ? build_ns - clr_json_int(event, "load_ns", 0) : 0;
+        compile_ns += hit ? 0 : build_ns;
+        json_array_append_new(
+            builds, json_pack("{sb sO sO sO sO sO}", "hit", hit, "kernels",
+                              member(event, "kernels"), "build_key", member(event, "build_key"),
+                              "build_ns", member(event, "build_ns"), "load_ns",
+                              member(event, "load_ns"), "reason", member(event, "reason")));
+    }
+    json_t *summary = begin_summary(wrap);
+    json_object_update_new(
+        summary, clr_must(json_pack(
+                     "{sI sI sI so sI so so}", "hits", hits, "misses", misses, "learned", learned,
+                     "saved_ns", hits && unknown == hits ? json_null() : json_integer(saved_ns),
+                     "compile_ns", compile_ns, "builds", builds, "not_learned", not_learned)));
+    return summary;
+}
+
+clrec_status clr_summary_save(const json_t *summary, const char *path, clrec_error *error)
+{
+    /* Not published by renaming, since it may be a pipe or /dev/stderr. */
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return clr_fail_errno(error, "cannot write %s", path);
+    bool written = json_dumpf(summary, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF;
+    return fclose(file) == 0 && written ? CLREC_OK : clr_fail_errno(error, "cannot write %s", path);
+}

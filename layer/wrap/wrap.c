@@ -1,0 +1,166 @@
+#include "layer/wrap/wrap.h"
+
+#include "support/base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NO_PROGRAM = 127, EXIT_SIGNALLED = 128 };
+
+static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+/* The last layer listed is the nearest to the program, so the user's see what the driver sees. */
+static void list_layer(const char *layer)
+{
+    const char *others = getenv("OPENCL_LAYERS");
+    if (others && strstr(others, strrchr(layer, '/') + 1))
+        return;
+    char *list = clr_must(others && *others ? clr_format("%s:%s", others, layer) : strdup(layer));
+    setenv("OPENCL_LAYERS", list, 1);
+    free(list);
+}
+
+clrec_status clr_wrap_open(clr_wrap *wrap, clrec_error *error)
+{
+    char *layer = NULL;
+    CLR_TRY(clr_layer_path(&layer, error));
+    list_layer(layer);
+    free(layer);
+    const char *parent = getenv("TMPDIR");
+    char *folder =
+        clr_must(clr_format("%s/clwrap-XXXXXX", parent && *parent == '/' ? parent : "/tmp"));
+    if (!mkdtemp(folder)) {
+        clrec_status status = clr_fail_errno(error, "cannot make %s (see TMPDIR)", folder);
+        free(folder);
+        return status;
+    }
+    wrap->folder = folder;
+    wrap->log_path = clr_must(clr_format("%s/log", folder));
+    setenv(CLR_ENV_LOG, wrap->log_path, 1);
+    /* PyOpenCL's own cache hands the driver binaries, or a source with a random line added. */
+    setenv("PYOPENCL_NO_CACHE", "1", 0);
+    unsetenv(CLR_ENV_CAPTURE_STATE);
+    unsetenv(CLR_ENV_STORE);
+    unsetenv(CLR_ENV_LEARN);
+    return CLREC_OK;
+}
+
+clrec_status clr_wrap_add_capture_state(clr_wrap *wrap, clrec_error *error)
+{
+    wrap->capture_state_path = clr_must(clr_format("%s/ledger", wrap->folder));
+    int fd = open(wrap->capture_state_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    void *capture_state = MAP_FAILED;
+    /* Allocated now: a full disk under a sparse mapping would kill the program with SIGBUS. */
+    if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(clr_capture_state))) == 0)
+        capture_state =
+            mmap(NULL, sizeof(clr_capture_state), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    clrec_status status = capture_state == MAP_FAILED
+                              ? clr_fail_errno(error, "cannot make %s", wrap->capture_state_path)
+                              : CLREC_OK;
+    if (fd >= 0)
+        close(fd);
+    if (status == CLREC_OK) {
+        wrap->capture_state = capture_state;
+        setenv(CLR_ENV_CAPTURE_STATE, wrap->capture_state_path, 1);
+    }
+    return status;
+}
+
+static int spawn(char *const *words, bool keep_stdout, const sigset_t *mask, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    if (keep_stdout)
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    fflush(NULL);
+    int cause = posix_spawnp(child, words[0], &actions, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+/* A signal meant for the program goes to it, and we stay to report. */
+static int wait_for(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        int signal = sigwaitinfo(signals, &info);
+        /* The terminal sends its own to both of us. */
+        if (signal > 0 && signal != SIGCHLD && info.si_code <= 0 && info.si_pid != child)
+            kill(child, signal);
+    }
+    return status;
+}
+
+static json_t *read_events(const char *path)
+{
+    json_t *events = clr_must(json_array());
+    FILE *log = fopen(path, "re");
+    char *line = NULL;
+    size_t room = 0;
+    while (log && getline(&line, &room, log) > 0)
+        json_array_append_new(events, json_loads(line, 0, NULL));
+    free(line);
+    if (log)
+        fclose(log);
+    return events;
+}
+
+clrec_status clr_wrap_run(clr_wrap *wrap, char *const *words, bool keep_stdout, clrec_error *error)
+{
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < CLR_COUNT(passed_signals); i++)
+        sigaddset(&signals, passed_signals[i]);
+    signal(SIGCHLD, SIG_DFL); /* if it came to us ignored, the exit status would be lost */
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    pid_t child = 0;
+    int cause = spawn(words, keep_stdout, &before, &child);
+    if (cause) {
+        wrap->exit_code = cause == ENOENT ? EXIT_NO_PROGRAM : EXIT_CANNOT_RUN;
+        errno = cause;
+        return clr_fail_errno(error, "cannot run %s", words[0]);
+    }
+    /* They stay blocked: the Ctrl-C that ended the program must not cut our report short. */
+    int status = wait_for(child, &signals);
+    wrap->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    wrap->exit_code = wrap->signal ? EXIT_SIGNALLED + wrap->signal : WEXITSTATUS(status);
+    wrap->events = read_events(wrap->log_path);
+    return CLREC_OK;
+}
+
+bool clr_wrap_was_loaded(const clr_wrap *wrap)
+{
+    return json_array_size(wrap->events) > 0;
+}
+
+void clr_wrap_close(clr_wrap *wrap)
+{
+    if (wrap->capture_state)
+        munmap(wrap->capture_state, sizeof *wrap->capture_state);
+    if (wrap->capture_state_path)
+        unlink(wrap->capture_state_path);
+    if (wrap->folder) {
+        unlink(wrap->log_path);
+        rmdir(wrap->folder);
+    }
+    json_decref(wrap->events);
+    free(wrap->capture_state_path);
+    free(wrap->log_path);
+    free(wrap->folder);
+    *wrap = (clr_wrap){0};
+}

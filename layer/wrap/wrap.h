@@ -1,0 +1,50 @@
+/* Running someone else's program under the layer, and hearing what the layer saw. */
+#ifndef CLR_LAYER_WRAP_WRAP_H
+#define CLR_LAYER_WRAP_WRAP_H
+
+#include "layer/wrap/capture_state.h"
+#include "records/base/json.h"
+
+/* A zeroed struct can be closed. */
+typedef struct clr_wrap {
+    char *folder; /* private and temporary */
+    char *log_path, *capture_state_path;
+    clr_capture_state *capture_state; /* NULL without clr_wrap_add_capture_state */
+    int exit_code;  /* the program's as a shell gives it: 128 and the signal if it was killed */
+    int signal;     /* that killed it, or 0 */
+    json_t *events; /* the log's lines, once it has ended */
+} clr_wrap;
+
+/* Puts the layer into this process's environment, for the program to inherit. */
+CLR_CHECKED clrec_status clr_wrap_open(clr_wrap *wrap, clrec_error *error);
+CLR_CHECKED clrec_status clr_wrap_add_capture_state(clr_wrap *wrap, clrec_error *error);
+
+/*
+ * Runs it to its end. With `keep_stdout` the program's output goes to stderr. If it cannot be
+ * started this fails, with `exit_code` 126 or 127.
+ */
+CLR_CHECKED clrec_status clr_wrap_run(clr_wrap *wrap, char *const *words, bool keep_stdout,
+                                      clrec_error *error);
+
+/* Whether any process of the program loaded the layer. */
+bool clr_wrap_was_loaded(const clr_wrap *wrap);
+void clr_wrap_close(clr_wrap *wrap);
+
+/* The layer's absolute path, found from this program's own. The caller frees it. */
+CLR_CHECKED clrec_status clr_layer_path(char **path, clrec_error *error);
+
+/* Appends why a program may not have loaded the layer. True if the default loader has no layers. */
+bool clr_loader_diagnose(clr_text *advice);
+
+/* The layer's first advice on a build that failed, or NULL. */
+const char *clr_wrap_hint(const clr_wrap *wrap);
+
+/* What `cltuner capture --json` and `clrecords exec --json` print, once the program has ended. */
+json_t *clr_capture_summary(const clr_wrap *wrap);
+json_t *clr_exec_summary(const clr_wrap *wrap);
+
+/* Writes a summary to a file. */
+CLR_CHECKED clrec_status clr_summary_save(const json_t *summary, const char *path,
+                                          clrec_error *error);
+
+#endif

@@ -1,0 +1,37 @@
+/* Choosing records and trials by what the user typed. */
+#ifndef CLR_MANAGE_EXPORT_SELECT_H
+#define CLR_MANAGE_EXPORT_SELECT_H
+
+#include "manage/journal/journal.h"
+#include "records/store/record.h"
+
+/* A NULL member narrows nothing. */
+typedef struct clr_selection {
+    const char *name;
+    const json_t *shapes; /* an array of objects, each of which may give only some variables */
+    const char *model;    /* part of the device's name in any case, or the start of its model key */
+} clr_selection;
+
+bool clr_selection_has(const clr_selection *selection, const clr_identity *identity,
+                       const json_t *shape);
+
+/* An empty list is no failure. */
+CLR_CHECKED clrec_status clr_select_records(clr_store *store, const clr_selection *selection,
+                                            const clr_damage_sink *sink, clr_record_list *list,
+                                            clrec_error *error);
+CLR_CHECKED clrec_status clr_select_trials(clr_store *store, const clr_selection *selection,
+                                           clr_trial_visitor visit, void *context,
+                                           const clr_damage_sink *sink, clrec_error *error);
+
+/*
+ * Finds the next name and model, from list->items[*at] on, that has records of two different
+ * sources or sets of options, and gives one of each. False if there is no more.
+ */
+bool clr_find_mixed_sources(clr_store *store, const clr_record_list *list, size_t *at,
+                            const clr_record **a, const clr_record **b);
+
+/* Fails with CLREC_NOT_FOUND, saying what the store has instead. `what` is "record" or "trial". */
+clrec_status clr_fail_unselected(clr_store *store, const clr_selection *selection, const char *what,
+                                 clrec_error *error);
+
+#endif

@@ -1,0 +1,211 @@
+#include "manage/merge/merge.h"
+
+#include "manage/journal/rewrite.h"
+#include "manage/verify/verify.h"
+#include "records/store/content.h"
+#include "support/base/alloc.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+typedef struct merger {
+    clr_store *out, *in;
+    const clr_damage_sink *sink;
+    clr_merge_counts *counts;
+    json_t *sound; /* paths, as keys, that were found intact in `out` */
+} merger;
+
+static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *error)
+{
+    clr_text bytes = {0};
+    clrec_status status = clr_bytes_read(merge->in, path, &bytes, error);
+    if (status == CLREC_OK)
+        status = clr_store_write(merge->out, path, bytes.data, bytes.size, error);
+    clr_text_free(&bytes);
+    return status;
+}
+
+static clrec_status copy_document(merger *merge, const char *path, clrec_error *error)
+{
+    json_t *body;
+    CLR_TRY(clr_document_read(merge->in, path, &body, error));
+    clrec_status status = clr_verify_file(merge->out, path, error);
+    if (status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
+        status = clr_sealed_write(merge->out, path, CLR_TYPE_DOCUMENT, body, error);
+    json_decref(body);
+    return status;
+}
+
+static clrec_status require(merger *merge, const char *path, clrec_error *error)
+{
+    if (!json_object_get(merge->sound, path))
+        CLR_TRY(clr_verify_file(merge->out, path, error));
+    json_object_set_new(merge->sound, path, json_true());
+    return CLREC_OK;
+}
+
+/* The members of both in sorted order; of two values, the lesser (true is less than false). */
+static json_t *join_notes(json_t *a, json_t *b)
+{
+    json_t *all = clr_must(json_object()), *sorted = clr_must(json_object());
+    json_object_update(all, a);
+    json_object_update(all, b);
+    for (const char *key = NULL; (key = clr_json_next_key(all, key));) {
+        json_t *value = json_object_get(all, key), *rival = json_object_get(a, key);
+        json_object_set(sorted, key, rival && clr_json_compare(rival, value) < 0 ? rival : value);
+    }
+    json_decref(all);
+    return sorted;
+}
+
+/* Two writers of the same bytes may have said different things about them. */
+static void join_infos(json_t *body, json_t *present)
+{
+    json_t *notes = json_object_get(body, "notes"), *others = json_object_get(present, "notes");
+    if (!json_equal(notes, others))
+        json_object_set_new(body, "notes", join_notes(notes, others));
+    json_t *kind = json_object_get(present, "kind");
+    if (clr_json_compare(kind, json_object_get(body, "kind")) > 0)
+        json_object_set(body, "kind", kind); /* "portable" promises less */
+}
+
+static clrec_status copy_binary_info(merger *merge, const char *path, clrec_error *error)
+{
+    clr_binary binary, described;
+    json_t *body, *present = NULL;
+    CLR_TRY(clr_binary_info_read(merge->in, path, &binary, &body, error));
+    /* A .clbin sorts before its description, so it has been copied unless it is damaged. */
+    clrec_status status = require(merge, clr_path_of_clbin(&binary).text, error);
+    if (status == CLREC_OK) {
+        status = clr_binary_info_read(merge->out, path, &described, &present, error);
+        if (status == CLREC_OK)
+            join_infos(body, present);
+        if (status == CLREC_OK || status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
+            status = clr_sealed_write(merge->out, path, CLR_TYPE_BINARY_INFO, body, error);
+        merge->counts->binaries_added += status == CLREC_OK && !present;
+    }
+    json_decref(body);
+    json_decref(present);
+    return status;
+}
+
+static void note_damage(void *context, const clrec_error *damage)
+{
+    (void)damage;
+    *(bool *)context = true;
+}
+
+/* Whether a writer has the journal, or has only just made it. Else *lock is held, or is -1. */
+static bool is_growing(clr_store *store, const char *path, int *lock)
+{
+    uint64_t size;
+    if (clr_store_open_file(store, path, lock, &size, NULL) != CLREC_OK)
+        return false;
+    return !size || (flock(*lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK);
+}
+
+/* A journal keeps its name in every store, and holds each line that any copy of it had. */
+static clrec_status join_journal(merger *merge, const char *path, clrec_error *error)
+{
+    int lock;
+    bool growing = is_growing(merge->out, path, &lock), damaged = false;
+    bool tidying = merge->in == merge->out;
+    clr_line_set lines = {0};
+    clrec_status status = clr_journal_read_file(merge->out, path, clr_line_set_add, &lines,
+                                                &(clr_damage_sink){note_damage, &damaged}, error);
+    clr_line_set_sort(&lines);
+    size_t present = lines.count;
+    if (status == CLREC_OK && !tidying)
+        status =
+            clr_journal_read_file(merge->in, path, clr_line_set_add, &lines, merge->sink, error);
+    clr_line_set_sort(&lines);
+    bool news = lines.count > present;
+    if (status == CLREC_OK && growing && news && present)
+        status = clr_fail(error, CLREC_FAILED,
+                          "a tuner is still writing %s/%s: merge again when it has ended",
+                          clr_store_path(merge->out), path);
+    else if (status == CLREC_OK && (news || (!growing && !(tidying && damaged))))
+        status = clr_line_set_write(&lines, merge->out, path, error);
+    if (status == CLREC_OK)
+        merge->counts->trials_added += lines.count - present;
+    clr_line_set_clear(&lines);
+    if (lock >= 0)
+        close(lock);
+    return status;
+}
+
+static clrec_status require_parts(merger *merge, const clr_record *record, clrec_error *error)
+{
+    for (size_t i = 0; i < record->binary_count; i++) {
+        CLR_TRY(require(merge, clr_path_of_clbin(&record->binaries[i]).text, error));
+        CLR_TRY(require(merge, clr_path_of_binary_info(&record->binaries[i]).text, error));
+    }
+    return require(merge, clr_path_of_document(&record->document).text, error);
+}
+
+/* A record that cannot be loaded must not displace one that can. */
+static clrec_status join_record(merger *merge, const char *path, clrec_error *error)
+{
+    clr_record record;
+    CLR_TRY(clr_record_read(merge->in, path, &record, error));
+    clrec_status status = require_parts(merge, &record, error);
+    if (status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
+        status = clr_fail(error, CLREC_DAMAGED,
+                          "%s/%s was left out: its source or a binary is missing or damaged",
+                          clr_store_label(merge->in), path);
+    if (status == CLREC_OK)
+        status = clr_merge_record(merge->out, &record, merge->counts, error);
+    clr_record_clear(&record);
+    return status;
+}
+
+static clrec_status report_folder(merger *merge, const char *path, clrec_error *error)
+{
+    return clr_verify_file(merge->in, path, error);
+}
+
+static clrec_status merge_area(merger *merge, const char *area, clrec_error *error)
+{
+    static clrec_status (*const joiners[CLR_FILE_KIND_COUNT])(merger *, const char *,
+                                                              clrec_error *) = {
+        [CLR_FILE_FOLDER] = report_folder,         [CLR_FILE_BLOB] = copy_bytes,
+        [CLR_FILE_DOCUMENT] = copy_document,       [CLR_FILE_CLBIN] = copy_bytes,
+        [CLR_FILE_BINARY_INFO] = copy_binary_info, [CLR_FILE_JOURNAL] = join_journal,
+        [CLR_FILE_SUPERSEDED] = join_record,       [CLR_FILE_RECORD] = join_record,
+    };
+    clr_path_list files = {0};
+    clrec_error cause;
+    clrec_status status = clr_store_walk(merge->in, area, CLR_AREA_DEPTH, &files, &cause);
+    status = clr_pass_over(status, &cause, merge->sink, error);
+    for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
+        clr_file_kind kind = clr_path_kind(files.paths[i]);
+        if (joiners[kind])
+            status = clr_pass_over(joiners[kind](merge, files.paths[i], &cause), &cause,
+                                   merge->sink, error);
+    }
+    clr_path_list_clear(&files);
+    return status;
+}
+
+clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
+                       const clr_damage_sink *sink, clr_merge_counts *counts, clrec_error *error)
+{
+    *counts = (clr_merge_counts){0};
+    int turn; /* merges into one store take turns */
+    CLR_TRY(clr_store_open_folder(out, clr_path_of_journals(NULL).text, true, &turn, error));
+    while (flock(turn, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+    /* Its own torn lines go too, as they would if it were merged into one of the others. */
+    merger merge = {out, out, sink, counts, clr_must(json_object())};
+    clrec_status status = merge_area(&merge, clr_path_of_journals(NULL).text, error);
+    for (size_t i = 0; i < count; i++) {
+        merge.in = ins[i];
+        for (const char *const *area = clr_store_areas; *area && status == CLREC_OK; area++)
+            status = merge_area(&merge, *area, error);
+    }
+    json_decref(merge.sound);
+    clr_store_unlock(turn);
+    return status;
+}

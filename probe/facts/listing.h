@@ -1,0 +1,23 @@
+/* A recording's devices in --device order: what --list shows. No driver is involved. */
+#ifndef CLR_PROBE_FACTS_LISTING_H
+#define CLR_PROBE_FACTS_LISTING_H
+
+#include "records/base/text.h"
+
+#include <jansson.h>
+
+/*
+ * A new array of {"index", "platform_index", "device_index", "type", "name", "board_name",
+ * "architecture", "compute_units", "pci_address", "platform", "tvm_index", "same_card_as"}.
+ * CLREC_NOT_FOUND if no platform has a device.
+ */
+CLR_CHECKED clrec_status clr_listing(const json_t *recording, json_t **listing, clrec_error *error);
+
+/* An entry's platform and device in the recording. Borrowed. */
+json_t *clr_recorded_platform(const json_t *recording, const json_t *entry);
+json_t *clr_recorded_device(const json_t *recording, const json_t *entry);
+
+/* Appends the listing as a table, without a final newline. */
+void clr_listing_table(clr_text *out, const json_t *listing);
+
+#endif

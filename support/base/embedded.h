@@ -1,0 +1,13 @@
+/* Files compiled into a program by cmake/EmbedFiles.cmake. */
+#ifndef CLR_SUPPORT_BASE_EMBEDDED_H
+#define CLR_SUPPORT_BASE_EMBEDDED_H
+
+#include <stddef.h>
+
+typedef struct clr_embedded_file {
+    const char *name; /* without its folder; NULL ends a table */
+    const char *data; /* followed by a NUL */
+    size_t size;
+} clr_embedded_file;
+
+#endif

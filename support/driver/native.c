@@ -1,0 +1,208 @@
+#include "support/driver/native.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* From the CUDA driver API, which is loaded at run time so that building needs no toolkit. */
+enum {
+    CU_ATTRIBUTE_MAJOR = 75,
+    CU_ATTRIBUTE_MINOR = 76,
+    CU_JIT_MAX_REGISTERS = 0,
+    CU_JIT_OPTIMIZATION_LEVEL = 7,
+    CU_JIT_INPUT_PTX = 1,
+    /* From cl_nv_device_attribute_query. */
+    CL_NV_MAJOR = 0x4000,
+    CL_NV_MINOR = 0x4001,
+    CL_NV_PCI_BUS = 0x4008,
+    CU_ATTRIBUTE_PCI_BUS = 33
+};
+
+struct clr_cuda {
+    int (*init)(unsigned);
+    int (*device_count)(int *);
+    int (*device_get)(int *, int);
+    int (*attribute)(int *, int, int);
+    int (*retain)(void **, int);
+    int (*release)(int);
+    int (*push)(void *);
+    int (*pop)(void **);
+    int (*link_create)(unsigned, int *, void **, void **);
+    int (*link_add)(void *, int, void *, size_t, const char *, unsigned, int *, void **);
+    int (*link_complete)(void *, void **, size_t *);
+    int (*link_destroy)(void *);
+    int device;
+    void *context;
+};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} FUNCTIONS[] = {
+    {"cuInit", offsetof(struct clr_cuda, init)},
+    {"cuDeviceGetCount", offsetof(struct clr_cuda, device_count)},
+    {"cuDeviceGet", offsetof(struct clr_cuda, device_get)},
+    {"cuDeviceGetAttribute", offsetof(struct clr_cuda, attribute)},
+    {"cuDevicePrimaryCtxRetain", offsetof(struct clr_cuda, retain)},
+    {"cuDevicePrimaryCtxRelease", offsetof(struct clr_cuda, release)},
+    {"cuCtxPushCurrent_v2", offsetof(struct clr_cuda, push)},
+    {"cuCtxPopCurrent_v2", offsetof(struct clr_cuda, pop)},
+    {"cuLinkCreate_v2", offsetof(struct clr_cuda, link_create)},
+    {"cuLinkAddData_v2", offsetof(struct clr_cuda, link_add)},
+    {"cuLinkComplete", offsetof(struct clr_cuda, link_complete)},
+    {"cuLinkDestroy", offsetof(struct clr_cuda, link_destroy)},
+};
+
+static bool starts_with(const void *bytes, size_t size, const char *magic)
+{
+    return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
+}
+
+bool clr_binary_is_ptx(const void *bytes, size_t size)
+{
+    static const char target[] = "\n.target sm_";
+    size_t text_size = size ? strnlen(bytes, size < 4096 ? size : 4096) : 0;
+    return text_size && memmem(bytes, text_size, target, sizeof target - 1);
+}
+
+/* Rusticl puts a header before its SPIR-V: three numbers in Mesa 22, and later its own name. */
+static bool is_spirv(const char *bytes, size_t size)
+{
+    static const char magic[] = "\x03\x02\x23\x07";
+    const size_t header_bytes = 12;
+    return starts_with(bytes, size, magic) || starts_with(bytes, size, "rusticl") ||
+           (size > header_bytes && starts_with(bytes + header_bytes, size - header_bytes, magic));
+}
+
+clr_binary_kind clr_binary_kind_of(const void *bytes, size_t size)
+{
+    bool bitcode =
+        starts_with(bytes, size, "BC\xC0\xDE") || starts_with(bytes, size, "\xDE\xC0\x17\x0B");
+    return bitcode || is_spirv(bytes, size) || clr_binary_is_ptx(bytes, size) ? CLR_BINARY_PORTABLE
+                                                                              : CLR_BINARY_NATIVE;
+}
+
+static bool same_attribute(struct clr_cuda *cuda, int theirs, int attribute, cl_device_id ours,
+                           cl_device_info query)
+{
+    int value = -1;
+    cl_uint answer = 0;
+    return cuda->attribute(&value, attribute, theirs) == 0 &&
+           clGetDeviceInfo(ours, query, sizeof answer, &answer, NULL) == CL_SUCCESS &&
+           value == (int)answer;
+}
+
+/* The very card if it can be told, else any with its architecture, which gives the same code. */
+static bool find_device(struct clr_cuda *cuda, cl_device_id device)
+{
+    int count = 0;
+    bool found = false;
+    if (cuda->init(0) != 0 || cuda->device_count(&count) != 0)
+        return false;
+    for (int i = 0, candidate; i < count; i++) {
+        if (cuda->device_get(&candidate, i) != 0 ||
+            !same_attribute(cuda, candidate, CU_ATTRIBUTE_MAJOR, device, CL_NV_MAJOR) ||
+            !same_attribute(cuda, candidate, CU_ATTRIBUTE_MINOR, device, CL_NV_MINOR))
+            continue;
+        if (!found || same_attribute(cuda, candidate, CU_ATTRIBUTE_PCI_BUS, device, CL_NV_PCI_BUS))
+            cuda->device = candidate;
+        found = true;
+    }
+    return found;
+}
+
+clrec_status clr_assembler_open(clr_assembler *assembler, cl_device_id device, clrec_error *error)
+{
+    if (assembler->cuda)
+        return CLREC_OK;
+    /* Never closed: the OpenCL driver runs on the same library. */
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return clr_fail(error, CLREC_NOT_FOUND, "libcuda.so.1 cannot be loaded");
+    struct clr_cuda cuda = {0};
+    for (size_t i = 0; i < CLR_COUNT(FUNCTIONS); i++) {
+        void *function = dlsym(library, FUNCTIONS[i].name);
+        if (!function)
+            return clr_fail(error, CLREC_NOT_FOUND, "libcuda.so.1 has no %s", FUNCTIONS[i].name);
+        memcpy((char *)&cuda + FUNCTIONS[i].offset, &function, sizeof function);
+    }
+    if (!find_device(&cuda, device) || cuda.retain(&cuda.context, cuda.device) != 0)
+        return clr_fail(error, CLREC_NOT_FOUND, "libcuda.so.1 gives no context for this device");
+    assembler->cuda = malloc(sizeof cuda);
+    if (!assembler->cuda) {
+        cuda.release(cuda.device);
+        return clr_fail_memory(error);
+    }
+    *assembler->cuda = cuda;
+    return CLREC_OK;
+}
+
+/* The build options that act after the PTX stage. */
+static unsigned jit_options(const char *options, int names[2], void *values[2])
+{
+    static const struct {
+        const char *flag;
+        int name;
+    } flags[] = {{"-cl-nv-maxrregcount", CU_JIT_MAX_REGISTERS},
+                 {"-cl-nv-opt-level", CU_JIT_OPTIMIZATION_LEVEL}};
+    unsigned count = 0;
+    for (size_t i = 0; options && i < CLR_COUNT(flags); i++) {
+        const char *at = strstr(options, flags[i].flag);
+        if (!at)
+            continue;
+        at += strlen(flags[i].flag);
+        names[count] = flags[i].name;
+        values[count++] = (void *)(uintptr_t)strtoul(at + strspn(at, "= "), NULL, 10);
+    }
+    return count;
+}
+
+static int link_ptx(struct clr_cuda *cuda, clr_text *ptx, const char *options, clr_text *cubin)
+{
+    int names[2];
+    void *values[2];
+    unsigned count = jit_options(options, names, values);
+    void *state = NULL;
+    void *bytes = NULL;
+    size_t size = 0;
+    int code = cuda->link_create(count, names, values, &state);
+    if (code != 0)
+        return code;
+    code =
+        cuda->link_add(state, CU_JIT_INPUT_PTX, ptx->data, ptx->size + 1, "kernel", 0, NULL, NULL);
+    if (code == 0)
+        code = cuda->link_complete(state, &bytes, &size);
+    if (code == 0)
+        clr_text_append(cubin, bytes, size);
+    cuda->link_destroy(state);
+    return code;
+}
+
+clrec_status clr_assemble_ptx(clr_assembler *assembler, cl_device_id device, const void *ptx,
+                              size_t size, const char *options, clr_text *cubin, clrec_error *error)
+{
+    CLR_TRY(clr_assembler_open(assembler, device, error));
+    struct clr_cuda *cuda = assembler->cuda;
+    clr_text text = {0};
+    clr_text_append(&text, ptx, strnlen(ptx, size));
+    if (text.failed)
+        return clr_fail_memory(error);
+    int code = cuda->push(cuda->context);
+    if (code == 0) {
+        void *popped;
+        code = link_ptx(cuda, &text, options, cubin);
+        cuda->pop(&popped);
+    }
+    clr_text_free(&text);
+    if (code != 0)
+        return clr_fail(error, CLREC_FAILED, "the driver made no cubin: CUDA error %d", code);
+    return cubin->failed ? clr_fail_memory(error) : CLREC_OK;
+}
+
+void clr_assembler_close(clr_assembler *assembler)
+{
+    if (assembler->cuda)
+        assembler->cuda->release(assembler->cuda->device);
+    free(assembler->cuda);
+    assembler->cuda = NULL;
+}

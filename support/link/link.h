@@ -1,0 +1,47 @@
+/* A link to one `cltuner worker`, here or behind a launcher such as ssh. It never blocks. */
+#ifndef CLR_SUPPORT_LINK_LINK_H
+#define CLR_SUPPORT_LINK_LINK_H
+
+#include "support/link/channel.h"
+
+#include <poll.h>
+#include <sys/types.h>
+
+enum { CLR_LINK_FDS = 3, CLR_USUAL_LINK_TIMEOUT_S = 30 };
+
+typedef struct clr_link {
+    const char *via; /* NULL for this machine */
+    char **words;
+    int64_t timeout_ns; /* a worker speaks every second, so this much silence is a stall */
+    pid_t launcher;     /* 0 while closed */
+    clr_channel channel;
+    int output; /* the launcher's stderr */
+    clr_text output_tail;
+    bool greeted, introduced, ended; /* the first line, the first message, the end of input */
+    int64_t heard_ns;
+} clr_link;
+
+/* Makes a closed link. `via` must outlive it. */
+CLR_CHECKED clrec_status clr_link_init(clr_link *link, const char *via, const char *worker_path,
+                                       double timeout_s, clrec_error *error);
+
+/* Starts the launcher. Post nothing before the first message has come. */
+CLR_CHECKED clrec_status clr_link_open(clr_link *link, clrec_error *error);
+
+/* Fills in what to poll for, and then does the reading and writing that poll allowed. */
+void clr_link_watch(const clr_link *link, struct pollfd fds[CLR_LINK_FDS]);
+void clr_link_transfer(clr_link *link, const struct pollfd fds[CLR_LINK_FDS]);
+
+/* As clr_channel_next. A failure means that the link is lost, and says what to do. */
+CLR_CHECKED clrec_status clr_link_next(clr_link *link, clr_message *message, clrec_error *error);
+
+/* Ends the launcher and waits for it. The link can be opened again. */
+void clr_link_close(clr_link *link);
+/* The same for a lost link, whose launcher is not given time to end by itself. */
+void clr_link_cut(clr_link *link);
+void clr_link_destroy(clr_link *link);
+
+/* The `via` command, or "the local worker". */
+const char *clr_link_name(const clr_link *link);
+
+#endif

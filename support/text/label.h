@@ -1,0 +1,16 @@
+/* Times and amounts as people read them, with three digits and a unit. */
+#ifndef CLR_SUPPORT_TEXT_LABEL_H
+#define CLR_SUPPORT_TEXT_LABEL_H
+
+/* A short text returned by value, for use as a printf argument. */
+typedef struct clr_label {
+    char text[32];
+} clr_label;
+
+/* "2.91 ms" */
+clr_label clr_label_time(double time_ns);
+
+/* "47.2 TFLOP/s" from 47.2e12 and "FLOP/s"; "1.50 MB" from 1.5e6 and "B". */
+clr_label clr_label_amount(double amount, const char *unit);
+
+#endif

@@ -1,0 +1,69 @@
+/* How soon the model finds the bottom of a bowl that random search never would. */
+#include "tests/unit/tuner/search/grid.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+enum { CENTRE = 2, NO_HINTS = -1, SEEDS = 3 };
+
+/* The mean over seeds of the best time found. Hints come from a bowl round `hinted_centre`. */
+static double mean_best_ns(grid *space, uint64_t budget, int hinted_centre)
+{
+    double sum_ns = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        clr_search *search = grid_search(
+            space, (clr_search_options){.strategy = "model", .seed = seed, .budget = budget});
+        clr_random random = {~seed};
+        uint32_t point[GRID_MOST_AXES];
+        for (int i = 0; hinted_centre != NO_HINTS && i < 500; i++) {
+            space->domain.sample(space, &random, point);
+            double time_ns = 50 * grid_time_ns(space, point, (uint32_t)hinted_centre);
+            clr_search_hint(search, 3, point, time_ns);
+        }
+        double best_ns = INFINITY;
+        while (clr_search_ask(search, point) == CLR_SEARCH_TRY) {
+            double time_ns = grid_time_ns(space, point, CENTRE);
+            best_ns = fmin(best_ns, time_ns);
+            clr_search_tell(search, point, time_ns * (1 + clr_random_unit(&random) / 100));
+        }
+        sum_ns += best_ns;
+        clr_search_destroy(search);
+    }
+    return sum_ns / SEEDS;
+}
+
+Test(model, finds_the_best_of_a_billion_noisy_points)
+{
+    grid space;
+    grid_init(&space, 15, 4, true, false);
+    cr_assert_leq(mean_best_ns(&space, 250, NO_HINTS), 1010);
+}
+
+Test(model, starts_warm)
+{
+    grid space;
+    grid_init(&space, 10, 6, false, true);
+    cr_assert_lt(mean_best_ns(&space, 25, CENTRE), 0.85 * mean_best_ns(&space, 25, NO_HINTS));
+}
+
+Test(model, recovers_from_misleading_hints)
+{
+    grid space;
+    grid_init(&space, 8, 6, false, true);
+    cr_assert_leq(mean_best_ns(&space, 130, 5), 1010);
+}
+
+Test(exhaustive, begins_with_the_fastest_hint_that_is_valid_here)
+{
+    grid space;
+    grid_init(&space, 2, 8, true, true);
+    clr_search *search = grid_search(&space, (clr_search_options){.strategy = "exhaustive"});
+    uint32_t slow[] = {0, 0}, invalid[] = {1, 2}, fast[] = {3, 5}, failed[] = {4, 4}, asked[2];
+    clr_search_hint(search, 0, slow, 30);
+    clr_search_hint(search, 0, invalid, 10);
+    clr_search_hint(search, 0, fast, 20);
+    clr_search_hint(search, 0, failed, CLR_SEARCH_FAILED);
+    cr_assert_eq(clr_search_ask(search, asked), CLR_SEARCH_TRY);
+    cr_assert_arr_eq(asked, fast, sizeof asked);
+    clr_search_destroy(search);
+}

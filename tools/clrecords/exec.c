@@ -1,0 +1,126 @@
+#include "layer/wrap/wrap.h"
+#include "records/store/store.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_MISSES_SHOWN = 10 };
+
+static const clr_option options[] = {
+    {"learn", CLR_OPTION_FLAG, NULL,
+     "add what had to be compiled to the store, making it if need be"},
+    {"quiet", CLR_OPTION_FLAG, NULL, "do not print hits and misses"},
+    {"report", CLR_OPTION_TEXT, "FILE", "also write the summary there, as JSON"},
+    {"json", CLR_OPTION_FLAG, NULL, "print JSON; the program's output then goes to stderr"},
+    {0},
+};
+
+static clrec_status prepare(const char *folder, bool learn, clr_wrap *wrap, clrec_error *error)
+{
+    clr_store *store = NULL;
+    clrec_status status = clr_store_open(folder, learn, &store, error);
+    if (status == CLREC_NOT_FOUND)
+        clr_error_set(
+            error, status,
+            "there is no store at %s; pass --learn, or run 'cltuner build' on a capture first",
+            folder);
+    if (status == CLREC_OK)
+        status = clr_wrap_open(wrap, error);
+    if (status == CLREC_OK) {
+        setenv(CLR_ENV_STORE, clr_store_path(store), 1);
+        setenv(CLR_ENV_LEARN, learn ? "1" : "0", 1);
+    }
+    if (store)
+        clr_store_close(store);
+    return status;
+}
+
+static void print_summary(const json_t *summary, bool learn)
+{
+    size_t index, shown = 0;
+    json_t *entry;
+    json_array_foreach (json_object_get(summary, "builds"), index, entry)
+        if (!clr_json_flag(entry, "hit") && shown++ < MAX_MISSES_SHOWN)
+            fprintf(stderr, "clrecords: miss: %.80s: %s\n",
+                    clr_json_string(entry, "kernels", "a program"),
+                    clr_json_string(entry, "reason", ""));
+    int64_t hits = clr_json_int(summary, "hits", 0), misses = clr_json_int(summary, "misses", 0);
+    fprintf(stderr, "clrecords: %" PRId64 " hit%s, %" PRId64 " miss%s", hits, hits == 1 ? "" : "s",
+            misses, misses == 1 ? "" : "es");
+    if (learn)
+        fprintf(stderr, ", %" PRId64 " learned", clr_json_int(summary, "learned", 0));
+    double saved_ns = clr_json_number(summary, "saved_ns", 0);
+    if (hits && json_is_null(json_object_get(summary, "saved_ns")))
+        fputs("; the time saved is unknown", stderr);
+    else if (hits)
+        fprintf(stderr, "; saved %s of building", clr_label_time(saved_ns > 0 ? saved_ns : 0).text);
+    if (clr_json_int(summary, "compile_ns", 0))
+        fprintf(stderr, "; compiled for %s",
+                clr_label_time(clr_json_number(summary, "compile_ns", 0)).text);
+    fputc('\n', stderr);
+}
+
+static void warn(const clr_wrap *wrap, const json_t *summary, bool learn)
+{
+    if (!clr_wrap_was_loaded(wrap)) {
+        clr_text advice = {0};
+        clr_loader_diagnose(&advice);
+        clr_cli_warn("the store was not used: %s", clr_text_string(&advice));
+        clr_text_free(&advice);
+    }
+    if (clr_wrap_hint(wrap))
+        clr_cli_warn("%s", clr_wrap_hint(wrap));
+    size_t index;
+    json_t *reason;
+    json_array_foreach (json_object_get(summary, "not_learned"), index, reason)
+        if (learn && index < MAX_MISSES_SHOWN && json_is_string(reason))
+            clr_cli_warn("a program was not learned: %s", json_string_value(reason));
+}
+
+static int report(const clr_wrap *wrap, const json_t *given)
+{
+    bool learn = clr_json_flag(given, "learn");
+    json_t *summary = clr_exec_summary(wrap);
+    warn(wrap, summary, learn);
+    if (clr_json_flag(given, "json"))
+        clr_cli_print_json(summary);
+    else if (clr_wrap_was_loaded(wrap) && !clr_json_flag(given, "quiet"))
+        print_summary(summary, learn);
+    clrec_error error;
+    const char *path = clr_json_string(given, "report", NULL);
+    bool saved = !path || clr_summary_save(summary, path, &error) == CLREC_OK;
+    json_decref(summary);
+    return saved ? CLR_EXIT_DONE : clr_cli_fail(&error);
+}
+
+static int run(const clr_arguments *arguments)
+{
+    const json_t *given = arguments->options;
+    clr_wrap wrap = {0};
+    clrec_error error;
+    clrec_status status =
+        prepare(arguments->operands[0], clr_json_flag(given, "learn"), &wrap, &error);
+    if (status == CLREC_OK)
+        status = clr_wrap_run(&wrap, arguments->rest, clr_json_flag(given, "json"), &error);
+    int code = status == CLREC_OK ? report(&wrap, given) : clr_cli_fail(&error);
+    code = wrap.exit_code ? wrap.exit_code : code;
+    clr_wrap_close(&wrap);
+    return code;
+}
+
+const clr_command clr_command_exec = {
+    .name = "exec",
+    .operands = "DIR",
+    .summary = "Run an unchanged program, and answer its builds with stored binaries",
+    .details = "A build matches on its source, includes, options, device and driver; any other "
+               "compiles as usual. Hits and misses go to stderr. The exit status is the program's.",
+    .example = "clrecords exec kernels --learn -- python3 model.py",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .takes_program = true,
+    .run = run,
+};

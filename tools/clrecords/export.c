@@ -1,0 +1,118 @@
+#include "manage/export/formats.h"
+#include "tools/clrecords/reading.h"
+
+/* Such a program would compute one thing at some shapes and another at the rest. */
+static void warn_of_mixed_sources(clr_store *store, const clr_record_list *records)
+{
+    const clr_record *a, *b;
+    for (size_t at = 0; clr_find_mixed_sources(store, records, &at, &a, &b);) {
+        clr_text shapes = {0};
+        clr_json_assignments(&shapes, a->shape);
+        clr_text_add(&shapes, " and for ");
+        clr_json_assignments(&shapes, b->shape);
+        clr_cli_warn("the records of %s for %s on %s come from different sources or options: after "
+                     "an edit, tune every shape again",
+                     a->name, clr_text_string(&shapes), a->identity.name);
+        clr_text_free(&shapes);
+    }
+}
+
+/* What ships must not quietly lack a record. */
+static clrec_status select_all_or_none(const clr_export *request, const size_t *damaged,
+                                       clr_record_list *records, clrec_error *error)
+{
+    CLR_TRY(clr_select_records(request->store, &request->selection, request->sink, records, error));
+    if (*damaged)
+        return clr_fail(error, CLREC_DAMAGED,
+                        "nothing was exported: `clrecords verify` says how to mend the store");
+    if (!records->count)
+        return clr_fail_unselected(request->store, &request->selection, "record", error);
+    warn_of_mixed_sources(request->store, records);
+    return CLREC_OK;
+}
+
+static clrec_status write_export(const clr_export_format *format, clr_export request,
+                                 size_t *size_bytes, size_t *damaged, clrec_error *error)
+{
+    clr_damage_sink sink = clr_cli_damage_sink(damaged);
+    clr_record_list records = {0};
+    clr_text text = {0};
+    request.sink = &sink;
+    clrec_status status = CLREC_OK;
+    if (!format->of_trials) {
+        request.records = &records;
+        status = select_all_or_none(&request, damaged, &records, error);
+    }
+    if (status == CLREC_OK)
+        status = clr_cli_make_way(request.out_path, error);
+    if (status == CLREC_OK)
+        status = format->write(&request, &text, error);
+    if (status == CLREC_NOT_FOUND && *damaged)
+        status = clr_fail(error, CLREC_DAMAGED,
+                          "no intact trial: `clrecords verify` says how to mend the store");
+    if (status == CLREC_OK)
+        status =
+            text.failed ? clr_fail_memory(error) : clr_cli_deliver(request.out_path, &text, error);
+    *size_bytes = text.size;
+    clr_text_free(&text);
+    clr_record_list_clear(&records);
+    return status;
+}
+
+static int run(const clr_arguments *arguments)
+{
+    clrec_error error;
+    const clr_export_format *format;
+    if (clr_export_format_find(clr_json_string(arguments->options, "format", NULL), &format,
+                               &error) != CLREC_OK)
+        return clr_cli_fail(&error);
+    clr_export request = {
+        .selection = clr_cli_selection(arguments),
+        .out_path = clr_cli_out_path(arguments, "-"),
+        .symbol = clr_json_string(arguments->options, "symbol", NULL),
+    };
+    bool as_json = clr_json_flag(arguments->options, "json");
+    if (!request.out_path && (as_json || !format->of_trials)) {
+        clr_error_set(&error, CLREC_BAD_INPUT, "--format %s%s needs --out FILE", format->name,
+                      as_json ? " with --json" : "");
+        return clr_cli_fail(&error);
+    }
+    if (clr_store_open(arguments->operands[0], false, &request.store, &error) != CLREC_OK)
+        return clr_cli_fail(&error);
+    size_t size_bytes, damaged;
+    clrec_status status = write_export(format, request, &size_bytes, &damaged, &error);
+    clr_store_close(request.store);
+    if (status != CLREC_OK)
+        return clr_cli_fail(&error);
+    if (as_json) {
+        json_t *json = json_pack("{ss so sI}", "format", format->name, "out",
+                                 clr_json_text(request.out_path), "bytes", (json_int_t)size_bytes);
+        clr_cli_print_json(json);
+        json_decref(json);
+    }
+    return damaged ? CLR_EXIT_FAILED : CLR_EXIT_DONE;
+}
+
+static const clr_option options[] = {
+    {"format", CLR_OPTION_TEXT, "c|tvm|t4|csv", "what to write"},
+    {"out", CLR_OPTION_TEXT, "FILE", "where to write it; t4 and csv go to stdout without this"},
+    CLR_OPTION_ROW_NAME,
+    CLR_OPTION_ROW_SHAPE,
+    CLR_OPTION_ROW_MODEL,
+    {"symbol", CLR_OPTION_TEXT, "NAME", "for c: the name of the bundle in the program"},
+    {"json", CLR_OPTION_FLAG, NULL, "print what was written"},
+    {0},
+};
+
+const clr_command clr_command_export = {
+    .name = "export",
+    .operands = "DIR",
+    .summary = "Write records for a program to embed, or trials for other tools",
+    .details = "c is a source and a header that hold the records and their binaries, and tvm the\n"
+               "blob for TVM's SetPreCompiledPrograms. t4 and csv list every trial.",
+    .example = "clrecords export tuning-records --format csv --name gemm --out gemm.csv",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,216 @@
+#include "layer/wrap/wrap.h"
+#include "records/base/file.h"
+#include "support/base/alloc.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SPECS_PER_KERNEL = 32 };
+#define DEFAULT_BYTES "1G"
+
+static const clr_option options[] = {
+    {"out", CLR_OPTION_TEXT, "DIR", "the folder for the specs, sources and data (required)"},
+    {"kernel", CLR_OPTION_TEXTS, "PATTERN", "capture only kernels with such a name: 'conv*'"},
+    {"exclude", CLR_OPTION_TEXTS, "PATTERN", "do not capture kernels with such a name"},
+    {"max-bytes", CLR_OPTION_TEXT, "N[K|M|G]",
+     "the cap on data written (default " DEFAULT_BYTES ")"},
+    {"max-specs", CLR_OPTION_POSITIVE, "N", "the cap on distinct launches a kernel (default 32)"},
+    {"report", CLR_OPTION_TEXT, "FILE", "also write the summary there, as JSON"},
+    {"json", CLR_OPTION_FLAG, NULL, "print JSON; the program's output then goes to stderr"},
+    {0},
+};
+
+static clrec_status parse_bytes(const char *text, uint64_t *bytes, clrec_error *error)
+{
+    static const char units[] = "KMG";
+    char *end = NULL;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    if (!isdigit((unsigned char)*text) || errno || end[unit ? 1 : 0] ||
+        number > (uint64_t)INT64_MAX >> shift)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "--max-bytes takes a size such as 4096, 512M or 2G, not '%s'", text);
+    *bytes = number << shift;
+    return CLREC_OK;
+}
+
+static clrec_status pack_patterns(const json_t *given, const char *option,
+                                  char packed[CLR_CAPTURE_TEXT], clrec_error *error)
+{
+    size_t used = 0, index;
+    json_t *pattern;
+    json_array_foreach (json_object_get(given, option), index, pattern) {
+        size_t size = json_string_length(pattern) + 1;
+        if (size == 1 || used + size >= CLR_CAPTURE_TEXT)
+            return clr_fail(error, CLREC_BAD_INPUT,
+                            "--%s takes patterns that are not empty, of up to %d bytes in all",
+                            option, CLR_CAPTURE_TEXT - 2);
+        memcpy(packed + used, json_string_value(pattern), size);
+        used += size;
+    }
+    return CLREC_OK;
+}
+
+static clrec_status make_folders(const char *out, clr_capture_state *capture_state,
+                                 clrec_error *error)
+{
+    static const char *const parts[] = {"sources", "data"};
+    CLR_TRY(clr_folder_make(out, error));
+    char *absolute = realpath(out, NULL);
+    if (!absolute)
+        return clr_fail_errno(error, "cannot use the folder %s", out);
+    snprintf(capture_state->folder, sizeof capture_state->folder, "%s", absolute);
+    free(absolute);
+    clrec_status status = CLREC_OK;
+    for (size_t i = 0; i < CLR_COUNT(parts) && status == CLREC_OK; i++) {
+        char *path = clr_must(clr_format("%s/%s", out, parts[i]));
+        status = clr_folder_make(path, error);
+        free(path);
+    }
+    return status;
+}
+
+static clrec_status prepare(const json_t *given, clr_wrap *wrap, clrec_error *error)
+{
+    const char *out = clr_json_string(given, "out", NULL);
+    if (!out)
+        return clr_fail(error, CLREC_BAD_INPUT, "name the folder for the specs with --out DIR");
+    CLR_TRY(clr_wrap_open(wrap, error));
+    CLR_TRY(clr_wrap_add_capture_state(wrap, error));
+    clr_capture_state *capture_state = wrap->capture_state;
+    capture_state->max_specs_per_kernel =
+        (uint64_t)clr_json_int(given, "max-specs", DEFAULT_SPECS_PER_KERNEL);
+    CLR_TRY(parse_bytes(clr_json_string(given, "max-bytes", DEFAULT_BYTES),
+                        &capture_state->max_bytes, error));
+    CLR_TRY(pack_patterns(given, "kernel", capture_state->wanted, error));
+    CLR_TRY(pack_patterns(given, "exclude", capture_state->excluded, error));
+    return make_folders(out, capture_state, error);
+}
+
+typedef struct sizes_label {
+    char text[72];
+} sizes_label;
+
+static sizes_label label_sizes(const json_t *entry, const char *key)
+{
+    sizes_label label = {"auto"};
+    const json_t *sizes = json_object_get(entry, key);
+    for (size_t i = 0, used = 0; i < json_array_size(sizes) && i < 3; i++)
+        used += (size_t)snprintf(label.text + used, sizeof label.text - used, "%s%lld",
+                                 i ? "x" : "", json_integer_value(json_array_get(sizes, i)));
+    return label;
+}
+
+static clr_label label_time(const json_t *entry, const char *key)
+{
+    double time_ns = clr_json_number(entry, key, -1);
+    return time_ns < 0 ? (clr_label){"-"} : clr_label_time(time_ns);
+}
+
+static void print_table(const json_t *kernels)
+{
+    int name_width = (int)strlen("kernel");
+    size_t index;
+    json_t *entry;
+    json_array_foreach (kernels, index, entry) {
+        int width = (int)strlen(clr_json_string(entry, "kernel", ""));
+        name_width = width > name_width ? width : name_width;
+    }
+    printf("%-*s  %-14s  %-9s  %8s  %9s  %11s  %10s  %s\n", name_width, "kernel", "global", "local",
+           "launches", "each", "device time", "build time", "spec");
+    json_array_foreach (kernels, index, entry) {
+        const char *spec = clr_json_string(entry, "spec", "/-");
+        printf("%-*s  %-14s  %-9s  %8" PRId64 "  %9s  %11s  %10s  %s\n", name_width,
+               clr_json_string(entry, "kernel", ""), label_sizes(entry, "global").text,
+               label_sizes(entry, "local").text, clr_json_int(entry, "launches", 0),
+               label_time(entry, "time_ns").text, label_time(entry, "device_ns").text,
+               label_time(entry, "build_ns").text, strrchr(spec, '/') + 1);
+    }
+}
+
+static void print_summary(const json_t *summary, const char *out)
+{
+    const json_t *kernels = json_object_get(summary, "kernels");
+    print_table(kernels);
+    json_t *devices = clr_must(json_object());
+    size_t index;
+    json_t *entry;
+    json_array_foreach (kernels, index, entry) {
+        json_object_set_new(devices, clr_json_string(entry, "device", "unknown"), json_null());
+        if (clr_json_string(entry, "reason", NULL))
+            printf("not captured: %s (global %s): %s\n", clr_json_string(entry, "kernel", ""),
+                   label_sizes(entry, "global").text, clr_json_string(entry, "reason", ""));
+    }
+    if (clr_json_int(summary, "unlisted_launches", 0))
+        printf("not captured: %" PRId64 " more launches, since the table is full\n",
+               clr_json_int(summary, "unlisted_launches", 0));
+    const char *device;
+    json_object_foreach (devices, device, entry)
+        printf("device: %s\n", device);
+    json_decref(devices);
+    int64_t specs = clr_json_int(summary, "specs", 0);
+    printf("%" PRId64 " spec%s in %s, with %s of new data (cap %s)\n", specs, specs == 1 ? "" : "s",
+           out, clr_label_amount(clr_json_number(summary, "data_bytes", 0), "B").text,
+           clr_label_amount(clr_json_number(summary, "max_bytes", 0), "B").text);
+}
+
+static int report(const clr_wrap *wrap, const json_t *given)
+{
+    int code = CLR_EXIT_DONE;
+    json_t *summary = clr_capture_summary(wrap);
+    bool launched = json_array_size(json_object_get(summary, "kernels")) > 0;
+    if (!clr_wrap_was_loaded(wrap)) {
+        clr_text advice = {0};
+        code = clr_loader_diagnose(&advice) ? CLR_EXIT_FAILED : code;
+        clr_cli_warn("nothing was captured: %s", clr_text_string(&advice));
+        clr_text_free(&advice);
+    } else if (!launched) {
+        clr_cli_warn("nothing was captured: the program launched no kernel");
+    }
+    if (clr_wrap_hint(wrap))
+        clr_cli_warn("%s", clr_wrap_hint(wrap));
+    if (clr_json_flag(given, "json"))
+        clr_cli_print_json(summary);
+    else if (launched)
+        print_summary(summary, clr_json_string(given, "out", ""));
+    clrec_error error;
+    const char *path = clr_json_string(given, "report", NULL);
+    if (path && clr_summary_save(summary, path, &error) != CLREC_OK)
+        code = clr_cli_fail(&error);
+    json_decref(summary);
+    return code;
+}
+
+static int run(const clr_arguments *arguments)
+{
+    clr_wrap wrap = {0};
+    clrec_error error;
+    clrec_status status = prepare(arguments->options, &wrap, &error);
+    if (status == CLREC_OK)
+        status =
+            clr_wrap_run(&wrap, arguments->rest, clr_json_flag(arguments->options, "json"), &error);
+    int code = status == CLREC_OK ? report(&wrap, arguments->options) : clr_cli_fail(&error);
+    code = wrap.exit_code ? wrap.exit_code : code;
+    clr_wrap_close(&wrap);
+    return code;
+}
+
+const clr_command clr_command_capture = {
+    .name = "capture",
+    .operands = "--out DIR",
+    .summary = "Run an unchanged program, and write a spec for each distinct kernel launch",
+    .details = "Each spec has the launch's source, work sizes and arguments, its inputs as they "
+               "were, and its outputs as the expected result. The exit status is the program's.",
+    .example = "cltuner capture --out captured --kernel 'conv*' -- python3 model.py",
+    .options = options,
+    .takes_program = true,
+    .run = run,
+};

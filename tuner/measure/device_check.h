@@ -1,0 +1,22 @@
+/* Checking results on the device, so that only a verdict is read back. */
+#ifndef CLR_TUNER_MEASURE_DEVICE_CHECK_H
+#define CLR_TUNER_MEASURE_DEVICE_CHECK_H
+
+#include "tuner/measure/device_context.h"
+#include "tuner/measure/guarded_memory.h"
+
+/* Builds the kernels unless the stand has them. */
+CLR_CHECKED clrec_status clr_checker_prepare(clr_device_context *device_context,
+                                             clrec_error *error);
+
+/* Sets doubts[i] to 0 if memories[i] and its guards are surely right, else to 1. */
+CLR_CHECKED clrec_status clr_checker_run(clr_device_context *device_context,
+                                         const clr_guarded_memory *memories, size_t count,
+                                         cl_uint *suspect_flags, clrec_error *error);
+
+/* Enqueues a read of all of stand->sweep. */
+CLR_CHECKED clrec_status clr_checker_sweep(clr_device_context *device_context, clrec_error *error);
+
+void clr_checker_destroy(struct clr_checker *checker);
+
+#endif

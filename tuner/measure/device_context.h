@@ -1,0 +1,46 @@
+/* A device made ready for measuring: its context, its queue and the helpers that rigs share. */
+#ifndef CLR_TUNER_MEASURE_DEVICE_CONTEXT_H
+#define CLR_TUNER_MEASURE_DEVICE_CONTEXT_H
+
+#include "probe/device/list.h"
+#include "records/base/text.h"
+
+typedef enum clr_check_place {
+    CLR_CHECK_AUTO,
+    CLR_CHECK_ON_DEVICE,
+    CLR_CHECK_ON_HOST
+} clr_check_place;
+
+typedef struct clr_device_context {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue; /* in order, with profiling */
+    bool is_cpu;
+    bool host_clock; /* a launch has shown that the driver has no timer */
+    size_t guard_bytes;
+    uint64_t local_mem_bytes;
+
+    clr_check_place check_place;
+    struct clr_checker *checker; /* made when a rig first wants it */
+    bool cold_cache;
+    cl_mem sweep; /* larger than the device's caches */
+    size_t sweep_bytes;
+} clr_device_context;
+
+CLR_CHECKED clrec_status clr_device_context_open(clr_device_context *device_context,
+                                                 const clr_device *device, clrec_error *error);
+
+/* Enqueues work that pushes everything else out of the device's caches. */
+CLR_CHECKED clrec_status clr_device_context_sweep_cache(clr_device_context *device_context,
+                                                        clrec_error *error);
+void clr_device_context_close(clr_device_context *device_context);
+
+/* Returns from the caller if an OpenCL call that gives its code fails. */
+#define CLR_TRY_CL(error, function, ...)                 \
+    do {                                                 \
+        cl_int code_ = function(__VA_ARGS__);            \
+        if (code_ != CL_SUCCESS)                         \
+            return clr_fail_cl(error, code_, #function); \
+    } while (0)
+
+#endif

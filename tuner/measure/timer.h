@@ -1,0 +1,31 @@
+/*
+ * Launching a variant that is bound to a rig, and reading its time from the device's events. Where
+ * those turn out to carry no times, the host's clock stands in.
+ */
+#ifndef CLR_TUNER_MEASURE_TIMER_H
+#define CLR_TUNER_MEASURE_TIMER_H
+
+#include "tuner/measure/test_buffers.h"
+
+#define CLR_HOST_CLOCK_WARNING                                                                    \
+    "the driver's events carry no times, so the host's clock is used and each time includes the " \
+    "launch's latency"
+
+/* Told when a step's code is made and it starts to run, and when the next may start to compile. */
+typedef struct clr_launch_observer {
+    void (*notify)(void *context, bool running);
+    void *context;
+} clr_launch_observer;
+
+/* One run. With an observer its steps go one at a time, for drivers that compile at a launch. */
+CLR_CHECKED clrec_status clr_run_once(clr_test_buffers *buffers, clr_variant *variant,
+                                      const clr_launch_observer *observer, clrec_error *error);
+
+/*
+ * One sample of the variant's time, left in estimate_ns. A run of a few microseconds is near the
+ * timer's step, so its sample is the mean of a short batch. Adds the runs made to *launches.
+ */
+CLR_CHECKED clrec_status clr_run_sample(clr_test_buffers *buffers, clr_variant *variant,
+                                        int64_t *launches, clrec_error *error);
+
+#endif

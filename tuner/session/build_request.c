@@ -1,0 +1,217 @@
+#include "tuner/session/build_request.h"
+
+#include "support/base/alloc.h"
+#include "tuner/session/summary.h"
+#include "tuner/space/space.h"
+
+#include <stdlib.h>
+
+enum { MAX_POINTS_LOOKED_AT = 2000000 };
+
+/* `base` under the given values, if that is a valid variant; a new reference. */
+static json_t *overlay(const clr_build_request *request, const json_t *hw, const json_t *base,
+                       const json_t *given, clrec_error *error)
+{
+    json_t *params = clr_must(json_copy((json_t *)base));
+    clr_launch *launch = NULL;
+    if (given)
+        json_object_update(params, (json_t *)given);
+    bool valid =
+        clr_problem_valid_launch(&request->problem, params, hw, &launch, error) == CLREC_OK;
+    clr_launch_destroy(launch);
+    json_decref(params);
+    return valid ? clr_must(clr_env_params_json(request->problem.env)) : NULL;
+}
+
+static clrec_status complete_params(clr_build_request *request, const json_t *hw,
+                                    const json_t *given, clrec_error *error)
+{
+    const clr_op *op = request->problem.spec->op;
+    for (size_t i = 0; i < json_array_size(op->start) && !request->params; i++)
+        request->params = overlay(request, hw, json_array_get(op->start, i), given, error);
+    if (request->params)
+        return CLREC_OK;
+    clr_space *space = NULL;
+    CLR_TRY(clr_space_create(op, request->problem.env->shape, hw, NULL, &space, error));
+    const clr_domain *domain = clr_space_domain(space);
+    uint32_t *point = clr_alloc(domain->axis_count, sizeof *point);
+    clr_random random = {0};
+    clr_error_set(error, CLREC_NOT_FOUND, "the space is empty; 'cltuner space' says why");
+    for (uint64_t i = 0; i < MAX_POINTS_LOOKED_AT && (double)i < domain->valid && !request->params;
+         i++) {
+        if (domain->indexable && domain->indexable <= MAX_POINTS_LOOKED_AT)
+            domain->at(domain->context, i, point);
+        else if (!domain->sample(domain->context, &random, point))
+            break;
+        json_t *base = clr_must(clr_domain_params(domain, point));
+        request->params = overlay(request, hw, base, given, error);
+        json_decref(base);
+    }
+    free(point);
+    clr_space_destroy(space);
+    return request->params ? CLREC_OK : clr_failure(error->status);
+}
+
+clrec_status clr_build_request_init(clr_build_request *request, const clr_session *session,
+                                    const clr_spec *spec, const json_t *shape, const json_t *given,
+                                    clrec_error *error)
+{
+    *request = (clr_build_request){.final.problem = &request->problem};
+    CLR_TRY(clr_problem_init(&request->problem, spec, shape, session->hw, error));
+    size_t known = 0;
+    for (size_t i = 0; i < spec->op->param_count; i++)
+        known += json_object_get(given, spec->op->params[i].name) != NULL;
+    if (known < spec->op->param_count && known == json_object_size(given))
+        return complete_params(request, session->hw, given, error);
+    json_t *nothing = clr_must(json_object());
+    request->params = overlay(request, session->hw, nothing, given, error);
+    json_decref(nothing);
+    return request->params ? CLREC_OK : clr_failure(error->status);
+}
+
+void clr_build_request_clear(clr_build_request *request)
+{
+    clr_final_clear(&request->final);
+    clr_problem_clear(&request->problem);
+    json_decref(request->params);
+}
+
+static clrec_status enter(clr_session *session, clr_build_request *request, clr_footprint *largest,
+                          clrec_error *error)
+{
+    clr_footprint footprint = {0};
+    CLR_TRY(clr_problem_enter(&request->problem, session->pool, &footprint, error));
+    if (footprint.data_bytes > largest->data_bytes)
+        *largest = footprint;
+    CLR_TRY(clr_finalist_init(request->final.finalists, &request->problem, request->params, error));
+    request->final.count = 1;
+    return CLREC_OK;
+}
+
+static bool is_open(const clr_build_request *request)
+{
+    return request->failure.status == CLREC_OK;
+}
+
+/* One job for orders[first] and for each later one with the same program. */
+static clr_job *submit_program(clr_session *session, const clr_build_request *requests,
+                               size_t count, size_t first, clr_job **jobs)
+{
+    const clr_digest *program = &requests[first].final.finalists[0].build_key;
+    clr_job *job = clr_job_create("trials", program);
+    json_t *code_keys = clr_must(json_array());
+    for (size_t i = first; i < count; i++) {
+        const clr_finalist *variant = &requests[i].final.finalists[0];
+        if (!is_open(&requests[i]) || !clr_digest_equal(&variant->build_key, program))
+            continue;
+        clr_job_add_item(job, requests[i].problem.case_id, variant->params);
+        json_array_extend(code_keys, variant->code_keys);
+        jobs[i] = job;
+    }
+    clr_job_flag(job, "untimed", true);
+    clr_job_flag(job, "forget", true);
+    json_object_set_new(job->request, "binary", json_string("always"));
+    clr_binaries stored;
+    clr_binary_cache_find(session, program, code_keys, &stored);
+    clr_binary_cache_attach(
+        session, clr_binaries_cover(&stored, code_keys) ? clr_binaries_best(&stored) : NULL, job);
+    job->needs_driver = true;
+    clr_binaries_clear(&stored);
+    json_decref(code_keys);
+    clr_pool_submit(session->pool, job);
+    return job;
+}
+
+static void fail_request(clr_build_request *request, clr_outcome outcome, const char *message)
+{
+    if (clr_is_mismatch(outcome, message)) {
+        clr_error_set(&request->failure, CLREC_BAD_INPUT, "%s", message);
+        clr_spec_locate(request->problem.spec, &request->failure);
+    } else {
+        clr_error_set(&request->failure, CLREC_NOT_FOUND, "%s: %s", clr_outcome_name(outcome),
+                      message);
+    }
+}
+
+static void take_result(clr_build_request *request, const clr_job *job)
+{
+    for (size_t i = 0; i < job->result_count; i++)
+        if (clr_job_item_case(job, i) == request->problem.case_id &&
+            job->results[i].outcome != CLR_TRIAL_OK)
+            fail_request(request, job->results[i].outcome, job->results[i].message);
+}
+
+static clrec_status build_programs(clr_session *session, clr_build_request *requests, size_t count,
+                                   clrec_error *error)
+{
+    clr_job **jobs = clr_alloc(count, sizeof *jobs); /* each order's */
+    clr_job **owned = clr_alloc(count, sizeof *owned);
+    for (size_t i = 0; i < count; i++)
+        if (is_open(&requests[i]) && !jobs[i])
+            owned[i] = submit_program(session, requests, count, i, jobs);
+    clr_pool_start_finals_worker(session->pool);
+    clrec_status status = CLREC_OK;
+    while (status == CLREC_OK && clr_pool_open_jobs(session->pool))
+        status = clr_pool_step(session->pool, 200, error);
+    clr_pool_cancel(session->pool, true);
+    for (size_t i = 0; i < count && status == CLREC_OK; i++) {
+        if (jobs[i])
+            take_result(&requests[i], jobs[i]);
+        if (owned[i])
+            status = clr_binary_cache_put(session, owned[i], error);
+    }
+    for (size_t i = 0; i < count; i++)
+        clr_job_destroy(owned[i]);
+    free(owned);
+    free(jobs);
+    return status;
+}
+
+static clrec_status settle(clr_session *session, clr_build_request *request, bool last,
+                           clrec_error *error)
+{
+    const char *name = request->problem.spec->op->name;
+    int lock;
+    CLR_TRY(clr_store_lock(session->store, name, &lock, error));
+    clrec_status status =
+        is_open(request) ? clr_finalize(session, &request->final, error) : CLREC_OK;
+    if (status == CLREC_BAD_INPUT) {
+        request->failure = *error;
+        status = CLREC_OK;
+    }
+    const clr_finalist *variant = &request->final.finalists[0];
+    if (status == CLREC_OK && is_open(request) && variant->outcome != CLR_TRIAL_OK)
+        fail_request(request, variant->outcome, variant->message);
+    if (status == CLREC_OK && last)
+        status = clr_binary_cache_sweep(session, name, error);
+    clr_store_unlock(lock);
+    return status;
+}
+
+clrec_status clr_build_requests_run(clr_session *session, clr_build_request *requests, size_t count,
+                                    clrec_error *error)
+{
+    clr_footprint largest = {0};
+    for (size_t i = 0; i < count; i++)
+        if (is_open(&requests[i]) && enter(session, &requests[i], &largest, error) != CLREC_OK)
+            requests[i].failure = *error;
+    clr_pool_plan_workers(session->pool, &largest,
+                          count > clr_pool_device_count(session->pool)
+                              ? count
+                              : clr_pool_device_count(session->pool));
+    CLR_TRY(build_programs(session, requests, count, error));
+    for (size_t i = 0; i < count; i++)
+        CLR_TRY(settle(session, &requests[i], i + 1 == count, error));
+    return CLREC_OK;
+}
+
+json_t *clr_build_request_json(const clr_session *session, const clr_build_request *request)
+{
+    bool made = is_open(request) && request->final.has_record;
+    return clr_must(json_pack("{sssssO?sO?so?so}", "name", request->problem.spec->op->name,
+                              "device", clr_pool_identity(session->pool)->name, "shape",
+                              request->problem.env ? request->problem.env->shape : NULL, "params",
+                              request->params, "best",
+                              made ? clr_best_json(session->store, &request->final.record) : NULL,
+                              "error", clr_json_text(made ? NULL : request->failure.message)));
+}

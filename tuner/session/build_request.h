@@ -1,0 +1,32 @@
+/* Records of given variants, made without a search. */
+#ifndef CLR_TUNER_SESSION_BUILD_REQUEST_H
+#define CLR_TUNER_SESSION_BUILD_REQUEST_H
+
+#include "tuner/session/finalize.h"
+
+/* It must stay where it is once it is made. */
+typedef struct clr_build_request {
+    clr_problem problem;
+    clr_final final; /* has the record afterwards, unless the order failed */
+    json_t *params;
+    clrec_error failure;
+} clr_build_request;
+
+/* Takes the first valid variant that has the values in `given`, which may be NULL or partial. */
+CLR_CHECKED clrec_status clr_build_request_init(clr_build_request *request,
+                                                const clr_session *session, const clr_spec *spec,
+                                                const json_t *shape, const json_t *given,
+                                                clrec_error *error);
+void clr_build_request_clear(clr_build_request *request);
+
+/*
+ * Builds each distinct program once, side by side, makes all of its launches before reading its
+ * binary, and settles each record. One order's failure is left in it and stops no other.
+ */
+CLR_CHECKED clrec_status clr_build_requests_run(clr_session *session, clr_build_request *requests,
+                                                size_t count, clrec_error *error);
+
+/* A new object: {"name", "shape", "params", "best", "error"}. */
+json_t *clr_build_request_json(const clr_session *session, const clr_build_request *request);
+
+#endif

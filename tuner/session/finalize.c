@@ -1,0 +1,196 @@
+#include "tuner/session/finalize.h"
+
+#include "support/base/alloc.h"
+#include "tuner/session/publish.h"
+
+#include <math.h>
+
+static const double CLEARLY_FASTER = 1.1, FINEST_DIFFERENCE = 0.002, NOT_WORTH_A_CHANGE = 1.01;
+
+void clr_final_clear(clr_final *final)
+{
+    for (size_t i = 0; i < final->count; i++)
+        clr_finalist_clear(&final->finalists[i]);
+    clr_record_clear(&final->record);
+    json_decref(final->notes);
+    *final = (clr_final){0};
+}
+
+clrec_status clr_read_record(clr_session *session, const clr_problem *problem, clr_record *record,
+                             bool *found, clrec_error *error)
+{
+    clrec_error cause;
+    *record = (clr_record){0};
+    clrec_status status = clr_store_get_record(session->store, problem->spec->op->name,
+                                               &clr_pool_identity(session->pool)->model_key,
+                                               problem->env->shape, record, &cause);
+    *found = status == CLREC_OK;
+    if (status == CLREC_OK || status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
+        return CLREC_OK;
+    return clr_fail(error, status, "%s", cause.message);
+}
+
+bool clr_record_is_ready(clr_session *session, const clr_record *record)
+{
+    bool has_ours = false;
+    bool intact = true;
+    for (size_t i = 0; i < record->binary_count; i++) {
+        const clr_binary *binary = &record->binaries[i];
+        clr_text bytes = {0};
+        bool ours =
+            clr_digest_equal(&binary->driver_key, &clr_pool_identity(session->pool)->driver_key);
+        json_t *notes = NULL; /* asking checks their file, which a rebuild of ours would mend */
+        intact &= clr_store_get_binary(session->store, binary, &bytes, ours ? &notes : NULL,
+                                       NULL) == CLREC_OK;
+        has_ours |= ours;
+        json_decref(notes);
+        clr_text_free(&bytes);
+    }
+    return has_ours && intact;
+}
+
+/* A record of the same source whose variant is still allowed holds its place until it is beaten. */
+static bool still_stands(clr_session *session, const clr_problem *problem, const clr_record *record)
+{
+    clr_launch *launch = NULL;
+    bool stands =
+        clr_digest_equal(&record->op_key, &problem->spec->op->key) &&
+        clr_problem_valid_launch(problem, record->params, session->hw, &launch, NULL) == CLREC_OK;
+    clr_launch_destroy(launch);
+    return stands;
+}
+
+/* An earlier run's variant lost its binary when it lost, unless that run was cut off. */
+static bool has_lost_before(clr_session *session, clr_finalist *finalist, const clr_record *record)
+{
+    if (!finalist->resumed || json_equal(finalist->params, record->params) ||
+        clr_json_flag(record->notes, "cold_cache") != session->cold_cache)
+        return false;
+    const json_t *beaten = json_object_get(record->notes, "beaten");
+    for (size_t i = 0; i < json_array_size(beaten); i++)
+        if (json_equal(json_array_get(beaten, i), finalist->params))
+            return true;
+    clr_finalist_fetch(session, finalist);
+    return !clr_binaries_best(&finalist->binaries) &&
+           finalist->search_ns * CLEARLY_FASTER > (double)record->time_ns;
+}
+
+/* Leaves the record's variant last, after its challengers. */
+static clrec_status admit_holder(clr_session *session, clr_final *final, clrec_error *error)
+{
+    const clr_record *record = &final->record;
+    clr_finalist holder = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < final->count; i++) {
+        clr_finalist *finalist = &final->finalists[i];
+        if (json_equal(finalist->params, record->params))
+            holder = *finalist;
+        else if (has_lost_before(session, finalist, record))
+            clr_finalist_clear(finalist);
+        else
+            final->finalists[count++] = *finalist;
+    }
+    final->count = count;
+    if (!holder.params) {
+        CLR_TRY(clr_finalist_init(&holder, final->problem, record->params, error));
+        holder.resumed = true;
+    }
+    final->finalists[final->count++] = holder;
+    return CLREC_OK;
+}
+
+static double median_ns(const clr_finalist *finalist)
+{
+    return clr_samples_estimate(&finalist->samples).median;
+}
+
+static bool ties(const clr_finalist *a, const clr_finalist *b)
+{
+    clr_estimate ratio = clr_samples_ratio(&a->samples, &b->samples);
+    return fabs(ratio.median - 1) <= fmax(ratio.error, FINEST_DIFFERENCE);
+}
+
+static clr_finalist *pick_winner(clr_final *final, bool holder_stands)
+{
+    clr_finalist *winner = NULL;
+    for (size_t i = 0; i < final->count; i++) {
+        clr_finalist *finalist = &final->finalists[i];
+        if (finalist->outcome != CLR_TRIAL_OK)
+            continue;
+        bool holds = holder_stands && i + 1 == final->count && winner && ties(finalist, winner) &&
+                     median_ns(finalist) < NOT_WORTH_A_CHANGE * median_ns(winner);
+        if (!winner || holds || median_ns(finalist) < median_ns(winner))
+            winner = finalist;
+    }
+    final->tied = 0;
+    for (size_t i = 0; winner && i < final->count; i++) {
+        const clr_finalist *other = &final->finalists[i];
+        final->tied += other != winner && other->outcome == CLR_TRIAL_OK && ties(other, winner);
+    }
+    return winner;
+}
+
+/* PoCL's binary has code only for the launches that were made before it was read. */
+static clrec_status complete_binaries(clr_session *session, clr_finalist *winner,
+                                      clrec_error *error)
+{
+    if (clr_binaries_best(&winner->binaries) &&
+        !clr_binaries_cover(&winner->binaries, winner->code_keys)) {
+        CLR_TRY(clr_finalist_rebuild(session, winner, error));
+        CLR_TRY(clr_finalist_check(session, winner, error));
+    }
+    return winner->outcome == CLR_TRIAL_OK ? clr_finalist_check_fallback(session, winner, error)
+                                           : CLREC_OK;
+}
+
+static clrec_status hold_final(clr_session *session, clr_final *final, bool holder_stands,
+                               clr_finalist **winner, clrec_error *error)
+{
+    clr_pool_start_finals_worker(session->pool);
+    CLR_TRY(clr_finalists_supply(session, final->finalists, final->count, error));
+    for (size_t i = 0; i < final->count; i++) {
+        clr_binary_cache_mark_all_unused(session, &final->finalists[i].build_key);
+        CLR_TRY(clr_finalist_check(session, &final->finalists[i], error));
+    }
+    if (!final->problem->spec->not_runnable)
+        CLR_TRY(clr_finalists_time(session, final->finalists, final->count, error));
+    while ((*winner = pick_winner(final, holder_stands))) {
+        CLR_TRY(complete_binaries(session, *winner, error));
+        if ((*winner)->outcome == CLR_TRIAL_OK)
+            break;
+    }
+    return CLREC_OK;
+}
+
+static clrec_status is_unchanged(clr_session *session, const clr_final *final, bool *unchanged,
+                                 clrec_error *error)
+{
+    const clr_record *record = &final->record;
+    clr_digest document;
+    CLR_TRY(clr_publish_operation(session->store, final->problem->spec, &document, error));
+    *unchanged = final->count == 1 && !final->force &&
+                 clr_digest_equal(&document, &record->document) &&
+                 clr_json_flag(record->notes, "cold_cache") == session->cold_cache &&
+                 clr_record_is_ready(session, record);
+    return CLREC_OK;
+}
+
+clrec_status clr_finalize(clr_session *session, clr_final *final, clrec_error *error)
+{
+    bool found;
+    CLR_TRY(clr_read_record(session, final->problem, &final->record, &found, error));
+    bool holder_stands = found && still_stands(session, final->problem, &final->record);
+    if (holder_stands) {
+        CLR_TRY(admit_holder(session, final, error));
+        CLR_TRY(is_unchanged(session, final, &final->has_record, error));
+    }
+    if (final->has_record || !final->count)
+        return CLREC_OK;
+    clr_finalist *winner = NULL;
+    CLR_TRY(hold_final(session, final, holder_stands, &winner, error));
+    if (!winner)
+        return CLREC_OK;
+    CLR_TRY(clr_publish(session, final, winner, error));
+    final->has_record = true;
+    return CLREC_OK;
+}

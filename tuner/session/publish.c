@@ -1,0 +1,126 @@
+#include "tuner/session/publish.h"
+
+#include "records/base/clock.h"
+#include "support/base/alloc.h"
+#include "support/driver/native.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MAX_BEATEN = 32 };
+
+clrec_status clr_publish_operation(clr_store *store, const clr_spec *spec, clr_digest *document,
+                                   clrec_error *error)
+{
+    for (size_t i = 0; i < spec->op->blob_count; i++)
+        CLR_TRY(clr_store_put_blob(store, spec->blobs[i].data, spec->blobs[i].size, error));
+    return clr_store_put_op(store, spec->op, document, error);
+}
+
+static clrec_status put_binaries(clr_session *session, const clr_finalist *winner,
+                                 clr_record *record, clrec_error *error)
+{
+    json_t *notes = clr_must(json_pack("{sO*}", "launched", winner->binaries.launched));
+    clrec_status status = CLREC_OK;
+    for (size_t kind = 0; kind < CLR_COUNT(winner->binaries.of_kind) && status == CLREC_OK;
+         kind++) {
+        const clr_text *bytes = &winner->binaries.of_kind[kind];
+        if (bytes->size)
+            status = clr_store_put_binary(session->store, &winner->build_key, &record->identity,
+                                          (clr_binary_kind)kind, bytes->data, bytes->size, notes,
+                                          &record->binaries[record->binary_count++], error);
+    }
+    json_decref(notes);
+    const clr_text *best = clr_binaries_best(&winner->binaries);
+    if (!best)
+        session->warn("the driver gave no binary that works; the record will load from source");
+    else if (clr_binary_is_ptx(best->data, best->size))
+        session->warn("no working cubin could be made through libcuda.so.1; the record holds PTX, "
+                      "which the driver compiles at each cold load");
+    return status;
+}
+
+/* Another driver's binaries of the same variant still serve the machines that have that driver. */
+static void inherit_binaries(clr_session *session, const clr_record *old, clr_record *record)
+{
+    for (size_t i = 0; i < old->binary_count; i++) {
+        const clr_binary *binary = &old->binaries[i];
+        clr_text bytes = {0};
+        if (record->binary_count < CLR_MAX_BINARIES &&
+            clr_digest_equal(&old->build_key, &record->build_key) &&
+            !clr_digest_equal(&binary->driver_key, &record->identity.driver_key) &&
+            clr_store_get_binary(session->store, binary, &bytes, NULL, NULL) == CLREC_OK)
+            record->binaries[record->binary_count++] = *binary;
+        else
+            clr_binary_cache_mark_unused(session, binary);
+        clr_text_free(&bytes);
+    }
+}
+
+/* "beaten" keeps a resumed search from holding the same final again. */
+static json_t *make_notes(const clr_session *session, const clr_final *final,
+                          const clr_finalist *winner)
+{
+    json_t *beaten = clr_must(json_array());
+    for (size_t i = 0; i < final->count; i++)
+        if (&final->finalists[i] != winner)
+            json_array_append(beaten, final->finalists[i].params);
+    const json_t *earlier = json_object_get(final->record.notes, "beaten");
+    if (clr_digest_equal(&final->record.op_key, &final->problem->spec->op->key) &&
+        clr_json_flag(final->record.notes, "cold_cache") == session->cold_cache)
+        for (size_t i = 0; i < json_array_size(earlier) && json_array_size(beaten) < MAX_BEATEN;
+             i++)
+            json_array_append(beaten, json_array_get(earlier, i));
+    json_t *notes = clr_must(json_pack("{sosO*so*}", "beaten", beaten, "anchor",
+                                       final->problem->reference_variant, "cold_cache",
+                                       session->cold_cache ? json_true() : NULL));
+    if (final->notes)
+        json_object_update(notes, final->notes);
+    return notes;
+}
+
+static clrec_status describe(const clr_problem *problem, const clr_finalist *winner,
+                             clr_record *record, clrec_error *error)
+{
+    const clr_op *op = problem->spec->op;
+    clr_launch *launch = NULL;
+    CLR_TRY(clr_problem_launch(problem, winner->params, &launch, error));
+    record->steps = clr_must(clr_launch_steps_json(launch));
+    clr_launch_destroy(launch);
+    CLR_TRY(clr_problem_amounts(problem, &record->flops, &record->bytes, error));
+    clr_estimate estimate = clr_samples_estimate(&winner->samples);
+    snprintf(record->name, sizeof record->name, "%s", op->name);
+    snprintf(record->checked_against, sizeof record->checked_against, "%s",
+             clr_problem_checked_against(problem));
+    record->op_key = op->key;
+    record->build_key = winner->build_key;
+    record->shape = json_incref(problem->env->shape);
+    record->hw = json_incref(problem->env->hw);
+    record->params = json_incref(winner->params);
+    record->time_ns = llround(estimate.median);
+    record->spread_ns = llround(estimate.spread);
+    return CLREC_OK;
+}
+
+clrec_status clr_publish(clr_session *session, clr_final *final, const clr_finalist *winner,
+                         clrec_error *error)
+{
+    const clr_record *old = &final->record;
+    clr_record record = {.identity = *clr_pool_identity(session->pool),
+                         .first_tuned_ns =
+                             old->first_tuned_ns ? old->first_tuned_ns : clr_wall_ns(),
+                         .notes = make_notes(session, final, winner)};
+    clrec_status status = describe(final->problem, winner, &record, error);
+    if (status == CLREC_OK)
+        status =
+            clr_publish_operation(session->store, final->problem->spec, &record.document, error);
+    if (status == CLREC_OK)
+        status = put_binaries(session, winner, &record, error);
+    if (status == CLREC_OK) {
+        inherit_binaries(session, old, &record);
+        status = clr_store_put_record(session->store, &record, error);
+    }
+    clr_record_clear(&final->record);
+    final->record = record;
+    return status;
+}
