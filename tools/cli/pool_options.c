@@ -34,6 +34,12 @@ static void warn(const char *message)
     clr_cli_warn("%s", message);
 }
 
+static void warn_of_pool(void *context, const char *message)
+{
+    (void)context;
+    warn(message);
+}
+
 clrec_status clr_cli_open_session(const clr_arguments *arguments, const char *records,
                                   clr_session *session, clrec_error *error)
 {
@@ -41,7 +47,7 @@ clrec_status clr_cli_open_session(const clr_arguments *arguments, const char *re
     signal(SIGXFSZ, SIG_IGN);
     *session =
         (clr_session){.warn = warn, .cold_cache = clr_json_flag(arguments->options, "cold-cache")};
-    CLR_TRY(clr_pool_open(arguments->options, warn, &session->pool, error));
+    CLR_TRY(clr_pool_open(arguments->options, warn_of_pool, NULL, &session->pool, error));
     session->hw = clr_pool_hw(session->pool);
     return records ? clr_store_open(records, true, &session->store, error) : CLREC_OK;
 }

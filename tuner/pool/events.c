@@ -70,7 +70,7 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
     }
     if (clr_json_flag(head, "host_clock") && !pool->totals.host_clock) {
         pool->totals.host_clock = true;
-        pool->warn(CLR_HOST_CLOCK_WARNING);
+        pool->warn(pool->warn_context, CLR_HOST_CLOCK_WARNING);
     }
     worker->has_run_variant |= outcome != CLR_TRIAL_BUILD_FAILED;
     worker->worker_failures = job->worker_failures = 0;

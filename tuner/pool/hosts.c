@@ -96,7 +96,7 @@ static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
     char *warning =
         clr_must(clr_format("%s; %s", cause->message,
                             host->state == CLR_HOST_GONE ? "giving it up" : "connecting again"));
-    pool->warn(warning);
+    pool->warn(pool->warn_context, warning);
     free(warning);
     for (size_t i = 0; i < pool->worker_count; i++)
         if (pool->workers[i].device->host == index)

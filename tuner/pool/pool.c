@@ -54,12 +54,13 @@ static clrec_status connect_hosts(clr_pool *pool, clrec_error *error)
     return CLREC_OK;
 }
 
-clrec_status clr_pool_open(const json_t *options, void (*warn)(const char *message),
+clrec_status clr_pool_open(const json_t *options, clr_pool_warn warn, void *warn_context,
                            clr_pool **pool, clrec_error *error)
 {
     clr_pool *self = clr_alloc(1, sizeof *self);
     self->options = options;
     self->warn = warn;
+    self->warn_context = warn_context;
     clrec_status status = connect_hosts(self, error);
     if (status != CLREC_OK) {
         clr_pool_close(self);

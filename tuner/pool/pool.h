@@ -9,14 +9,15 @@
 #include "tuner/pool/job.h"
 
 typedef struct clr_pool clr_pool;
+typedef void (*clr_pool_warn)(void *context, const char *message);
 
 /*
  * Starts the hosts and probes their devices. `options` are the command line's: device, via,
  * worker-path, link-timeout, jobs, timeout, check, cold-cache and the probe's overrides.
  * `warn` is told of what the pool gets round.
  */
-CLR_CHECKED clrec_status clr_pool_open(const json_t *options, void (*warn)(const char *message),
-                                       clr_pool **pool, clrec_error *error);
+CLR_CHECKED clrec_status clr_pool_open(const json_t *options, clr_pool_warn warn,
+                                       void *warn_context, clr_pool **pool, clrec_error *error);
 
 /* Cancels what is left. No worker outlives this. */
 void clr_pool_close(clr_pool *pool);

@@ -64,7 +64,8 @@ enum { CLR_WORKER_INDEX_BITS = 12, CLR_MAX_WORKERS = 1 << CLR_WORKER_INDEX_BITS 
 
 struct clr_pool {
     const json_t *options;
-    void (*warn)(const char *message);
+    clr_pool_warn warn;
+    void *warn_context;
     clr_pool_host *hosts;
     size_t host_count;
     clr_pool_device *devices;
