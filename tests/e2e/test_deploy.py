@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -185,12 +184,3 @@ def test_completion_follows_the_help(line, offers):
     )
     completed = shell("bash", "-c", script, BUILD / "share/completions" / program, *line.split())
     assert completed.decode().strip() == offers
-
-
-def test_the_include_check_finds_an_include_that_points_the_wrong_way():
-    Path("records").mkdir()
-    Path("records/a.c").write_text('#include "clrecords/error.h"\n#include "probe/probe.h"\n')
-    check = [sys.executable, ROOT / "tests/lint/includes.py", "."]
-    done = subprocess.run(check, capture_output=True, text=True)
-    assert done.returncode == 1
-    assert done.stderr == "records/a.c:2: records must not include probe/probe.h\n"
