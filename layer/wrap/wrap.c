@@ -1,21 +1,15 @@
 #include "layer/wrap/wrap.h"
 
 #include "support/base/alloc.h"
+#include "support/process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum { EXIT_CANNOT_RUN = 126, EXIT_NO_PROGRAM = 127, EXIT_SIGNALLED = 128 };
-
-static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
 /* The last layer listed is the nearest to the program, so the user's see what the driver sees. */
 static void list_layer(const char *layer)
@@ -74,37 +68,6 @@ clrec_status clr_wrap_add_capture_state(clr_wrap *wrap, clrec_error *error)
     return status;
 }
 
-static int spawn(char *const *words, bool keep_stdout, const sigset_t *mask, pid_t *child)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    if (keep_stdout)
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    fflush(NULL);
-    int cause = posix_spawnp(child, words[0], &actions, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
-/* A signal meant for the program goes to it, and we stay to report. */
-static int wait_for(pid_t child, const sigset_t *signals)
-{
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        int signal = sigwaitinfo(signals, &info);
-        /* The terminal sends its own to both of us. */
-        if (signal > 0 && signal != SIGCHLD && info.si_code <= 0 && info.si_pid != child)
-            kill(child, signal);
-    }
-    return status;
-}
-
 static json_t *read_events(const char *path)
 {
     json_t *events = clr_must(json_array());
@@ -121,24 +84,11 @@ static json_t *read_events(const char *path)
 
 clrec_status clr_wrap_run(clr_wrap *wrap, char *const *words, bool keep_stdout, clrec_error *error)
 {
-    sigset_t signals, before;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
-    for (size_t i = 0; i < CLR_COUNT(passed_signals); i++)
-        sigaddset(&signals, passed_signals[i]);
-    signal(SIGCHLD, SIG_DFL); /* if it came to us ignored, the exit status would be lost */
-    sigprocmask(SIG_BLOCK, &signals, &before);
-    pid_t child = 0;
-    int cause = spawn(words, keep_stdout, &before, &child);
-    if (cause) {
-        wrap->exit_code = cause == ENOENT ? EXIT_NO_PROGRAM : EXIT_CANNOT_RUN;
-        errno = cause;
-        return clr_fail_errno(error, "cannot run %s", words[0]);
-    }
-    /* They stay blocked: the Ctrl-C that ended the program must not cut our report short. */
-    int status = wait_for(child, &signals);
-    wrap->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    wrap->exit_code = wrap->signal ? EXIT_SIGNALLED + wrap->signal : WEXITSTATUS(status);
+    clr_process_end end = {0};
+    clrec_status status = clr_process_run_foreground(words, keep_stdout, &end, error);
+    wrap->signal = end.signal;
+    wrap->exit_code = end.exit_code;
+    CLR_TRY(status);
     wrap->events = read_events(wrap->log_path);
     return CLREC_OK;
 }

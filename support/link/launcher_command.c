@@ -56,12 +56,12 @@ static char *quote_path(char *path)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
-    size_t source_root = strncmp(path, "~/", 2) == 0 ? 2 : 0;
-    if (!path[source_root + strspn(path + source_root, plain)])
+    size_t tilde_length = strncmp(path, "~/", 2) == 0 ? 2 : 0;
+    if (!path[tilde_length + strspn(path + tilde_length, plain)])
         return path;
     clr_text quoted = {0};
-    clr_text_add(&quoted, source_root ? "~/'" : "'");
-    for (const char *at = path + source_root; *at; at++)
+    clr_text_add(&quoted, tilde_length ? "~/'" : "'");
+    for (const char *at = path + tilde_length; *at; at++)
         clr_text_append(&quoted, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
     clr_text_add(&quoted, "'");
     free(path);

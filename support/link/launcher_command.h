@@ -1,4 +1,11 @@
-/* The command that starts a worker. It is run without a shell. */
+/*
+ * Builds the command line that starts `cltuner worker` from the user's --via and --worker-path. A
+ * link calls it once. The command is run without a local shell, so nothing in it is expanded on
+ * this machine.
+ *
+ * ssh, autossh, dbclient, rsh and adb do start a shell at the other end. They are known by name,
+ * and the worker's path is quoted for them.
+ */
 #ifndef CLR_SUPPORT_LINK_LAUNCHER_COMMAND_H
 #define CLR_SUPPORT_LINK_LAUNCHER_COMMAND_H
 

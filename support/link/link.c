@@ -3,19 +3,15 @@
 #include "records/base/clock.h"
 #include "support/link/launcher_command.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    LONGEST_BANNER_BYTES = 1 << 20,
-    /* Logging in, or a place in a cluster's queue, takes longer than any pause in a link. */
+    MAX_BANNER_BYTES = 1 << 20,
+    /* Logging in or waiting in a cluster's queue may take this many times the link's timeout. */
     GREETING_TIMEOUTS = 10,
     GRACE_MS = 2000
 };
@@ -35,22 +31,18 @@ clrec_status clr_link_init(clr_link *link, const char *via, const char *worker_p
     return clr_worker_words(via, worker_path, &link->words, error);
 }
 
-static _Noreturn void become_launcher(char **words, const int ends[3], pid_t parent)
+static clrec_status start_launcher(clr_link *link, const int streams[3], clrec_error *error)
 {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent)
-        _exit(1);
-    /* Ctrl-C is the coordinator's: it still needs its workers to store the best so far. */
+    clr_process_options options = {.name = link->words[0],
+                                   .streams = {streams[0], streams[1], streams[2]},
+                                   .parent_death_signal = SIGTERM};
+    CLR_TRY(clr_process_fork(&options, &link->launcher, error));
+    if (link->launcher.pid)
+        return CLREC_OK;
+    /* After Ctrl-C the tuner still needs its workers, to store the best variant so far. */
     signal(SIGINT, SIG_IGN);
     signal(SIGPIPE, SIG_DFL);
-    for (int fd = 0; fd < 3; fd++) {
-        dup2(ends[fd], fd);
-        /* For an end that had this number already, because ours was closed. */
-        fcntl(fd, F_SETFD, 0);
-    }
-    execvp(words[0], words);
-    dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
-    _exit(127);
+    clr_process_exec(link->words);
 }
 
 clrec_status clr_link_open(clr_link *link, clrec_error *error)
@@ -64,18 +56,13 @@ clrec_status clr_link_open(clr_link *link, clrec_error *error)
         theirs[made] = ends[made != STDIN_FILENO];
         clr_fd_never_block(ours[made]);
     }
-    pid_t parent = getpid();
-    pid_t launcher = made == 3 ? fork() : -1;
-    if (launcher == 0)
-        become_launcher(link->words, theirs, parent);
-    clrec_status status =
-        launcher < 0 ? clr_fail_errno(error, "cannot start %s", link->words[0]) : CLREC_OK;
+    clrec_status status = made == 3 ? start_launcher(link, theirs, error)
+                                    : clr_fail_errno(error, "cannot start %s", link->words[0]);
     for (int i = 0; i < made; i++)
         close(theirs[i]);
     link->channel = (clr_channel){.out = ours[0], .in = ours[1]};
     link->output = ours[2];
-    link->launcher = launcher > 0 ? launcher : 0;
-    link->greeted = link->introduced = link->ended = false;
+    link->got_greeting = link->got_hello = link->ended = false;
     link->heard_ns = clr_now_ns();
     if (status != CLREC_OK)
         clr_link_close(link);
@@ -103,7 +90,7 @@ void clr_link_transfer(clr_link *link, const struct pollfd fds[CLR_LINK_FDS])
     }
 }
 
-/* Skips a login banner, up to and with the worker's first line. */
+/* Skips a login banner, and checks the greeting that follows it. */
 static clrec_status read_greeting(clr_link *link, clrec_error *error)
 {
     const clr_text *text = &link->channel.received;
@@ -111,7 +98,7 @@ static clrec_status read_greeting(clr_link *link, clrec_error *error)
     const char *found = memmem(bytes, text->size, CLR_GREETING, strlen(CLR_GREETING));
     const char *end = found ? strchr(found, '\n') : NULL;
     if (!end)
-        return text->size > LONGEST_BANNER_BYTES
+        return text->size > MAX_BANNER_BYTES
                    ? clr_fail(error, CLREC_FAILED, "it prints a lot, but is no cltuner worker")
                    : CLREC_OK;
     char *release;
@@ -126,34 +113,34 @@ static clrec_status read_greeting(clr_link *link, clrec_error *error)
                         "a terminal is in the way and would change the data; turn it off, as with "
                         "'ssh -T' or 'adb shell -T'");
     link->channel.taken = (size_t)(end + 1 - bytes);
-    link->greeted = true;
+    link->got_greeting = true;
     return CLREC_OK;
 }
 
 static clrec_status fail_ended(clr_link *link, clrec_error *error)
 {
-    struct pollfd last_words = {.fd = link->output, .events = POLLIN};
-    if (link->output >= 0 && poll(&last_words, 1, 100) > 0)
+    struct pollfd last_output = {.fd = link->output, .events = POLLIN};
+    if (link->output >= 0 && poll(&last_output, 1, 100) > 0)
         clr_fd_read_tail(&link->output, &link->output_tail);
-    clr_text *said =
-        link->output_tail.size || link->greeted ? &link->output_tail : &link->channel.received;
-    int size = said->size < 1200 ? (int)said->size : 1200;
-    while (size && strchr("\r\n", said->data[size - 1]))
+    clr_text *printed =
+        link->output_tail.size || link->got_greeting ? &link->output_tail : &link->channel.received;
+    int size = printed->size < 1200 ? (int)printed->size : 1200;
+    while (size && strchr("\r\n", printed->data[size - 1]))
         size--;
-    if (link->greeted)
+    if (link->got_greeting)
         return clr_fail(error, CLREC_FAILED, "the link dropped%s%.*s", size ? ": " : "", size,
-                        clr_text_string(said));
+                        clr_text_string(printed));
     return clr_fail(error, CLREC_FAILED,
                     "no worker started%s%.*s\nCheck that the command works, and install "
                     "cltuner " CLR_VERSION " on the PATH there or name it with --worker-path",
-                    size ? ": " : "", size, clr_text_string(said));
+                    size ? ": " : "", size, clr_text_string(printed));
 }
 
-/* Nothing is sent before a hello, so without one both ends would wait for ever. */
-static clrec_status check_opening(clr_link *link, clr_message *message, clrec_error *error)
+/* We send nothing until the hello arrives, so without one both ends would wait for ever. */
+static clrec_status check_hello(clr_link *link, clr_message *message, clrec_error *error)
 {
-    link->introduced |= clr_message_is(message, "hello");
-    if (link->introduced)
+    link->got_hello |= clr_message_is(message, "hello");
+    if (link->got_hello)
         return CLREC_OK;
     json_decref(message->head);
     message->head = NULL;
@@ -162,19 +149,19 @@ static clrec_status check_opening(clr_link *link, clr_message *message, clrec_er
 
 static clrec_status next(clr_link *link, clr_message *message, clrec_error *error)
 {
-    if (!link->greeted)
+    if (!link->got_greeting)
         CLR_TRY(read_greeting(link, error));
-    if (link->greeted)
+    if (link->got_greeting)
         CLR_TRY(clr_channel_next(&link->channel, message, error));
     if (message->head)
-        return check_opening(link, message, error);
+        return check_hello(link, message, error);
     if (link->ended)
         return fail_ended(link, error);
-    int64_t limit_ns = link->timeout_ns * (link->greeted ? 1 : GREETING_TIMEOUTS);
+    int64_t limit_ns = link->timeout_ns * (link->got_greeting ? 1 : GREETING_TIMEOUTS);
     struct pollfd waiting = {.fd = link->channel.in, .events = POLLIN};
     if (clr_now_ns() - link->heard_ns > limit_ns && poll(&waiting, 1, 0) == 0)
         return clr_fail(error, CLREC_FAILED, "%s for %g s (see --link-timeout)",
-                        link->greeted ? "the link stalled" : "no worker answered",
+                        link->got_greeting ? "the link stalled" : "no worker answered",
                         (double)limit_ns / 1e9);
     return CLREC_OK;
 }
@@ -188,32 +175,20 @@ clrec_status clr_link_next(clr_link *link, clr_message *message, clrec_error *er
     return status;
 }
 
-static bool ends_within(pid_t child, int limit_ms)
-{
-    int64_t deadline_ns = clr_now_ns() + limit_ms * CLR_NS_PER_MS;
-    while (waitpid(child, NULL, WNOHANG) == 0) {
-        if (clr_now_ns() > deadline_ns)
-            return false;
-        poll(NULL, 0, 1);
-    }
-    return true;
-}
-
 static void close_within(clr_link *link, int grace_ms)
 {
     /* The end of its input tells a worker to stop, through any launcher. */
     clr_channel_close(&link->channel);
-    if (link->launcher && !ends_within(link->launcher, grace_ms)) {
-        kill(link->launcher, SIGTERM);
-        if (!ends_within(link->launcher, GRACE_MS / 4)) {
-            kill(link->launcher, SIGKILL);
-            waitpid(link->launcher, NULL, 0);
+    if (link->launcher.pid && !clr_process_reap(&link->launcher, grace_ms, NULL)) {
+        clr_process_signal(&link->launcher, SIGTERM);
+        if (!clr_process_reap(&link->launcher, GRACE_MS / 4, NULL)) {
+            clr_process_signal(&link->launcher, SIGKILL);
+            clr_process_reap(&link->launcher, CLR_WAIT_FOREVER, NULL);
         }
     }
     if (link->output >= 0)
         close(link->output);
     link->output = -1;
-    link->launcher = 0;
     clr_text_free(&link->output_tail);
 }
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_BYTES = 20, LARGEST_HEAD_BYTES = 256 << 20 };
+enum { HEADER_BYTES = 20, MAX_HEAD_BYTES = 256 << 20 };
 static const char MAGIC[4] = {'C', 'L', 'R', 'M'};
-static const uint64_t LARGEST_PAYLOAD_BYTES = SIZE_MAX > UINT32_MAX ? UINT64_C(1) << 36 : 1U << 30;
+static const uint64_t MAX_PAYLOAD_BYTES = SIZE_MAX > UINT32_MAX ? UINT64_C(1) << 36 : 1U << 30;
 
 static void put(clr_text *out, uint64_t number, size_t size)
 {
@@ -47,7 +47,7 @@ clrec_status clr_message_decode(const char *bytes, size_t size, clr_message *mes
         return CLREC_OK;
     uint64_t head_size = get(bytes + 8, 4);
     uint64_t payload_size = get(bytes + 12, 8);
-    if (head_size > LARGEST_HEAD_BYTES || payload_size > LARGEST_PAYLOAD_BYTES)
+    if (head_size > MAX_HEAD_BYTES || payload_size > MAX_PAYLOAD_BYTES)
         return clr_fail(error, CLREC_DAMAGED, "a message claims an impossible size");
     uint64_t whole_size = HEADER_BYTES + head_size + payload_size + 1;
     if (size < whole_size)

@@ -1,14 +1,17 @@
 /*
- * What crosses a link. A message is a 20-byte header (the magic, the worker's number, and the sizes
- * of the two parts, little-endian), a JSON object with a "type", raw bytes and a newline.
- * The newline gets it through a launcher that passes on whole lines only, as srun does.
+ * The wire format between the tuner and `cltuner worker`. Channels encode and decode with it.
+ *
+ * A message is a 20-byte header (the magic, the worker's number, and the sizes of the next two
+ * parts, little-endian), a JSON object with a "type" (the head), raw bytes (the payload) and a
+ * newline. The newline gets it through a launcher that passes on whole lines only, as srun does.
+ * The bytes come from another machine, so decoding checks them and never asserts.
  */
 #ifndef CLR_SUPPORT_LINK_MESSAGE_H
 #define CLR_SUPPORT_LINK_MESSAGE_H
 
 #include "records/base/json.h"
 
-/* Both ends must agree on this. Raise it with any change to the messages. */
+/* The protocol version, which both ends must share. Raise it with any change to the messages. */
 enum { CLR_PROTOCOL = 1 };
 
 /* `cltuner worker` first prints this, the protocol, a space, its release and a newline. */

@@ -5,16 +5,13 @@
 #include "support/base/alloc.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_MESSAGE_BYTES = 1 << 26, REAP_WAIT_MS = 3000 };
@@ -75,21 +72,13 @@ static json_t *receive_message(int socket, header *head, int64_t deadline_ns)
     return body;
 }
 
-static void isolate(pid_t parent)
+/* The parent's handlers would act on the parent's state. A signal that it ignores stays ignored. */
+static void reset_signals(void)
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(1);
-    /* The caller's handlers know nothing of this process. */
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
     for (size_t i = 0; i < CLR_COUNT(signals); i++)
         if (signal(signals[i], SIG_DFL) == SIG_IGN && signals[i] != SIGCHLD)
             signal(signals[i], SIG_IGN);
-    /* The caller's stdin and stdout may carry data, or a link to another machine. */
-    int nothing = open("/dev/null", O_RDWR);
-    if (nothing >= 0)
-        dup2(nothing, STDIN_FILENO);
-    if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0 && nothing >= 0)
-        dup2(nothing, STDOUT_FILENO);
 }
 
 static _Noreturn void serve(int socket)
@@ -114,58 +103,55 @@ static _Noreturn void serve(int socket)
 
 static clrec_status start(clr_sandbox *sandbox, clrec_error *error)
 {
+    /* The caller's stdin and stdout may carry data, or a link to another machine. */
+    static const clr_process_options options = {
+        .name = "a process",
+        .streams = {CLR_NULL_STREAM, STDERR_FILENO, STDERR_FILENO},
+        .parent_death_signal = SIGKILL};
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!clr_process_socket_pair(ends))
         return clr_fail_errno(error, "cannot make a socket pair");
-    fflush(NULL);
-    pid_t parent = getpid();
-    pid_t child = fork();
-    if (child == 0) {
-        /* With a standard stream closed, the socket could have been given its number. */
-        int own = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    clrec_status status = clr_process_fork(&options, &sandbox->child, error);
+    if (status == CLREC_OK && !sandbox->child.pid) {
         close(ends[0]);
-        close(ends[1]);
-        isolate(parent);
-        serve(own);
+        reset_signals();
+        serve(ends[1]);
     }
-    clrec_status status = child < 0 ? clr_fail_errno(error, "cannot start a process") : CLREC_OK;
     close(ends[1]);
-    if (child < 0)
-        close(ends[0]);
+    if (status == CLREC_OK)
+        sandbox->socket = ends[0];
     else
-        *sandbox = (clr_sandbox){child, ends[0]};
+        close(ends[0]);
     return status;
 }
 
-/* Returns the wait status. A process that is stuck inside a kernel driver is left behind. */
-static int stop(clr_sandbox *sandbox)
+/* A process that is stuck inside a kernel driver cannot be killed, and is left behind. */
+static clr_process_end stop(clr_sandbox *sandbox)
 {
-    int ending = 0;
-    kill(sandbox->child, SIGKILL);
-    for (int i = 0; i < REAP_WAIT_MS && waitpid(sandbox->child, &ending, WNOHANG) == 0; i++)
-        poll(NULL, 0, 1);
+    clr_process_end end = {0};
+    clr_process_signal(&sandbox->child, SIGKILL);
+    clr_process_reap(&sandbox->child, REAP_WAIT_MS, &end);
     close(sandbox->socket);
     *sandbox = (clr_sandbox){0};
-    return ending;
+    return end;
 }
 
-static clrec_status fail_lost(clr_sandbox *sandbox, bool late, double timeout_s, clrec_error *error)
+static clrec_status fail_no_reply(clr_sandbox *sandbox, bool timed_out, double timeout_s,
+                                  clrec_error *error)
 {
-    int ending = stop(sandbox);
-    if (late)
+    clr_process_end end = stop(sandbox);
+    if (timed_out)
         return clr_fail(error, CLREC_FAILED, "the driver gave no answer in %g s", timeout_s);
-    if (WIFSIGNALED(ending))
-        return clr_fail(error, CLREC_FAILED, "the driver crashed (%s)",
-                        strsignal(WTERMSIG(ending)));
-    return clr_fail(error, CLREC_FAILED, "the driver ended the process with status %d",
-                    WEXITSTATUS(ending));
+    return clr_fail(error, CLREC_FAILED, "the driver %s (%s)",
+                    end.signal ? "crashed" : "ended the process",
+                    clr_process_describe_end(end).text);
 }
 
 clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
                               double timeout_s, json_t **output, clrec_error *error)
 {
     *output = NULL;
-    if (!sandbox->child)
+    if (!sandbox->child.pid)
         CLR_TRY(start(sandbox, error));
     int64_t deadline_ns = clr_now_ns() + (int64_t)(fmin(timeout_s, 1e9) * 1e9);
     header head;
@@ -173,7 +159,7 @@ clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t 
                         ? receive_message(sandbox->socket, &head, deadline_ns)
                         : NULL;
     if (!reply)
-        return fail_lost(sandbox, clr_now_ns() >= deadline_ns, timeout_s, error);
+        return fail_no_reply(sandbox, clr_now_ns() >= deadline_ns, timeout_s, error);
     *output = json_incref(json_object_get(reply, "output"));
     clrec_status status = CLREC_OK;
     if (!*output)
@@ -187,6 +173,6 @@ clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t 
 
 void clr_sandbox_close(clr_sandbox *sandbox)
 {
-    if (sandbox->child)
+    if (sandbox->child.pid)
         stop(sandbox);
 }

@@ -1,26 +1,28 @@
 /*
- * Runs functions in a child process, which may crash, hang or print to stdout without harm. One
- * child serves call after call, so a driver starts once; after a crash the next call starts
- * another. The child is a fork, so the caller must not have loaded a driver itself.
+ * Runs functions in a child process, which may crash, hang or print to stdout without harm to the
+ * caller. The probe makes all its driver calls this way. A job takes JSON and returns JSON.
+ *
+ * One child serves call after call, so a driver starts only once; after a crash or a timeout the
+ * next call starts another. The child is a fork, so the caller must not have loaded a driver
+ * itself.
  */
 #ifndef CLR_SUPPORT_PROCESS_SANDBOX_H
 #define CLR_SUPPORT_PROCESS_SANDBOX_H
 
-#include "records/base/error.h"
+#include "support/process/process.h"
 
 #include <jansson.h>
-#include <sys/types.h>
 
 /* A zeroed struct has no child yet. */
 typedef struct clr_sandbox {
-    pid_t child;
+    clr_process child;
     int socket;
 } clr_sandbox;
 
 /* On success *output is a new reference. */
 typedef clrec_status (*clr_sandbox_job)(json_t *input, json_t **output, clrec_error *error);
 
-/* Gives the job's own result, or CLREC_FAILED with how the child ended. `input` may be NULL. */
+/* Returns the job's status, or CLREC_FAILED if it crashed or timed out. `input` may be NULL. */
 CLR_CHECKED clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
                                           double timeout_s, json_t **output, clrec_error *error);
 

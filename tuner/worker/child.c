@@ -1,29 +1,18 @@
 #include "tuner/worker/child.h"
 
-#include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "tuner/worker/worker.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MESSAGES, GRANTS, OUTPUT, PAIRS };
+enum { PAUSE_WAIT_MS = 200 };
 
-static _Noreturn void become_worker(int pairs[PAIRS][2], int shared_file, pid_t host)
+static _Noreturn void become_worker(int pairs[PAIRS][2], int shared_file)
 {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != host)
-        _exit(1);
     /* Variants are expected to crash, and a core file of each would fill the disk. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGTERM, SIG_DFL);
@@ -34,9 +23,6 @@ static _Noreturn void become_worker(int pairs[PAIRS][2], int shared_file, pid_t 
      */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(pairs[OUTPUT][1], STDOUT_FILENO);
-    dup2(pairs[OUTPUT][1], STDERR_FILENO);
     for (int i = 0; i < PAIRS; i++)
         close(pairs[i][0]);
     clr_worker_serve(pairs[MESSAGES][1], pairs[GRANTS][1], shared_file);
@@ -46,19 +32,21 @@ static _Noreturn void become_worker(int pairs[PAIRS][2], int shared_file, pid_t 
 clrec_status clr_child_start(clr_child *child, int shared_file, const int *others,
                              size_t other_count, clrec_error *error)
 {
-    int pairs[PAIRS][2];
+    int pairs[PAIRS][2] = {{0}};
     int made = 0;
-    while (made < PAIRS && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pairs[made]) == 0)
+    while (made < PAIRS && clr_process_socket_pair(pairs[made]))
         made++;
-    pid_t host = getpid();
-    child->pid = made == PAIRS ? fork() : -1;
-    if (child->pid == 0) {
+    clr_process_options options = {.name = "a worker",
+                                   .streams = {CLR_NULL_STREAM, pairs[OUTPUT][1], pairs[OUTPUT][1]},
+                                   .parent_death_signal = SIGKILL,
+                                   .own_group = true};
+    clrec_status status = made == PAIRS ? clr_process_fork(&options, &child->process, error)
+                                        : clr_fail_errno(error, "cannot start a worker");
+    if (status == CLREC_OK && !child->process.pid) {
         for (size_t i = 0; i < other_count; i++)
             close(others[i]);
-        become_worker(pairs, shared_file, host);
+        become_worker(pairs, shared_file);
     }
-    clrec_status status =
-        child->pid < 0 ? clr_fail_errno(error, "cannot start a worker") : CLREC_OK;
     for (int i = 0; i < made; i++) {
         close(pairs[i][1]);
         if (status == CLREC_OK)
@@ -68,7 +56,6 @@ clrec_status clr_child_start(clr_child *child, int shared_file, const int *other
     }
     if (status != CLREC_OK || made < PAIRS)
         return clr_failure(status);
-    setpgid(child->pid, child->pid);
     child->channel = (clr_channel){.in = pairs[MESSAGES][0], .out = pairs[MESSAGES][0]};
     child->grants = pairs[GRANTS][0];
     child->output = pairs[OUTPUT][0];
@@ -77,46 +64,34 @@ clrec_status clr_child_start(clr_child *child, int shared_file, const int *other
 
 void clr_child_kill(clr_child *child)
 {
-    kill(-child->pid, SIGKILL);
+    clr_process_signal(&child->process, SIGKILL);
     child->ending = true;
 }
 
 void clr_child_pause(clr_child *child, bool paused)
 {
     if (paused != child->paused)
-        kill(-child->pid, paused ? SIGSTOP : SIGCONT);
+        clr_process_signal(&child->process, paused ? SIGSTOP : SIGCONT);
     child->paused = paused;
 }
 
 void clr_child_await_pause(const clr_child *child)
 {
-    int64_t deadline_ns = clr_now_ns() + 200 * CLR_NS_PER_MS;
-    siginfo_t info = {0};
-    while (waitid(P_PID, (id_t)child->pid, &info, WSTOPPED | WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           !info.si_pid && clr_now_ns() < deadline_ns)
-        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+    clr_process_await_stop(&child->process, PAUSE_WAIT_MS);
 }
 
 json_t *clr_child_reap(clr_child *child, bool wait)
 {
-    siginfo_t info = {0};
-    int flags = WEXITED | WNOWAIT | (wait ? 0 : WNOHANG);
-    if (waitid(P_PID, (id_t)child->pid, &info, flags) == 0 && !info.si_pid)
+    clr_process_end end;
+    if (!clr_process_reap(&child->process, wait ? CLR_WAIT_FOREVER : 0, &end))
         return NULL;
-    /* Until it is waited for, its number cannot pass to another process group. */
-    clr_child_kill(child);
-    waitpid(child->pid, NULL, 0);
+    child->ending = true;
     for (int reads = 0; reads < 16; reads++)
         clr_fd_read_tail(&child->output, &child->output_tail);
-    bool exited = info.si_code == CLD_EXITED;
-    char how[96];
-    if (exited)
-        snprintf(how, sizeof how, "exit status %d", info.si_status);
-    else
-        snprintf(how, sizeof how, "signal %d, %s", info.si_status, strsignal(info.si_status));
-    bool killed = !exited && (info.si_status == SIGKILL || info.si_status == SIGTERM);
+    clr_process_end_text how = clr_process_describe_end(end);
+    bool killed = end.signal == SIGKILL || end.signal == SIGTERM;
     json_t *died =
-        clr_must(json_pack("{sssososbsb}", "type", "died", "how", clr_json_text(how), "output",
+        clr_must(json_pack("{sssososbsb}", "type", "died", "how", clr_json_text(how.text), "output",
                            clr_json_text(clr_text_string(&child->output_tail)), "timed_out",
                            child->timed_out, "killed", killed && !child->timed_out));
     if (child->phase)

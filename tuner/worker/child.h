@@ -1,16 +1,22 @@
-/* A worker process, as its host sees it. */
+/*
+ * One worker process, as seen by the host process (`cltuner worker`) that forks it. The host uses
+ * this to start, pause, kill and reap its workers, and keeps here each one's device lock and time
+ * limit.
+ *
+ * Variants crash and hang, so only workers load a driver. Each worker leads a process group, so
+ * that a signal also reaches the compilers and linkers that its driver has started.
+ */
 #ifndef CLR_TUNER_WORKER_CHILD_H
 #define CLR_TUNER_WORKER_CHILD_H
 
 #include "support/link/channel.h"
-
-#include <sys/types.h>
+#include "support/process/process.h"
 
 typedef struct clr_child {
     uint32_t number;
-    pid_t pid;
+    clr_process process;
     clr_channel channel;
-    int grants; /* written to when it may use the device */
+    int grants; /* the host writes here when it grants the device lock */
     int output; /* its stdout and stderr */
     clr_text output_tail;
 
@@ -20,25 +26,25 @@ typedef struct clr_child {
     bool holds_lock;
     bool paused;
 
-    json_t *phase;   /* its last message of that type */
-    int64_t left_ns; /* of that phase's limit, or 0 for none; it runs only while not paused */
+    json_t *phase;   /* its last "phase" message, which says what it is doing */
+    int64_t left_ns; /* time left for that phase, or 0 for no limit; pauses do not count */
     bool timed_out;
     bool ending;  /* killed, or its channel has closed */
-    bool stopped; /* on request, so nobody is told */
+    bool stopped; /* the tuner asked for it to end, so no "died" message is sent */
 } clr_child;
 
 /* Forks. The worker closes `others`, which are the host's descriptors. */
 CLR_CHECKED clrec_status clr_child_start(clr_child *child, int shared_file, const int *others,
                                          size_t other_count, clrec_error *error);
 
-/* Also for whatever it has started, such as a linker. */
+/* Both also act on whatever the worker has started, such as a linker. */
 void clr_child_kill(clr_child *child);
 void clr_child_pause(clr_child *child, bool paused);
 
-/* Waits a moment for a pause to take hold. */
+/* Waits, for up to 200 ms, until a paused worker has really stopped. */
 void clr_child_await_pause(const clr_child *child);
 
-/* If it has ended, gives its `died` message, a new reference. */
+/* Returns a new "died" message that says how the worker ended, or NULL if it still runs. */
 json_t *clr_child_reap(clr_child *child, bool wait);
 void clr_child_clear(clr_child *child);
 
