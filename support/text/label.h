@@ -1,4 +1,7 @@
-/* Times and amounts as people read them, with three digits and a unit. */
+/*
+ * Formats times and amounts for people, with three significant digits and a unit. The programs'
+ * summaries and reports use it. The result is rounded, so JSON output must carry the number itself.
+ */
 #ifndef CLR_SUPPORT_TEXT_LABEL_H
 #define CLR_SUPPORT_TEXT_LABEL_H
 

@@ -3,8 +3,8 @@
 #include "records/base/file.h"
 #include "support/base/alloc.h"
 #include "support/text/decode.h"
-#include "tuner/spec/spec.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +25,7 @@ static void prefix_position(const char *path, const char *text, size_t offset, c
     clr_error_prefix(error, "%s:%zu:%zu", path, line, column);
 }
 
-/* With both quotes. One that is not closed ends with its line. */
+/* The length of a JSON string with both its quotes. An unclosed one ends with its line. */
 static size_t string_length(const char *string)
 {
     size_t length = 1;
