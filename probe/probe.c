@@ -13,17 +13,17 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Waking a rack of GPUs can take long; compiling three lines cannot. */
+/* Starting the driver of many GPUs can be slow. Building the tiny test kernel is not. */
 enum { STEP_TIMEOUT_S = 60, TEST_KERNEL_TIMEOUT_S = 15 };
 
-typedef struct inquiry {
+typedef struct probe_state {
     const json_t *request;
     int tvm_version;
     clr_sandbox sandbox;
     json_t *recording, *listing, *warnings;
-} inquiry;
+} probe_state;
 
-static clrec_status call(inquiry *probe, clr_sandbox_job job, json_t *input, json_t **output,
+static clrec_status call(probe_state *probe, clr_sandbox_job job, json_t *input, json_t **output,
                          clrec_error *error)
 {
     double usual_s = job == clr_job_test_kernel ? TEST_KERNEL_TIMEOUT_S : STEP_TIMEOUT_S;
@@ -32,8 +32,8 @@ static clrec_status call(inquiry *probe, clr_sandbox_job job, json_t *input, jso
                             output, error);
 }
 
-/* For a job whose failure costs only its own facts: NULL then, and a warning about `what`. */
-static json_t *try_call(inquiry *probe, clr_sandbox_job job, json_t *input, const char *what)
+/* Runs an optional job. If it fails, adds a warning about `what` and returns NULL. */
+static json_t *try_call(probe_state *probe, clr_sandbox_job job, json_t *input, const char *what)
 {
     json_t *output = NULL;
     clrec_error error;
@@ -46,7 +46,7 @@ static json_t *try_call(inquiry *probe, clr_sandbox_job job, json_t *input, cons
 }
 
 /* Adds a job's answers to the recording. */
-static bool record_more(inquiry *probe, clr_sandbox_job job, json_t *entry, const char *what)
+static bool record_more(probe_state *probe, clr_sandbox_job job, json_t *entry, const char *what)
 {
     json_t *answers = try_call(probe, job, entry, what);
     if (!answers)
@@ -55,18 +55,18 @@ static bool record_more(inquiry *probe, clr_sandbox_job job, json_t *entry, cons
     return true;
 }
 
-static void record_answers(inquiry *probe, json_t *entry)
+static void record_answers(probe_state *probe, json_t *entry)
 {
     record_more(probe, clr_job_answers, entry, "its properties could not be read");
 }
 
-static void record_test_kernel(inquiry *probe, json_t *entry)
+static void record_test_kernel(probe_state *probe, json_t *entry)
 {
     if (!record_more(probe, clr_job_test_kernel, entry, "the test kernel could not be built"))
         clr_put(clr_recorded_device(probe->recording, entry), "kernel_build_fails", json_true());
 }
 
-static void warn_of_gaps(inquiry *probe, const json_t *hw)
+static void warn_of_gaps(probe_state *probe, const json_t *hw)
 {
     clrec_error error;
     if (clr_tvm_check(hw, &error) != CLREC_OK)
@@ -78,7 +78,7 @@ static void warn_of_gaps(inquiry *probe, const json_t *hw)
                               (int)clr_json_int(hw, "index", 0)));
 }
 
-static json_t *run_benchmarks(inquiry *probe, json_t *entry, json_t *hw)
+static json_t *run_benchmarks(probe_state *probe, json_t *entry, json_t *hw)
 {
     json_t *results = clr_must(json_object());
     for (int i = 0; clr_benchmarks[i].name; i++) {
@@ -99,7 +99,7 @@ static json_t *run_benchmarks(inquiry *probe, json_t *entry, json_t *hw)
     return results;
 }
 
-static json_t *describe(inquiry *probe, json_t *entry)
+static json_t *describe(probe_state *probe, json_t *entry)
 {
     const json_t *device = clr_recorded_device(probe->recording, entry);
     record_answers(probe, entry);
@@ -117,7 +117,7 @@ static json_t *describe(inquiry *probe, json_t *entry)
     return hw;
 }
 
-static clrec_status describe_many(inquiry *probe, const char *selectors, json_t **result,
+static clrec_status describe_many(probe_state *probe, const char *selectors, json_t **result,
                                   clrec_error *error)
 {
     json_t *entries = clr_must(json_array());
@@ -131,7 +131,7 @@ static clrec_status describe_many(inquiry *probe, const char *selectors, json_t 
     return status;
 }
 
-static json_t *dump(inquiry *probe)
+static json_t *dump(probe_state *probe)
 {
     for (size_t i = 0; i < json_array_size(probe->listing); i++) {
         record_answers(probe, json_array_get(probe->listing, i));
@@ -142,9 +142,9 @@ static json_t *dump(inquiry *probe)
                               json_object_get(probe->recording, "platforms")));
 }
 
-static clrec_status survey(inquiry *probe, clrec_error *error)
+static clrec_status survey(probe_state *probe, clrec_error *error)
 {
-    clrec_status status = call(probe, clr_job_survey, NULL, &probe->recording, error);
+    clrec_status status = call(probe, clr_job_record_machine, NULL, &probe->recording, error);
     if (status == CLREC_FAILED)
         clr_error_prefix(error, "cannot list the OpenCL devices (to leave a faulty driver out, set "
                                 "OCL_ICD_VENDORS to another one's file in /etc/OpenCL/vendors)");
@@ -162,7 +162,7 @@ static clrec_status survey(inquiry *probe, clrec_error *error)
     return clr_json_flag(probe->request, "dump") ? CLREC_OK : status;
 }
 
-static clrec_status answer(inquiry *probe, json_t **result, clrec_error *error)
+static clrec_status answer(probe_state *probe, json_t **result, clrec_error *error)
 {
     const json_t *request = probe->request;
     CLR_TRY(
@@ -185,7 +185,7 @@ static clrec_status answer(inquiry *probe, json_t **result, clrec_error *error)
 
 clrec_status clr_probe(const json_t *request, json_t **reply, clrec_error *error)
 {
-    inquiry probe = {.request = request, .warnings = clr_must(json_array())};
+    probe_state probe = {.request = request, .warnings = clr_must(json_array())};
     json_t *result = NULL;
     clrec_status status = answer(&probe, &result, error);
     clr_sandbox_close(&probe.sandbox);

@@ -1,6 +1,11 @@
 /*
- * Everything that clprobe can find out, as JSON in and JSON out so that it can cross a link. The
- * drivers are loaded in child processes only, so the caller is safe from them.
+ * The probe's entry point: everything that can be found out about a machine's devices. clprobe
+ * calls it, and so does `cltuner worker` for the tuner. It takes JSON and returns JSON, so that a
+ * request can cross a link.
+ *
+ * It asks the drivers (probe/device), decides what their answers mean (probe/facts), and may run
+ * benchmarks (probe/bench). Drivers are loaded only in a sandbox, so their crashes and hangs become
+ * errors or warnings.
  */
 #ifndef CLR_PROBE_PROBE_H
 #define CLR_PROBE_PROBE_H
@@ -15,7 +20,7 @@
  * hw.json, the list or the dump. hw.json has clr_identity_to_json under "identity".
  *
  * With "devices" (such as "0", "0,1" or "all") in place of "device", the result is an array of
- * hw.json. With "quick", a test kernel is built only if nothing else gives the lane width.
+ * hw.json. With "quick", a test kernel is built only if nothing else decides the lane width.
  */
 CLR_CHECKED clrec_status clr_probe(const json_t *request, json_t **reply, clrec_error *error);
 

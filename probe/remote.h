@@ -1,10 +1,14 @@
-/* clr_probe on the other end of a link. */
+/*
+ * Runs clr_probe in the `cltuner worker` at the other end of a link. `clprobe --via` opens a link
+ * just for that, and the tuner's pool uses the links that it has. The request and the reply are
+ * those of probe.h.
+ */
 #ifndef CLR_PROBE_REMOTE_H
 #define CLR_PROBE_REMOTE_H
 
 #include "support/link/link.h"
 
-/* The worker's number that a probe takes. */
+/* The worker number in a probe's messages. */
 enum { CLR_PROBE_WORKER = 0 };
 
 /* Asks for a probe, once the link's first message has come. */
@@ -14,7 +18,7 @@ void clr_remote_probe_post(clr_link *link, const json_t *request);
 CLR_CHECKED clrec_status clr_remote_probe_take(clr_link *link, const clr_message *message,
                                                json_t **reply, clrec_error *error);
 
-/* Both of those over a link of its own. The request has "via", and may have "worker-path". */
+/* Opens a link, probes and closes it. The request has "via", and may have "worker-path". */
 CLR_CHECKED clrec_status clr_remote_probe(const json_t *request, json_t **reply,
                                           clrec_error *error);
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 /*
- * Eight independent chains fill any pipeline, and 256 multiply-adds a turn leave the loop's own
- * instructions under 1%. The values settle at 2, clear of infinities and subnormals. The store
+ * Eight independent chains fill any pipeline, and 256 multiply-adds an iteration leave the loop's
+ * own instructions under 1%. The values settle at 2, clear of infinities and subnormals. The store
  * never happens, but the compiler cannot know that.
  */
 static const char SOURCE[] =
@@ -62,9 +62,9 @@ static clrec_status measure(clr_bench_context *bench, const char *type, const ch
         clr_bench_load(bench, clr_text_string(&source), "-cl-mad-enable", 0, error);
     clr_text_free(&source);
     CLR_TRY(status);
-    double turns_per_s;
-    CLR_TRY(clr_bench_turns_per_s(bench, &turns_per_s, error));
-    clr_put_measured(results, key, turns_per_s * FLOPS_PER_TURN * width);
+    double iterations_per_s;
+    CLR_TRY(clr_bench_iterations_per_s(bench, &iterations_per_s, error));
+    clr_put_measured(results, key, iterations_per_s * FLOPS_PER_TURN * width);
     return CLREC_OK;
 }
 

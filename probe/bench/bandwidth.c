@@ -26,7 +26,7 @@ static const char GLOBAL_SOURCE[] =
     "        *out = sum;\n"
     "}\n";
 
-/* The place moves with every turn, so that no read can be kept in a register. */
+/* The address changes with every iteration, so that no read can be kept in a register. */
 static const char LOCAL_SOURCE[] =
     "__kernel void measured(__global uint4 *data, __global uint4 *out, uint count, uint other)\n"
     "{\n"
@@ -46,12 +46,13 @@ static const char LOCAL_SOURCE[] =
 
 enum { GLOBAL_BYTES_PER_ITEM = 16 * 16, LOCAL_BYTES_PER_TURN = 8 * 16 };
 
-/* A device that fills a part of the buffer this slowly, such as a simulator, gets no more. */
+/* If filling a part of the buffer takes this long, as on a simulator, only that part is used. */
 static const double LONG_LAUNCH_NS = 1e9;
 
 clrec_status clr_bench_memory(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
-    /* At several TB/s, less would be over so soon that the launch's start and end would show. */
+    /* At several TB/s, a smaller buffer is read so fast that launch overhead would skew the rate.
+     */
     size_t max_bytes = clr_bench_affordable_bytes(bench, (size_t)1 << 31);
     CLR_TRY(clr_bench_load(bench, GLOBAL_SOURCE, clr_bench_is_cpu(bench) ? "-DRUNS" : "", max_bytes,
                            error));
@@ -74,8 +75,8 @@ clrec_status clr_bench_memory(clr_bench_context *bench, json_t *results, clrec_e
 clrec_status clr_bench_local_memory(clr_bench_context *bench, json_t *results, clrec_error *error)
 {
     CLR_TRY(clr_bench_load(bench, LOCAL_SOURCE, "", 0, error));
-    double turns_per_s;
-    CLR_TRY(clr_bench_turns_per_s(bench, &turns_per_s, error));
-    clr_put_measured(results, "local_mem_bytes_per_s", turns_per_s * LOCAL_BYTES_PER_TURN);
+    double iterations_per_s;
+    CLR_TRY(clr_bench_iterations_per_s(bench, &iterations_per_s, error));
+    clr_put_measured(results, "local_mem_bytes_per_s", iterations_per_s * LOCAL_BYTES_PER_TURN);
     return CLREC_OK;
 }

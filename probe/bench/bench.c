@@ -32,7 +32,7 @@ clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *err
         clr_benchmarks[clr_json_int(input, "benchmark", 0)].run(&bench, *results, error);
     clr_bench_clear(&bench);
     if (status != CLREC_OK) {
-        /* A failed launch can poison its context. */
+        /* A failed launch can leave its context unusable. */
         clr_bench_close(&bench);
         json_decref(*results);
     }

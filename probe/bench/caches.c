@@ -14,10 +14,11 @@
 #include <string.h>
 
 /*
- * Each chaser has a ring of `lines` cache lines. The order is scrambled against prefetchers (by a
- * full-period generator that skips values out of range), but only within a block, so that address
- * translation does not pass for a cache. Several chasers, each in a warp of its own and all on one
- * compute unit, get round a large set sooner and still see one unit's latency.
+ * A chaser is a work-item that follows pointers round a ring of `lines` cache lines. The order is
+ * scrambled against prefetchers (by a full-period generator that skips values out of range), but
+ * only within a block, so that address translation does not pass for a cache. Several chasers, each
+ * in a warp of its own and all on one compute unit, get round a large set sooner and still see one
+ * unit's latency.
  */
 static const char SOURCE[] =
     "__kernel void prepare(__global uint *data, __global uint *place, uint lines, uint chasers)\n"
@@ -82,7 +83,7 @@ static clrec_status measure_point(clr_bench_context *bench, const chase *plan, c
                                     .other = (cl_uint)plan->chasers};
     clr_bench_times times;
     CLR_TRY(clr_bench_run(bench, launch, &times, error));
-    /* One lap, in pieces that no watchdog minds, leaves the caches as every later lap finds them.
+    /* Warm the caches with one lap of the ring, in launches too short for a display watchdog.
      */
     cl_uint lap = launch.count / 8 + 1;
     launch = (clr_bench_launch_size){

@@ -146,7 +146,7 @@ clrec_status clr_bench_best_ns(clr_bench_context *bench, clr_bench_launch_size l
     return CLREC_OK;
 }
 
-clrec_status clr_bench_turns_per_s(clr_bench_context *bench, double *rate, clrec_error *error)
+clrec_status clr_bench_iterations_per_s(clr_bench_context *bench, double *rate, clrec_error *error)
 {
     /* The same number of groups for every compute unit, so that none idles at the end. */
     size_t units = (size_t)fmax(1, clr_json_number(bench->hw, "compute_units", 1));

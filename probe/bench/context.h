@@ -1,8 +1,12 @@
-/* What the benchmarks share: a context, one program at a time, two buffers, and timing. */
+/*
+ * The OpenCL objects and timing loops that the micro-benchmarks share: a context, a queue, one
+ * program at a time and two buffers. A benchmark loads its source and times launches of it, and
+ * clr_job_benchmark releases what was loaded. This calls the driver, so it runs only in a sandbox.
+ */
 #ifndef CLR_PROBE_BENCH_CONTEXT_H
 #define CLR_PROBE_BENCH_CONTEXT_H
 
-#include "probe/device/list.h"
+#include "probe/device/device.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -20,7 +24,7 @@ typedef struct clr_bench_context {
 } clr_bench_context;
 
 typedef struct clr_bench_launch_size {
-    bool prepare; /* which kernel */
+    bool prepare; /* run "prepare" and not "measured" */
     size_t groups, group;
     cl_uint count, other;
 } clr_bench_launch_size;
@@ -41,10 +45,10 @@ void clr_bench_clear(clr_bench_context *bench);
 
 bool clr_bench_is_cpu(const clr_bench_context *bench);
 
-/* The largest power of two up to `wanted_bytes` that leaves the device, and its host, room. */
+/* The largest power of two up to `wanted_bytes` that is safe to allocate on this device. */
 size_t clr_bench_affordable_bytes(const clr_bench_context *bench, size_t wanted_bytes);
 
-/* Launches once and waits. Where the driver has no timer, the host times the run and no wait. */
+/* Launches once and waits. Where the driver has no timer, run_ns is host time and wait_ns is 0. */
 CLR_CHECKED clrec_status clr_bench_run(clr_bench_context *bench, clr_bench_launch_size launch,
                                        clr_bench_times *times, clrec_error *error);
 
@@ -52,9 +56,9 @@ CLR_CHECKED clrec_status clr_bench_run(clr_bench_context *bench, clr_bench_launc
 CLR_CHECKED clrec_status clr_bench_best_ns(clr_bench_context *bench, clr_bench_launch_size launch,
                                            double *best_ns, clrec_error *error);
 
-/* For a kernel that loops `count` times: the most turns a second, over all work-items. */
-CLR_CHECKED clrec_status clr_bench_turns_per_s(clr_bench_context *bench, double *rate,
-                                               clrec_error *error);
+/* For a kernel that loops `count` times: the peak iterations a second, over all work-items. */
+CLR_CHECKED clrec_status clr_bench_iterations_per_s(clr_bench_context *bench, double *rate,
+                                                    clrec_error *error);
 
 /* Stores a measurement as a whole number. */
 void clr_put_measured(json_t *object, const char *key, double value);

@@ -1,4 +1,8 @@
-/* Reading cache sizes off a curve of load latency against working set. */
+/*
+ * Finds cache sizes in a curve of load latency against working-set size: each plateau is a cache,
+ * and the rise after it marks its size. The cache benchmark measures the curve and calls this. No
+ * driver is involved, so tests can give it synthetic curves.
+ */
 #ifndef CLR_PROBE_BENCH_LEVELS_H
 #define CLR_PROBE_BENCH_LEVELS_H
 

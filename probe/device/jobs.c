@@ -5,9 +5,9 @@
 #include "records/device/identity.h"
 #include "support/base/alloc.h"
 
-clrec_status clr_job_survey(json_t *nothing, json_t **recording, clrec_error *error)
+clrec_status clr_job_record_machine(json_t *unused, json_t **recording, clrec_error *error)
 {
-    (void)nothing;
+    (void)unused;
     return clr_record_machine(recording, error);
 }
 

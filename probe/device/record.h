@@ -1,12 +1,15 @@
 /*
- * Asking the drivers, in this process. The result is a recording, which is what --dump prints:
- * {"format": 1, "platforms": [{"CL_PLATFORM_NAME": ..., "devices": [{"CL_DEVICE_NAME": ...}]}]}.
- * A refused query leaves its key out.
+ * Asks the drivers every query in probe/facts/queries.h and writes the answers down as a recording,
+ * which is what `clprobe --dump` prints: {"format": 1, "platforms": [{"CL_PLATFORM_NAME": ...,
+ * "devices": [{"CL_DEVICE_NAME": ...}]}]}.
+ *
+ * Answers are stored as given, and a refused query leaves its key out. Interpreting them is for
+ * probe/facts. These functions load the drivers into the calling process.
  */
 #ifndef CLR_PROBE_DEVICE_RECORD_H
 #define CLR_PROBE_DEVICE_RECORD_H
 
-#include "probe/device/list.h"
+#include "probe/device/device.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,12 @@
-/* What only a built kernel tells. Some drivers crash or hang here, so call it in a sandbox. */
+/*
+ * Builds a tiny kernel and asks the driver about it, for facts that no device query gives, such as
+ * the sub-group size that the compiler chooses. Some drivers crash or hang here, so it is called
+ * only from a sandbox job.
+ */
 #ifndef CLR_PROBE_DEVICE_TEST_KERNEL_H
 #define CLR_PROBE_DEVICE_TEST_KERNEL_H
 
-#include "probe/device/list.h"
+#include "probe/device/device.h"
 
 #include <jansson.h>
 #include <stdbool.h>

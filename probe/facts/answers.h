@@ -1,4 +1,11 @@
-/* Reading a recording: a device's answers, by the names of the queries. No driver is involved. */
+/*
+ * Helpers for reading a device's answers in a recording: a JSON object keyed by query name, such as
+ * "CL_DEVICE_NAME" (see probe/device/record.h). Any key may be missing, since drivers refuse
+ * queries.
+ *
+ * Nothing in probe/facts calls a driver, so all of it can be tested on recordings of devices that
+ * are not at hand.
+ */
 #ifndef CLR_PROBE_FACTS_ANSWERS_H
 #define CLR_PROBE_FACTS_ANSWERS_H
 

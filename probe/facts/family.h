@@ -1,4 +1,8 @@
-/* Whose GPU a device is and of which generation, from its recorded answers. */
+/*
+ * Works out a GPU's vendor, architecture and possible lane widths from its recorded names and IDs.
+ * hw.json, the device list and lanes.h use the result. What cannot be recognised is left unknown. A
+ * new vendor is a row of VENDORS in family.c.
+ */
 #ifndef CLR_PROBE_FACTS_FAMILY_H
 #define CLR_PROBE_FACTS_FAMILY_H
 
@@ -8,7 +12,7 @@
 typedef struct clr_family {
     const char *vendor;    /* hw.json's vendor_family; "other" for every CPU */
     char architecture[32]; /* empty if unknown */
-    /* The powers of two from one to the other are its lane widths. 0 if unknown. */
+    /* Its possible lane widths are the powers of two in this range. 0 if unknown. */
     unsigned narrowest, widest;
     bool counts_wgps; /* the driver's compute units are AMD's work-group processors */
 } clr_family;

@@ -1,6 +1,6 @@
 /*
  * ROCm names a GPU by its ISA target, PAL and Mesa by target or by code name, and macOS only by
- * what is on the box. Each is turned into a target number, such as 0x1032 for gfx1032.
+ * marketing name. Each is turned into a target number, such as 0x1032 for gfx1032.
  */
 #include "probe/facts/family.h"
 
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Mesa names every chip after these by its target. */
+/* Code names. Mesa names newer chips by their target, so they need no row. */
 static const struct {
     long target; /* the first of the generation */
     const char *code_names;

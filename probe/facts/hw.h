@@ -1,4 +1,9 @@
-/* hw.json from a recording. No driver is involved. */
+/*
+ * Builds hw.json, the description of one device that clprobe prints and that specs and TVM read,
+ * from a recording. clr_probe calls it. Known driver errors are corrected here, and a value that
+ * the driver did not give is null. Users store hw.json, so a released key keeps its name and
+ * meaning.
+ */
 #ifndef CLR_PROBE_FACTS_HW_H
 #define CLR_PROBE_FACTS_HW_H
 

@@ -8,7 +8,7 @@ typedef struct lanes {
     json_int_t width; /* 0 if unknown */
     json_t *widths;   /* ascending */
     const char *source;
-    bool settled; /* no kernel can say otherwise */
+    bool is_final; /* a test kernel cannot change it */
 } lanes;
 
 static void add_width(json_t *widths, json_int_t width)
@@ -20,14 +20,14 @@ static void add_width(json_t *widths, json_int_t width)
         json_array_insert_new(widths, at, clr_must(json_integer(width)));
 }
 
-static lanes only(json_int_t width, const char *source, bool settled)
+static lanes only(json_int_t width, const char *source, bool is_final)
 {
-    lanes found = {width, clr_must(json_array()), width > 0 ? source : NULL, settled};
+    lanes found = {width, clr_must(json_array()), width > 0 ? source : NULL, is_final};
     add_width(found.widths, width);
     return found;
 }
 
-/* What the device could do before any kernel is looked at. The widest stands for them. */
+/* The widths known without a test kernel. The widest is reported as the width. */
 static lanes possible_widths(const json_t *device)
 {
     lanes found = only(0, NULL, false);
@@ -88,7 +88,7 @@ bool clr_lanes_want_kernel(const json_t *device, bool quick)
     bool one_width = json_array_size(possible.widths) == 1;
     json_decref(best.widths);
     json_decref(possible.widths);
-    return !best.settled && (!one_width || (!quick && clr_has_sub_groups(device)));
+    return !best.is_final && (!one_width || (!quick && clr_has_sub_groups(device)));
 }
 
 void clr_lanes_put(json_t *hw, const json_t *device, json_int_t given)

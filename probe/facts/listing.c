@@ -82,7 +82,10 @@ static int64_t true_compute_units(const json_t *device)
            (clr_family_of(device).counts_wgps ? 2 : 1);
 }
 
-/* PCI addresses settle it. Clover gives none, and then equal chips of equal size are suspects. */
+/*
+ * Whether two entries seem to be one card under two drivers. PCI addresses decide. Mesa's Clover
+ * gives none, and then the same chip at the same size counts as the same card.
+ */
 static bool seem_one_card(const json_t *recording, const json_t *a, const json_t *b)
 {
     if (same(a, b, "platform_index") || !same(a, b, "type") ||

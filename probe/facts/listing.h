@@ -1,4 +1,12 @@
-/* A recording's devices in --device order: what --list shows. No driver is involved. */
+/*
+ * Numbers a recording's devices as --device does: GPUs first, then accelerators, then CPUs.
+ * `clprobe --list` prints the result, and select.h chooses from it. One row of the listing is
+ * called an entry, and identifies a device across processes.
+ *
+ * Two drivers can list one card. "same_card_as" links entries of different platforms whose PCI
+ * addresses are equal or, where one has none, whose architecture or name and whose compute units
+ * are.
+ */
 #ifndef CLR_PROBE_FACTS_LISTING_H
 #define CLR_PROBE_FACTS_LISTING_H
 

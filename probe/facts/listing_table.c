@@ -65,12 +65,12 @@ static void write_twins(clr_text *out, const json_t *listing)
     size_t index;
     const json_t *entry;
     json_array_foreach (listing, index, entry) {
-        const json_t *twins = json_object_get(entry, "same_card_as");
-        for (size_t i = 0; i < json_array_size(twins); i++) {
-            size_t source_build = (size_t)json_integer_value(json_array_get(twins, i));
-            if (source_build > index)
+        const json_t *duplicates = json_object_get(entry, "same_card_as");
+        for (size_t i = 0; i < json_array_size(duplicates); i++) {
+            size_t duplicate = (size_t)json_integer_value(json_array_get(duplicates, i));
+            if (duplicate > index)
                 clr_text_printf(out, "\n%zu and %zu seem to be the same card under two platforms.",
-                                index, source_build);
+                                index, duplicate);
         }
     }
 }

@@ -1,4 +1,9 @@
-/* Every question that the probe asks a driver. The replay driver answers from the same table. */
+/*
+ * The table of every query that the probe asks a driver, with the type of its answer. probe/device
+ * asks from it, hw.json copies from it, and the tests' replay driver answers from it. A new
+ * property is a new row in queries.c. A row's name is its key in users' recordings, and must not
+ * change.
+ */
 #ifndef CLR_PROBE_FACTS_QUERIES_H
 #define CLR_PROBE_FACTS_QUERIES_H
 

@@ -1,4 +1,8 @@
-/* The forms of --device, applied to clr_listing's array. An error includes that list. */
+/*
+ * Applies a --device selector (an index, PLATFORM:DEVICE, a PCI address or a part of a name) to the
+ * array from clr_listing. clr_probe and clr_device_find both choose this way. An ambiguous selector
+ * is an error, and errors include the list of devices.
+ */
 #ifndef CLR_PROBE_FACTS_SELECT_H
 #define CLR_PROBE_FACTS_SELECT_H
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every later release takes the default's keys too, so it serves both of TVM's tuners. */
+/* Later releases accept the default's keys too, so it suits both of TVM's tuners. */
 enum { OLDEST_VERSION = 8, DEFAULT_VERSION = 14 };
 
 /* TVM's own cap, which it keeps because drivers have crashed on more. */
@@ -56,7 +56,7 @@ clrec_status clr_tvm_check(const json_t *hw, clrec_error *error)
     return status;
 }
 
-static int least(int a, int b)
+static int min_int(int a, int b)
 {
     return a < b ? a : b;
 }
@@ -70,7 +70,7 @@ static int value_of(const json_t *hw, const char *key)
 
 static int warp_of(const json_t *hw)
 {
-    return least(value_of(hw, "warp_size"), value_of(hw, "max_work_group_size"));
+    return min_int(value_of(hw, "warp_size"), value_of(hw, "max_work_group_size"));
 }
 
 static json_t *from_rows(const json_t *hw, int version, bool target)
@@ -79,10 +79,10 @@ static json_t *from_rows(const json_t *hw, int version, bool target)
     int warp = warp_of(hw);
     int shared_bytes = value_of(hw, "local_mem_bytes");
     bool images = clr_json_flag(hw, "image_support");
-    int side = least(value_of(hw, "image2d_max_width"), value_of(hw, "image2d_max_height"));
+    int side = min_int(value_of(hw, "image2d_max_width"), value_of(hw, "image2d_max_height"));
     const struct {
         bool target; /* else a hardware parameter */
-        int since;
+        int since;   /* the first TVM release that takes the key: 14 for 0.14 */
         const char *key;
         int value; /* 0 leaves TVM its default */
     } rows[] = {
@@ -90,7 +90,7 @@ static json_t *from_rows(const json_t *hw, int version, bool target)
         {false, 0, "vector_unit_bytes", 16}, /* a cap: less forbids float4 */
         {false, 0, "cache_line_bytes", 64},
         {false, 0, "max_shared_memory_per_block", shared_bytes},
-        {false, 0, "max_local_memory_per_block", INT32_MAX}, /* OpenCL's private memory */
+        {false, 0, "max_local_memory_per_block", INT32_MAX}, /* TVM's word for private */
         {false, 0, "max_threads_per_block", threads},
         {false, 0, "max_vthread_extent", warp < 4 ? 1 : warp / 4}, /* 0 hangs the search */
         {false, 0, "warp_size", warp},
@@ -100,7 +100,7 @@ static json_t *from_rows(const json_t *hw, int version, bool target)
         {true, 14, "max_shared_memory_per_block", shared_bytes},
         {true, 14, "texture_spatial_limit", images ? side : 0},
         {true, 14, "max_function_args",
-         least(MAX_FUNCTION_ARGS, value_of(hw, "max_parameter_bytes") / 8)},
+         min_int(MAX_FUNCTION_ARGS, value_of(hw, "max_parameter_bytes") / 8)},
         {true, 20, "image_base_address_alignment",
          images ? value_of(hw, "image_base_align_pixels") : 0},
         {true, 26, "texture_depth_limit", images ? value_of(hw, "image_max_array_size") : 0},
@@ -118,6 +118,7 @@ json_t *clr_tvm_describe(const json_t *hw, int version)
         return clr_must(json_pack("{s:n, s:n}", "hardware_params", "target"));
     json_t *target = from_rows(hw, version, true);
     const char *family = clr_json_string(hw, "vendor_family", "");
+    /* This selects TVM's own schedules for these two families. */
     if (strcmp(family, "mali") == 0 || strcmp(family, "adreno") == 0)
         clr_put(target, "device", json_string(family));
     return clr_must(json_pack("{s:o, s:o}", "hardware_params", from_rows(hw, version, false),

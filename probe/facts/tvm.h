@@ -1,4 +1,10 @@
-/* hw.json in TVM's terms. */
+/*
+ * Translates hw.json into what TVM's schedulers take: auto_scheduler's hardware parameters and a
+ * target. clr_probe calls it. The keys depend on the TVM version, since TVM refuses keys that it
+ * does not know.
+ *
+ * Each key, its value and the first release that takes it are a row of the table in tvm.c.
+ */
 #ifndef CLR_PROBE_FACTS_TVM_H
 #define CLR_PROBE_FACTS_TVM_H
 

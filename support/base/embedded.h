@@ -1,4 +1,8 @@
-/* Files compiled into a program by cmake/EmbedFiles.cmake. */
+/*
+ * The type of the tables that cmake/EmbedFiles.cmake generates to compile files, such as the kernel
+ * templates, into a program. An installed program therefore needs no data files. The tables are
+ * constant and are never freed.
+ */
 #ifndef CLR_SUPPORT_BASE_EMBEDDED_H
 #define CLR_SUPPORT_BASE_EMBEDDED_H
 

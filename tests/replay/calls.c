@@ -134,7 +134,7 @@ static void note_call(const char *call, const char *subject)
 
 static bool applies(const fault *rule, const char *call, const char *subject, const char *more)
 {
-    /* Nobody can recover from a failed release, so `*` spares those. */
+    /* Nobody can recover from a failed release, so `*` does not match those. */
     bool named = strcmp(rule->call, "*") == 0 ? strncmp(call, "clRelease", 9) != 0
                                               : strcmp(rule->call, call) == 0;
     return named && (!rule->on || (subject && strstr(subject, rule->on)) ||

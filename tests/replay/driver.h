@@ -1,4 +1,11 @@
-/* What the replay driver's files share. */
+/*
+ * The internals of the replay driver, an OpenCL driver for tests that answers queries from a
+ * recording of a real device, fails calls on request, and runs no kernels (see README.md). Only the
+ * files in this folder include this; tests use replay.h.
+ *
+ * Entry points begin with ENTER, so that each call is logged and can be made to fail. Misuse, such
+ * as a released handle, aborts the test.
+ */
 #ifndef CLR_TESTS_REPLAY_DRIVER_H
 #define CLR_TESTS_REPLAY_DRIVER_H
 
@@ -44,7 +51,7 @@ _Noreturn void replay_die(const char *problem, const char *detail);
 void *replay_must(void *pointer);
 void replay_lock(void);
 void replay_unlock(const cl_int *unused);
-/* Locks the driver, logs the call and plays its faults. Returns the code to refuse it with. */
+/* Locks the driver, logs the call and applies its faults. Returns the code to refuse it with. */
 cl_int replay_enter(const char *call, const char *subject, const char *more);
 void replay_set_faults(const char *script);
 long replay_faults_struck(void);

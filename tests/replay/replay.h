@@ -1,4 +1,8 @@
-/* Steering the replay driver from a C test in the same process. See README.md. */
+/*
+ * Lets a C test control the replay driver in its own process: inject faults, count calls, change a
+ * device's answers and look for leaked objects. The loader reads its settings once, so
+ * clreplay_start must come before any OpenCL call. README.md describes the fault scripts.
+ */
 #ifndef CLR_TESTS_REPLAY_REPLAY_H
 #define CLR_TESTS_REPLAY_REPLAY_H
 
