@@ -4,12 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-bool clr_call_refuse(const clr_call *call, const clr_value *arg)
-{
-    return clr_eval_fail(call->eval, "%s() cannot take a value of type %s", call->function->name,
-                         clr_value_type_name(arg));
-}
-
 bool clr_range_make(const clr_call *call, clr_range *range)
 {
     int64_t bounds[3] = {0, 0, 1};

@@ -48,7 +48,11 @@ static inline uint64_t clr_magnitude(int64_t value)
 }
 
 /* Fails, saying that the function cannot take this argument. */
-bool clr_call_refuse(const clr_call *call, const clr_value *arg);
+static inline bool clr_call_refuse(const clr_call *call, const clr_value *arg)
+{
+    return clr_eval_fail(call->eval, "%s() cannot take a value of type %s", call->function->name,
+                         clr_value_type_name(arg));
+}
 
 /* function_number.c */
 bool clr_call_abs(const clr_call *call, clr_value *result);

@@ -84,18 +84,26 @@ static clrec_status resolve_over_base(clrec_plan *plan, json_t *shape, clr_shape
     return status;
 }
 
+/* False if memory ran out. */
+static bool attach_bindings(clrec_plan *plan, clr_shape_plan *shape_plan)
+{
+    for (size_t i = 0; i < shape_plan->info.arg_count; i++) {
+        shape_plan->bindings[i] = clr_binding_named(&plan->bindings, shape_plan->args[i].name);
+        if (!shape_plan->bindings[i])
+            return false;
+    }
+    return true;
+}
+
 static clrec_status turn_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
 {
     clr_shape_plan *shape_plan = NULL;
     CLR_TRY(resolve_over_base(plan, shape, &shape_plan, error));
-    for (size_t i = 0; i < shape_plan->info.arg_count; i++) {
-        shape_plan->bindings[i] = clr_binding_named(&plan->bindings, shape_plan->args[i].name);
-        if (!shape_plan->bindings[i]) {
-            clr_shape_plan_destroy(shape_plan);
-            return clr_fail_memory(error);
-        }
+    if (!attach_bindings(plan, shape_plan) ||
+        !clr_shape_cache_add(&plan->shapes, shape_plan, shape, plan->remembered_shapes)) {
+        clr_shape_plan_destroy(shape_plan);
+        return clr_fail_memory(error);
     }
-    clr_shape_cache_add(&plan->memory, shape_plan, shape, plan->remembered_shapes);
     plan->current = shape_plan;
     plan->prepared = false;
     return CLREC_OK;
@@ -198,7 +206,7 @@ clrec_status clrec_plan_reshape(clrec_plan *plan, const clrec_dim *shape, size_t
     if (!plan)
         return clr_fail(error, CLREC_BAD_INPUT, "clrec_plan_reshape: plan cannot be NULL");
     CLR_TRY(check_dims(shape, dim_count, error));
-    clr_shape_plan *known = clr_shape_cache_find(&plan->memory, shape, dim_count);
+    clr_shape_plan *known = clr_shape_cache_find(&plan->shapes, shape, dim_count);
     if (known) {
         plan->prepared = plan->prepared && known == plan->current;
         plan->current = known;
@@ -215,7 +223,7 @@ void clrec_plan_destroy(clrec_plan *plan)
 {
     if (!plan)
         return;
-    clr_shape_cache_clear(&plan->memory);
+    clr_shape_cache_clear(&plan->shapes);
     while (plan->codes) {
         clr_code *code = plan->codes;
         plan->codes = code->next;

@@ -30,60 +30,76 @@ static bool matches(json_t *asked, const clrec_dim *shape, size_t dim_count)
     return true;
 }
 
-clr_shape_plan *clr_shape_cache_find(clr_shape_cache *memory, const clrec_dim *shape,
+static clr_shape_plan *as_list(uint64_t value)
+{
+    return (clr_shape_plan *)(uintptr_t)value; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+clr_shape_plan *clr_shape_cache_find(clr_shape_cache *cache, const clrec_dim *shape,
                                      size_t dim_count)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < dim_count; i++)
         hash += hash_dim(shape[i].name, shape[i].value);
-    clr_shape_plan *shape_plan = memory->buckets[hash % CLR_COUNT(memory->buckets)];
-    while (shape_plan &&
-           (shape_plan->hash != hash || !matches(shape_plan->asked, shape, dim_count)))
-        shape_plan = shape_plan->next;
-    if (shape_plan)
-        shape_plan->last_used = ++memory->clock;
-    return shape_plan;
+    clr_shape_plan *found = as_list(clr_map_get(&cache->by_hash, hash));
+    while (found && !matches(found->asked, shape, dim_count))
+        found = found->next;
+    if (found)
+        found->last_used = ++cache->clock;
+    return found;
 }
 
-static void forget(clr_shape_cache *memory, clr_shape_plan **link)
+static void evict(clr_shape_cache *cache, clr_shape_plan *victim)
 {
-    clr_shape_plan *shape_plan = *link;
-    *link = shape_plan->next;
-    clr_shape_plan_destroy(shape_plan);
-    memory->count--;
+    clr_map_slot *slot = clr_map_slot_of(&cache->by_hash, victim->hash);
+    clr_shape_plan *first = as_list(slot->value), **link = &first;
+    while (*link != victim)
+        link = &(*link)->next;
+    *link = victim->next;
+    if (first)
+        slot->value = (uintptr_t)first;
+    else
+        clr_map_remove(&cache->by_hash, victim->hash);
+    clr_shape_plan_destroy(victim);
+    cache->count--;
 }
 
-static void forget_oldest(clr_shape_cache *memory)
+static void evict_oldest(clr_shape_cache *cache)
 {
-    clr_shape_plan **oldest = NULL;
-    for (size_t i = 0; i < CLR_COUNT(memory->buckets); i++)
-        for (clr_shape_plan **link = &memory->buckets[i]; *link; link = &(*link)->next)
-            if (!oldest || (*link)->last_used < (*oldest)->last_used)
-                oldest = link;
+    clr_shape_plan *oldest = NULL;
+    for (size_t i = 0; i < cache->by_hash.capacity; i++)
+        for (clr_shape_plan *at = as_list(cache->by_hash.slots[i].value); at; at = at->next)
+            if (!oldest || at->last_used < oldest->last_used)
+                oldest = at;
     if (oldest)
-        forget(memory, oldest);
+        evict(cache, oldest);
 }
 
-void clr_shape_cache_add(clr_shape_cache *memory, clr_shape_plan *shape_plan, json_t *asked,
-                         size_t most)
+bool clr_shape_cache_add(clr_shape_cache *cache, clr_shape_plan *shape_plan, json_t *asked,
+                         size_t max_count)
 {
-    if (memory->count >= most)
-        forget_oldest(memory);
     const char *name;
     json_t *value;
     json_object_foreach (asked, name, value)
         shape_plan->hash += hash_dim(name, json_integer_value(value));
-    clr_shape_plan **bucket = &memory->buckets[shape_plan->hash % CLR_COUNT(memory->buckets)];
+    shape_plan->next = as_list(clr_map_get(&cache->by_hash, shape_plan->hash));
+    if (!clr_map_put(&cache->by_hash, shape_plan->hash, (uintptr_t)shape_plan))
+        return false;
     shape_plan->asked = json_incref(asked);
-    shape_plan->last_used = ++memory->clock;
-    shape_plan->next = *bucket;
-    *bucket = shape_plan;
-    memory->count++;
+    shape_plan->last_used = ++cache->clock;
+    /* Evicts last, so that a failure above leaves the plan's current shape alive. */
+    if (++cache->count > max_count)
+        evict_oldest(cache);
+    return true;
 }
 
-void clr_shape_cache_clear(clr_shape_cache *memory)
+void clr_shape_cache_clear(clr_shape_cache *cache)
 {
-    for (size_t i = 0; i < CLR_COUNT(memory->buckets); i++)
-        while (memory->buckets[i])
-            forget(memory, &memory->buckets[i]);
+    for (size_t i = 0; i < cache->by_hash.capacity; i++)
+        for (clr_shape_plan *at = as_list(cache->by_hash.slots[i].value), *next; at; at = next) {
+            next = at->next;
+            clr_shape_plan_destroy(at);
+        }
+    clr_map_clear(&cache->by_hash);
+    cache->count = 0;
 }

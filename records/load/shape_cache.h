@@ -1,24 +1,27 @@
-/* The shapes that a plan remembers, by how the caller wrote them. A zeroed struct is empty. */
 #ifndef CLR_RECORDS_LOAD_SHAPE_CACHE_H
 #define CLR_RECORDS_LOAD_SHAPE_CACHE_H
 
+#include "records/base/map.h"
 #include "records/load/shape_plan.h"
 
+/* A zeroed struct is empty. */
 typedef struct clr_shape_cache {
-    clr_shape_plan *buckets[256];
+    clr_map by_hash; /* each value heads a list of the clr_shape_plan with that hash */
     size_t count;
-    uint64_t clock;
+    uint64_t clock; /* counts uses, to tell which entry is the oldest */
 } clr_shape_cache;
 
 /* Allocates nothing. NULL if the shape is new. */
-clr_shape_plan *clr_shape_cache_find(clr_shape_cache *memory, const clrec_dim *shape,
+clr_shape_plan *clr_shape_cache_find(clr_shape_cache *cache, const clrec_dim *shape,
                                      size_t dim_count);
 
-/* Takes over `shape_plan`, and destroys the least recently used one if there are more than `most`.
+/*
+ * Takes ownership of `shape_plan`, and destroys the least recently used entry if there are then
+ * more than `max_count`. If memory runs out it returns false, and takes and destroys nothing.
  */
-void clr_shape_cache_add(clr_shape_cache *memory, clr_shape_plan *shape_plan, json_t *asked,
-                         size_t most);
+CLR_CHECKED bool clr_shape_cache_add(clr_shape_cache *cache, clr_shape_plan *shape_plan,
+                                     json_t *asked, size_t max_count);
 
-void clr_shape_cache_clear(clr_shape_cache *memory);
+void clr_shape_cache_clear(clr_shape_cache *cache);
 
 #endif

@@ -23,7 +23,7 @@ struct clrec_plan {
     clr_op_cache ops;
     clr_code *codes;
     clr_binding *bindings;
-    clr_shape_cache memory;
+    clr_shape_cache shapes;
     clr_shape_plan *current;
     bool prepared; /* the kernels' arguments are those of `current` and the bindings */
 };

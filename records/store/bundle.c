@@ -1,156 +1,8 @@
-/*
- * The header, an index sorted by path, the paths, and the files. The header and each entry have a
- * check of their own and the files check themselves, so a look-up reads only what it touches.
- */
 #include "records/store/bundle.h"
 
 #include "records/store/content.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* The header and an entry are each five little-endian 64-bit words, of which the last checks. */
-enum { HEADER_MAGIC, HEADER_FORMAT, HEADER_SIZE, HEADER_COUNT };
-enum { ENTRY_PATH_AT, ENTRY_PATH_SIZE, ENTRY_FILE_AT, ENTRY_FILE_SIZE };
-enum { CHECK = 4, WORD_BYTES = 8, ROW_BYTES = 5 * WORD_BYTES };
-
-static const unsigned char magic[] = "CLRECBDL";
-
-static uint64_t word(const unsigned char *row, size_t index)
-{
-    const unsigned char *b = row + index * WORD_BYTES;
-    return b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
-           (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 |
-           (uint64_t)b[7] << 56;
-}
-
-/* FNV-1a over words. Each step is one-to-one, so no change to a single word goes unseen. */
-static uint64_t check_of(const unsigned char *row, const char *path, size_t path_size)
-{
-    const uint64_t prime = UINT64_C(0x100000001B3);
-    uint64_t check = UINT64_C(0xCBF29CE484222325);
-    for (size_t i = 0; i < CHECK; i++)
-        check = (check ^ word(row, i)) * prime;
-    for (size_t at = 0; at < path_size; at += WORD_BYTES) {
-        unsigned char padded[WORD_BYTES] = {0};
-        if (path_size - at >= WORD_BYTES)
-            memcpy(padded, path + at, WORD_BYTES);
-        else
-            memcpy(padded, path + at, path_size - at);
-        check = (check ^ word(padded, 0)) * prime;
-    }
-    return check;
-}
-
-static clrec_status fail_damaged(clrec_error *error, const char *why)
-{
-    return clr_fail(error, CLREC_DAMAGED, "the bundle is damaged: %s; export it again", why);
-}
-
-clrec_status clr_store_open_bundle(const void *bytes, size_t size, clr_store **store,
-                                   clrec_error *error)
-{
-    *store = NULL;
-    const unsigned char *header = bytes;
-    if (!bytes || size < ROW_BYTES || memcmp(header, magic, WORD_BYTES) != 0)
-        return fail_damaged(error, "it does not start like one");
-    if (word(header, CHECK) != check_of(header, NULL, 0))
-        return fail_damaged(error, "its header's checksum is wrong");
-    if (word(header, HEADER_FORMAT) > CLR_STORE_FORMAT)
-        return clr_fail(error, CLREC_NEWER_FORMAT,
-                        "the bundle has format %llu, which is newer than the format %d of this "
-                        "release: update libclrecords to use it",
-                        (unsigned long long)word(header, HEADER_FORMAT), CLR_STORE_FORMAT);
-    uint64_t stated = word(header, HEADER_SIZE), count = word(header, HEADER_COUNT);
-    if (stated > size || count >= stated / ROW_BYTES)
-        return fail_damaged(error, "it is cut short");
-    *store = calloc(1, sizeof **store);
-    if (!*store)
-        return clr_fail_memory(error);
-    (*store)->folder = -1;
-    (*store)->bundle = (clr_bundle){header, (size_t)stated, (size_t)count};
-    return CLREC_OK;
-}
-
-typedef struct entry {
-    const char *path; /* NUL-terminated */
-    const void *bytes;
-    size_t size;
-} entry;
-
-static clrec_status entry_at(const clr_bundle *bundle, size_t index, entry *found,
-                             clrec_error *error)
-{
-    const unsigned char *row = bundle->bytes + (index + 1) * ROW_BYTES;
-    uint64_t path_at = word(row, ENTRY_PATH_AT), path_size = word(row, ENTRY_PATH_SIZE);
-    uint64_t file_at = word(row, ENTRY_FILE_AT), file_size = word(row, ENTRY_FILE_SIZE);
-    if (path_at > bundle->size || path_size >= bundle->size - path_at ||
-        path_size >= CLR_PATH_BYTES || file_at > bundle->size || file_size > bundle->size - file_at)
-        return fail_damaged(error, "its index points outside it");
-    const char *path = (const char *)bundle->bytes + path_at;
-    if (path[path_size] || word(row, CHECK) != check_of(row, path, (size_t)path_size))
-        return fail_damaged(error, "its index's checksum is wrong");
-    *found = (entry){path, bundle->bytes + file_at, (size_t)file_size};
-    return CLREC_OK;
-}
-
-/* The number of entries that sort before `path`. */
-static clrec_status rank(const clr_bundle *bundle, const char *path, size_t *index,
-                         clrec_error *error)
-{
-    size_t low = 0, high = bundle->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        entry probe;
-        CLR_TRY(entry_at(bundle, middle, &probe, error));
-        if (strcmp(probe.path, path) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *index = low;
-    return CLREC_OK;
-}
-
-clrec_status clr_bundle_find(const clr_bundle *bundle, const char *path, const void **bytes,
-                             size_t *size, clrec_error *error)
-{
-    size_t index;
-    entry found = {"", NULL, 0};
-    CLR_TRY(rank(bundle, path, &index, error));
-    if (index < bundle->count)
-        CLR_TRY(entry_at(bundle, index, &found, error));
-    if (strcmp(found.path, path) != 0)
-        return clr_fail(error, CLREC_NOT_FOUND, "the bundle does not hold %s", path);
-    *bytes = found.bytes;
-    *size = found.size;
-    return CLREC_OK;
-}
-
-clrec_status clr_bundle_each(const clr_bundle *bundle, const char *folder, clr_entry_visitor visit,
-                             void *context, clrec_error *error)
-{
-    char prefix[CLR_PATH_BYTES + 1] = "", name[CLR_PATH_BYTES] = "";
-    size_t length = strnlen(folder, CLR_PATH_BYTES - 1);
-    memcpy(prefix, folder, length);
-    prefix[length++] = '/';
-    size_t index;
-    CLR_TRY(rank(bundle, prefix, &index, error));
-    for (; index < bundle->count; index++) {
-        entry found;
-        CLR_TRY(entry_at(bundle, index, &found, error));
-        if (strncmp(found.path, prefix, length) != 0)
-            break;
-        const char *below = found.path + length;
-        size_t size = strcspn(below, "/");
-        if (strncmp(name, below, size) == 0 && !name[size])
-            continue; /* more of the folder that was just visited */
-        memcpy(name, below, size);
-        name[size] = '\0';
-        CLR_TRY(visit(context, name, below[size] ? CLR_ENTRY_FOLDER : CLR_ENTRY_FILE, error));
-    }
-    return CLREC_OK;
-}
 
 /* Files are gathered in the order met, each at an [offset, size] that `index` has by its path. */
 typedef struct packer {
@@ -210,43 +62,23 @@ static clrec_status pack_record(packer *pack, const clr_record *record, clrec_er
     return pack_json(pack, path.text, CLR_TYPE_RECORD, clr_record_body(&undated), error);
 }
 
-static void put_row(clr_text *out, const uint64_t words[CHECK], const char *path)
+/* False if memory ran out. */
+static bool append_sorted(packer *pack, clr_text *out)
 {
-    unsigned char row[ROW_BYTES];
-    for (size_t i = 0; i <= CHECK; i++) {
-        uint64_t value = i < CHECK ? words[i] : check_of(row, path, strlen(path));
-        for (size_t byte = 0; byte < WORD_BYTES; byte++)
-            row[i * WORD_BYTES + byte] = (unsigned char)(value >> 8 * byte);
+    clr_path_list_sort(&pack->paths);
+    clr_bundle_file *files = calloc(pack->paths.count + 1, sizeof *files);
+    if (!files)
+        return false;
+    for (size_t i = 0; i < pack->paths.count; i++) {
+        const char *path = pack->paths.paths[i];
+        const json_t *span = json_object_get(pack->index, path);
+        size_t start = (size_t)json_integer_value(json_array_get(span, 0));
+        size_t size = (size_t)json_integer_value(json_array_get(span, 1));
+        files[i] = (clr_bundle_file){path, pack->files.data + start, size};
     }
-    clr_text_append(out, row, sizeof row);
-}
-
-static size_t span_of(const packer *pack, size_t file, size_t member)
-{
-    const json_t *span = json_object_get(pack->index, pack->paths.paths[file]);
-    return (size_t)json_integer_value(json_array_get(span, member));
-}
-
-static void lay_out(const packer *pack, clr_text *out)
-{
-    const char *const *paths = pack->paths.paths;
-    size_t count = pack->paths.count;
-    uint64_t path_at = (count + 1) * ROW_BYTES, file_at = path_at, files_size = 0;
-    for (size_t i = 0; i < count; i++) {
-        file_at += strlen(paths[i]) + 1;
-        files_size += span_of(pack, i, 1);
-    }
-    put_row(out, (uint64_t[]){word(magic, 0), CLR_STORE_FORMAT, file_at + files_size, count}, "");
-    for (size_t i = 0; i < count; i++) {
-        put_row(out, (uint64_t[]){path_at, strlen(paths[i]), file_at, span_of(pack, i, 1)},
-                paths[i]);
-        path_at += strlen(paths[i]) + 1;
-        file_at += span_of(pack, i, 1);
-    }
-    for (size_t i = 0; i < count; i++)
-        clr_text_append(out, paths[i], strlen(paths[i]) + 1);
-    for (size_t i = 0; i < count; i++)
-        clr_text_append(out, pack->files.data + span_of(pack, i, 0), span_of(pack, i, 1));
+    clr_bundle_append(out, files, pack->paths.count);
+    free(files);
+    return !out->failed;
 }
 
 clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records, clr_text *out,
@@ -259,12 +91,8 @@ clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records, 
     if (status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
         status = clr_fail(error, CLREC_DAMAGED, "%s; `clrecords verify` says how to mend it",
                           error ? error->message : "");
-    if (status == CLREC_OK) {
-        clr_path_list_sort(&pack.paths);
-        lay_out(&pack, out);
-        if (out->failed)
-            status = clr_fail_memory(error);
-    }
+    if (status == CLREC_OK && !append_sorted(&pack, out))
+        status = clr_fail_memory(error);
     json_decref(pack.index);
     clr_path_list_clear(&pack.paths);
     clr_text_free(&pack.files);

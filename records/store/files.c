@@ -71,6 +71,19 @@ clrec_status clr_store_open(const char *path, bool create, clr_store **store, cl
     return CLREC_OK;
 }
 
+clrec_status clr_store_open_bundle(const void *bytes, size_t size, clr_store **store,
+                                   clrec_error *error)
+{
+    *store = NULL;
+    clr_bundle bundle;
+    CLR_TRY(clr_bundle_open(bytes, size, &bundle, error));
+    *store = malloc(sizeof **store);
+    if (!*store)
+        return clr_fail_memory(error);
+    **store = (clr_store){.folder = -1, .bundle = bundle};
+    return CLREC_OK;
+}
+
 void clr_store_close(clr_store *store)
 {
     if (!store)

@@ -5,12 +5,8 @@
 #ifndef CLR_RECORDS_STORE_FILES_H
 #define CLR_RECORDS_STORE_FILES_H
 
+#include "records/store/bundle_index.h"
 #include "records/store/store.h"
-
-typedef struct clr_bundle {
-    const unsigned char *bytes;
-    size_t size, count;
-} clr_bundle;
 
 struct clr_store {
     char *path; /* NULL for a bundle */
@@ -56,11 +52,6 @@ CLR_CHECKED clrec_status clr_store_remove(clr_store *store, const char *path, cl
 /* Does nothing unless the folder is empty. */
 void clr_store_remove_folder(clr_store *store, const char *path);
 
-typedef enum clr_entry_type { CLR_ENTRY_FILE, CLR_ENTRY_FOLDER, CLR_ENTRY_SPECIAL } clr_entry_type;
-
-typedef clrec_status (*clr_entry_visitor)(void *context, const char *name, clr_entry_type type,
-                                          clrec_error *error);
-
 /* The entries of a folder but the hidden ones, in any order. A missing folder is empty. */
 CLR_CHECKED clrec_status clr_store_each(clr_store *store, const char *folder,
                                         clr_entry_visitor visit, void *context, clrec_error *error);
@@ -86,12 +77,5 @@ void clr_path_list_sort(clr_path_list *list);
 /* For a sorted list. */
 bool clr_path_list_has(const clr_path_list *list, const char *path);
 void clr_path_list_clear(clr_path_list *list);
-
-/* The two operations of a bundle, for the functions above. */
-CLR_CHECKED clrec_status clr_bundle_find(const clr_bundle *bundle, const char *path,
-                                         const void **bytes, size_t *size, clrec_error *error);
-CLR_CHECKED clrec_status clr_bundle_each(const clr_bundle *bundle, const char *folder,
-                                         clr_entry_visitor visit, void *context,
-                                         clrec_error *error);
 
 #endif

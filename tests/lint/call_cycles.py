@@ -29,7 +29,8 @@ def object_files(build: Path, root: Path) -> Iterator[tuple[str, Path]]:
 
 
 def calls(build: Path, root: Path) -> Edges:
-    defined_in, used_in = defaultdict(set), defaultdict(set)
+    defined_in: dict[str, set[str]] = defaultdict(set)
+    used_in: dict[str, set[str]] = defaultdict(set)
     for source, output in object_files(build, root):
         listing = subprocess.check_output(["nm", "-P", "-g", output], text=True)
         for symbol, kind, *_ in map(str.split, listing.splitlines()):
