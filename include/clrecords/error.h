@@ -1,4 +1,7 @@
-/* How libclrecords reports failure. */
+/*
+ * How libclrecords reports failure. A function that can fail returns a status, and fills an error
+ * that the caller owns. Decide by the status: the message is for people, and its words may change.
+ */
 #ifndef CLRECORDS_ERROR_H
 #define CLRECORDS_ERROR_H
 

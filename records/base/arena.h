@@ -1,4 +1,8 @@
-/* Memory that is allocated in pieces and freed at once. A zeroed struct is an empty arena. */
+/*
+ * An arena: memory that is allocated in pieces and freed all at once. Parsed operations,
+ * expressions and launches keep their many small parts in one, so that a failure halfway needs no
+ * clean-up. Pieces never move. A zeroed struct is an empty arena.
+ */
 #ifndef CLR_RECORDS_BASE_ARENA_H
 #define CLR_RECORDS_BASE_ARENA_H
 

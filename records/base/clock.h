@@ -1,3 +1,7 @@
+/*
+ * Time in nanoseconds, for the library and the programs alike. Use the monotonic clock for
+ * durations and deadlines, and the wall clock only for timestamps that are stored.
+ */
 #ifndef CLR_RECORDS_BASE_CLOCK_H
 #define CLR_RECORDS_BASE_CLOCK_H
 
@@ -25,8 +29,8 @@ static inline int64_t clr_wall_ns(void)
 }
 
 /*
- * Whether an event's end comes from a timer at all. Some drivers have none, and give every event
- * the same made-up times: Mesa 22's Rusticl says 0, 1, 2 and 3.
+ * Whether a profiling event's end time comes from a real timer. Some drivers have none, and give
+ * every event the same made-up times: Mesa 22's Rusticl says 0, 1, 2 and 3.
  */
 static inline bool clr_event_time_is_real(uint64_t end_ns)
 {

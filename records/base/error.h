@@ -1,4 +1,9 @@
-/* Filling a caller-owned error. Each function returns the status, for `return clr_fail(...)`. */
+/*
+ * How every part of the project reports a failure. A function that can fail returns a clrec_status
+ * and fills an error that its caller owns, usually with `return clr_fail(...)`. Callers on the way
+ * up add the location with clr_error_prefix. The error may always be NULL, and filling one
+ * allocates nothing.
+ */
 #ifndef CLR_RECORDS_BASE_ERROR_H
 #define CLR_RECORDS_BASE_ERROR_H
 

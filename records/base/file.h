@@ -1,4 +1,8 @@
-/* Whole files, read with a bound and published in one step. */
+/*
+ * Reads and writes whole files outside a store (records/store/files.h is for those inside). Every
+ * read has a size limit. A file is published by renaming, so a reader sees the old content or the
+ * new, never a part.
+ */
 #ifndef CLR_RECORDS_BASE_FILE_H
 #define CLR_RECORDS_BASE_FILE_H
 

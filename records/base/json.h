@@ -1,4 +1,7 @@
-/* Small additions to Jansson. The getters accept NULL and members of any type. */
+/*
+ * Small additions to Jansson, for any code that reads or builds JSON. The getters accept a NULL
+ * object, and return `otherwise` (or false) for a member that is missing or has another type.
+ */
 #ifndef CLR_RECORDS_BASE_JSON_H
 #define CLR_RECORDS_BASE_JSON_H
 

@@ -1,4 +1,8 @@
-/* SplitMix64: seeded, and the same on every machine. */
+/*
+ * Seeded random numbers (SplitMix64), for searches and test data, and clr_mix for hashing integers.
+ * A seed must give the same sequence on every machine and in every release: workers on different
+ * hosts fill their buffers from it.
+ */
 #ifndef CLR_RECORDS_BASE_RANDOM_H
 #define CLR_RECORDS_BASE_RANDOM_H
 

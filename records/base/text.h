@@ -1,4 +1,8 @@
-/* A growing run of bytes, always followed by a NUL. A zeroed struct is empty. */
+/*
+ * A growable buffer for strings or raw bytes, used for messages, sources and file contents. The
+ * bytes are always followed by a NUL. A failed allocation is remembered in `failed`, so a caller
+ * appends freely and checks once. A zeroed struct is empty.
+ */
 #ifndef CLR_RECORDS_BASE_TEXT_H
 #define CLR_RECORDS_BASE_TEXT_H
 
@@ -13,7 +17,7 @@ typedef struct clr_text {
     bool failed; /* an allocation failed; later appends do nothing, so check once at the end */
 } clr_text;
 
-/* Room for `size` more bytes at the end, or NULL. Count those written with clr_text_grew. */
+/* Returns room for `size` more bytes at the end, or NULL. After writing, call clr_text_grew. */
 char *clr_text_reserve(clr_text *text, size_t size);
 void clr_text_grew(clr_text *text, size_t size);
 

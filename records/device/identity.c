@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-/* A text too long for its field ends in its own digest, so that all of it still counts. */
+/*
+ * A text too long for its field is cut and ends in its digest, so that all of it affects the key.
+ */
 static void keep_text(char field[CLR_IDENTITY_TEXT], const char *text)
 {
     size_t length = strlen(text);
@@ -22,8 +24,8 @@ static void keep_text(char field[CLR_IDENTITY_TEXT], const char *text)
 }
 
 /*
- * A query that the driver does not know is refused every time, and counts as empty. Any other
- * failure may pass, and must not turn the device into another one meanwhile.
+ * A query that the driver does not know always fails, and counts as empty. Any other failure may be
+ * temporary, so it is an error: an empty answer would give the device another identity.
  */
 static clrec_status check(cl_int code, const char *what, clrec_error *error)
 {

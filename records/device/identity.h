@@ -1,4 +1,9 @@
-/* What a device is, as far as times and binaries care. Never its index or its address. */
+/*
+ * Identifies a device for the store, by two keys. Measured times belong to the *model* (the chip),
+ * and survive a driver update. Binaries belong to the model and the *driver* together. The tuner
+ * and the library must compute the same keys in every release, so nothing here may depend on a
+ * device's index or bus address.
+ */
 #ifndef CLR_RECORDS_DEVICE_IDENTITY_H
 #define CLR_RECORDS_DEVICE_IDENTITY_H
 
@@ -11,12 +16,12 @@ enum { CLR_IDENTITY_TEXT = 512 };
 
 /* Strings are valid UTF-8, without trailing spaces. */
 typedef struct clr_identity {
-    /* The model: times belong to it. */
+    /* The model. */
     char vendor[CLR_IDENTITY_TEXT];
     char name[CLR_IDENTITY_TEXT]; /* without version text */
     uint32_t compute_units;
     uint32_t adreno_model; /* 0 for other devices */
-    /* The driver: binaries belong to the model and to it. */
+    /* The driver. */
     char platform_version[CLR_IDENTITY_TEXT];
     char device_version[CLR_IDENTITY_TEXT];
     char driver_version[CLR_IDENTITY_TEXT];

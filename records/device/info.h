@@ -1,4 +1,7 @@
-/* Strings from a driver, which may be padded, unterminated or in any encoding. */
+/*
+ * Reads a string property of an OpenCL device or platform. Drivers return strings that are padded,
+ * unterminated or in any encoding, and this cleans them so that they can go into JSON and keys.
+ */
 #ifndef CLR_RECORDS_DEVICE_INFO_H
 #define CLR_RECORDS_DEVICE_INFO_H
 

@@ -1,4 +1,6 @@
-/* The part of a device's strings that a driver update leaves alone. Stores depend on these rules.
+/*
+ * Reduces a device's name to the part that a driver update leaves alone, for identity.c. The result
+ * goes into the model key, so changing a rule here hides the records that users have stored.
  */
 #ifndef CLR_RECORDS_DEVICE_MODEL_NAME_H
 #define CLR_RECORDS_DEVICE_MODEL_NAME_H

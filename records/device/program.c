@@ -97,7 +97,10 @@ clrec_status clr_program_binary(cl_program program, cl_device_id device, clr_tex
     size_t answered = count * sizeof *sizes;
     if (code == CL_SUCCESS)
         code = clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, answered, sizes, &answered);
-    /* PoCL lists all devices but sizes only those built for, so only a lone size is placed. */
+    /*
+     * PoCL lists all devices but gives sizes only for those built, so only a single size can be
+     * matched to its device.
+     */
     if (code == CL_SUCCESS && answered < count * sizeof *sizes) {
         count = answered == sizeof *sizes;
         devices[0] = device;

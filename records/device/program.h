@@ -1,4 +1,7 @@
-/* Programs for one device of a context that may hold several. */
+/*
+ * Builds an OpenCL program from source or from a binary, and reads its binary back. The library and
+ * the tuner both use it. Each call concerns one device, even if the context has several.
+ */
 #ifndef CLR_RECORDS_DEVICE_PROGRAM_H
 #define CLR_RECORDS_DEVICE_PROGRAM_H
 

@@ -1,4 +1,4 @@
-/* Interval arithmetic. Each function returns false for what it cannot vouch for. */
+/* Interval arithmetic. Each function returns false if it cannot prove a bound. */
 #include "records/expr/bound.h"
 
 #include "records/base/random.h"
@@ -15,12 +15,12 @@ typedef struct analysis {
 
 static bool bound_node(analysis *an, const clr_node *node, clr_bound *out);
 
-static int64_t least(int64_t a, int64_t b)
+static int64_t min_of(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-static int64_t most(int64_t a, int64_t b)
+static int64_t max_of(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
@@ -30,8 +30,8 @@ static uint64_t chain(uint64_t shape, uint64_t next)
     return clr_mix(shape * UINT64_C(0x9E3779B97F4A7C15) + next + 1);
 }
 
-/* The shape of something that depends on the whole of its operands' values. */
-static uint64_t with(uint64_t shape, clr_bound operand)
+/* Mixes an operand into a `shape` hash, for results that depend on its whole value. */
+static uint64_t mix_operand(uint64_t shape, clr_bound operand)
 {
     return chain(chain(shape, operand.shape), (uint64_t)operand.low);
 }
@@ -61,8 +61,8 @@ static bool corners(analysis *an, clr_operator op, clr_bound a, clr_bound b, clr
         if (!clr_quick_binary(op, x.integer, y.integer, &z.integer) &&
             !clr_eval_binary(&an->eval, op, &x, &y, &z))
             return false;
-        out->low = least(out->low, z.integer);
-        out->high = most(out->high, z.integer);
+        out->low = min_of(out->low, z.integer);
+        out->high = max_of(out->high, z.integer);
     }
     return true;
 }
@@ -83,7 +83,7 @@ static bool bound_binary(analysis *an, clr_operator op, clr_bound a, clr_bound b
         return false;
     }
     *out = between(out->low, out->high,
-                   sum ? chain(chain(op, a.shape), b.shape) : with(with(op, a), b));
+                   sum ? chain(chain(op, a.shape), b.shape) : mix_operand(mix_operand(op, a), b));
     return true;
 }
 
@@ -92,18 +92,19 @@ static clr_bound bound_relation(unsigned relation, clr_bound a, clr_bound b)
     unsigned possible = (a.low < b.high ? CLR_ORDER_LESS : 0U) |
                         (a.high > b.low ? CLR_ORDER_GREATER : 0U) |
                         (a.low <= b.high && b.low <= a.high ? CLR_ORDER_EQUAL : 0U);
-    return between(!(possible & ~relation), (possible & relation) != 0, with(with(relation, a), b));
+    return between(!(possible & ~relation), (possible & relation) != 0,
+                   mix_operand(mix_operand(relation, a), b));
 }
 
-/* `a and b`, or `a or b`, where `a` does not settle it. */
+/* Bounds `a and b`, or `a or b`, when `a` alone does not decide the result. */
 static clr_bound bound_either(bool is_or, clr_bound a, clr_bound b)
 {
     if (is_or ? always_zero(a) : never_zero(a))
         return b;
-    uint64_t shape = with(with(is_or, a), b);
+    uint64_t shape = mix_operand(mix_operand(is_or, a), b);
     if (!is_or)
-        return between(least(0, b.low), most(0, b.high), shape);
-    return between(least(a.low ? a.low : 1, b.low), most(a.high, b.high), shape);
+        return between(min_of(0, b.low), max_of(0, b.high), shape);
+    return between(min_of(a.low ? a.low : 1, b.low), max_of(a.high, b.high), shape);
 }
 
 static bool bound_logic(analysis *an, const clr_node *node, clr_bound *out)
@@ -136,7 +137,8 @@ static bool bound_choice(analysis *an, const clr_node *node, clr_bound *out)
         return bound_node(an, always_zero(condition) ? test->next : node->first, out);
     if (!bound_node(an, node->first, &a) || !bound_node(an, test->next, &b))
         return false;
-    *out = between(least(a.low, b.low), most(a.high, b.high), with(with(with(0, condition), a), b));
+    *out = between(min_of(a.low, b.low), max_of(a.high, b.high),
+                   mix_operand(mix_operand(mix_operand(0, condition), a), b));
     return true;
 }
 
@@ -146,13 +148,13 @@ static bool bound_extreme(analysis *an, const clr_node *node, clr_bound *out)
     if ((!is_min && strcmp(node->function->name, "max") != 0) || node->child_count < 2 ||
         !bound_node(an, node->first, out))
         return false;
-    int64_t (*pick)(int64_t, int64_t) = is_min ? least : most;
+    int64_t (*pick)(int64_t, int64_t) = is_min ? min_of : max_of;
     for (const clr_node *child = node->first->next; child; child = child->next) {
         clr_bound next;
         if (!bound_node(an, child, &next))
             return false;
         *out = between(pick(out->low, next.low), pick(out->high, next.high),
-                       with(with(is_min, *out), next));
+                       mix_operand(mix_operand(is_min, *out), next));
     }
     return true;
 }

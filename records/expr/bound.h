@@ -1,4 +1,8 @@
-/* What an integer expression can come to while some of its variables are still open. */
+/*
+ * Interval analysis: the range of an integer expression while some of its variables are still
+ * *open* (not yet assigned). The tuner uses it to accept or reject whole parts of a search space
+ * without visiting them. A bound may be too wide but never too narrow.
+ */
 #ifndef CLR_RECORDS_EXPR_BOUND_H
 #define CLR_RECORDS_EXPR_BOUND_H
 
@@ -7,17 +11,20 @@
 typedef struct clr_bound {
     int64_t low, high;
     /*
-     * A hash of how the value, less `low`, depends on the open variables; 0 if it does not. So
-     * a + b + c has one shape for all a and b, and one `low` for those with the same sum.
+     * A hash of how (value - low) depends on the open variables, or 0 if it does not. It has
+     * nothing to do with an operation's shape. With only c open, a + b + c has the same hash for
+     * all a and b, and the same `low` for those with the same sum.
      */
     uint64_t shape;
 } clr_bound;
 
 /*
- * A slot is open if its entry in `open` has a shape, which must differ from slot to slot; the
- * others have their values in `slots`. Give `low` above `high` for one that may be no integer. True
- * means that no choice within the bounds gives an error, or a result outside *bound. False means
- * that it cannot tell. Adds the work done to *steps.
+ * `open` has an entry for each slot. An open variable's entry has its range and a non-zero `shape`
+ * that no other slot shares; set `low` above `high` if it may not be an integer. The other
+ * variables take their values from `slots`.
+ *
+ * Returns true if every choice within the ranges evaluates without error to a value in *bound, and
+ * false if that cannot be shown. Adds the work done to *steps.
  */
 bool clr_expr_bound(const clr_expr *expr, const clr_value *slots, const clr_bound *open,
                     clr_bound *bound, uint64_t *steps);

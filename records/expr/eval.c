@@ -8,7 +8,10 @@
 
 enum { ARGS_ON_STACK = 6 };
 
-/* A leaf's value where it lies, or another node's in `room`. NULL on failure. */
+/*
+ * Points to a leaf's value without copying it, or evaluates another node into `room`. NULL on
+ * failure.
+ */
 static inline const clr_value *operand(clr_eval *eval, const clr_node *node, clr_value *room)
 {
     if (node->kind == CLR_NODE_SLOT)

@@ -1,4 +1,8 @@
-/* One evaluation. Its functions return false once it has failed. Private to this folder. */
+/*
+ * The state of one evaluation, and the operations that the evaluator's files share. Private to this
+ * folder. A function that fails stores the status and message in the clr_eval and returns false.
+ * All work and memory is charged to it, which keeps a hostile expression from hanging the caller.
+ */
 #ifndef CLR_RECORDS_EXPR_EVAL_H
 #define CLR_RECORDS_EXPR_EVAL_H
 
@@ -19,7 +23,10 @@ typedef struct clr_eval {
 
 /* eval.c */
 bool clr_eval_node(clr_eval *eval, const clr_node *node, clr_value *result);
-/* A comprehension's items, up to the first whose truth is `stop`; -1 for all of them. */
+/*
+ * Evaluates a comprehension to a list. Stops after the first item whose truth value is `stop` (0 or
+ * 1), as all() and any() do; -1 never stops.
+ */
 bool clr_eval_comprehension(clr_eval *eval, const clr_node *node, int stop, clr_value *result);
 
 /* operator.c. The result may be one of the operands. */
@@ -55,7 +62,10 @@ static inline bool clr_quick_binary(clr_operator op, int64_t a, int64_t b, int64
 /* sequence.c: strings and lists, and the limits on work and memory that they could break. */
 bool clr_eval_spend(clr_eval *eval, uint64_t steps);
 void *clr_eval_alloc(clr_eval *eval, size_t count, size_t size);
-/* Adds the items and bytes inside the value to *weight, and spends as many steps. */
+/*
+ * Adds the value's weight (its items and string bytes, nested ones included) to *weight, and spends
+ * as many steps.
+ */
 bool clr_eval_weigh(clr_eval *eval, const clr_value *value, uint64_t *weight);
 bool clr_eval_check_weight(clr_eval *eval, uint64_t weight);
 bool clr_eval_string(clr_eval *eval, const char *bytes, size_t size, clr_value *result);

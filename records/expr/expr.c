@@ -1,4 +1,4 @@
-/* Binds a parsed expression's names, folds its constants, and words its errors. */
+/* Binds a parsed expression's names, folds its constants, and writes its error messages. */
 #include "records/expr/eval.h"
 
 #include <stdlib.h>
@@ -23,9 +23,9 @@ typedef struct binder {
 } binder;
 
 /* How much of the text to show, cut between characters. */
-static int shown_bytes(const char *text, size_t most)
+static int shown_bytes(const char *text, size_t max_count)
 {
-    size_t size = strnlen(text, most);
+    size_t size = strnlen(text, max_count);
     while (size && (text[size] & 0xC0) == 0x80)
         size--;
     return (int)size;
@@ -46,7 +46,10 @@ static clrec_status bind_name(binder *b, clr_node *node, size_t local_count)
     return b->scope->resolve(b->scope->context, node->name, &node->code, b->error);
 }
 
-/* Works out -1, 2**10 and [1, 2, 4] once. One that fails is left: it may never be reached. */
+/*
+ * Folds constants such as -1, 2**10 and [1, 2, 4]. One that fails is left as it is, since it may
+ * never be evaluated.
+ */
 static clrec_status fold(binder *b, clr_node *node)
 {
     bool list = node->kind == CLR_NODE_LIST;

@@ -1,4 +1,9 @@
-/* Expressions in Python's syntax and with its results. Compiled ones can be shared by threads. */
+/*
+ * The expression language of specs: sizes, constraints and value lists, with Python's syntax and
+ * results. An expression is compiled once and then evaluated against an array of variable values
+ * (*slots*). A compiled expression is immutable, so threads can share it. Expressions come from
+ * users' files and from stores, so their size, time and memory are all limited.
+ */
 #ifndef CLR_RECORDS_EXPR_EXPR_H
 #define CLR_RECORDS_EXPR_EXPR_H
 

@@ -9,7 +9,7 @@ bool clr_range_make(const clr_call *call, clr_range *range)
     int64_t bounds[3] = {0, 0, 1};
     for (size_t i = 0; i < call->count && i < CLR_COUNT(bounds); i++) {
         if (!clr_value_is_integer(&call->args[i]))
-            return clr_call_refuse(call, &call->args[i]);
+            return clr_call_bad_argument(call, &call->args[i]);
         bounds[call->count == 1 ? 1 : i] = call->args[i].integer;
     }
     *range = (clr_range){.start = bounds[0], .step = bounds[2]};
@@ -63,7 +63,7 @@ static bool call_len(const clr_call *call, clr_value *result)
     return true;
 }
 
-/* The variant is the order in which an item must stand to the best so far to replace it. */
+/* min and max. `variant` is the clr_order in which an item replaces the best so far. */
 static bool call_extreme(const clr_call *call, clr_value *result)
 {
     clr_value list = {.kind = CLR_VALUE_LIST, .count = call->count, .items = call->args};
@@ -83,7 +83,7 @@ static bool call_extreme(const clr_call *call, clr_value *result)
     return clr_eval_spend(call->eval, list.count);
 }
 
-/* The variant is the operator. */
+/* Combines a list's items with the clr_operator in `variant`. */
 static bool call_reduce(const clr_call *call, clr_value *result)
 {
     clr_operator op = (clr_operator)call->function->variant;
@@ -92,14 +92,14 @@ static bool call_reduce(const clr_call *call, clr_value *result)
         return false;
     *result = call->count > 1 ? call->args[1] : clr_value_int(op == CLR_MULTIPLY);
     if (result->kind == CLR_VALUE_STRING)
-        return clr_call_refuse(call, result);
+        return clr_call_bad_argument(call, result);
     for (size_t i = 0; i < list.count; i++)
         if (!clr_eval_binary(call->eval, op, result, &list.items[i], result))
             return false;
     return clr_eval_spend(call->eval, list.count);
 }
 
-/* The variant is the truth that settles the answer. */
+/* all and any. `variant` is the truth value that decides the answer. */
 static bool call_quantifier(const clr_call *call, clr_value *result)
 {
     bool settles = call->function->variant;
@@ -127,7 +127,7 @@ static bool call_str(const clr_call *call, clr_value *result)
         return true;
     /* Python prints tuples, ranges and lists differently, and they are all lists here. */
     if (result->kind == CLR_VALUE_LIST)
-        return clr_call_refuse(call, result);
+        return clr_call_bad_argument(call, result);
     if (!clr_eval_spend(call->eval,
                         result->kind == CLR_VALUE_REAL ? PRINT_REAL_STEPS : PRINT_STEPS))
         return false;

@@ -1,4 +1,8 @@
-/* The built-in functions. Private to this folder. */
+/*
+ * The built-in functions of expressions, such as min, range and ceil_div. Private to this folder.
+ * The parser finds them by name and the evaluator calls them. To add one, add a row to the table in
+ * function.c.
+ */
 #ifndef CLR_RECORDS_EXPR_FUNCTION_H
 #define CLR_RECORDS_EXPR_FUNCTION_H
 
@@ -24,7 +28,7 @@ CLR_CHECKED clrec_status clr_function_find(const char *name, const clr_function 
 CLR_CHECKED clrec_status clr_function_check_count(const clr_function *function, size_t count,
                                                   clrec_error *error);
 
-/* The truth at which the function stops reading a generator, or -1. */
+/* The truth value at which the function stops reading a generator (0 for all, 1 for any), or -1. */
 int clr_function_stop(const clr_function *function);
 
 /* Loops and `in` use a range without making its list. */
@@ -48,7 +52,7 @@ static inline uint64_t clr_magnitude(int64_t value)
 }
 
 /* Fails, saying that the function cannot take this argument. */
-static inline bool clr_call_refuse(const clr_call *call, const clr_value *arg)
+static inline bool clr_call_bad_argument(const clr_call *call, const clr_value *arg)
 {
     return clr_eval_fail(call->eval, "%s() cannot take a value of type %s", call->function->name,
                          clr_value_type_name(arg));

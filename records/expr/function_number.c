@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* What the slower functions count as, against the limit on work. */
+/* How many steps the slower functions are charged, against CLR_EXPR_STEPS. */
 enum { MATH_STEPS = 8, GCD_STEPS = 64, TEXT_STEPS = 64, ROUND_STEPS = 512, POWER_STEPS = 4096 };
 
 static const char spaces[] = " \t\n\v\f\r";
@@ -14,7 +14,7 @@ static bool integers(const clr_call *call)
 {
     for (size_t i = 0; i < call->count; i++)
         if (!clr_value_is_integer(&call->args[i]))
-            return clr_call_refuse(call, &call->args[i]);
+            return clr_call_bad_argument(call, &call->args[i]);
     return true;
 }
 
@@ -103,7 +103,7 @@ bool clr_call_float(const clr_call *call, clr_value *result)
             return false;
         real = negative ? -real : real;
     } else if (!clr_value_number(call->args, &real)) {
-        return clr_call_refuse(call, call->args);
+        return clr_call_bad_argument(call, call->args);
     }
     *result = clr_value_real(real);
     return true;
@@ -127,11 +127,11 @@ bool clr_call_round(const clr_call *call, clr_value *result)
     const clr_value *arg = call->args;
     bool to_whole = call->count == 1 || arg[1].kind == CLR_VALUE_NONE;
     if (!to_whole && !clr_value_is_integer(&arg[1]))
-        return clr_call_refuse(call, &arg[1]);
+        return clr_call_bad_argument(call, &arg[1]);
     if (clr_value_is_integer(arg))
         return round_integer(call->eval, arg->integer, to_whole ? 0 : arg[1].integer, result);
     if (arg->kind != CLR_VALUE_REAL)
-        return clr_call_refuse(call, arg);
+        return clr_call_bad_argument(call, arg);
     if (to_whole) {
         bool tie = fabs(arg->real - trunc(arg->real)) == 0.5;
         return whole_result(call->eval, tie ? 2 * round(arg->real / 2) : round(arg->real), result);
@@ -206,7 +206,7 @@ bool clr_call_math(const clr_call *call, clr_value *result)
 {
     double x;
     if (!clr_value_number(call->args, &x))
-        return clr_call_refuse(call, call->args);
+        return clr_call_bad_argument(call, call->args);
     double y = call->function->real(x);
     if ((isnan(y) && !isnan(x)) || (isinf(y) && isfinite(x)))
         return clr_eval_fail(call->eval, "%s() has no finite result", call->function->name);

@@ -1,4 +1,8 @@
-/* Numbers to and from text as Python does it, whatever the locale. */
+/*
+ * Converts numbers to and from text as Python does, for expressions and for the macros that kernels
+ * get. The library runs inside programs that may have set any locale, and the results must not
+ * depend on it.
+ */
 #ifndef CLR_RECORDS_EXPR_NUMBER_H
 #define CLR_RECORDS_EXPR_NUMBER_H
 

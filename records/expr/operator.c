@@ -1,4 +1,4 @@
-/* Python's operators, with 64-bit integers that refuse to overflow. */
+/* Python's operators, except that integers have 64 bits and overflow is an error. */
 #include "records/expr/function.h"
 
 #include <math.h>

@@ -277,7 +277,7 @@ static clr_node *parse_related(parser *p, unsigned relation)
         expect(p, "in");
     else if (relation == CLR_RELATION_IS && take(p, "not"))
         relation |= CLR_RELATION_NOT;
-    /* A set differs from a list in nothing that `in` can see. */
+    /* A set after `in` is parsed as a list, since `in` treats both alike. */
     bool set = relation & CLR_RELATION_IN && at(p, "{");
     clr_node *node = set ? parse_list(p, "}") : parse(p, BIT_OR);
     if (!node)

@@ -1,6 +1,7 @@
 /*
- * Lists may share their items, so a small one can stand for a huge tree. Each is weighed whole as
- * it is made, which bounds whatever later compares, prints or stores it.
+ * Strings and lists. Lists may share their items, so a small one can stand for a huge tree. The
+ * full size of each (its weight) is checked as it is made, which bounds the work of comparing,
+ * printing or storing it later.
  */
 #include "records/expr/eval.h"
 

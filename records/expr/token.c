@@ -133,7 +133,7 @@ static void scan_word(clr_token *token)
     }
 }
 
-/* Longer spellings come first. Those with advice are other languages' habits. */
+/* Longer spellings come first. Those with advice come from other languages, and are errors. */
 static const struct {
     const char *spelling, *advice;
 } symbols[] = {

@@ -1,4 +1,7 @@
-/* The words of an expression. Private to this folder. */
+/*
+ * The tokenizer of expressions: it gives the parser one literal, name or symbol at a time. A token
+ * points into the text, which must outlive it. Private to this folder.
+ */
 #ifndef CLR_RECORDS_EXPR_TOKEN_H
 #define CLR_RECORDS_EXPR_TOKEN_H
 

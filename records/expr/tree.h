@@ -1,4 +1,8 @@
-/* The parsed form of an expression. Private to this folder. */
+/*
+ * The syntax tree of an expression. parse.c builds it, expr.c binds its names, and eval.c and
+ * bound.c walk it. Its height is limited (CLR_EXPR_HEIGHT), so they may recurse. Private to this
+ * folder.
+ */
 #ifndef CLR_RECORDS_EXPR_TREE_H
 #define CLR_RECORDS_EXPR_TREE_H
 

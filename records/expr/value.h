@@ -1,4 +1,8 @@
-/* The values of expressions. A value owns nothing: strings and lists live in an arena. */
+/*
+ * The values that expressions compute with: None, booleans, integers, reals, strings and lists,
+ * compared and printed as in Python. Shapes and parameters are held in this form too. A value owns
+ * nothing and may be copied freely: strings and lists live in an arena, which must outlive it.
+ */
 #ifndef CLR_RECORDS_EXPR_VALUE_H
 #define CLR_RECORDS_EXPR_VALUE_H
 
@@ -62,7 +66,7 @@ typedef enum clr_order {
     CLR_ORDER_EQUAL = 2,
     CLR_ORDER_GREATER = 4,
     CLR_ORDER_NAN = 8,
-    CLR_ORDER_UNLIKE = 16 /* they differ, and Python's < would refuse them */
+    CLR_ORDER_UNLIKE = 16 /* unequal, and of types that Python's < refuses */
 } clr_order;
 
 clr_order clr_value_order(const clr_value *a, const clr_value *b);

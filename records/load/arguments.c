@@ -1,5 +1,5 @@
-/* Arguments by name, and from there onto the kernels. */
-#include "records/load/state.h"
+/* Sets a plan's arguments by name, and passes them to its kernels. */
+#include "records/load/handles.h"
 
 static const clr_arg *declared(const clrec_plan *plan, size_t index)
 {

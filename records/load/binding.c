@@ -97,8 +97,7 @@ static clrec_status check_given(const clr_held_memory *given, const clr_arg *arg
 }
 
 /* A buffer only ever grows, so that going back and forth between shapes allocates nothing. */
-static bool temp_serves(const clr_held_memory *made, const clr_arg *arg,
-                        const clr_launch_arg *sized)
+static bool temp_fits(const clr_held_memory *made, const clr_arg *arg, const clr_launch_arg *sized)
 {
     if (arg->kind == CLR_ARG_BUFFER)
         return !made->is_image && !made->parent && made->bytes >= sized->bytes;
@@ -141,7 +140,7 @@ clrec_status clr_binding_memory(clr_binding *binding, cl_context context, const 
         return clr_fail(error, CLREC_BAD_INPUT,
                         "'%s' has no memory; give it with clrec_plan_set_mem", arg->name);
     *memory = &binding->made;
-    if (temp_serves(&binding->made, arg, sized))
+    if (temp_fits(&binding->made, arg, sized))
         return CLREC_OK;
     return make_temp(&binding->made, context, arg, sized, error);
 }

@@ -1,4 +1,8 @@
-/* What an argument's name stands for in a plan. It outlasts changes of shape and of record. */
+/*
+ * A binding holds what a plan passes for one named argument: memory or a value that the application
+ * set, or a temp buffer, sub-buffer or sampler that the plan made. Bindings go by name so that they
+ * survive a change of shape or of record. A binding holds a reference to each OpenCL object in it.
+ */
 #ifndef CLR_RECORDS_LOAD_BINDING_H
 #define CLR_RECORDS_LOAD_BINDING_H
 
@@ -28,17 +32,19 @@ typedef struct clr_binding {
 clr_binding *clr_binding_named(clr_binding **list, const char *name);
 void clr_bindings_destroy(clr_binding *list);
 
-/* `memory` may be NULL. On failure the binding is unchanged. */
+/* Retains the application's memory object, or with NULL drops it. On failure nothing changes. */
 CLR_CHECKED clrec_status clr_binding_give(clr_binding *binding, cl_context context, cl_mem memory,
                                           clrec_error *error);
 
-/* The memory of a buffer or image argument, checked or made. The handle of an empty temp is NULL.
+/*
+ * Returns the memory for a buffer or image argument: the application's, after checking its size, or
+ * else a temp, made if need be. The handle of an empty temp is NULL.
  */
 CLR_CHECKED clrec_status clr_binding_memory(clr_binding *binding, cl_context context,
                                             const clr_arg *arg, const clr_launch_arg *sized,
                                             const clr_held_memory **memory, clrec_error *error);
 
-/* The part of `whole` that an alias names. */
+/* The sub-buffer of `whole` that an alias argument stands for. */
 CLR_CHECKED clrec_status clr_binding_part(clr_binding *binding, const clr_held_memory *whole,
                                           const clr_launch_arg *sized, cl_mem *part,
                                           clrec_error *error);

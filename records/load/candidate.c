@@ -92,12 +92,12 @@ static clrec_status fail_defines(const clr_candidate *candidate, clrec_error *ca
     return status;
 }
 
-/* Leaves candidate->misfit at the check that failed. */
-static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *query,
+/* Leaves candidate->mismatch at the check that failed. */
+static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *lookup,
                                const json_t *shape, clrec_error *cause)
 {
     const clr_record *record = &candidate->record;
-    const clr_device_info *target = query->target;
+    const clr_device_info *target = lookup->target;
 
     candidate->mismatch = CLR_MISMATCH_VENDOR;
     if (clr_device_distance(&record->identity, &target->identity) < 0)
@@ -105,7 +105,7 @@ static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *query
 
     candidate->mismatch = CLR_MISMATCH_DAMAGE;
     const clr_op *op = NULL;
-    CLR_TRY(clr_op_cache_get(query->ops, query->store, &record->document, &op, cause));
+    CLR_TRY(clr_op_cache_get(lookup->ops, lookup->store, &record->document, &op, cause));
 
     candidate->mismatch = CLR_MISMATCH_SHAPE;
     CLR_TRY(clr_env_create(op, shape, record->hw, &candidate->env, cause));
@@ -139,14 +139,14 @@ static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *query
     return CLREC_OK;
 }
 
-clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *query,
+clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *lookup,
                                     const json_t *shape, clrec_error *error)
 {
-    candidate->same_model =
-        clr_digest_equal(&candidate->record.identity.model_key, &query->target->identity.model_key);
+    candidate->same_model = clr_digest_equal(&candidate->record.identity.model_key,
+                                             &lookup->target->identity.model_key);
     candidate->exact_shape = json_equal(shape, candidate->record.shape);
     clrec_error cause;
-    clrec_status status = run_checks(candidate, query, shape, &cause);
+    clrec_status status = run_checks(candidate, lookup, shape, &cause);
     if (status == CLREC_OK)
         return CLREC_OK;
     if (clr_ends_lookup(status))

@@ -1,8 +1,12 @@
-/* One record, worked out for the shape and the device that were asked for. Needs no driver. */
+/*
+ * A candidate is a record that is being considered for a look-up. This checks whether the record's
+ * variant is valid for the wanted shape and device, and works out its launch. choose.h decides the
+ * order of candidates. No driver is called, so `clrecords explain` can do the same from an hw.json.
+ */
 #ifndef CLR_RECORDS_LOAD_CANDIDATE_H
 #define CLR_RECORDS_LOAD_CANDIDATE_H
 
-#include "records/load/target.h"
+#include "records/load/device_info.h"
 #include "records/store/record.h"
 
 /* The operations read so far, by document. A zeroed struct is empty. */
@@ -10,12 +14,13 @@ typedef struct clr_op_cache {
     struct clr_cached_op *first;
 } clr_op_cache;
 
-/* The operation is the cache's. */
+/* Parses the document on first use. The cache owns the operation. */
 CLR_CHECKED clrec_status clr_op_cache_get(clr_op_cache *cache, clr_store *store,
                                           const clr_digest *document, const clr_op **op,
                                           clrec_error *error);
 void clr_op_cache_clear(clr_op_cache *cache);
 
+/* What is being looked up, and where. */
 typedef struct clr_lookup {
     clr_store *store;
     clr_op_cache *ops; /* must outlive the candidates */
@@ -25,8 +30,8 @@ typedef struct clr_lookup {
     bool exact_shape_only, other_models;
 } clr_lookup;
 
-/* The checks, in the order in which they are made. */
-typedef enum clr_mismatch {
+/* Why a record does not fit: the checks, in the order in which they are made. */
+typedef enum clr_record_mismatch {
     CLR_FITS,
     CLR_MISMATCH_VENDOR,
     CLR_MISMATCH_DAMAGE,
@@ -35,19 +40,19 @@ typedef enum clr_mismatch {
     CLR_MISMATCH_CONSTRAINT,
     CLR_MISMATCH_DEFINES,
     CLR_MISMATCH_LAUNCH
-} clr_mismatch;
+} clr_record_mismatch;
 
 typedef struct clr_candidate {
     clr_record record;
     bool same_model, exact_shape;
-    clr_mismatch mismatch;
-    clr_text why;       /* for a misfit */
-    clr_env *env;       /* with the record's parameters; a misfit may lack it */
+    clr_record_mismatch mismatch;
+    clr_text why;       /* explains a mismatch */
+    clr_env *env;       /* with the record's parameters; may be NULL after a mismatch */
     clr_launch *launch; /* likewise */
 } clr_candidate;
 
-/* Judges candidate->record for `shape`. A misfit is no failure. */
-CLR_CHECKED clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *query,
+/* Checks candidate->record for `shape` and fills in the rest. A mismatch still returns CLREC_OK. */
+CLR_CHECKED clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *lookup,
                                                 const json_t *shape, clrec_error *error);
 
 /* Appends "the record of m=64,n=32", and its device if that is another. */
@@ -55,7 +60,7 @@ void clr_candidate_describe(clr_text *out, const clr_candidate *candidate);
 
 void clr_candidate_clear(clr_candidate *candidate);
 
-/* Whether a failure ends a look-up, where any other one only rules out a record or a binary. */
+/* Whether a failure stops the whole look-up. Any other only rules out one record or binary. */
 static inline bool clr_ends_lookup(clrec_status status)
 {
     return status == CLREC_NO_MEMORY || status == CLREC_NEWER_FORMAT;

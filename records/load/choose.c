@@ -7,24 +7,24 @@
 #include <stdlib.h>
 
 typedef struct choice {
-    const clr_lookup *query;
+    const clr_lookup *lookup;
     const clr_chooser *chooser;
     clr_damage_sink sink;
-    json_t *shape; /* NULL until the first that was tuned is known */
+    json_t *shape; /* if none was asked for, NULL until the default is known */
     bool complete; /* `shape` has every variable, as a record would spell it */
     bool done;
 } choice;
 
-/* Shows the chooser a record, if reading it gave one. Always clears the candidate. */
-static clrec_status offer(choice *state, clrec_status read, const clrec_error *cause,
-                          clr_candidate *candidate, clrec_error *error)
+/* Evaluates a record that was read and passes it to the chooser. Always clears the candidate. */
+static clrec_status try_record(choice *state, clrec_status read, const clrec_error *cause,
+                               clr_candidate *candidate, clrec_error *error)
 {
     const clr_chooser *chooser = state->chooser;
     clrec_status status = CLREC_OK;
     if (clr_ends_lookup(read))
         status = clr_fail(error, read, "%s", cause->message);
     else if (read == CLREC_OK)
-        status = clr_candidate_evaluate(candidate, state->query, state->shape, error);
+        status = clr_candidate_evaluate(candidate, state->lookup, state->shape, error);
     else if (read != CLREC_NOT_FOUND)
         chooser->damaged(chooser->context, cause);
     if (read == CLREC_OK && status == CLREC_OK)
@@ -33,16 +33,16 @@ static clrec_status offer(choice *state, clrec_status read, const clrec_error *c
     return status;
 }
 
-/* Fills in the defaults of the record's operation. If that fails, judging it will say why. */
+/* Adds the operation's defaults to the shape. If that fails, evaluating the record says why. */
 static clrec_status complete_shape(choice *state, const clr_record *record, bool *changed,
                                    clrec_error *error)
 {
-    const clr_lookup *query = state->query;
+    const clr_lookup *lookup = state->lookup;
     const clr_op *op = NULL;
     clr_env *env = NULL;
     clrec_error cause;
     clrec_status status =
-        clr_op_cache_get(query->ops, query->store, &record->document, &op, &cause);
+        clr_op_cache_get(lookup->ops, lookup->store, &record->document, &op, &cause);
     if (status == CLREC_OK)
         status = clr_env_create(op, state->shape, record->hw, &env, &cause);
     if (status != CLREC_OK)
@@ -55,30 +55,32 @@ static clrec_status complete_shape(choice *state, const clr_record *record, bool
     return CLREC_OK;
 }
 
-/* Stops with *changed if the shape turns out to have been partial: the order was then wrong. */
-static clrec_status offer_neighbours(choice *state, const clr_digest *model, bool *changed,
-                                     clrec_error *error)
+/*
+ * Stops and sets *changed if defaults changed the shape, since the distances are then out of date.
+ */
+static clrec_status try_neighbours(choice *state, const clr_digest *model, bool *changed,
+                                   clrec_error *error)
 {
-    const clr_lookup *query = state->query;
+    const clr_lookup *lookup = state->lookup;
     clr_neighbours neighbours = {0};
-    clrec_status status = clr_neighbours_find(query->store, query->name, model, state->shape,
+    clrec_status status = clr_neighbours_find(lookup->store, lookup->name, model, state->shape,
                                               &state->sink, &neighbours, error);
-    while (status == CLREC_OK && !state->done && !(state->complete && query->exact_shape_only)) {
+    while (status == CLREC_OK && !state->done && !(state->complete && lookup->exact_shape_only)) {
         const char *file = NULL;
         status = clr_neighbours_take(&neighbours, &file, error);
         if (!file)
             break;
         clr_candidate candidate = {0};
         clrec_error cause;
-        clrec_status read = clr_store_get_listed_record(query->store, query->name, model, file,
+        clrec_status read = clr_store_get_listed_record(lookup->store, lookup->name, model, file,
                                                         &candidate.record, &cause);
         if (read == CLREC_OK && !state->complete)
             status = complete_shape(state, &candidate.record, changed, error);
-        if (status != CLREC_OK || *changed || (state->complete && query->exact_shape_only)) {
+        if (status != CLREC_OK || *changed || (state->complete && lookup->exact_shape_only)) {
             clr_candidate_clear(&candidate);
             break;
         }
-        status = offer(state, read, &cause, &candidate, error);
+        status = try_record(state, read, &cause, &candidate, error);
     }
     clr_neighbours_clear(&neighbours);
     return status;
@@ -87,7 +89,7 @@ static clrec_status offer_neighbours(choice *state, const clr_digest *model, boo
 static clrec_status take_first_shape(choice *state, const clr_digest *model, clrec_error *error)
 {
     clr_record_list list = {0};
-    CLR_TRY(clr_store_list_records(state->query->store, state->query->name, model, &state->sink,
+    CLR_TRY(clr_store_list_records(state->lookup->store, state->lookup->name, model, &state->sink,
                                    &list, error));
     if (list.count) {
         state->shape = json_incref(list.items[0].shape);
@@ -97,7 +99,7 @@ static clrec_status take_first_shape(choice *state, const clr_digest *model, clr
     return CLREC_OK;
 }
 
-static clrec_status offer_model(choice *state, const clr_digest *model, clrec_error *error)
+static clrec_status try_model(choice *state, const clr_digest *model, clrec_error *error)
 {
     if (!state->shape)
         CLR_TRY(take_first_shape(state, model, error));
@@ -105,12 +107,12 @@ static clrec_status offer_model(choice *state, const clr_digest *model, clrec_er
         again = false;
         clr_candidate candidate = {0};
         clrec_error cause;
-        clrec_status read = clr_store_get_record(state->query->store, state->query->name, model,
+        clrec_status read = clr_store_get_record(state->lookup->store, state->lookup->name, model,
                                                  state->shape, &candidate.record, &cause);
         state->complete = state->complete || read == CLREC_OK;
-        CLR_TRY(offer(state, read, &cause, &candidate, error));
-        if (!state->done && !(state->complete && state->query->exact_shape_only))
-            CLR_TRY(offer_neighbours(state, model, &again, error));
+        CLR_TRY(try_record(state, read, &cause, &candidate, error));
+        if (!state->done && !(state->complete && state->lookup->exact_shape_only))
+            CLR_TRY(try_neighbours(state, model, &again, error));
     }
     return CLREC_OK;
 }
@@ -129,12 +131,12 @@ static int compare_models(const void *left, const void *right)
     return a->position < b->position ? -1 : 1;
 }
 
-static clrec_status offer_other_models(choice *state, clrec_error *error)
+static clrec_status try_other_models(choice *state, clrec_error *error)
 {
-    const clr_lookup *query = state->query;
-    const clr_identity *here = &query->target->identity;
+    const clr_lookup *lookup = state->lookup;
+    const clr_identity *here = &lookup->target->identity;
     clr_record_list list = {0};
-    CLR_TRY(clr_store_list_records(query->store, query->name, NULL, NULL, &list, error));
+    CLR_TRY(clr_store_list_records(lookup->store, lookup->name, NULL, NULL, &list, error));
     other_model *models = calloc(list.count + 1, sizeof *models);
     size_t count = 0;
     for (size_t i = 0; models && i < list.count; i++) {
@@ -151,22 +153,22 @@ static clrec_status offer_other_models(choice *state, clrec_error *error)
     qsort(models, count, sizeof *models, compare_models);
     clrec_status status = CLREC_OK;
     for (size_t i = 0; status == CLREC_OK && !state->done && i < count; i++)
-        status = offer_model(state, &models[i].key, error);
+        status = try_model(state, &models[i].key, error);
     free(models);
     return status;
 }
 
-clrec_status clr_choose(const clr_lookup *query, const clr_chooser *chooser, clrec_error *error)
+clrec_status clr_choose(const clr_lookup *lookup, const clr_chooser *chooser, clrec_error *error)
 {
     choice state = {
-        .query = query,
+        .lookup = lookup,
         .chooser = chooser,
         .sink = {chooser->damaged, chooser->context},
-        .shape = json_object_size(query->shape) ? json_incref((json_t *)query->shape) : NULL,
+        .shape = json_object_size(lookup->shape) ? json_incref((json_t *)lookup->shape) : NULL,
     };
-    clrec_status status = offer_model(&state, &query->target->identity.model_key, error);
-    if (status == CLREC_OK && !state.done && query->other_models)
-        status = offer_other_models(&state, error);
+    clrec_status status = try_model(&state, &lookup->target->identity.model_key, error);
+    if (status == CLREC_OK && !state.done && lookup->other_models)
+        status = try_other_models(&state, error);
     json_decref(state.shape);
     return status;
 }

@@ -28,7 +28,7 @@ clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch, cl_d
                                   clrec_error *error)
 {
     for (size_t i = 0; i < launch->step_count; i++) {
-        struct clr_kernel *kernel = clr_code_kernel(code, &launch->steps[i]);
+        struct clr_step_kernel *kernel = clr_code_kernel(code, &launch->steps[i]);
         if (kernel->handle)
             continue;
         const char *name = launch->steps[i].step->kernel;
@@ -48,11 +48,11 @@ clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch, cl_d
     return CLREC_OK;
 }
 
-static clrec_status load_binary(const clr_loader *loader, const struct clr_offer *offer,
+static clrec_status load_binary(const clr_loader *loader, const struct clr_offer *stored,
                                 const clr_launch *launch, clr_code *code, clrec_error *error)
 {
     clr_text bytes = {0};
-    clrec_status status = clr_store_get_binary(offer->store, &offer->binary, &bytes, NULL, error);
+    clrec_status status = clr_store_get_binary(stored->store, &stored->binary, &bytes, NULL, error);
     if (status == CLREC_OK)
         status = clr_program_from_binary(loader->context, loader->device, bytes.data, bytes.size,
                                          launch->unit->options, &code->program, error);
@@ -65,16 +65,16 @@ static clrec_status load_binary(const clr_loader *loader, const struct clr_offer
     return status;
 }
 
-/* Leaves code->program NULL if no binary serves. */
+/* Leaves code->program NULL if no binary loads. */
 static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                                  const clr_candidate *candidate, clr_code *code, clrec_error *error)
 {
-    clr_offers offers;
+    clr_offers binaries;
     CLR_TRY(clr_offers_find(loader->store, cache, &candidate->record, &loader->target->identity,
-                            &offers, &code->explanation, error));
-    for (const struct clr_offer *offer = offers.items; offer < offers.items + offers.count;
-         offer++) {
-        bool native = offer->binary.kind == CLR_BINARY_NATIVE;
+                            &binaries, &code->explanation, error));
+    for (const struct clr_offer *stored = binaries.items; stored < binaries.items + binaries.count;
+         stored++) {
+        bool native = stored->binary.kind == CLR_BINARY_NATIVE;
         if (!native && loader->flags & CLREC_NATIVE_ONLY) {
             clr_text_add(&code->explanation, "a portable binary is not device code; ");
             break;
@@ -82,10 +82,10 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
         code->origin = native ? CLREC_FROM_NATIVE_BINARY : CLREC_FROM_PORTABLE_BINARY;
         const char *kind = clrec_origin_name(code->origin);
         clrec_error cause;
-        clrec_status status = load_binary(loader, offer, candidate->launch, code, &cause);
+        clrec_status status = load_binary(loader, stored, candidate->launch, code, &cause);
         if (status == CLREC_OK) {
             clr_text_printf(&code->explanation, "loaded a %s%s", kind,
-                            offer->store == cache ? " from the cache folder" : "");
+                            stored->store == cache ? " from the cache folder" : "");
             break;
         }
         if (clr_ends_lookup(status))
@@ -120,8 +120,8 @@ static clrec_status compile(const clr_loader *loader, const clr_launch *launch, 
     return clr_code_add_kernels(code, launch, loader->device, error);
 }
 
-/* The program works whether or not it can be kept, so a failure is only told. */
-static void keep(const clr_loader *loader, clr_code *code)
+/* Saves a program built from source in the cache. A failure only goes into the explanation. */
+static void save_to_cache(const clr_loader *loader, clr_code *code)
 {
     clr_store *cache = NULL;
     clr_text bytes = {0};
@@ -130,7 +130,7 @@ static void keep(const clr_loader *loader, clr_code *code)
     clrec_status status = clr_store_open(loader->cache_path, true, &cache, &cause);
     if (status == CLREC_OK)
         status = clr_program_binary(code->program, loader->device, &bytes, &cause);
-    /* Portable, as far as is known: it may be PTX, or PoCL's bitcode from before any launch. */
+    /* Stored as portable: it may be PTX, or PoCL's bitcode from before any launch. */
     if (status == CLREC_OK)
         status = clr_store_put_binary(cache, &code->build_key, &loader->target->identity,
                                       CLR_BINARY_PORTABLE, bytes.data, bytes.size, NULL, &binary,
@@ -147,7 +147,7 @@ static void keep(const clr_loader *loader, clr_code *code)
 static clrec_status obtain(const clr_loader *loader, const clr_candidate *candidate, clr_code *code,
                            clrec_error *error)
 {
-    /* A cache that cannot be opened is an empty one; keep() reports it if it matters. */
+    /* A cache that cannot be opened counts as empty; save_to_cache reports it if it matters. */
     clr_store *cache = NULL;
     if (loader->cache_path && clr_store_open(loader->cache_path, false, &cache, error) != CLREC_OK)
         cache = NULL;
@@ -162,11 +162,11 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
                         clr_text_string(&code->explanation));
     status = compile(loader, candidate->launch, code, error);
     if (status == CLREC_OK && loader->cache_path)
-        keep(loader, code);
+        save_to_cache(loader, code);
     return status;
 }
 
-clr_digest clr_listed_native(const clr_loader *loader, const clr_record *record)
+clr_digest clr_listed_native_digest(const clr_loader *loader, const clr_record *record)
 {
     clr_digest key = clr_binary_key(&record->build_key, &loader->target->identity);
     for (size_t i = 0; i < record->binary_count; i++)
@@ -185,7 +185,7 @@ clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candid
         return clr_fail_memory(error);
     made->op = op;
     made->build_key = candidate->launch->build_key;
-    made->listed = clr_listed_native(loader, &candidate->record);
+    made->listed = clr_listed_native_digest(loader, &candidate->record);
     clrec_error cause;
     clrec_status status = obtain(loader, candidate, made, &cause);
     if (made->explanation.failed)

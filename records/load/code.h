@@ -1,4 +1,8 @@
-/* From a candidate that fits to its program and kernels on a device. */
+/*
+ * Turns a candidate that fits into an OpenCL program and its kernels, for resolve.c. It tries
+ * native binaries, then portable ones, then the stored source, as far as the application's flags
+ * allow. A damaged or refused binary is noted in the explanation, and the next is tried.
+ */
 #ifndef CLR_RECORDS_LOAD_CODE_H
 #define CLR_RECORDS_LOAD_CODE_H
 
@@ -14,23 +18,23 @@ typedef struct clr_loader {
     uint64_t flags;
 } clr_loader;
 
-/* One variant's code, which the shapes share whose records list the same native binary. */
+/* One variant's program. Shapes share it if their records list the same native binary. */
 typedef struct clr_code {
     struct clr_code *next;
     const clr_op *op;
     clr_digest build_key;
-    clr_digest listed; /* clr_listed_native of the record that it was loaded for */
+    clr_digest listed; /* clr_listed_native_digest of the record that it was loaded for */
     clrec_origin origin;
     clr_text explanation; /* where it came from, and what was tried before */
     cl_program program;
-    struct clr_kernel {
+    struct clr_step_kernel {
         cl_kernel handle;              /* NULL until a shape runs the step */
         cl_ulong declared_local_bytes; /* of the local arrays in its source */
     } kernels[];                       /* one for each step of the operation */
 } clr_code;
 
 /* The checksum of the native binary that the record lists for this device and driver, or zeros. */
-clr_digest clr_listed_native(const clr_loader *loader, const clr_record *record);
+clr_digest clr_listed_native_digest(const clr_loader *loader, const clr_record *record);
 
 /*
  * Tries the binaries, then the source. CLREC_WOULD_COMPILE if the flags forbid what is left; the
@@ -43,7 +47,7 @@ CLR_CHECKED clrec_status clr_code_load(const clr_loader *loader, const clr_candi
 CLR_CHECKED clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch,
                                               cl_device_id device, clrec_error *error);
 
-static inline struct clr_kernel *clr_code_kernel(clr_code *code, const clr_launch_step *step)
+static inline struct clr_step_kernel *clr_code_kernel(clr_code *code, const clr_launch_step *step)
 {
     return &code->kernels[step->step - code->op->unit.steps];
 }

@@ -1,4 +1,4 @@
-#include "records/load/state.h"
+#include "records/load/handles.h"
 
 static clrec_status is_out_of_order(cl_command_queue queue, bool *out_of_order, clrec_error *error)
 {

@@ -1,5 +1,5 @@
+#include "records/load/handles.h"
 #include "records/load/plan.h"
-#include "records/load/state.h"
 
 #include <string.h>
 

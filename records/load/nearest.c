@@ -5,12 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-/* A variable that is missing or has another word counts for more than any two sizes. */
+/* The ratio for a variable that is missing or is another string: more than for any two sizes. */
 #define UNRELATED 1e20
 
 /*
- * One of the nearest few nearly always serves, and reading and keeping thousands of shapes is
- * slow. So the first listing keeps only these, and a second one fetches the rest if need be.
+ * One of the nearest few records nearly always fits, and keeping thousands of shapes is slow. So
+ * the first listing keeps only this many, and a second one fetches the rest if need be.
  */
 enum { FIRST_KEPT = 32 };
 
@@ -25,8 +25,8 @@ typedef struct clr_lister {
     const char **names; /* sorted, as in a file's name */
     clr_value *values;
 
-    double least[FIRST_KEPT]; /* distances, in order */
-    double fetched, reach;    /* a listing keeps what is beyond the one and within the other */
+    double smallest[FIRST_KEPT]; /* the smallest distances so far, ascending */
+    double fetched, cutoff;      /* a listing keeps distances in (fetched, cutoff] */
 } lister;
 
 static double ratio_of_numbers(double a, double b)
@@ -58,16 +58,17 @@ static const clr_value *find(const clr_stored_shape *shape, const char *name)
 }
 
 /*
- * No ratio is below 1, so some of the variables can show that a shape is too far. It multiplies out
- * what `ratio_of_numbers` divides, and leaves room for the different rounding.
+ * Rules a record out from its file name. No ratio is below 1, so the first few variables can
+ * already show that a shape is too far. This is ratio_of_numbers without the divisions, with a
+ * margin for the different rounding.
  */
-static bool is_out_of_reach(void *context, const char *file)
+static bool is_too_far(void *context, const char *file)
 {
     const lister *wanted = context;
-    double larger = 1, allowed = wanted->reach * (1 + 1e-9);
+    double larger = 1, allowed = wanted->cutoff * (1 + 1e-9);
     int64_t stored;
     for (size_t w = 0;
-         w < wanted->size_count && clr_spelled_value(&file, wanted->names[w], &stored); w++) {
+         w < wanted->size_count && clr_file_name_value(&file, wanted->names[w], &stored); w++) {
         double a = 1 + (double)wanted->values[w].integer, b = 1 + (double)stored;
         larger *= a > b ? a : b;
         allowed *= a < b ? a : b;
@@ -77,13 +78,13 @@ static bool is_out_of_reach(void *context, const char *file)
     return false;
 }
 
-static void narrow_reach(lister *wanted, double distance)
+static void lower_cutoff(lister *wanted, double distance)
 {
     size_t at = FIRST_KEPT - 1;
-    for (; at > 0 && wanted->least[at - 1] > distance; at--)
-        wanted->least[at] = wanted->least[at - 1];
-    wanted->least[at] = distance;
-    wanted->reach = wanted->least[FIRST_KEPT - 1];
+    for (; at > 0 && wanted->smallest[at - 1] > distance; at--)
+        wanted->smallest[at] = wanted->smallest[at - 1];
+    wanted->smallest[at] = distance;
+    wanted->cutoff = wanted->smallest[FIRST_KEPT - 1];
 }
 
 static clrec_status add(void *context, const clr_stored_shape *shape, clrec_error *error)
@@ -97,10 +98,10 @@ static clrec_status add(void *context, const clr_stored_shape *shape, clrec_erro
         identical = identical && stored && stored->kind == wanted->values[w].kind &&
                     clr_value_equal(stored, &wanted->values[w]);
     }
-    if (identical || distance > wanted->reach || distance <= wanted->fetched)
+    if (identical || distance > wanted->cutoff || distance <= wanted->fetched)
         return CLREC_OK;
     if (wanted->fetched == 0)
-        narrow_reach(wanted, distance);
+        lower_cutoff(wanted, distance);
     clr_neighbours *neighbours = wanted->neighbours;
     clr_neighbour found = {clr_arena_copy(&neighbours->arena, shape->file, strlen(shape->file)),
                            distance};
@@ -123,12 +124,12 @@ clrec_status clr_neighbours_find(clr_store *store, const char *name, const clr_d
         .model_key = model_key,
         .names = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted->names),
         .values = clr_arena_alloc(arena, json_object_size(shape), sizeof *wanted->values),
-        .reach = INFINITY,
+        .cutoff = INFINITY,
     };
     if (!wanted->names || !wanted->values)
         return clr_fail_memory(error);
     for (size_t i = 0; i < FIRST_KEPT; i++)
-        wanted->least[i] = INFINITY;
+        wanted->smallest[i] = INFINITY;
     for (const char *key = NULL; (key = clr_json_next_key(shape, key));) {
         const json_t *value = json_object_get(shape, key);
         if (!(wanted->names[wanted->count] = clr_arena_copy(arena, key, strlen(key))))
@@ -137,11 +138,11 @@ clrec_status clr_neighbours_find(clr_store *store, const char *name, const clr_d
     }
     while (wanted->size_count < wanted->count && is_size(&wanted->values[wanted->size_count]))
         wanted->size_count++;
-    return clr_store_list_shapes(store, name, model_key, is_out_of_reach, add, wanted, sink, error);
+    return clr_store_list_shapes(store, name, model_key, is_too_far, add, wanted, sink, error);
 }
 
-/* The first one usually serves, so the list is never sorted. Ties go by name, to be repeatable. */
-static const char *take_within_reach(clr_neighbours *neighbours)
+/* The nearest usually fits, so the list is never sorted. Ties go by name, to be repeatable. */
+static const char *take_nearest_listed(clr_neighbours *neighbours)
 {
     clr_neighbour *items = (void *)neighbours->list.data;
     size_t count = neighbours->list.size / sizeof *items;
@@ -153,7 +154,7 @@ static const char *take_within_reach(clr_neighbours *neighbours)
         if (item->distance < best->distance ||
             (item->distance == best->distance && strcmp(item->file, best->file) < 0))
             best = item;
-    if (best->distance > neighbours->lister->reach)
+    if (best->distance > neighbours->lister->cutoff)
         return NULL;
     const char *file = best->file;
     *best = *first;
@@ -164,16 +165,16 @@ static const char *take_within_reach(clr_neighbours *neighbours)
 clrec_status clr_neighbours_take(clr_neighbours *neighbours, const char **file, clrec_error *error)
 {
     lister *wanted = neighbours->lister;
-    *file = take_within_reach(neighbours);
-    if (*file || isinf(wanted->reach))
+    *file = take_nearest_listed(neighbours);
+    if (*file || isinf(wanted->cutoff))
         return CLREC_OK;
-    wanted->fetched = wanted->reach;
-    wanted->reach = INFINITY;
+    wanted->fetched = wanted->cutoff;
+    wanted->cutoff = INFINITY;
     neighbours->list.size = neighbours->taken = 0;
-    /* Any damage was told the first time. */
+    /* No sink: the first listing has reported any damage. */
     CLR_TRY(clr_store_list_shapes(wanted->store, wanted->name, wanted->model_key, NULL, add, wanted,
                                   NULL, error));
-    *file = take_within_reach(neighbours);
+    *file = take_nearest_listed(neighbours);
     return CLREC_OK;
 }
 

@@ -1,4 +1,8 @@
-/* How far shapes are from the one wanted, and a model's records in that order. */
+/*
+ * Lists a model's records in order of distance from a wanted shape, for choose.c. Shapes are read
+ * from the names of the files, so that thousands of records cost one folder listing. A record is
+ * opened only if its shape is very long or is not all integers.
+ */
 #ifndef CLR_RECORDS_LOAD_NEAREST_H
 #define CLR_RECORDS_LOAD_NEAREST_H
 
@@ -18,9 +22,9 @@ typedef struct clr_neighbours {
 } clr_neighbours;
 
 /*
- * Lists the records but that of `shape` itself, without opening them. The distance is the product
- * of the ratios between sizes, so 600 is nearer to 1000 than to 200. The store, the name and
- * the key must last until it is cleared.
+ * Finds the records other than that of `shape` itself. The distance is the product of the ratios
+ * between sizes, so 600 is nearer to 1000 than to 200. The store, the name and the key must outlive
+ * `neighbours`.
  */
 CLR_CHECKED clrec_status clr_neighbours_find(clr_store *store, const char *name,
                                              const clr_digest *model_key, const json_t *shape,

@@ -4,25 +4,25 @@
 
 #include <string.h>
 
-static void add(clr_offers *offers, clr_store *store, const clr_binary *binary,
+static void add(clr_offers *binaries, clr_store *store, const clr_binary *binary,
                 const clr_digest *key)
 {
     if (!clr_digest_equal(&binary->key, key))
         return;
-    size_t place = offers->count;
-    for (size_t i = offers->count; i-- > 0;) {
-        const struct clr_offer *other = &offers->items[i];
+    size_t position = binaries->count;
+    for (size_t i = binaries->count; i-- > 0;) {
+        const struct clr_offer *other = &binaries->items[i];
         if (other->store == store && clr_digest_equal(&other->binary.sha256, &binary->sha256))
             return;
         if (other->binary.kind > binary->kind)
-            place = i;
+            position = i;
     }
-    struct clr_offer *offer = &offers->items[place];
-    memmove(offer + 1, offer, (offers->count++ - place) * sizeof *offer);
-    *offer = (struct clr_offer){store, *binary};
+    struct clr_offer *added = &binaries->items[position];
+    memmove(added + 1, added, (binaries->count++ - position) * sizeof *added);
+    *added = (struct clr_offer){store, *binary};
 }
 
-static clrec_status add_stored(clr_offers *offers, clr_store *store, const clr_digest *key,
+static clrec_status add_stored(clr_offers *binaries, clr_store *store, const clr_digest *key,
                                clr_text *explanation, clrec_error *error)
 {
     clr_binary found[CLR_MAX_BINARIES];
@@ -34,22 +34,22 @@ static clrec_status add_stored(clr_offers *offers, clr_store *store, const clr_d
     if (status != CLREC_OK)
         clr_text_printf(explanation, "%s; ", cause.message);
     for (size_t i = 0; status == CLREC_OK && i < count; i++)
-        add(offers, store, &found[i], key);
+        add(binaries, store, &found[i], key);
     return CLREC_OK;
 }
 
 clrec_status clr_offers_find(clr_store *store, clr_store *cache, const clr_record *record,
-                             const clr_identity *identity, clr_offers *offers,
+                             const clr_identity *identity, clr_offers *binaries,
                              clr_text *explanation, clrec_error *error)
 {
     clr_digest key = clr_binary_key(&record->build_key, identity);
-    offers->count = 0;
+    binaries->count = 0;
     for (size_t i = 0; i < record->binary_count; i++)
-        add(offers, store, &record->binaries[i], &key);
-    CLR_TRY(add_stored(offers, store, &key, explanation, error));
+        add(binaries, store, &record->binaries[i], &key);
+    CLR_TRY(add_stored(binaries, store, &key, explanation, error));
     if (cache)
-        CLR_TRY(add_stored(offers, cache, &key, explanation, error));
-    if (offers->count)
+        CLR_TRY(add_stored(binaries, cache, &key, explanation, error));
+    if (binaries->count)
         return CLREC_OK;
 
     if (!clr_digest_equal(&record->identity.model_key, &identity->model_key))

@@ -1,4 +1,8 @@
-/* The stored binaries that one device may be given for one variant. Needs no driver. */
+/*
+ * Lists the stored binaries of a variant that a device can load, in the order to try them. Only
+ * binaries made by the same model and driver qualify. It calls no driver, so `clrecords explain`
+ * shares it with the library.
+ */
 #ifndef CLR_RECORDS_LOAD_OFFERS_H
 #define CLR_RECORDS_LOAD_OFFERS_H
 
@@ -13,13 +17,13 @@ typedef struct clr_offers {
 } clr_offers;
 
 /*
- * Those of the record's variant that were made by this very model and driver: the ones that the
- * record lists, the store's others, and those in `cache`, which may be NULL. If there is none, or a
- * list is damaged, a clause that ends in "; " is appended to `explanation`.
+ * Collects the binaries that the record lists, the store's others for the same variant, and those
+ * in `cache`, which may be NULL. If there is none, or a list is damaged, a clause that ends in "; "
+ * is appended to `explanation`.
  */
 CLR_CHECKED clrec_status clr_offers_find(clr_store *store, clr_store *cache,
                                          const clr_record *record, const clr_identity *identity,
-                                         clr_offers *offers, clr_text *explanation,
+                                         clr_offers *binaries, clr_text *explanation,
                                          clrec_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 /* A plan's life: creation, changes of shape, destruction. */
 #include "records/load/plan.h"
 
-#include "records/load/state.h"
+#include "records/load/handles.h"
 #include "records/store/parse.h"
 
 #include <stdlib.h>
@@ -95,7 +95,7 @@ static bool attach_bindings(clrec_plan *plan, clr_shape_plan *shape_plan)
     return true;
 }
 
-static clrec_status turn_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
+static clrec_status switch_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
 {
     clr_shape_plan *shape_plan = NULL;
     CLR_TRY(resolve_over_base(plan, shape, &shape_plan, error));
@@ -178,7 +178,7 @@ clrec_status clr_plan_create(clrec_store *store, cl_context context, cl_device_i
     made->store = store;
     clrec_status status = set_up(made, context, device, name, options, error);
     if (status == CLREC_OK)
-        status = turn_to_new_shape(made, (json_t *)shape, error);
+        status = switch_to_new_shape(made, (json_t *)shape, error);
     if (status == CLREC_OK)
         *plan = made;
     else
@@ -214,7 +214,7 @@ clrec_status clrec_plan_reshape(clrec_plan *plan, const clrec_dim *shape, size_t
     }
     json_t *json = NULL;
     CLR_TRY(shape_to_json(shape, dim_count, &json, error));
-    clrec_status status = turn_to_new_shape(plan, json, error);
+    clrec_status status = switch_to_new_shape(plan, json, error);
     json_decref(json);
     return status;
 }

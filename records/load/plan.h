@@ -1,4 +1,8 @@
-/* What the programs may know of a plan beyond the public API. All of it is the plan's. */
+/*
+ * A plan (clrec_plan in the public header) is an operation loaded on a device and ready to launch.
+ * This header gives the project's own programs a view of its insides, for `clrecords run` and the
+ * like. The plan owns everything that the getters return.
+ */
 #ifndef CLR_RECORDS_LOAD_PLAN_H
 #define CLR_RECORDS_LOAD_PLAN_H
 

@@ -1,27 +1,27 @@
-/* Takes the first record that fits and whose code can be had, and keeps account of the others. */
+/* Takes the first record that fits and whose code loads, and notes why others were skipped. */
 #include "records/base/json.h"
 #include "records/load/choose.h"
-#include "records/load/state.h"
+#include "records/load/handles.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* A compiler that fails on a few variants will fail on the rest, and each try can take minutes. */
-enum { MAX_FAILED_BUILDS = 3, MAX_TOLD = 3 };
+enum { MAX_FAILED_BUILDS = 3, MAX_EXPLAINED = 3 };
 
 typedef struct resolution {
     clrec_plan *plan;
     clr_shape_plan *shape_plan;
-    clr_text passed_over; /* a sentence for each of the first few */
-    size_t passed_count;
-    clrec_status status; /* to return if nothing serves */
+    clr_text skipped; /* a sentence for each of the first few */
+    size_t skipped_count;
+    clrec_status status; /* to return if no record works */
     int cl_code;
     clr_digest failed_builds[MAX_FAILED_BUILDS];
     size_t failed_build_count;
 } resolution;
 
-/* The cause that says most about what to do is the one reported. */
-static int weight(clrec_status status)
+/* Ranks the causes of skipping a record. The most useful one becomes the look-up's status. */
+static int usefulness(clrec_status status)
 {
     switch (status) {
     case CLREC_OK:
@@ -37,27 +37,27 @@ static int weight(clrec_status status)
     }
 }
 
-static void pass_over(resolution *state, const clr_candidate *candidate, clrec_status status,
-                      const char *why)
+static void skip_record(resolution *state, const clr_candidate *candidate, clrec_status status,
+                        const char *why)
 {
-    bool weightier = weight(status) > weight(state->status);
-    if (weightier)
+    bool more_useful = usefulness(status) > usefulness(state->status);
+    if (more_useful)
         state->status = status;
-    if (state->passed_count++ >= MAX_TOLD && !weightier)
+    if (state->skipped_count++ >= MAX_EXPLAINED && !more_useful)
         return;
-    clr_text_add(&state->passed_over, " Passed over ");
+    clr_text_add(&state->skipped, " Passed over ");
     if (candidate)
-        clr_candidate_describe(&state->passed_over, candidate);
+        clr_candidate_describe(&state->skipped, candidate);
     else
-        clr_text_add(&state->passed_over, "a record");
+        clr_text_add(&state->skipped, "a record");
     bool is_question = *why && why[strlen(why) - 1] == '?';
-    clr_text_printf(&state->passed_over, ": %s%s", why, is_question ? "" : ".");
+    clr_text_printf(&state->skipped, ": %s%s", why, is_question ? "" : ".");
 }
 
 static void damaged(void *context, const clrec_error *damage)
 {
-    pass_over(context, NULL, damage->status == CLREC_IO ? CLREC_IO : CLREC_DAMAGED,
-              damage->message);
+    skip_record(context, NULL, damage->status == CLREC_IO ? CLREC_IO : CLREC_DAMAGED,
+                damage->message);
 }
 
 static clrec_status load_code(clrec_plan *plan, uint64_t more_flags, const clr_candidate *candidate,
@@ -72,15 +72,15 @@ static clrec_status load_code(clrec_plan *plan, uint64_t more_flags, const clr_c
 }
 
 /*
- * Leaves *code NULL if the variant is new to the plan. A variant's binaries differ if its shapes
- * were tuned apart: PoCL's hold code only for the launches that they saw, so each shape needs its
- * own.
+ * Reuses code that the plan has already loaded, or leaves *code NULL if the variant is new to it.
+ * Shapes that were tuned in separate runs may have different binaries of one variant. PoCL's hold
+ * code only for the launches that they saw, so each shape gets its own.
  */
 static clrec_status reuse_variant(clrec_plan *plan, const clr_candidate *candidate, clr_code **code,
                                   clrec_error *error)
 {
     const clr_launch *launch = candidate->launch;
-    clr_digest listed = clr_listed_native(&plan->loader, &candidate->record);
+    clr_digest listed = clr_listed_native_digest(&plan->loader, &candidate->record);
     *code = NULL;
     for (clr_code *held = plan->codes; held; held = held->next)
         if (held->op == launch->op && clr_digest_equal(&held->build_key, &launch->build_key) &&
@@ -139,9 +139,9 @@ static clrec_status take(resolution *state, clr_candidate *candidate, clr_code *
     clr_candidate_describe(&reason, candidate);
     clr_text_printf(&reason, "%s: %s.%s",
                     candidate->exact_shape ? "" : ", the nearest shape that serves",
-                    clr_text_string(&code->explanation), clr_text_string(&state->passed_over));
+                    clr_text_string(&code->explanation), clr_text_string(&state->skipped));
     clrec_status status =
-        reason.failed || state->passed_over.failed
+        reason.failed || state->skipped.failed
             ? clr_fail_memory(error)
             : clr_shape_plan_create(candidate, code, reason.data, &state->shape_plan, error);
     clr_text_free(&reason);
@@ -156,13 +156,16 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
         clrec_status status = candidate->mismatch == CLR_MISMATCH_SHAPE    ? CLREC_BAD_INPUT
                               : candidate->mismatch == CLR_MISMATCH_DAMAGE ? CLREC_DAMAGED
                                                                            : CLREC_NOT_FOUND;
-        pass_over(state, candidate, status, clr_text_string(&candidate->why));
+        skip_record(state, candidate, status, clr_text_string(&candidate->why));
         return CLREC_OK;
     }
     clr_code *code = NULL;
     clrec_error cause;
     clrec_status status = find_code(state, candidate, &code, &cause);
-    /* The exact record has run on this model, whatever a driver counts on top of its arrays. */
+    /*
+     * The exact record has run on this model, so it fits even if the driver reports more local
+     * memory than its arrays take.
+     */
     if (status == CLREC_OK && !(candidate->exact_shape && candidate->same_model))
         status = check_local_memory(candidate->launch, code,
                                     state->plan->target.limits.local_mem_bytes, &cause);
@@ -174,7 +177,7 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
         return clr_fail(error, status, "%s", cause.message);
     if (status == CLREC_OPENCL && !state->cl_code)
         state->cl_code = cause.cl_code;
-    pass_over(state, candidate, status, cause.message);
+    skip_record(state, candidate, status, cause.message);
     *done = state->failed_build_count == MAX_FAILED_BUILDS;
     return CLREC_OK;
 }
@@ -193,7 +196,7 @@ static const char *advice(clrec_status status)
     }
 }
 
-static clrec_status fail_unserved(const resolution *state, const json_t *shape, clrec_error *error)
+static clrec_status fail_no_record(const resolution *state, const json_t *shape, clrec_error *error)
 {
     const clrec_plan *plan = state->plan;
     clrec_status status = state->status == CLREC_OK ? CLREC_NOT_FOUND : state->status;
@@ -202,7 +205,7 @@ static clrec_status fail_unserved(const resolution *state, const json_t *shape, 
     clr_error_set(error, status, "no record of '%s' serves%s%s on %s (%u compute units)%s.%s",
                   plan->name, asked.size ? " " : "", clr_text_string(&asked),
                   plan->target.identity.name, plan->target.identity.compute_units, advice(status),
-                  clr_text_string(&state->passed_over));
+                  clr_text_string(&state->skipped));
     if (error && status == CLREC_OPENCL)
         error->cl_code = state->cl_code;
     clr_text_free(&asked);
@@ -212,7 +215,7 @@ static clrec_status fail_unserved(const resolution *state, const json_t *shape, 
 clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shape_plan **shape_plan,
                               clrec_error *error)
 {
-    const clr_lookup query = {
+    const clr_lookup lookup = {
         .store = plan->store->files,
         .ops = &plan->ops,
         .target = &plan->target,
@@ -222,10 +225,10 @@ clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shape_p
         .other_models = plan->loader.flags & CLREC_ALLOW_SIMILAR_DEVICE,
     };
     resolution state = {.plan = plan};
-    clrec_status status = clr_choose(&query, &(clr_chooser){consider, damaged, &state}, error);
+    clrec_status status = clr_choose(&lookup, &(clr_chooser){consider, damaged, &state}, error);
     if (status == CLREC_OK && !state.shape_plan)
-        status = fail_unserved(&state, shape, error);
-    clr_text_free(&state.passed_over);
+        status = fail_no_record(&state, shape, error);
+    clr_text_free(&state.skipped);
     *shape_plan = state.shape_plan;
     return status;
 }

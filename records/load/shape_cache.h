@@ -1,3 +1,8 @@
+/*
+ * A plan's cache of the shapes that it has already resolved, keyed by the variables as the caller
+ * gave them, in any order. It lets clrec_plan_reshape return to a known shape without allocating or
+ * calling the driver, which real-time programs rely on.
+ */
 #ifndef CLR_RECORDS_LOAD_SHAPE_CACHE_H
 #define CLR_RECORDS_LOAD_SHAPE_CACHE_H
 

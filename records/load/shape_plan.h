@@ -1,4 +1,8 @@
-/* A plan at one shape: all that the public getters return, worked out once. */
+/*
+ * The part of a plan that belongs to one shape: the chosen record, its launch, and the structs that
+ * the public getters return. All of it is worked out once, so that switching to a cached shape only
+ * sets a pointer. The code and the bindings belong to the plan, whose shapes share them.
+ */
 #ifndef CLR_RECORDS_LOAD_SHAPE_PLAN_H
 #define CLR_RECORDS_LOAD_SHAPE_PLAN_H
 
@@ -15,7 +19,9 @@ typedef struct clr_shape_plan {
     struct clr_binding **bindings; /* the plan's; one for each argument */
     clr_arena arena;
 
-    /* For clr_shape_cache. */
+    /*
+     * For clr_shape_cache: the shape as the caller gave it, and the next entry with the same hash.
+     */
     json_t *asked;
     uint64_t hash, last_used;
     struct clr_shape_plan *next;

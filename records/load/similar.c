@@ -12,7 +12,7 @@ double clr_device_distance(const clr_identity *a, const clr_identity *b)
 {
     if (strcmp(a->vendor, b->vendor) != 0)
         return -1;
-    /* No two counts of compute units are further apart than this. */
+    /* More than any distance between compute unit counts, so the same chip always comes first. */
     const double other_chip = 64;
     double units = fabs(log2((a->compute_units + 1.0) / (b->compute_units + 1.0)));
     return same_chip(a, b) ? units : other_chip + units;
@@ -28,8 +28,10 @@ static bool reads(const clr_expr *expr, size_t slot)
     return false;
 }
 
-/* Value lists, fills and tolerances only matter while tuning. */
-static bool shapes_the_variant(const clr_op *op, size_t slot)
+/*
+ * Whether the slot affects the code, launch or constraints. Its other uses only matter in tuning.
+ */
+static bool affects_variant(const clr_op *op, size_t slot)
 {
     bool found = false;
     for (size_t i = 0; i < op->define_count; i++)
@@ -99,7 +101,7 @@ const char *clr_env_retarget(clr_env *env, const clr_identity *tuned_on,
         const char *name = op->hw_names[i];
         size_t slot = op->shape_count + op->param_count + i;
         if (!replace(env, name, target, &env->slots[slot]) &&
-            !carries_over(name, tuned_on, &target->identity) && shapes_the_variant(op, slot))
+            !carries_over(name, tuned_on, &target->identity) && affects_variant(op, slot))
             return name;
     }
     return NULL;

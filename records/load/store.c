@@ -1,4 +1,4 @@
-#include "records/load/state.h"
+#include "records/load/handles.h"
 
 #include <stdlib.h>
 

@@ -117,7 +117,7 @@ static clrec_status fill_slots(clr_env *env, const json_t *shape, const json_t *
         clrec_status status =
             read_hw(env, op->hw_names[h], hw, &env->params[op->param_count + h], error);
         if (status != CLREC_OK) {
-            clr_error_prefix(error, "%s", op->hw_places[h]);
+            clr_error_prefix(error, "%s", op->hw_locations[h]);
             return status;
         }
     }

@@ -1,4 +1,9 @@
-/* The values of an operation's variables: a shape, a device and one variant. */
+/*
+ * An environment: the values of an operation's variables for one shape, one device (hw.*) and one
+ * variant. Expressions are evaluated against it, and launch.h turns it into sizes. The shape and
+ * the device are fixed at creation, and the parameters may be changed at any time. Use it from one
+ * thread at a time.
+ */
 #ifndef CLR_RECORDS_OP_ENV_H
 #define CLR_RECORDS_OP_ENV_H
 
@@ -9,7 +14,7 @@ typedef struct clr_env {
     clr_value *slots;
     clr_value *params; /* into `slots`; callers may assign these directly */
     clr_value *index;  /* into `slots`: `i` */
-    json_t *shape;     /* complete: the defaults under the values given */
+    json_t *shape;     /* every variable: the values given, else the defaults */
     json_t *hw;        /* the values read, in hw.json's layout: enough to create this again */
     clr_arena arena, param_arena;
     clr_arena scratch; /* for evaluation; any function here may reset it */

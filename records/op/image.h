@@ -1,4 +1,8 @@
-/* The names that a spec has for OpenCL's image formats and sampler modes. */
+/*
+ * Image formats and sampler modes: their names in a spec, their OpenCL constants, and how a pixel
+ * is laid out on the host. The spec readers map names to constants, and the capture layer maps them
+ * back.
+ */
 #ifndef CLR_RECORDS_OP_IMAGE_H
 #define CLR_RECORDS_OP_IMAGE_H
 
@@ -15,10 +19,12 @@ extern const clr_word clr_filter_modes[];
 /* One pixel as the host stores it. False for a format that OpenCL does not have. */
 bool clr_image_pixel(const cl_image_format *format, clr_type *pixel);
 
-/* Whether each channel is an integer of its own that kernels see as a fraction. */
+/*
+ * Whether channels are stored as separate integers that kernels read as fractions (unorm, snorm).
+ */
 bool clr_image_normalized(const cl_image_format *format);
 
-/* The format that an image argument's keys give. */
+/* Reads an image argument's `channel_order` and `channel_type`. The default is RGBA of float. */
 CLR_CHECKED clrec_status clr_image_format_at(const clr_place *arg, cl_image_format *format,
                                              clr_type *pixel, clrec_error *error);
 

@@ -1,6 +1,7 @@
 /*
- * What a trial belongs to. The parsed operation is hashed rather than its document, so writing a
- * default out or respacing an expression changes nothing. Stores keep keys: never change this.
+ * The operation's key, under which trials are stored. The parsed operation is hashed rather than
+ * its document, so writing a default out or respacing an expression changes nothing. Stores keep
+ * these keys: never change what is hashed.
  */
 #include "records/op/reader.h"
 #include "records/op/source.h"
@@ -20,12 +21,12 @@ static size_t mark_length(const char *line, size_t length)
     return at + 2 + strcspn(line + at + 2, "\"\n") + 1 == length ? at + 1 : 0;
 }
 
-clr_digest clr_unit_key(const clr_unit *unit)
+clr_digest clr_unit_key(const clr_unit *pipeline)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "unit");
-    clr_hash_string(&hasher, unit->options);
-    const char *pending = unit->source;
+    clr_hash_string(&hasher, pipeline->options);
+    const char *pending = pipeline->source;
     for (const char *line = pending; *line; line += *line == '\n') {
         size_t length = strcspn(line, "\n");
         size_t mark = mark_length(line, length);
@@ -82,12 +83,12 @@ static void hash_arg(clr_hasher *hasher, const clr_arg *arg)
     hash_fill(hasher, &arg->expect);
 }
 
-static void hash_unit(clr_hasher *hasher, const clr_unit *unit)
+static void hash_pipeline(clr_hasher *hasher, const clr_unit *pipeline)
 {
-    clr_hash_string(hasher, unit->key.hex);
-    clr_hash_int(hasher, (int64_t)unit->step_count);
-    for (size_t s = 0; s < unit->step_count; s++) {
-        const clr_step *step = &unit->steps[s];
+    clr_hash_string(hasher, pipeline->key.hex);
+    clr_hash_int(hasher, (int64_t)pipeline->step_count);
+    for (size_t s = 0; s < pipeline->step_count; s++) {
+        const clr_step *step = &pipeline->steps[s];
         clr_hash_string(hasher, step->kernel);
         hash_expr(hasher, step->when);
         for (size_t d = 0; d < 3; d++) {
@@ -123,12 +124,12 @@ clr_digest clr_op_key(const clr_op *op)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "operation");
-    hash_unit(&hasher, &op->unit);
+    hash_pipeline(&hasher, &op->unit);
     hash_defines(&hasher, op);
     clr_hash_int(&hasher, (int64_t)op->arg_count);
     for (size_t a = 0; a < op->arg_count; a++)
         hash_arg(&hasher, &op->args[a]);
-    hash_unit(&hasher, &op->reference);
+    hash_pipeline(&hasher, &op->reference);
     clr_hash_json(&hasher, op->reference_params);
     clr_hash_json(&hasher, op->reference_values);
     return clr_hash_end(&hasher);

@@ -78,7 +78,7 @@ static clrec_status evaluate_work_size(clr_env *env, const clr_expr *expr, size_
 }
 
 /* On failure, *key is that of the expression at fault. A step that is off keeps a NULL `step`. */
-static clrec_status work_out_step(clr_env *env, const clr_step *step, clr_launch_step *out,
+static clrec_status evaluate_step(clr_env *env, const clr_step *step, clr_launch_step *out,
                                   const char **key, clrec_error *error)
 {
     clr_value runs = clr_value_int(1);
@@ -106,30 +106,30 @@ static clrec_status work_out_step(clr_env *env, const clr_step *step, clr_launch
     return CLREC_OK;
 }
 
-void clr_step_blame(const char *owner, const clr_unit *unit, const clr_step *step, const char *key,
-                    clrec_error *error)
+void clr_step_blame(const char *owner, const clr_unit *pipeline, const clr_step *step,
+                    const char *key, clrec_error *error)
 {
-    if (unit->step_count > 1)
-        clr_error_prefix(error, "%ssteps[%td].%s", owner, step - unit->steps, key);
+    if (pipeline->step_count > 1)
+        clr_error_prefix(error, "%ssteps[%td].%s", owner, step - pipeline->steps, key);
     else
         clr_error_prefix(error, "%s%s", owner, key);
 }
 
-static clrec_status work_out_steps(clr_env *env, clr_launch *launch, clr_launch_arg *args,
+static clrec_status evaluate_steps(clr_env *env, clr_launch *launch, clr_launch_arg *args,
                                    clrec_error *error)
 {
     const clr_op *op = env->op;
-    const clr_unit *unit = launch->unit;
-    clr_launch_step *steps = clr_arena_alloc(&launch->arena, unit->step_count, sizeof *steps);
+    const clr_unit *pipeline = launch->unit;
+    clr_launch_step *steps = clr_arena_alloc(&launch->arena, pipeline->step_count, sizeof *steps);
     if (!steps)
         return clr_fail_memory(error);
     launch->steps = steps;
-    for (size_t s = 0; s < unit->step_count; s++) {
-        const clr_step *step = &unit->steps[s];
+    for (size_t s = 0; s < pipeline->step_count; s++) {
+        const clr_step *step = &pipeline->steps[s];
         const char *key;
-        clrec_status status = work_out_step(env, step, &steps[launch->step_count], &key, error);
+        clrec_status status = evaluate_step(env, step, &steps[launch->step_count], &key, error);
         if (status != CLREC_OK) {
-            clr_step_blame(unit == &op->unit ? "" : "reference.", unit, step, key, error);
+            clr_step_blame(pipeline == &op->unit ? "" : "reference.", pipeline, step, key, error);
             return status;
         }
         if (!steps[launch->step_count].step)
@@ -144,7 +144,7 @@ static clrec_status work_out_steps(clr_env *env, clr_launch *launch, clr_launch_
     return CLREC_OK;
 }
 
-static clrec_status work_out_scalar(clr_env *env, const clr_arg *arg, clr_arena *arena,
+static clrec_status evaluate_scalar(clr_env *env, const clr_arg *arg, clr_arena *arena,
                                     clr_launch_arg *out, clrec_error *error)
 {
     out->bytes = arg->hex ? arg->hex_bytes : clr_type_bytes(&arg->type);
@@ -168,7 +168,7 @@ static clrec_status work_out_scalar(clr_env *env, const clr_arg *arg, clr_arena 
     return CLREC_OK;
 }
 
-static clrec_status work_out_alias(clr_env *env, const clr_arg *arg, size_t target_bytes,
+static clrec_status evaluate_alias(clr_env *env, const clr_arg *arg, size_t target_bytes,
                                    clr_launch_arg *out, clrec_error *error)
 {
     size_t offset = 0, count = 0;
@@ -186,15 +186,15 @@ static clrec_status work_out_alias(clr_env *env, const clr_arg *arg, size_t targ
     return CLREC_OK;
 }
 
-static clrec_status work_out_arg(clr_env *env, const clr_arg *arg, clr_launch *launch,
+static clrec_status evaluate_arg(clr_env *env, const clr_arg *arg, clr_launch *launch,
                                  clr_launch_arg *out, clrec_error *error)
 {
     size_t count = 0;
     switch (arg->kind) {
     case CLR_ARG_SCALAR:
-        return work_out_scalar(env, arg, &launch->arena, out, error);
+        return evaluate_scalar(env, arg, &launch->arena, out, error);
     case CLR_ARG_ALIAS:
-        return work_out_alias(env, arg, launch->args[arg->target].bytes, out, error);
+        return evaluate_alias(env, arg, launch->args[arg->target].bytes, out, error);
     case CLR_ARG_IMAGE:
         CLR_TRY(evaluate_count(env, arg->width, &out->width, error));
         CLR_TRY(evaluate_count(env, arg->height, &out->height, error));
@@ -235,16 +235,16 @@ static clrec_status check_data(const clr_arg *arg, size_t bytes, clrec_error *er
     return CLREC_OK;
 }
 
-clr_digest clr_build_key(const clr_digest *unit_key, const char *macros)
+clr_digest clr_build_key(const clr_digest *pipeline_key, const char *macros)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "build");
-    clr_hash_string(&hasher, unit_key->hex);
+    clr_hash_string(&hasher, pipeline_key->hex);
     clr_hash_string(&hasher, macros);
     return clr_hash_end(&hasher);
 }
 
-static clrec_status work_out_macros(clr_env *env, clr_launch *launch, clrec_error *error)
+static clrec_status evaluate_macros(clr_env *env, clr_launch *launch, clrec_error *error)
 {
     clr_text macros = {0};
     clrec_status status = clr_macros_write(env, launch->unit, &macros, error);
@@ -258,7 +258,8 @@ static clrec_status work_out_macros(clr_env *env, clr_launch *launch, clrec_erro
     return CLREC_OK;
 }
 
-static clrec_status work_out(clr_env *env, bool only_data, clr_launch *launch, clrec_error *error)
+static clrec_status evaluate_launch(clr_env *env, bool only_data, clr_launch *launch,
+                                    clrec_error *error)
 {
     const clr_op *op = env->op;
     clr_launch_arg *args = clr_arena_alloc(&launch->arena, op->arg_count, sizeof *args);
@@ -266,11 +267,11 @@ static clrec_status work_out(clr_env *env, bool only_data, clr_launch *launch, c
         return clr_fail_memory(error);
     launch->args = args;
     if (!only_data)
-        CLR_TRY(work_out_steps(env, launch, args, error));
+        CLR_TRY(evaluate_steps(env, launch, args, error));
     for (size_t a = 0; a < op->arg_count; a++) {
         if (!args[a].used && !is_data(&op->args[a]))
             continue;
-        clrec_status status = work_out_arg(env, &op->args[a], launch, &args[a], error);
+        clrec_status status = evaluate_arg(env, &op->args[a], launch, &args[a], error);
         if (status == CLREC_OK && only_data)
             status = check_data(&op->args[a], args[a].bytes, error);
         if (status != CLREC_OK) {
@@ -278,18 +279,19 @@ static clrec_status work_out(clr_env *env, bool only_data, clr_launch *launch, c
             return status;
         }
     }
-    return only_data ? CLREC_OK : work_out_macros(env, launch, error);
+    return only_data ? CLREC_OK : evaluate_macros(env, launch, error);
 }
 
-/* Without a unit, only the data. */
-static clrec_status create(clr_env *env, const clr_unit *unit, clr_launch **launch,
+/* With a NULL pipeline, works out only the sizes of the input and output data. */
+static clrec_status create(clr_env *env, const clr_unit *pipeline, clr_launch **launch,
                            clrec_error *error)
 {
     *launch = malloc(sizeof **launch);
     if (!*launch)
         return clr_fail_memory(error);
-    **launch = (clr_launch){.op = env->op, .unit = unit ? unit : &env->op->unit, .macros = ""};
-    clrec_status status = work_out(env, !unit, *launch, error);
+    **launch =
+        (clr_launch){.op = env->op, .unit = pipeline ? pipeline : &env->op->unit, .macros = ""};
+    clrec_status status = evaluate_launch(env, !pipeline, *launch, error);
     if (status != CLREC_OK) {
         clr_launch_destroy(*launch);
         *launch = NULL;

@@ -1,4 +1,9 @@
-/* An operation worked out for one shape and one variant: only numbers and text are left. */
+/*
+ * A launch: an operation with every expression evaluated for one shape and one variant. It holds
+ * the macros to compile with, each argument's size and each step's work sizes. The tuner and the
+ * library both start kernels from it, so that what is deployed is what was timed. Nothing here
+ * calls a driver.
+ */
 #ifndef CLR_RECORDS_OP_LAUNCH_H
 #define CLR_RECORDS_OP_LAUNCH_H
 
@@ -49,12 +54,12 @@ CLR_CHECKED clrec_status clr_launch_create_data(clr_env *env, clr_launch **launc
                                                 clrec_error *error);
 void clr_launch_destroy(clr_launch *launch);
 
-/* Puts the place of a step's key, after `owner`, before the error's message. */
-void clr_step_blame(const char *owner, const clr_unit *unit, const clr_step *step, const char *key,
-                    clrec_error *error);
+/* Prefixes the error with the JSON path of a step's key. `owner` goes before the path. */
+void clr_step_blame(const char *owner, const clr_unit *pipeline, const clr_step *step,
+                    const char *key, clrec_error *error);
 
 /* A launch's `build_key`. */
-clr_digest clr_build_key(const clr_digest *unit_key, const char *macros);
+clr_digest clr_build_key(const clr_digest *pipeline_key, const char *macros);
 
 /* The text to compile, which the caller frees, or NULL without memory. */
 char *clr_launch_source(const clr_launch *launch);
@@ -74,8 +79,7 @@ clr_limits clr_limits_from_hw(const json_t *hw);
 
 typedef enum clr_limit {
     CLR_LIMIT_NONE,
-    CLR_LIMIT_GEOMETRY, /* a size under 1, no step, or a local size that does not divide the global
-                         */
+    CLR_LIMIT_GEOMETRY, /* no step, a size under 1, or local does not divide global */
     CLR_LIMIT_WORK_GROUP,
     CLR_LIMIT_WORK_ITEMS,
     CLR_LIMIT_LOCAL_MEM,

@@ -79,10 +79,10 @@ static clr_limit check_arg(const clr_arg *arg, const clr_launch_arg *size, const
                       size->bytes, (unsigned long long)limits->constant_mem_bytes);
     if (arg->kind != CLR_ARG_BUFFER && arg->kind != CLR_ARG_IMAGE)
         return CLR_LIMIT_NONE;
-    uint64_t most = limits->alloc_bytes ? limits->alloc_bytes : CLR_MAX_BUFFER_BYTES;
-    if (over(size->bytes, most))
+    uint64_t max_count = limits->alloc_bytes ? limits->alloc_bytes : CLR_MAX_BUFFER_BYTES;
+    if (over(size->bytes, max_count))
         return BROKEN(CLR_LIMIT_ALLOC, why, "%s has %zu bytes, and one buffer may have %llu",
-                      arg->name, size->bytes, (unsigned long long)most);
+                      arg->name, size->bytes, (unsigned long long)max_count);
     if (over(size->width, limits->image_width) || over(size->height, limits->image_height))
         return BROKEN(CLR_LIMIT_IMAGE, why,
                       "%s is %zu by %zu pixels, and the device allows %llu by %llu", arg->name,

@@ -1,6 +1,6 @@
 #include "records/op/macros.h"
 
-#include "records/op/reach.h"
+#include "records/op/param_uses.h"
 #include "records/op/reader.h"
 #include "records/op/source.h"
 
@@ -61,7 +61,7 @@ static void write_macro(writer *w, const char *name, const clr_value *value)
     clr_text_add(w->out, name);
     clr_text_add(w->out, " ");
     write_value(w, value);
-    /* The empty line is for a final backslash to splice, in place of the next macro. */
+    /* If the text ends in a backslash, it splices this empty line and not the next macro. */
     clr_text_add(w->out,
                  value->kind == CLR_VALUE_STRING && strchr(value->string, '\\') ? "\n\n" : "\n");
 }
@@ -96,14 +96,14 @@ static clrec_status write_defines(writer *w, bool all)
 static clrec_status write_named_in_strings(writer *w)
 {
     const clr_op *op = w->env->op;
-    clr_reach *reach = clr_reach_copy(op->reach, &w->env->scratch);
-    if (!reach)
+    clr_param_uses *uses = clr_param_uses_copy(op->uses, &w->env->scratch);
+    if (!uses)
         return clr_fail_memory(w->error);
     for (size_t scanned = 0; scanned < w->out->size;) {
-        clr_reach_add_words(reach, w->out->data + scanned);
+        clr_param_uses_add_words(uses, w->out->data + scanned);
         scanned = w->out->size;
         for (size_t p = 0; p < op->param_count; p++)
-            if (!w->written[p] && !op->params[p].is_macro && clr_reach_names(reach, p))
+            if (!w->written[p] && !op->params[p].is_macro && clr_param_is_used(uses, p))
                 write_param(w, p);
     }
     return CLREC_OK;
@@ -120,26 +120,31 @@ static bool options_define(const char *options, const char *name)
     return false;
 }
 
-/* A shared source needs its macros to compile at all, but its own defaults are left to it. */
+/*
+ * A reference that shares the tuned source needs its macros to compile, except those that the
+ * source has defaults for.
+ */
 static bool reference_needs(const clr_op *op, size_t p)
 {
     const clr_param *param = &op->params[p];
     if (json_object_get(op->reference_values, param->name))
         return true;
     return op->reference.source == op->unit.source && param->is_macro &&
-           !clr_reach_defines(op->reach, p) && !options_define(op->reference.options, param->name);
+           !clr_param_has_default(op->uses, p) &&
+           !options_define(op->reference.options, param->name);
 }
 
-clrec_status clr_macros_write(clr_env *env, const clr_unit *unit, clr_text *out, clrec_error *error)
+clrec_status clr_macros_write(clr_env *env, const clr_unit *pipeline, clr_text *out,
+                              clrec_error *error)
 {
     const clr_op *op = env->op;
     writer w = {.env = env, .out = out, .error = error};
     for (size_t a = 0; a < op->arg_count; a++)
         w.doubles |= op->args[a].type.kind == CLR_FLOATING && op->args[a].type.scalar_bytes == 8;
     for (size_t p = 0; p < op->param_count; p++)
-        if (unit == &op->unit ? op->params[p].is_macro : reference_needs(op, p))
+        if (pipeline == &op->unit ? op->params[p].is_macro : reference_needs(op, p))
             write_param(&w, p);
-    bool shared = unit->source == op->unit.source;
+    bool shared = pipeline->source == op->unit.source;
     CLR_TRY(write_defines(&w, shared || op->reference_values));
     if (shared && w.has_strings)
         CLR_TRY(write_named_in_strings(&w));

@@ -1,7 +1,7 @@
 #include "records/op/op.h"
 
 #include "records/base/json.h"
-#include "records/op/reach.h"
+#include "records/op/param_uses.h"
 #include "records/op/reader.h"
 #include "records/op/source.h"
 
@@ -29,10 +29,10 @@ static clrec_status check_format(const clr_place *root, clrec_error *error)
     return clr_place_keys(root, "a spec", spec_keys, error);
 }
 
-static clrec_status check_name(clr_reader *reader, const clr_place *place)
+static clrec_status check_name(clr_reader *reader, const clr_place *node)
 {
-    if (!clr_is_identifier(place->key) || strlen(place->key) > CLR_LONGEST_NAME)
-        return clr_place_fail(place, reader->error,
+    if (!clr_is_identifier(node->key) || strlen(node->key) > CLR_LONGEST_NAME)
+        return clr_place_fail(node, reader->error,
                               "a name is at most %d ASCII letters, digits and underscores, and "
                               "does not begin with a digit",
                               CLR_LONGEST_NAME);
@@ -47,13 +47,13 @@ static clrec_status no_names(void *context, const char *name, size_t *slot, clre
 }
 
 /* A word such as "float" stands for itself; any other string is a constant expression. */
-static clrec_status read_default(clr_reader *reader, const clr_place *place, json_t **value)
+static clrec_status read_default(clr_reader *reader, const clr_place *node, json_t **value)
 {
-    const char *text = json_string_value(place->json);
-    if (!place->json || json_is_object(place->json))
-        return clr_place_wants(place, "a default value", reader->error);
+    const char *text = json_string_value(node->json);
+    if (!node->json || json_is_object(node->json))
+        return clr_place_wants(node, "a default value", reader->error);
     if (!text || clr_is_identifier(text)) {
-        *value = json_deep_copy(place->json);
+        *value = json_deep_copy(node->json);
         return CLREC_OK;
     }
     clr_arena scratch = {0};
@@ -68,7 +68,7 @@ static clrec_status read_default(clr_reader *reader, const clr_place *place, jso
     clr_arena_free(&scratch);
     if (status == CLREC_OK || status == CLREC_NO_MEMORY)
         return status;
-    return clr_place_fail(place, reader->error, "%s", reader->error->message);
+    return clr_place_fail(node, reader->error, "%s", reader->error->message);
 }
 
 static clrec_status read_shape(clr_reader *reader)
@@ -95,20 +95,20 @@ static clrec_status read_shape(clr_reader *reader)
     return CLREC_OK;
 }
 
-static clrec_status read_values(clr_reader *reader, const clr_place *place, const clr_expr **values)
+static clrec_status read_values(clr_reader *reader, const clr_place *node, const clr_expr **values)
 {
-    if (json_is_string(place->json))
-        return clr_read_expr(reader, place, CLR_READS_SHAPE, NULL, values);
-    if (!json_is_array(place->json))
-        return clr_place_wants(place, "a list of values, or an expression that gives one",
+    if (json_is_string(node->json))
+        return clr_read_expr(reader, node, CLR_READS_SHAPE, NULL, values);
+    if (!json_is_array(node->json))
+        return clr_place_wants(node, "a list of values, or an expression that gives one",
                                reader->error);
     size_t count;
-    CLR_TRY(clr_place_list(place, CLR_MAX_VALUES, &count, reader->error));
+    CLR_TRY(clr_place_list(node, CLR_MAX_VALUES, &count, reader->error));
     if (!count)
-        return clr_place_fail(place, reader->error, "the list is empty; give at least one value");
-    clrec_status status = clr_expr_constant(place->json, &reader->op->arena, values, reader->error);
+        return clr_place_fail(node, reader->error, "the list is empty; give at least one value");
+    clrec_status status = clr_expr_constant(node->json, &reader->op->arena, values, reader->error);
     if (status != CLREC_OK)
-        clr_place_prefix(place, reader->error);
+        clr_place_prefix(node, reader->error);
     return status;
 }
 
@@ -136,18 +136,18 @@ static clrec_status read_params(clr_reader *reader, clr_param **out)
     return CLREC_OK;
 }
 
-static clrec_status read_define(clr_reader *reader, const clr_place *place, clr_define *define)
+static clrec_status read_define(clr_reader *reader, const clr_place *node, clr_define *define)
 {
-    define->name = place->key;
-    if (!clr_is_identifier(place->key))
-        return check_name(reader, place);
-    if (json_object_get(json_object_get(reader->root->json, "params"), place->key))
-        return clr_place_fail(place, reader->error, "is in \"params\" too; remove one");
-    if (json_is_array(place->json))
-        return clr_read_expr_list(reader, place, &define->value);
+    define->name = node->key;
+    if (!clr_is_identifier(node->key))
+        return check_name(reader, node);
+    if (json_object_get(json_object_get(reader->root->json, "params"), node->key))
+        return clr_place_fail(node, reader->error, "is in \"params\" too; remove one");
+    if (json_is_array(node->json))
+        return clr_read_expr_list(reader, node, &define->value);
     clrec_status status =
-        clr_read_expr(reader, place, CLR_READS_PARAMS, "a number or an expression", &define->value);
-    const char *text = json_string_value(place->json);
+        clr_read_expr(reader, node, CLR_READS_PARAMS, "a number or an expression", &define->value);
+    const char *text = json_string_value(node->json);
     if (status == CLREC_BAD_INPUT && text)
         clr_error_set(reader->error, status,
                       "%s\n  A define is an expression. For plain text, quote it: \"'%.80s'\"",
@@ -190,16 +190,16 @@ static clrec_status read_constraints(clr_reader *reader)
     return CLREC_OK;
 }
 
-static clrec_status check_variant(clr_reader *reader, const clr_place *place, bool complete)
+static clrec_status check_variant(clr_reader *reader, const clr_place *node, bool complete)
 {
     const clr_op *op = reader->op;
     const char *names[CLR_MAX_PARAMS + 1] = {0};
     for (size_t p = 0; p < op->param_count; p++)
         names[p] = op->params[p].name;
-    CLR_TRY(clr_place_keys(place, "a variant", names, reader->error));
+    CLR_TRY(clr_place_keys(node, "a variant", names, reader->error));
     for (size_t p = 0; p < op->param_count; p++) {
-        json_t *value = json_object_get(place->json, names[p]);
-        clr_place member = clr_place_member(place, names[p]);
+        json_t *value = json_object_get(node->json, names[p]);
+        clr_place member = clr_place_member(node, names[p]);
         if ((complete && !value) || json_is_object(value))
             return clr_place_wants(&member, "a value of this parameter", reader->error);
     }
@@ -219,7 +219,7 @@ static clrec_status read_start(clr_reader *reader)
     return reader->op->start ? CLREC_OK : clr_fail_memory(reader->error);
 }
 
-static clr_reference_kind truth_without_reference(const clr_op *op)
+static clr_reference_kind kind_without_reference(const clr_op *op)
 {
     clr_reference_kind reference_kind = CLR_REFERENCE_EACH_OTHER;
     for (const clr_arg *arg = op->args; arg < op->args + op->arg_count; arg++) {
@@ -237,7 +237,7 @@ static clrec_status read_reference(clr_reader *reader)
     clr_op *op = reader->op;
     clr_place reference = clr_place_member(reader->root, "reference");
     if (!reference.json) {
-        op->reference_kind = truth_without_reference(op);
+        op->reference_kind = kind_without_reference(op);
         return CLREC_OK;
     }
     CLR_TRY(clr_place_keys(&reference, "a reference", reference_keys, reader->error));
@@ -250,7 +250,7 @@ static clrec_status read_reference(clr_reader *reader)
         CLR_TRY(check_variant(reader, &params, variant));
     op->reference_kind = variant ? CLR_REFERENCE_VARIANT : CLR_REFERENCE_KERNEL;
     *(variant ? &op->reference_params : &op->reference_values) = params.json;
-    return variant ? CLREC_OK : clr_read_unit(reader, &reference, &op->unit, &op->reference);
+    return variant ? CLREC_OK : clr_read_pipeline(reader, &reference, &op->unit, &op->reference);
 }
 
 static clrec_status read_labels(clr_reader *reader)
@@ -276,23 +276,23 @@ static clrec_status read_labels(clr_reader *reader)
 static clrec_status find_macros(clr_reader *reader, clr_param *params)
 {
     clr_op *op = reader->op;
-    clr_reach *reach = clr_reach_create(params, op->param_count, &op->arena);
-    if (!reach || !clr_reach_add_source(reach, op->unit.source))
+    clr_param_uses *uses = clr_param_uses_create(params, op->param_count, &op->arena);
+    if (!uses || !clr_param_uses_add_source(uses, op->unit.source))
         return clr_fail_memory(reader->error);
-    clr_reach_add_words(reach, op->unit.options);
-    op->reach = reach;
+    clr_param_uses_add_words(uses, op->unit.options);
+    op->uses = uses;
     /* Strings among the values are source text too. Each launch looks at those it really has. */
-    clr_reach *wider = clr_reach_copy(reach, &op->arena);
+    clr_param_uses *wider = clr_param_uses_copy(uses, &op->arena);
     if (!wider)
         return clr_fail_memory(reader->error);
     for (size_t d = 0; d < op->define_count; d++)
-        clr_reach_add_words(wider, clr_expr_text(op->defines[d].value));
+        clr_param_uses_add_words(wider, clr_expr_text(op->defines[d].value));
     for (size_t p = 0; p < op->param_count; p++)
         if (strpbrk(clr_expr_text(params[p].values), "'\""))
-            clr_reach_add_words(wider, clr_expr_text(params[p].values));
+            clr_param_uses_add_words(wider, clr_expr_text(params[p].values));
     for (size_t p = 0; p < op->param_count; p++) {
-        params[p].is_macro = clr_reach_names(reach, p);
-        params[p].in_source = clr_reach_names(wider, p);
+        params[p].is_macro = clr_param_is_used(uses, p);
+        params[p].in_source = clr_param_is_used(wider, p);
     }
     return CLREC_OK;
 }
@@ -313,9 +313,9 @@ static clrec_status read_document(clr_reader *reader)
     clr_param *params = NULL;
     op->hw_names = reader->hw_names =
         clr_arena_alloc(&op->arena, CLR_MAX_HW_NAMES, sizeof *reader->hw_names);
-    op->hw_places = reader->hw_places =
-        clr_arena_alloc(&op->arena, CLR_MAX_HW_NAMES, sizeof *reader->hw_places);
-    if (!op->hw_names || !op->hw_places)
+    op->hw_locations = reader->hw_locations =
+        clr_arena_alloc(&op->arena, CLR_MAX_HW_NAMES, sizeof *reader->hw_locations);
+    if (!op->hw_names || !op->hw_locations)
         return clr_fail_memory(reader->error);
     CLR_TRY(check_format(reader->root, reader->error));
     CLR_TRY(read_shape(reader));
@@ -324,7 +324,7 @@ static clrec_status read_document(clr_reader *reader)
     CLR_TRY(read_constraints(reader));
     CLR_TRY(read_start(reader));
     CLR_TRY(clr_read_args(reader));
-    CLR_TRY(clr_read_unit(reader, reader->root, NULL, &op->unit));
+    CLR_TRY(clr_read_pipeline(reader, reader->root, NULL, &op->unit));
     CLR_TRY(read_reference(reader));
     CLR_TRY(read_labels(reader));
     op->slot_count = op->shape_count + op->param_count + op->hw_count + 1;

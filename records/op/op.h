@@ -1,7 +1,11 @@
 /*
- * An operation: a spec made self-contained. Its *document* is JSON with the includes inlined and
- * each data file named by its checksum. The coordinator sends the document
- * to workers and a store keeps it, so neither needs the spec's folder. Immutable once parsed.
+ * An operation: a spec, parsed and checked, that needs no other file. It says what to compile,
+ * which parameters can vary, and how to launch and check the kernels. Nearly every part of the
+ * project reads it.
+ *
+ * It is parsed from a *document*: the spec's JSON with includes inlined and each data file named by
+ * its checksum (a *blob*). The tuner sends the document to workers and a store keeps it, so neither
+ * needs the spec's folder. An operation is immutable once parsed.
  */
 #ifndef CLR_RECORDS_OP_OP_H
 #define CLR_RECORDS_OP_OP_H
@@ -21,7 +25,7 @@ typedef struct clr_param {
     const char *name;
     const clr_expr *values; /* gives a list; reads the shape and hw.* only */
     bool in_source;         /* false if it only affects the launch: it is then no macro */
-    /* The source or the options can name it. One that only a define reads is no macro either. */
+    /* True if the source or the options can name it. False if only a define reads it. */
     bool is_macro;
 } clr_param;
 
@@ -92,7 +96,7 @@ typedef struct clr_step {
     size_t arg_count;
 } clr_step;
 
-/* One source and the launches made from it. */
+/* A pipeline: one source, its build options, and the kernel launches (steps) made from it. */
 typedef struct clr_unit {
     const char *source; /* includes inlined, with #line */
     const char *options;
@@ -102,17 +106,20 @@ typedef struct clr_unit {
 } clr_unit;
 
 typedef enum clr_reference_kind {
-    CLR_REFERENCE_KERNEL,    /* the reference unit; an argument's `expect` goes before it */
+    CLR_REFERENCE_KERNEL,    /* the reference pipeline, unless an output has `expect` */
     CLR_REFERENCE_VARIANT,   /* the variant with `reference_params`; likewise */
     CLR_REFERENCE_EXPECT,    /* every output has `expect` */
-    CLR_REFERENCE_EACH_OTHER /* nothing says what is right */
+    CLR_REFERENCE_EACH_OTHER /* no reference: variants are compared with each other */
 } clr_reference_kind;
 
 typedef struct clr_op {
     json_t *document;
     const char *name;
     const char *description; /* may be empty */
-    /* Covers all that a trial belongs to, but the shape, the device and its parameters' values. */
+    /*
+     * A hash of everything that decides a trial's outcome, except the shape, the device and the
+     * parameters' values. Stored trials are reused only under the same key.
+     */
     clr_digest key;
 
     json_t *default_shape;
@@ -122,8 +129,8 @@ typedef struct clr_op {
     size_t shape_count;
     const clr_param *params;
     size_t param_count;
-    const char *const *hw_names;  /* those that the expressions read, without "hw." */
-    const char *const *hw_places; /* where each is first read, for messages */
+    const char *const *hw_names;     /* those that the expressions read, without "hw." */
+    const char *const *hw_locations; /* where each is first read, for messages */
     size_t hw_count;
     size_t slot_count;
 
@@ -145,14 +152,14 @@ typedef struct clr_op {
     const clr_digest *blobs;       /* every blob that a fill or an `expect` names, once */
     size_t blob_count;
 
-    const struct clr_reach *reach; /* which parameters the unit can name */
+    const struct clr_param_uses *uses; /* which parameters the source can name */
     clr_arena arena;
 } clr_op;
 
 /*
- * Checks everything, since a document may come from a pipe or a store. Keeps a reference to it.
+ * Checks everything, since a document may come from a pipe or a store, and keeps a reference to it.
  * A document is a spec (docs/spec.md) whose sources are {"text": ...} and whose data files have
- * "sha256" and "bytes". An error begins with the place, as in "args[2].size: ".
+ * "sha256" and "bytes". An error begins with the JSON path, as in "args[2].size: ".
  */
 CLR_CHECKED clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error);
 void clr_op_destroy(clr_op *op);

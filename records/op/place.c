@@ -13,41 +13,41 @@ clr_place clr_place_item(const clr_place *list, size_t index)
     return (clr_place){json_array_get(list->json, index), list, NULL, index};
 }
 
-void clr_place_print(clr_text *out, const clr_place *place)
+void clr_place_print(clr_text *out, const clr_place *node)
 {
-    if (!place->parent)
+    if (!node->parent)
         return;
-    clr_place_print(out, place->parent);
-    if (place->key)
-        clr_text_printf(out, "%s%.200s", place->parent->parent ? "." : "", place->key);
+    clr_place_print(out, node->parent);
+    if (node->key)
+        clr_text_printf(out, "%s%.200s", node->parent->parent ? "." : "", node->key);
     else
-        clr_text_printf(out, "[%zu]", place->index);
+        clr_text_printf(out, "[%zu]", node->index);
 }
 
-void clr_place_prefix(const clr_place *place, clrec_error *error)
+void clr_place_prefix(const clr_place *node, clrec_error *error)
 {
     clr_text path = {0};
-    clr_place_print(&path, place);
+    clr_place_print(&path, node);
     if (path.size)
         clr_error_prefix(error, "%s", path.data);
     clr_text_free(&path);
 }
 
-void clr_place_set_wanted(const clr_place *place, const char *wanted, clrec_error *error)
+void clr_place_set_wanted(const clr_place *node, const char *wanted, clrec_error *error)
 {
     static const char *const kinds[] = {
         [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "a string",
         [JSON_INTEGER] = "a number", [JSON_REAL] = "a number", [JSON_TRUE] = "true",
         [JSON_FALSE] = "false",      [JSON_NULL] = "null"};
-    if (!place->json)
+    if (!node->json)
         clr_error_set(error, CLREC_BAD_INPUT, "is missing; give %s", wanted);
-    else if (json_is_string(place->json))
+    else if (json_is_string(node->json))
         clr_error_set(error, CLREC_BAD_INPUT, "must be %s, not \"%.80s\"", wanted,
-                      json_string_value(place->json));
+                      json_string_value(node->json));
     else
         clr_error_set(error, CLREC_BAD_INPUT, "must be %s, not %s", wanted,
-                      kinds[json_typeof(place->json)]);
-    clr_place_prefix(place, error);
+                      kinds[json_typeof(node->json)]);
+    clr_place_prefix(node, error);
 }
 
 void clr_suggest(clr_text *out, const char *word, const char *const *known, size_t count,
@@ -64,14 +64,14 @@ void clr_suggest(clr_text *out, const char *word, const char *const *known, size
         clr_text_printf(out, "%s %s", i ? "," : "", known[i]);
 }
 
-clrec_status clr_place_keys(const clr_place *place, const char *what, const char *const *keys,
+clrec_status clr_place_keys(const clr_place *node, const char *what, const char *const *keys,
                             clrec_error *error)
 {
-    if (!json_is_object(place->json))
-        return clr_place_wants(place, "an object", error);
+    if (!json_is_object(node->json))
+        return clr_place_wants(node, "an object", error);
     const char *key;
     json_t *value;
-    json_object_foreach (place->json, key, value) {
+    json_object_foreach (node->json, key, value) {
         size_t at = 0;
         while (keys[at] && strcmp(keys[at], key) != 0)
             at++;
@@ -79,7 +79,7 @@ clrec_status clr_place_keys(const clr_place *place, const char *what, const char
             continue;
         clr_text hint = {0};
         clr_suggest(&hint, key, keys, at, "its keys are");
-        clr_place member = clr_place_member(place, key);
+        clr_place member = clr_place_member(node, key);
         clrec_status status =
             clr_place_fail(&member, error, "unknown key in %s%s", what, clr_text_string(&hint));
         clr_text_free(&hint);
@@ -88,39 +88,41 @@ clrec_status clr_place_keys(const clr_place *place, const char *what, const char
     return CLREC_OK;
 }
 
-static clrec_status check_count(const clr_place *place, size_t most, size_t count,
+static clrec_status check_count(const clr_place *node, size_t max_count, size_t count,
                                 clrec_error *error)
 {
-    if (count > most)
-        return clr_place_fail(place, error, "has %zu entries, and the limit is %zu", count, most);
+    if (count > max_count)
+        return clr_place_fail(node, error, "has %zu entries, and the limit is %zu", count,
+                              max_count);
     return CLREC_OK;
 }
 
-clrec_status clr_place_list(const clr_place *place, size_t most, size_t *count, clrec_error *error)
-{
-    *count = json_array_size(place->json);
-    if (place->json && !json_is_array(place->json))
-        return clr_place_wants(place, "a list", error);
-    return check_count(place, most, *count, error);
-}
-
-clrec_status clr_place_object(const clr_place *place, size_t most, size_t *count,
-                              clrec_error *error)
-{
-    *count = json_object_size(place->json);
-    if (place->json && !json_is_object(place->json))
-        return clr_place_wants(place, "an object", error);
-    return check_count(place, most, *count, error);
-}
-
-clrec_status clr_place_word(const clr_place *place, const clr_word *words, unsigned *value,
+clrec_status clr_place_list(const clr_place *node, size_t max_count, size_t *count,
                             clrec_error *error)
 {
-    if (!place->json)
+    *count = json_array_size(node->json);
+    if (node->json && !json_is_array(node->json))
+        return clr_place_wants(node, "a list", error);
+    return check_count(node, max_count, *count, error);
+}
+
+clrec_status clr_place_object(const clr_place *node, size_t max_count, size_t *count,
+                              clrec_error *error)
+{
+    *count = json_object_size(node->json);
+    if (node->json && !json_is_object(node->json))
+        return clr_place_wants(node, "an object", error);
+    return check_count(node, max_count, *count, error);
+}
+
+clrec_status clr_place_word(const clr_place *node, const clr_word *words, unsigned *value,
+                            clrec_error *error)
+{
+    if (!node->json)
         return CLREC_OK;
-    const char *given = json_string_value(place->json);
+    const char *given = json_string_value(node->json);
     if (!given)
-        return clr_place_wants(place, "a string", error);
+        return clr_place_wants(node, "a string", error);
     const char *names[32];
     size_t count = 0;
     for (; count < CLR_COUNT(names) && words[count].name; count++) {
@@ -133,7 +135,7 @@ clrec_status clr_place_word(const clr_place *place, const clr_word *words, unsig
     clr_text hint = {0};
     clr_suggest(&hint, given, names, count, "use one of");
     clrec_status status =
-        clr_place_fail(place, error, "\"%.80s\" is not known%s", given, clr_text_string(&hint));
+        clr_place_fail(node, error, "\"%.80s\" is not known%s", given, clr_text_string(&hint));
     clr_text_free(&hint);
     return status;
 }

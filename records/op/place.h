@@ -1,4 +1,8 @@
-/* A value in a JSON document that knows its path, so that an error can say "args[2].size: ". */
+/*
+ * A JSON value together with its path in the document, so that an error can begin with
+ * "args[2].size: ". Every reader of specs and documents walks the JSON with these nodes. A node
+ * borrows its value and its parent, and is usually a local variable.
+ */
 #ifndef CLR_RECORDS_OP_PLACE_H
 #define CLR_RECORDS_OP_PLACE_H
 
@@ -17,37 +21,38 @@ typedef struct clr_place {
 clr_place clr_place_member(const clr_place *object, const char *key);
 clr_place clr_place_item(const clr_place *list, size_t index);
 
-void clr_place_print(clr_text *out, const clr_place *place);
+void clr_place_print(clr_text *out, const clr_place *node);
 
 /* Puts the path before the error's message. */
-void clr_place_prefix(const clr_place *place, clrec_error *error);
+void clr_place_prefix(const clr_place *node, clrec_error *error);
 
-#define clr_place_fail(place, error, ...)                                                \
-    (clr_error_set(error, CLREC_BAD_INPUT, __VA_ARGS__), clr_place_prefix(place, error), \
+#define clr_place_fail(node, error, ...)                                                \
+    (clr_error_set(error, CLREC_BAD_INPUT, __VA_ARGS__), clr_place_prefix(node, error), \
      clr_failure(CLREC_BAD_INPUT))
 
 /* Says that `wanted`, such as "a list", is missing or is something else. */
-void clr_place_set_wanted(const clr_place *place, const char *wanted, clrec_error *error);
-#define clr_place_wants(place, wanted, error) \
-    (clr_place_set_wanted(place, wanted, error), clr_failure(CLREC_BAD_INPUT))
+void clr_place_set_wanted(const clr_place *node, const char *wanted, clrec_error *error);
+#define clr_place_wants(node, wanted, error) \
+    (clr_place_set_wanted(node, wanted, error), clr_failure(CLREC_BAD_INPUT))
 
 /* Requires an object with no keys but these, which end with NULL. `what` is like "a step". */
-CLR_CHECKED clrec_status clr_place_keys(const clr_place *place, const char *what,
+CLR_CHECKED clrec_status clr_place_keys(const clr_place *node, const char *what,
                                         const char *const *keys, clrec_error *error);
 
-/* Requires a list, or an object, of at most `most` entries. An absent one has none. */
-CLR_CHECKED clrec_status clr_place_list(const clr_place *place, size_t most, size_t *count,
+/* Requires a list, or an object, of at most `max_count` entries. An absent one has none. */
+CLR_CHECKED clrec_status clr_place_list(const clr_place *node, size_t max_count, size_t *count,
                                         clrec_error *error);
-CLR_CHECKED clrec_status clr_place_object(const clr_place *place, size_t most, size_t *count,
+CLR_CHECKED clrec_status clr_place_object(const clr_place *node, size_t max_count, size_t *count,
                                           clrec_error *error);
 
+/* A row of a table that maps the strings allowed for a key to constants. */
 typedef struct clr_word {
     const char *name; /* NULL ends a table, of at most 32 */
     unsigned value;
 } clr_word;
 
-/* Looks a string up. If it is absent, *value stays as it is. */
-CLR_CHECKED clrec_status clr_place_word(const clr_place *place, const clr_word *words,
+/* Looks the node's string up in the table. If the node is absent, *value stays as it is. */
+CLR_CHECKED clrec_status clr_place_word(const clr_place *node, const clr_word *words,
                                         unsigned *value, clrec_error *error);
 
 /* The first name of a value, or NULL. */

@@ -1,4 +1,4 @@
-/* A document's `args`. */
+/* Parses a document's `args`. Each kind of argument has a reader here. */
 #include "records/base/json.h"
 #include "records/op/reader.h"
 
@@ -12,12 +12,12 @@ static const clr_word memories[] = {
 static const clr_word accesses[] = {
     {"in", CLR_IN}, {"out", CLR_OUT}, {"inout", CLR_INOUT}, {"temp", CLR_TEMP}, {0}};
 
-static clrec_status read_type(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_type(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
     static const char *const common[] = {"float", "double", "half",    "int",    "uint",
                                          "long",  "ulong",  "short",   "ushort", "char",
                                          "uchar", "bytes",  "image2d", "sampler"};
-    clr_place type = clr_place_member(place, "type");
+    clr_place type = clr_place_member(node, "type");
     const char *name = json_string_value(type.json);
     if (!name)
         return clr_place_wants(&type, "a type such as \"float\"", reader->error);
@@ -39,15 +39,15 @@ static int hex_digit(char c)
     return at ? (int)(at - digits) % 16 : -1;
 }
 
-static clrec_status read_hex(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_hex(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    const char *text = json_string_value(place->json);
+    const char *text = json_string_value(node->json);
     size_t digits = text ? strlen(text) : 0;
     if (!digits || digits % 2 || digits / 2 > MAX_HEX_BYTES)
-        return clr_place_wants(place, "1 to 65536 pairs of hexadecimal digits", reader->error);
+        return clr_place_wants(node, "1 to 65536 pairs of hexadecimal digits", reader->error);
     arg->hex_bytes = digits / 2;
     if (!arg->raw && arg->hex_bytes != clr_type_bytes(&arg->type))
-        return clr_place_fail(place, reader->error, "has %zu bytes, but the type has %zu",
+        return clr_place_fail(node, reader->error, "has %zu bytes, but the type has %zu",
                               arg->hex_bytes, clr_type_bytes(&arg->type));
     unsigned char *bytes = clr_arena_alloc(&reader->op->arena, arg->hex_bytes, 1);
     if (!bytes)
@@ -56,17 +56,17 @@ static clrec_status read_hex(clr_reader *reader, const clr_place *place, clr_arg
     for (size_t i = 0; i < digits; i++) {
         int digit = hex_digit(text[i]);
         if (digit < 0)
-            return clr_place_wants(place, "only hexadecimal digits", reader->error);
+            return clr_place_wants(node, "only hexadecimal digits", reader->error);
         bytes[i / 2] = (unsigned char)(bytes[i / 2] << 4 | digit);
     }
-    return clr_expr_constant(place->json, &reader->op->arena, &arg->value, reader->error);
+    return clr_expr_constant(node->json, &reader->op->arena, &arg->value, reader->error);
 }
 
-static clrec_status read_scalar(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_scalar(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    CLR_TRY(read_type(reader, place, arg));
-    clr_place hex = clr_place_member(place, "hex");
-    clr_place value = clr_place_member(place, "value");
+    CLR_TRY(read_type(reader, node, arg));
+    clr_place hex = clr_place_member(node, "hex");
+    clr_place value = clr_place_member(node, "value");
     if (value.json && (hex.json || arg->raw))
         return clr_place_fail(&value, reader->error, "%s",
                               hex.json ? "give either \"value\" or \"hex\""
@@ -82,9 +82,9 @@ static clrec_status read_scalar(clr_reader *reader, const clr_place *place, clr_
     return clr_read_expr_list(reader, &value, &arg->value);
 }
 
-static clrec_status read_memory(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_memory(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    clr_place memory = clr_place_member(place, "memory");
+    clr_place memory = clr_place_member(node, "memory");
     unsigned which = GLOBAL_MEMORY;
     CLR_TRY(clr_place_word(&memory, memories, &which, reader->error));
     arg->constant = which == CONSTANT_MEMORY;
@@ -93,9 +93,9 @@ static clrec_status read_memory(clr_reader *reader, const clr_place *place, clr_
     return CLREC_OK;
 }
 
-static clrec_status read_size(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_size(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    clr_place size = clr_place_member(place, "size");
+    clr_place size = clr_place_member(node, "size");
     bool per_variant = arg->kind == CLR_ARG_LOCAL || arg->access == CLR_TEMP;
     return clr_read_expr(reader, &size, per_variant ? CLR_READS_PARAMS : CLR_READS_SHAPE,
                          arg->kind == CLR_ARG_LOCAL
@@ -104,46 +104,46 @@ static clrec_status read_size(clr_reader *reader, const clr_place *place, clr_ar
                          &arg->size);
 }
 
-static clrec_status read_buffer(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_buffer(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    CLR_TRY(read_type(reader, place, arg));
-    CLR_TRY(read_memory(reader, place, arg));
-    CLR_TRY(read_size(reader, place, arg));
-    return clr_read_data(reader, place, arg);
+    CLR_TRY(read_type(reader, node, arg));
+    CLR_TRY(read_memory(reader, node, arg));
+    CLR_TRY(read_size(reader, node, arg));
+    return clr_read_data(reader, node, arg);
 }
 
-static clrec_status read_local(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_local(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    CLR_TRY(read_type(reader, place, arg));
-    return read_size(reader, place, arg);
+    CLR_TRY(read_type(reader, node, arg));
+    return read_size(reader, node, arg);
 }
 
-static clrec_status read_null(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_null(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    clr_place null = clr_place_member(place, "null");
+    clr_place null = clr_place_member(node, "null");
     if (!json_is_true(null.json))
         return clr_place_wants(&null, "true", reader->error);
     arg->raw = clr_type_parse("bytes", &arg->type);
-    if (clr_place_member(place, "type").json)
-        CLR_TRY(read_type(reader, place, arg));
-    return read_memory(reader, place, arg);
+    if (clr_place_member(node, "type").json)
+        CLR_TRY(read_type(reader, node, arg));
+    return read_memory(reader, node, arg);
 }
 
-static clrec_status read_alias(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_alias(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    clr_place alias = clr_place_member(place, "alias");
-    clr_place offset = clr_place_member(place, "offset");
-    clr_place size = clr_place_member(place, "size");
-    CLR_TRY(clr_read_arg_name(reader, &alias, place->index, &arg->target));
+    clr_place alias = clr_place_member(node, "alias");
+    clr_place offset = clr_place_member(node, "offset");
+    clr_place size = clr_place_member(node, "size");
+    CLR_TRY(clr_read_arg_name(reader, &alias, node->index, &arg->target));
     const clr_arg *target = &reader->op->args[arg->target];
     if (target->kind != CLR_ARG_BUFFER)
         return clr_place_fail(&alias, reader->error, "%s is not a buffer", target->name);
     arg->type = target->type;
     arg->raw = target->raw;
     arg->access = target->access;
-    if (clr_place_member(place, "type").json)
-        CLR_TRY(read_type(reader, place, arg));
-    CLR_TRY(read_memory(reader, place, arg));
+    if (clr_place_member(node, "type").json)
+        CLR_TRY(read_type(reader, node, arg));
+    CLR_TRY(read_memory(reader, node, arg));
     clr_reads reads = target->access == CLR_TEMP ? CLR_READS_PARAMS : CLR_READS_SHAPE;
     CLR_TRY(clr_read_expr(reader, &offset, reads, NULL, &arg->offset));
     CLR_TRY(clr_read_expr(reader, &size, reads, NULL, &arg->size));
@@ -154,14 +154,14 @@ static clrec_status read_alias(clr_reader *reader, const clr_place *place, clr_a
 
 static const struct {
     const char *what;
-    clrec_status (*read)(clr_reader *reader, const clr_place *place, clr_arg *arg);
+    clrec_status (*read)(clr_reader *reader, const clr_place *node, clr_arg *arg);
     const char *keys[12];
 } kinds[] = {
     [CLR_ARG_SCALAR] = {"a scalar argument", read_scalar, {"name", "type", "value", "hex"}},
     [CLR_ARG_BUFFER] = {"a buffer argument",
                         read_buffer,
                         {"name", "type", "size", "access", "memory", "fill", "expect", "tolerance",
-                         /* These make it another kind, but a misspelling of one ends up here. */
+                         /* These keys select other kinds; listed for "did you mean". */
                          "value", "alias"}},
     [CLR_ARG_LOCAL] = {"a local argument", read_local, {"name", "type", "size", "memory"}},
     [CLR_ARG_IMAGE] = {"an image argument",
@@ -194,23 +194,23 @@ static clr_arg_kind kind_of(const json_t *arg)
                                                                     : CLR_ARG_BUFFER;
 }
 
-static clrec_status read_arg(clr_reader *reader, const clr_place *place, clr_arg *arg)
+static clrec_status read_arg(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    arg->kind = kind_of(place->json);
-    CLR_TRY(clr_place_keys(place, kinds[arg->kind].what, kinds[arg->kind].keys, reader->error));
-    clr_place name = clr_place_member(place, "name");
+    arg->kind = kind_of(node->json);
+    CLR_TRY(clr_place_keys(node, kinds[arg->kind].what, kinds[arg->kind].keys, reader->error));
+    clr_place name = clr_place_member(node, "name");
     arg->name = json_string_value(name.json);
     if (!arg->name || !*arg->name)
         return clr_place_wants(&name, "the argument's name", reader->error);
-    for (size_t a = 0; a < place->index; a++)
+    for (size_t a = 0; a < node->index; a++)
         if (strcmp(reader->op->args[a].name, arg->name) == 0)
             return clr_place_fail(&name, reader->error, "args[%zu] is called \"%s\" too", a,
                                   arg->name);
-    clr_place access = clr_place_member(place, "access");
+    clr_place access = clr_place_member(node, "access");
     unsigned which = CLR_IN;
     CLR_TRY(clr_place_word(&access, accesses, &which, reader->error));
     arg->access = (clr_access)which;
-    return kinds[arg->kind].read(reader, place, arg);
+    return kinds[arg->kind].read(reader, node, arg);
 }
 
 clrec_status clr_read_args(clr_reader *reader)
@@ -233,13 +233,13 @@ clrec_status clr_read_args(clr_reader *reader)
     return CLREC_OK;
 }
 
-clrec_status clr_read_arg_name(clr_reader *reader, const clr_place *place, size_t count,
+clrec_status clr_read_arg_name(clr_reader *reader, const clr_place *node, size_t count,
                                size_t *index)
 {
     clr_op *op = reader->op;
-    const char *name = json_string_value(place->json);
+    const char *name = json_string_value(node->json);
     if (!name)
-        return clr_place_wants(place, "the name of one of the spec's \"args\"", reader->error);
+        return clr_place_wants(node, "the name of one of the spec's \"args\"", reader->error);
     for (*index = 0; *index < count; ++*index)
         if (strcmp(op->args[*index].name, name) == 0)
             return CLREC_OK;
@@ -251,7 +251,7 @@ clrec_status clr_read_arg_name(clr_reader *reader, const clr_place *place, size_
     clr_text hint = {0};
     clr_suggest(&hint, name, names, count, "there are");
     clrec_status status =
-        clr_place_fail(place, reader->error, "no %sargument is called \"%.80s\"%s",
+        clr_place_fail(node, reader->error, "no %sargument is called \"%.80s\"%s",
                        count < op->arg_count ? "earlier " : "", name, clr_text_string(&hint));
     clr_text_free(&hint);
     return status;

@@ -14,28 +14,28 @@ static uint64_t seed_of(const char *name)
     return hash;
 }
 
-static clrec_status read_file(clr_reader *reader, const clr_place *place, clr_fill *fill)
+static clrec_status read_file(clr_reader *reader, const clr_place *node, clr_fill *fill)
 {
     static const char *const keys[] = {"file", "sha256", "bytes", NULL};
-    CLR_TRY(clr_place_keys(place, "a data file", keys, reader->error));
-    clr_place file = clr_place_member(place, "file");
-    int64_t bytes = clr_json_int(place->json, "bytes", -1);
+    CLR_TRY(clr_place_keys(node, "a data file", keys, reader->error));
+    clr_place file = clr_place_member(node, "file");
+    int64_t bytes = clr_json_int(node->json, "bytes", -1);
     fill->kind = CLR_FILL_BLOB;
     fill->file = json_string_value(file.json);
     fill->blob_bytes = (uint64_t)bytes;
     if (!fill->file)
         return clr_place_wants(&file, "a path", reader->error);
-    if (bytes < 0 || !clr_digest_parse(clr_json_string(place->json, "sha256", NULL), &fill->blob))
-        return clr_place_fail(place, reader->error, "lacks the data's \"sha256\" and \"bytes\"");
+    if (bytes < 0 || !clr_digest_parse(clr_json_string(node->json, "sha256", NULL), &fill->blob))
+        return clr_place_fail(node, reader->error, "lacks the data's \"sha256\" and \"bytes\"");
     return CLREC_OK;
 }
 
-static clrec_status read_random(clr_reader *reader, const clr_place *place, clr_fill *fill)
+static clrec_status read_random(clr_reader *reader, const clr_place *node, clr_fill *fill)
 {
     static const char *const keys[] = {"random", "seed", "file", NULL};
-    CLR_TRY(clr_place_keys(place, "a fill", keys, reader->error));
-    clr_place range = clr_place_member(place, "random");
-    clr_place seed = clr_place_member(place, "seed");
+    CLR_TRY(clr_place_keys(node, "a fill", keys, reader->error));
+    clr_place range = clr_place_member(node, "random");
+    clr_place seed = clr_place_member(node, "seed");
     if (seed.json && (!json_is_integer(seed.json) || json_integer_value(seed.json) < 0))
         return clr_place_fail(&seed, reader->error, "must be a whole number from 0");
     if (seed.json)
@@ -55,33 +55,33 @@ static clrec_status read_random(clr_reader *reader, const clr_place *place, clr_
     return clr_read_expr(reader, &high, CLR_READS_SHAPE, "a number", &fill->high);
 }
 
-static clrec_status read_fill(clr_reader *reader, const clr_place *place, const clr_arg *arg,
+static clrec_status read_fill(clr_reader *reader, const clr_place *node, const clr_arg *arg,
                               clr_fill *fill)
 {
-    const char *text = json_string_value(place->json);
+    const char *text = json_string_value(node->json);
     *fill = (clr_fill){.kind = CLR_FILL_RANDOM, .seed = seed_of(arg->name)};
-    if (!place->json || (text && strcmp(text, "random") == 0))
+    if (!node->json || (text && strcmp(text, "random") == 0))
         return CLREC_OK;
-    if (json_object_get(place->json, "file"))
-        return read_file(reader, place, fill);
-    if (json_is_object(place->json))
-        return read_random(reader, place, fill);
+    if (json_object_get(node->json, "file"))
+        return read_file(reader, node, fill);
+    if (json_is_object(node->json))
+        return read_random(reader, node, fill);
     fill->kind = CLR_FILL_EXPR;
-    return clr_read_expr(reader, place, CLR_READS_INDEX,
+    return clr_read_expr(reader, node, CLR_READS_INDEX,
                          "\"random\", a number, an expression of i, or {\"file\": ...}",
                          &fill->value);
 }
 
-clrec_status clr_read_tolerance(clr_reader *reader, const clr_place *place, const clr_expr **rtol,
+clrec_status clr_read_tolerance(clr_reader *reader, const clr_place *node, const clr_expr **rtol,
                                 const clr_expr **atol)
 {
     static const char *const keys[] = {"rtol", "atol", NULL};
     const clr_expr **bounds[] = {rtol, atol};
-    if (!place->json)
+    if (!node->json)
         return CLREC_OK;
-    CLR_TRY(clr_place_keys(place, "a tolerance", keys, reader->error));
+    CLR_TRY(clr_place_keys(node, "a tolerance", keys, reader->error));
     for (size_t i = 0; i < CLR_COUNT(bounds); i++) {
-        clr_place bound = clr_place_member(place, keys[i]);
+        clr_place bound = clr_place_member(node, keys[i]);
         if (json_number_value(bound.json) < 0)
             return clr_place_fail(&bound, reader->error, "must not be negative");
         if (bound.json)
@@ -92,7 +92,7 @@ clrec_status clr_read_tolerance(clr_reader *reader, const clr_place *place, cons
 
 static clrec_status choose_tolerance(clr_reader *reader, const clr_place *own, clr_arg *arg)
 {
-    /* Room for a sum in another order, in a type of 2, 4 and 8 bytes. */
+    /* Default tolerances for floats of 2, 4 and 8 bytes: enough for summing in another order. */
     static const char *const floating[][2] = {
         {"0.01", "0.001"}, {"0.0001", "1e-05"}, {"1e-10", "1e-12"}};
     const char *rtol = "0";
@@ -110,11 +110,11 @@ static clrec_status choose_tolerance(clr_reader *reader, const clr_place *own, c
     return clr_read_tolerance(reader, own, &arg->rtol, &arg->atol);
 }
 
-clrec_status clr_read_data(clr_reader *reader, const clr_place *place, clr_arg *arg)
+clrec_status clr_read_data(clr_reader *reader, const clr_place *node, clr_arg *arg)
 {
-    clr_place fill = clr_place_member(place, "fill");
-    clr_place expect = clr_place_member(place, "expect");
-    clr_place tolerance = clr_place_member(place, "tolerance");
+    clr_place fill = clr_place_member(node, "fill");
+    clr_place expect = clr_place_member(node, "expect");
+    clr_place tolerance = clr_place_member(node, "tolerance");
     if (fill.json && arg->access == CLR_TEMP)
         return clr_place_fail(&fill, reader->error,
                               "a \"temp\" argument starts undefined; let a step write it");
@@ -123,7 +123,7 @@ clrec_status clr_read_data(clr_reader *reader, const clr_place *place, clr_arg *
     if (arg->access == CLR_OUT && (arg->fill.kind != CLR_FILL_RANDOM || arg->fill.low))
         arg->access = CLR_INOUT;
     if (arg->constant && arg->access != CLR_IN && arg->access != CLR_TEMP)
-        return clr_place_fail(place, reader->error, "an output cannot be in constant memory");
+        return clr_place_fail(node, reader->error, "an output cannot be in constant memory");
     if (arg->access == CLR_IN || arg->access == CLR_TEMP) {
         if (expect.json || tolerance.json)
             return clr_place_fail(

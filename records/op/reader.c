@@ -76,21 +76,21 @@ static clrec_status resolve(void *context, const char *name, size_t *slot, clrec
     return unknown_name(reader, name, error);
 }
 
-static clrec_status note_hw_places(clr_reader *reader, const clr_place *place, size_t first)
+static clrec_status note_hw_locations(clr_reader *reader, const clr_place *node, size_t first)
 {
     clr_op *op = reader->op;
     if (first == op->hw_count)
         return CLREC_OK;
     clr_text path = {0};
-    clr_place_print(&path, place);
+    clr_place_print(&path, node);
     const char *copy = path.failed ? NULL : clr_arena_copy(&op->arena, path.data, path.size);
     clr_text_free(&path);
     while (first < op->hw_count)
-        reader->hw_places[first++] = copy;
+        reader->hw_locations[first++] = copy;
     return copy ? CLREC_OK : clr_fail_memory(reader->error);
 }
 
-clrec_status clr_read_text(clr_reader *reader, const clr_place *place, const char *text,
+clrec_status clr_read_text(clr_reader *reader, const clr_place *node, const char *text,
                            clr_reads reads, const clr_expr **expr)
 {
     reader->reads = reads;
@@ -98,33 +98,33 @@ clrec_status clr_read_text(clr_reader *reader, const clr_place *place, const cha
     size_t known_hw = reader->op->hw_count;
     clrec_status status = clr_expr_compile(text, &scope, &reader->op->arena, expr, reader->error);
     if (status == CLREC_OK)
-        return note_hw_places(reader, place, known_hw);
-    clr_place_prefix(place, reader->error);
+        return note_hw_locations(reader, node, known_hw);
+    clr_place_prefix(node, reader->error);
     return status;
 }
 
-clrec_status clr_read_expr(clr_reader *reader, const clr_place *place, clr_reads reads,
+clrec_status clr_read_expr(clr_reader *reader, const clr_place *node, clr_reads reads,
                            const char *wanted, const clr_expr **expr)
 {
     *expr = NULL;
-    if (!place->json && !wanted)
+    if (!node->json && !wanted)
         return CLREC_OK;
-    if (json_is_string(place->json))
-        return clr_read_text(reader, place, json_string_value(place->json), reads, expr);
-    if (!json_is_number(place->json) && !json_is_boolean(place->json))
-        return clr_place_wants(place, wanted ? wanted : "a number or an expression", reader->error);
-    return clr_expr_constant(place->json, &reader->op->arena, expr, reader->error);
+    if (json_is_string(node->json))
+        return clr_read_text(reader, node, json_string_value(node->json), reads, expr);
+    if (!json_is_number(node->json) && !json_is_boolean(node->json))
+        return clr_place_wants(node, wanted ? wanted : "a number or an expression", reader->error);
+    return clr_expr_constant(node->json, &reader->op->arena, expr, reader->error);
 }
 
-clrec_status clr_read_expr_list(clr_reader *reader, const clr_place *place, const clr_expr **expr)
+clrec_status clr_read_expr_list(clr_reader *reader, const clr_place *node, const clr_expr **expr)
 {
     size_t count;
-    CLR_TRY(clr_place_list(place, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_list(node, CLR_MAX_ENTRIES, &count, reader->error));
     clr_text text = {0};
     clr_text_add(&text, "[");
     clrec_status status = CLREC_OK;
     for (size_t i = 0; status == CLREC_OK && i < count; i++) {
-        clr_place item = clr_place_item(place, i);
+        clr_place item = clr_place_item(node, i);
         status = clr_read_expr(reader, &item, CLR_READS_PARAMS, "a number or an expression", expr);
         if (status == CLREC_OK)
             clr_text_printf(&text, "%s%s", i ? ", " : "", clr_expr_text(*expr));
@@ -132,7 +132,7 @@ clrec_status clr_read_expr_list(clr_reader *reader, const clr_place *place, cons
     clr_text_add(&text, "]");
     if (status == CLREC_OK)
         status = text.failed ? clr_fail_memory(reader->error)
-                             : clr_read_text(reader, place, text.data, CLR_READS_PARAMS, expr);
+                             : clr_read_text(reader, node, text.data, CLR_READS_PARAMS, expr);
     clr_text_free(&text);
     return status;
 }

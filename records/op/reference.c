@@ -1,4 +1,4 @@
-/* The variant that stands in where a reference kernel's launch or source needs parameters. */
+/* Chooses parameter values for a reference kernel whose launch or source needs some. */
 #include "records/base/random.h"
 #include "records/op/macros.h"
 #include "records/op/reader.h"

@@ -1,4 +1,8 @@
-/* OpenCL C as the preprocessor reads it. */
+/*
+ * Splits OpenCL C into logical lines and tokens, as a preprocessor does, but expands no macros.
+ * Code that looks for names, includes or kernels in a source uses it, so that comments and spliced
+ * lines mislead none of them.
+ */
 #ifndef CLR_RECORDS_OP_SOURCE_H
 #define CLR_RECORDS_OP_SOURCE_H
 

@@ -1,4 +1,8 @@
-/* OpenCL's scalar and vector types, and their bytes on the host. */
+/*
+ * OpenCL's scalar and vector types: their names, their sizes, and conversion between their bytes on
+ * the host and expression values. Used to set scalar arguments and to fill and compare buffers. A
+ * value that an integer type cannot hold is refused, never wrapped.
+ */
 #ifndef CLR_RECORDS_OP_TYPE_H
 #define CLR_RECORDS_OP_TYPE_H
 

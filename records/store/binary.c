@@ -55,7 +55,10 @@ clrec_status clr_binary_info_read(clr_store *store, const char *path, clr_binary
     return clr_fail_damaged(error, store, path, "it describes another binary than its name says");
 }
 
-/* The notes of an earlier writer of the same bytes stay, under those of this one. Sorted. */
+/*
+ * The JSON that describes a binary, with sorted notes. Notes from an earlier writer of the same
+ * bytes are kept unless this one overrides them.
+ */
 static json_t *describe(const clr_binary *binary, const clr_digest *build_key,
                         const clr_identity *identity, const json_t *earlier, const json_t *notes)
 {
@@ -103,7 +106,7 @@ clrec_status clr_store_put_binary(clr_store *store, const clr_digest *build_key,
     return status;
 }
 
-/* Of two of a kind the larger goes first: PoCL's grow with each launch that they are ready for. */
+/* Native first, then the larger: PoCL's binaries grow with each launch that they have code for. */
 static bool goes_before(const clr_binary *a, const clr_binary *b)
 {
     if (a->kind != b->kind)
@@ -182,7 +185,9 @@ clrec_status clr_store_get_binary(clr_store *store, const clr_binary *binary, cl
     return status;
 }
 
-/* Searching the text is far quicker than parsing it, and also heeds damaged and newer records. */
+/*
+ * Searches the records' text: far quicker than parsing, and it covers damaged and newer ones too.
+ */
 static clrec_status is_listed(clr_store *store, const clr_binary *binary, bool *listed,
                               clrec_error *error)
 {

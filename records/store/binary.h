@@ -1,4 +1,9 @@
-/* A store's .clbin files, found by key. */
+/*
+ * Compiled programs in a store. Each is a .clbin file with the driver's bytes, and a JSON file
+ * beside it that describes them. They are filed under a key of the source, options, model and
+ * driver, so a binary is never offered to another device or driver. Bytes are returned only after
+ * their checksum is verified, because some drivers crash on a damaged binary.
+ */
 #ifndef CLR_RECORDS_STORE_BINARY_H
 #define CLR_RECORDS_STORE_BINARY_H
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Files are gathered in the order met, each at an [offset, size] that `index` has by its path. */
+/* Collects the files' bytes in `files`. `index` maps each path to its [offset, size] there. */
 typedef struct packer {
     clr_store *store;
     clr_text files;
@@ -12,8 +12,8 @@ typedef struct packer {
     json_t *index;
 } packer;
 
-/* Enters the bytes from `start` on as a file. */
-static clrec_status enter(packer *pack, const char *path, size_t start, clrec_error *error)
+/* Adds the bytes from `start` to the end of pack->files to the index, as the file `path`. */
+static clrec_status add_to_index(packer *pack, const char *path, size_t start, clrec_error *error)
 {
     json_t *span = json_pack("[II]", (json_int_t)start, (json_int_t)(pack->files.size - start));
     if (json_object_set_new(pack->index, path, span) != 0 || !clr_path_list_add(&pack->paths, path))
@@ -28,7 +28,7 @@ static clrec_status pack_json(packer *pack, const char *path, const char *type, 
     size_t start = pack->files.size;
     clrec_status status = clr_sealed_dump(type, body, &pack->files, error);
     json_decref(body);
-    return status == CLREC_OK ? enter(pack, path, start, error) : status;
+    return status == CLREC_OK ? add_to_index(pack, path, start, error) : status;
 }
 
 static clrec_status pack_binary(packer *pack, const clr_binary *binary, clrec_error *error)
@@ -38,7 +38,7 @@ static clrec_status pack_binary(packer *pack, const clr_binary *binary, clrec_er
         return CLREC_OK;
     size_t start = pack->files.size;
     CLR_TRY(clr_store_get_binary(pack->store, binary, &pack->files, NULL, error));
-    CLR_TRY(enter(pack, path.text, start, error));
+    CLR_TRY(add_to_index(pack, path.text, start, error));
     path = clr_path_of_binary_info(binary);
     clr_binary described;
     json_t *body;
@@ -57,7 +57,7 @@ static clrec_status pack_record(packer *pack, const clr_record *record, clrec_er
     for (size_t i = 0; i < record->binary_count; i++)
         CLR_TRY(pack_binary(pack, &record->binaries[i], error));
     clr_record undated = *record;
-    undated.op_since_ns = 0; /* it only serves merging */
+    undated.op_since_ns = 0; /* only merging needs it */
     path = clr_path_of_record(record->name, &record->identity.model_key, record->shape);
     return pack_json(pack, path.text, CLR_TYPE_RECORD, clr_record_body(&undated), error);
 }

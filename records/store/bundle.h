@@ -1,4 +1,8 @@
-/* A bundle: chosen records of a store as one run of bytes, for clr_store_open_bundle. */
+/*
+ * Packs chosen records of a store into a bundle: one run of bytes that an application embeds and
+ * opens with clr_store_open_bundle. `clrecords export` calls it. bundle_index.h has the byte
+ * format.
+ */
 #ifndef CLR_RECORDS_STORE_BUNDLE_H
 #define CLR_RECORDS_STORE_BUNDLE_H
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The header and an entry are each five little-endian 64-bit words, of which the last checks. */
+/* The header and each entry are five little-endian 64-bit words; the last is a checksum. */
 enum { HEADER_MAGIC, HEADER_FORMAT, HEADER_SIZE, HEADER_COUNT };
 enum { ENTRY_PATH_AT, ENTRY_PATH_SIZE, ENTRY_FILE_AT, ENTRY_FILE_SIZE };
 enum { CHECK = 4, WORD_BYTES = 8, ROW_BYTES = 5 * WORD_BYTES };

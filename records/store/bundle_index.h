@@ -1,3 +1,12 @@
+/*
+ * The byte format of a bundle, a read-only archive of a store's files: a header, an index sorted by
+ * path, the paths, and the files. files.c and walk.c read through it and bundle.c writes through
+ * it; it knows nothing of what the files mean.
+ *
+ * The header and each index entry have their own checksum, and the files carry theirs, so a look-up
+ * verifies only what it touches. Applications have shipped with these bytes: the format must not
+ * change.
+ */
 #ifndef CLR_RECORDS_STORE_BUNDLE_INDEX_H
 #define CLR_RECORDS_STORE_BUNDLE_INDEX_H
 

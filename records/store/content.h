@@ -1,4 +1,8 @@
-/* A store's files one at a time, for the code that checks, copies and packs whole stores. */
+/*
+ * Reads a store's files by path rather than by key, for the code that verifies, merges and packs
+ * whole stores. Each reader verifies the checksum, and also that the content belongs at that path,
+ * so a file that was copied to the wrong place counts as damaged.
+ */
 #ifndef CLR_RECORDS_STORE_CONTENT_H
 #define CLR_RECORDS_STORE_CONTENT_H
 
@@ -10,12 +14,12 @@
 #define CLR_TYPE_DOCUMENT "operation"
 #define CLR_TYPE_BINARY_INFO "binary"
 
-/* Each reader also checks that the content belongs at `path`. *body is a new reference. */
+/* Here and below, *body is a new reference. */
 
 CLR_CHECKED clrec_status clr_record_read(clr_store *store, const char *path, clr_record *record,
                                          clrec_error *error);
 
-/* The members of its file, or NULL without memory. */
+/* The JSON of the record's file without the envelope, or NULL if memory ran out. */
 json_t *clr_record_body(const clr_record *record);
 
 CLR_CHECKED clrec_status clr_document_read(clr_store *store, const char *path, json_t **body,

@@ -1,4 +1,4 @@
-/* What is named by its content: operations' documents and blobs. */
+/* Operations' documents and data blobs, which are both named by a hash of their content. */
 #include "records/base/json.h"
 #include "records/store/content.h"
 

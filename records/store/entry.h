@@ -1,3 +1,8 @@
+/*
+ * The callback through which a store's folders are listed. It is the same for a folder on disk and
+ * for one in a bundle. A status other than CLREC_OK from the visitor ends the listing and is
+ * returned.
+ */
 #ifndef CLR_RECORDS_STORE_ENTRY_H
 #define CLR_RECORDS_STORE_ENTRY_H
 

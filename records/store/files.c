@@ -25,10 +25,10 @@ static int lock_folder(int folder, int operation)
     return result;
 }
 
-/* Some file systems have no locks, which must not stop a writer. */
-static void announce_writer(clr_store *store)
+/* Takes the writers' shared lock. Some file systems have no locks, which must not stop a writer. */
+static void lock_as_writer(clr_store *store)
 {
-    if (!store->alone)
+    if (!store->exclusive)
         lock_folder(store->folder, LOCK_SH);
 }
 
@@ -36,7 +36,7 @@ clrec_status clr_store_claim(clr_store *store, bool wait, clrec_error *error)
 {
     if (lock_folder(store->folder, wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return clr_fail(error, CLREC_FAILED, "another program is writing to %s", store->path);
-    store->alone = true;
+    store->exclusive = true;
     return CLREC_OK;
 }
 
@@ -66,7 +66,7 @@ clrec_status clr_store_open(const char *path, bool create, clr_store **store, cl
     opened->path = absolute;
     opened->folder = folder;
     if (create)
-        announce_writer(opened);
+        lock_as_writer(opened);
     *store = opened;
     return CLREC_OK;
 }
@@ -139,7 +139,7 @@ static bool publish(int folder, const char *name, const void *bytes, size_t size
 }
 
 /* Keeps git from committing temporaries, and from converting the line ends of binaries (PTX). */
-static bool instruct_git(int area)
+static bool write_git_files(int area)
 {
     static const char *const files[][2] = {
         {".gitignore", "*" CLR_TEMPORARY_SUFFIX "\n!*.bin\n"},
@@ -184,7 +184,7 @@ static clrec_status descend(clr_store *store, const char *path, size_t length, b
     if (!store->path)
         return clr_fail(error, CLREC_BAD_INPUT, "a bundle is read-only, and has no folders");
     if (create)
-        announce_writer(store);
+        lock_as_writer(store);
     int folder = store->folder;
     clrec_status status = CLREC_OK;
     char walked[CLR_PATH_BYTES];
@@ -199,7 +199,7 @@ static clrec_status descend(clr_store *store, const char *path, size_t length, b
             next = enter(folder, walked + at, create);
             if (next < 0)
                 status = explain_errno(store, walked, "it is not a plain folder", error);
-            else if (create && at == 0 && !instruct_git(next))
+            else if (create && at == 0 && !write_git_files(next))
                 status = clr_fail_errno(error, "cannot write in %s/%s", store->path, walked);
         }
         if (folder != store->folder)

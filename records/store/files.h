@@ -1,6 +1,16 @@
 /*
- * The files of a store, by their paths inside it, alike for a folder and a bundle. No link is ever
- * followed and only regular files are read: anything else in their place is CLREC_DAMAGED.
+ * The lowest level of a store: its files, by their relative paths, in a folder or in a bundle. The
+ * rest of this folder and manage/ are built on it. Symbolic links are never followed and only
+ * regular files are read; anything else in their place is CLREC_DAMAGED.
+ *
+ * Readers take no locks. A file is written as *.tmp in its folder, synced and renamed, and is
+ * written before any file that names it: a .clbin, then its description, then the record. Writers
+ * use flock:
+ *
+ *   the store's folder   every writer, shared; prune, exclusive
+ *   records/NAME         whoever compares and replaces a record of that name
+ *   trials               a merge
+ *   a journal            its writer
  */
 #ifndef CLR_RECORDS_STORE_FILES_H
 #define CLR_RECORDS_STORE_FILES_H
@@ -9,26 +19,30 @@
 #include "records/store/store.h"
 
 struct clr_store {
-    char *path; /* NULL for a bundle */
-    int folder; /* -1 for a bundle */
-    bool alone; /* see clr_store_claim */
+    char *path;     /* NULL for a bundle */
+    int folder;     /* -1 for a bundle */
+    bool exclusive; /* holds the exclusive lock */
     clr_bundle bundle;
 };
 
-/* For messages: goes before "/" and a path. */
+/* The store's path, or "(bundle)", for messages. */
 const char *clr_store_label(const clr_store *store);
 
 /* Fails with CLREC_DAMAGED and "<store>/<path> is damaged: <why>". */
 #define clr_fail_damaged(error, store, path, why) \
     clr_fail(error, CLREC_DAMAGED, "%s/%s is damaged: %s", clr_store_label(store), path, why)
 
-/* Passes CLREC_DAMAGED on to `sink` and forgives CLREC_NOT_FOUND; other failures go to `error`. */
+/*
+ * For loops that skip unreadable files. Reports CLREC_DAMAGED to `sink`, ignores CLREC_NOT_FOUND,
+ * and returns CLREC_OK for both. Any other failure is returned, with `cause` copied to `error`.
+ */
 CLR_CHECKED clrec_status clr_pass_over(clrec_status status, const clrec_error *cause,
                                        const clr_damage_sink *sink, clrec_error *error);
 
 /*
- * A store that was opened with `create`, or has written, counts as a writer until it is closed.
- * This keeps new writers waiting until then, and fails if there are others and `wait` is false.
+ * Locks out other writers until the store is closed. If there are any now, it waits for them, or
+ * fails if `wait` is false. A writer is any open store that was opened with `create` or has
+ * written.
  */
 CLR_CHECKED clrec_status clr_store_claim(clr_store *store, bool wait, clrec_error *error);
 
@@ -52,7 +66,7 @@ CLR_CHECKED clrec_status clr_store_remove(clr_store *store, const char *path, cl
 /* Does nothing unless the folder is empty. */
 void clr_store_remove_folder(clr_store *store, const char *path);
 
-/* The entries of a folder but the hidden ones, in any order. A missing folder is empty. */
+/* Visits a folder's entries, except hidden ones, in any order. A missing folder is empty. */
 CLR_CHECKED clrec_status clr_store_each(clr_store *store, const char *folder,
                                         clr_entry_visitor visit, void *context, clrec_error *error);
 
@@ -63,7 +77,8 @@ typedef struct clr_path_list {
 } clr_path_list;
 
 /*
- * Adds the paths of all but the folders, down to `depth` levels below `folder`, and sorts the list.
+ * Adds the path of every entry that is not a folder, down to `depth` levels below `folder`, and
+ * sorts the list.
  */
 CLR_CHECKED clrec_status clr_store_walk(clr_store *store, const char *folder, unsigned depth,
                                         clr_path_list *list, clrec_error *error);

@@ -14,7 +14,10 @@ typedef struct slug {
     char text[48];
 } slug;
 
-/* The readable part is for people. The hash keeps apart names that differ in case or in signs. */
+/*
+ * A folder name: a readable part, and a hash that keeps apart names that differ only in case or
+ * punctuation.
+ */
 static slug slug_of(const char *name)
 {
     slug result = {{0}};
@@ -43,22 +46,22 @@ const char *clr_json_next_key(const json_t *object, const char *previous)
 }
 
 /* "k-64.m-32." for a short shape of integers. False for any other. */
-static bool spell_shape(const json_t *shape, char spelled[CLR_LONGEST_SPELLED_SHAPE + 1])
+static bool spell_shape(const json_t *shape, char spelled[CLR_MAX_SHAPE_IN_NAME + 1])
 {
     size_t used = 0;
     for (const char *key = NULL; (key = clr_json_next_key(shape, key));) {
         const json_t *value = json_object_get(shape, key);
         if (!json_is_integer(value) || !*key || key[strspn(key, WORD)])
             return false;
-        used += (size_t)snprintf(spelled + used, CLR_LONGEST_SPELLED_SHAPE + 1 - used, "%s-%lld.",
-                                 key, (long long)json_integer_value(value));
-        if (used > CLR_LONGEST_SPELLED_SHAPE)
+        used += (size_t)snprintf(spelled + used, CLR_MAX_SHAPE_IN_NAME + 1 - used, "%s-%lld.", key,
+                                 (long long)json_integer_value(value));
+        if (used > CLR_MAX_SHAPE_IN_NAME)
             return false;
     }
     return used > 0;
 }
 
-/* No shape is the empty shape. */
+/* A NULL shape has the key of the empty one. */
 static clr_digest shape_key(const json_t *shape)
 {
     return clr_digest_of_json("shape", json_object_size(shape) ? shape : NULL);
@@ -75,7 +78,7 @@ clr_path clr_path_of_records(const char *name, const clr_digest *model_key)
 
 clr_path clr_path_of_record(const char *name, const clr_digest *model_key, const json_t *shape)
 {
-    char spelled[CLR_LONGEST_SPELLED_SHAPE + 1];
+    char spelled[CLR_MAX_SHAPE_IN_NAME + 1];
     bool plain = spell_shape(shape, spelled);
     clr_path path;
     snprintf(path.text, sizeof path.text, "records/%s/%.16s/%s%.*s.json", slug_of(name).text,
@@ -158,13 +161,13 @@ static bool matches(const char *path, const char *pattern)
     return !*path;
 }
 
-/* Runs for each of thousands of files in a look-up, so it takes no branch that a digit decides. */
+/* Runs for thousands of files in one look-up, so it avoids branching on each digit. */
 bool clr_is_record_name(const char *name)
 {
     size_t length = strlen(name);
-    if (length < CLR_RECORD_ENDING || name[0] == '.' || memchr(name, '/', length))
+    if (length < CLR_RECORD_SUFFIX_LENGTH || name[0] == '.' || memchr(name, '/', length))
         return false;
-    const unsigned char *ending = (const unsigned char *)name + length - CLR_RECORD_ENDING;
+    const unsigned char *ending = (const unsigned char *)name + length - CLR_RECORD_SUFFIX_LENGTH;
     unsigned digits = 0;
     for (size_t i = 0; i < 8; i++)
         digits += ((unsigned)(ending[i] - '0') < 10) | ((unsigned)(ending[i] - 'a') < 6);

@@ -1,4 +1,8 @@
-/* Where everything lies in a store. docs/store-format.md promises all of this for ever. */
+/*
+ * The paths inside a store: where each kind of file belongs, and which kind a given path is.
+ * Everything that reads or writes a store gets its paths here. docs/store-format.md promises this
+ * layout, so it must not change.
+ */
 #ifndef CLR_RECORDS_STORE_LAYOUT_H
 #define CLR_RECORDS_STORE_LAYOUT_H
 
@@ -6,9 +10,9 @@
 
 #define CLR_TEMPORARY_SUFFIX ".tmp"
 
-enum { CLR_STORE_FORMAT = 1, CLR_PATH_BYTES = 256, CLR_LONGEST_SPELLED_SHAPE = 96 };
+enum { CLR_STORE_FORMAT = 1, CLR_PATH_BYTES = 256, CLR_MAX_SHAPE_IN_NAME = 96 };
 
-/* Inside the store. */
+/* A path relative to the store. */
 typedef struct clr_path {
     char text[CLR_PATH_BYTES];
 } clr_path;
@@ -42,19 +46,19 @@ typedef enum clr_file_kind {
     CLR_FILE_KIND_COUNT
 } clr_file_kind;
 
-/* Judges by the path alone. */
+/* Classifies a file by its path alone, without opening it. */
 clr_file_kind clr_path_kind(const char *path);
 
 /* Whether the name of a file in a folder of records is that of a record. */
 bool clr_is_record_name(const char *name);
-enum { CLR_RECORD_ENDING = 13 }; /* such a name ends in 8 digits and ".json" */
+enum { CLR_RECORD_SUFFIX_LENGTH = 13 }; /* such a name ends in 8 digits and ".json" */
 
 /*
- * Reads `variable` from the start of "k-64.m-32.1a2b3c4d.json", the name of a record's file or the
- * rest of one, and moves *at past it. False if that starts with anything else. Inline, as a look-up
- * calls it for thousands of files.
+ * A record's file name spells out its shape, as in "k-64.m-32.1a2b3c4d.json". If *at starts with
+ * "<variable>-<number>.", this stores the number, moves *at past the dot and returns true. Inline,
+ * since one look-up calls it for thousands of files.
  */
-static inline bool clr_spelled_value(const char **at, const char *variable, int64_t *value)
+static inline bool clr_file_name_value(const char **at, const char *variable, int64_t *value)
 {
     const char *next = *at;
     for (; *variable; variable++, next++)
@@ -62,7 +66,7 @@ static inline bool clr_spelled_value(const char **at, const char *variable, int6
             return false;
     if (*next++ != '-')
         return false;
-    uint64_t number = 0; /* a record's fits */
+    uint64_t number = 0; /* cannot overflow for a real record */
     for (uint64_t digit; (digit = (unsigned char)*next - (uint64_t)'0') < 10; next++)
         number = 10 * number + digit;
     if (*next != '.')
@@ -76,7 +80,7 @@ static inline bool clr_spelled_value(const char **at, const char *variable, int6
 extern const char *const clr_store_areas[];
 enum { CLR_AREA_DEPTH = 3 };
 
-/* The least key after `previous` (NULL for the first), or NULL. */
+/* Iterates over an object's keys in sorted order. Start with NULL; returns NULL at the end. */
 const char *clr_json_next_key(const json_t *object, const char *previous);
 
 #endif

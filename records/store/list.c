@@ -98,13 +98,14 @@ typedef struct shape_lister {
 } shape_lister;
 
 /* The shortest variable takes four characters: "a-1." */
-enum { MAX_SPELLED = CLR_LONGEST_SPELLED_SHAPE / 4 };
+enum { MAX_VARIABLES_IN_NAME = CLR_MAX_SHAPE_IN_NAME / 4 };
 
 /* Cuts "k-64.m-32." into names and values. Returns their number, or 0 if it is anything else. */
-static size_t read_spelled(char *at, const char *names[MAX_SPELLED], clr_value values[MAX_SPELLED])
+static size_t parse_shape_in_name(char *at, const char *names[MAX_VARIABLES_IN_NAME],
+                                  clr_value values[MAX_VARIABLES_IN_NAME])
 {
     size_t count = 0;
-    for (; *at && count < MAX_SPELLED; count++) {
+    for (; *at && count < MAX_VARIABLES_IN_NAME; count++) {
         names[count] = at;
         while (*at && *at != '-')
             at++;
@@ -156,22 +157,22 @@ static clrec_status visit_file(void *context, const char *file, clr_entry_type t
     const shape_lister *lister = context;
     if (type == CLR_ENTRY_FOLDER || !clr_is_record_name(file))
         return CLREC_OK;
-    char spelled[CLR_LONGEST_SPELLED_SHAPE + 1];
-    size_t length = strlen(file) - CLR_RECORD_ENDING;
+    char spelled[CLR_MAX_SHAPE_IN_NAME + 1];
+    size_t length = strlen(file) - CLR_RECORD_SUFFIX_LENGTH;
     if (length >= sizeof spelled)
         return CLREC_OK;
     memcpy(spelled, file, length);
     spelled[length] = '\0';
-    const char *names[MAX_SPELLED];
-    clr_value values[MAX_SPELLED];
-    size_t count = read_spelled(spelled, names, values);
+    const char *names[MAX_VARIABLES_IN_NAME];
+    clr_value values[MAX_VARIABLES_IN_NAME];
+    size_t count = parse_shape_in_name(spelled, names, values);
     if (!count)
         return visit_by_content(lister, file, error);
     return lister->visit(lister->context, &(clr_stored_shape){file, count, names, values}, error);
 }
 
-static clrec_status sift_file(void *context, const char *file, clr_entry_type type,
-                              clrec_error *error)
+static clrec_status filter_file(void *context, const char *file, clr_entry_type type,
+                                clrec_error *error)
 {
     const shape_lister *lister = context;
     return lister->rules_out(lister->context, file) ? CLREC_OK
@@ -184,5 +185,5 @@ clrec_status clr_store_list_shapes(clr_store *store, const char *name, const clr
 {
     shape_lister lister = {store, name, model_key, rules_out, visit, context, sink};
     return clr_store_each(store, clr_path_of_records(name, model_key).text,
-                          rules_out ? sift_file : visit_file, &lister, error);
+                          rules_out ? filter_file : visit_file, &lister, error);
 }

@@ -1,7 +1,8 @@
 /*
- * Strict JSON into Jansson's values. Jansson's own parser will not do inside other people's
- * processes: when an allocation fails it reports bad syntax, or drops characters from a token and
- * reads past its end. A store must tell a lack of memory from damage, since damage gets replaced.
+ * A strict JSON parser that builds Jansson's values, for whatever the library reads. Jansson's own
+ * parser is not safe inside other people's processes: when an allocation fails it reports bad
+ * syntax, or drops characters from a token and reads past its end. A store must tell a lack of
+ * memory from damage, since damaged files get replaced.
  */
 #ifndef CLR_RECORDS_STORE_PARSE_H
 #define CLR_RECORDS_STORE_PARSE_H

@@ -155,7 +155,7 @@ clrec_status clr_record_read(clr_store *store, const char *path, clr_record *rec
     return clr_fail_damaged(error, store, path, "it holds another record than its name says");
 }
 
-/* What could not be read back must not replace a good record. */
+/* Validates the record before writing it, so that an unreadable one never replaces a good one. */
 static clrec_status write_checked(clr_store *store, const char *path, const clr_record *record,
                                   clrec_error *error)
 {

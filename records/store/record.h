@@ -1,4 +1,9 @@
-/* A record: the best variant of one named operation, for one shape on one model of device. */
+/*
+ * Records: the result of tuning. A record holds the best variant of one named operation, for one
+ * shape on one model of device, and names its document and its binaries. The tuner writes records
+ * and the library looks them up. Each is one file, at a path that follows from its name, model and
+ * shape, and is replaced atomically.
+ */
 #ifndef CLR_RECORDS_STORE_RECORD_H
 #define CLR_RECORDS_STORE_RECORD_H
 
@@ -18,18 +23,24 @@ typedef struct clr_record {
     int64_t time_ns, spread_ns; /* the median and half the interquartile range; 0 if never timed */
     double flops, bytes;        /* of one run; 0 if not stated */
     char checked_against[16];   /* "reference", "variant", "expect", "each_other" or "nothing" */
-    /* When the name, shape and model first got a record, since 1970. The least is the default. */
+    /*
+     * When this name, shape and model first got a record, since 1970. The earliest record gives the
+     * default shape.
+     */
     int64_t first_tuned_ns;
     clr_binary binaries[CLR_MAX_BINARIES]; /* in the order to try them; drivers may differ */
     size_t binary_count;
     json_t *notes; /* an object that the tuner keeps with the record, or NULL */
-    /* When op_key became this record's, since 1970. clr_store_put_record keeps it by itself. */
+    /* When op_key last changed, since 1970, for merging. Set by clr_store_put_record. */
     int64_t op_since_ns;
 } clr_record;
 
 void clr_record_clear(clr_record *record);
 
-/* Publishes it in one step, over any with its name, model and shape. Put what it names first. */
+/*
+ * Writes the record atomically, replacing any with the same name, model and shape. Store its
+ * document and binaries first.
+ */
 CLR_CHECKED clrec_status clr_store_put_record(clr_store *store, const clr_record *record,
                                               clrec_error *error);
 
@@ -64,7 +75,8 @@ typedef struct clr_stored_shape {
 typedef clrec_status (*clr_shape_visitor)(void *context, const clr_stored_shape *shape,
                                           clrec_error *error);
 
-/* May rule a record out by its file's name (see clr_spelled_value), for far less than a visit. */
+/* Returns true to skip a record on its file name alone (see clr_file_name_value), which is cheap.
+ */
 typedef bool (*clr_shape_filter)(void *context, const char *file);
 
 /*
@@ -81,7 +93,10 @@ CLR_CHECKED clrec_status clr_store_get_listed_record(clr_store *store, const cha
                                                      const clr_digest *model_key, const char *file,
                                                      clr_record *record, clrec_error *error);
 
-/* Keeps other writers from reading and replacing the records of `name`. Dies with its process. */
+/*
+ * Locks the records of `name` against other writers, for a read-compare-replace. The system
+ * releases the lock if the process dies.
+ */
 CLR_CHECKED clrec_status clr_store_lock(clr_store *store, const char *name, int *lock,
                                         clrec_error *error);
 void clr_store_unlock(int lock);

@@ -72,8 +72,8 @@ clrec_status clr_sealed_dump(const char *type, const json_t *body, clr_text *out
 }
 
 /* Checks the envelope and takes it off. */
-static clrec_status unseal(clr_store *store, const char *path, const char *type, json_t *file,
-                           clrec_error *error)
+static clrec_status open_envelope(clr_store *store, const char *path, const char *type,
+                                  json_t *file, clrec_error *error)
 {
     int64_t format = clr_json_int(file, "format", 0);
     clr_digest stated;
@@ -109,7 +109,7 @@ clrec_status clr_sealed_read(clr_store *store, const char *path, const char *typ
     if (status == CLREC_OK) {
         status = clr_json_parse(clr_text_string(&text), text.size, &file, NULL);
         if (status == CLREC_OK)
-            status = unseal(store, path, type, file, error);
+            status = open_envelope(store, path, type, file, error);
         else if (status == CLREC_NO_MEMORY)
             status = clr_fail_memory(error);
         else

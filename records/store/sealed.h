@@ -1,4 +1,9 @@
-/* The envelope of a store's JSON files: a format version, a type and a checksum of the value. */
+/*
+ * The envelope that a store's JSON files have: a format version, a type and a checksum. Records,
+ * documents and binaries' descriptions are all read and written through it. The checksum covers the
+ * JSON value, not the text, so reformatting a file does not damage it. A file of a newer format is
+ * refused, and must never be replaced or removed.
+ */
 #ifndef CLR_RECORDS_STORE_SEALED_H
 #define CLR_RECORDS_STORE_SEALED_H
 
@@ -19,7 +24,11 @@ CLR_CHECKED clrec_status clr_sealed_write(clr_store *store, const char *path, co
 /* False if an object in it has so many members that hashing it would take very long. */
 bool clr_json_is_hashable(const json_t *value);
 
-/* Whether one flipped bit turns the digit of the present format into this number. */
+/*
+ * Whether `format` could be the current one with a flipped bit: 3, 5 and 9 are one bit away from
+ * the digit 1. Such a file counts as damaged, not as newer, if its checksum holds with 1 in that
+ * place. Otherwise one bad bit would make a file that can never be repaired.
+ */
 bool clr_format_may_be_flipped(int64_t format);
 
 /* Fails with CLREC_NEWER_FORMAT, naming the file. */

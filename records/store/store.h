@@ -1,4 +1,9 @@
-/* A store: a folder, or a read-only bundle of one. Safe to share between threads. */
+/*
+ * A store holds tuning results: records (record.h), their binaries (binary.h), and the documents
+ * and data blobs of their operations (here). It is a folder, or a read-only bundle in memory. The
+ * tuner writes it and the library reads it. Threads may share one, and several processes may write
+ * the same folder.
+ */
 #ifndef CLR_RECORDS_STORE_STORE_H
 #define CLR_RECORDS_STORE_STORE_H
 
@@ -28,7 +33,7 @@ CLR_CHECKED clrec_status clr_store_put_blob(clr_store *store, const void *bytes,
 CLR_CHECKED clrec_status clr_store_get_blob(clr_store *store, const clr_digest *blob, clr_text *out,
                                             clrec_error *error);
 
-/* Told of each damaged file or line that a reader passes over. */
+/* A callback for each damaged file or line that a reader skips. */
 typedef struct clr_damage_sink {
     void (*report)(void *context, const clrec_error *damage);
     void *context;

@@ -65,7 +65,7 @@ static clrec_status visit_entry(void *context, const char *name, clr_entry_type 
     const walker *walk = context;
     char path[CLR_PATH_BYTES];
     if ((size_t)snprintf(path, sizeof path, "%s/%s", walk->folder, name) >= sizeof path)
-        return CLREC_OK; /* none of ours is so long */
+        return CLREC_OK; /* no file of a store has so long a path */
     if (type != CLR_ENTRY_FOLDER)
         return clr_path_list_add(walk->list, path) ? CLREC_OK : clr_fail_memory(error);
     if (walk->depth <= 1)

@@ -1,4 +1,4 @@
-/* Which record serves which shape and device. No driver takes part. */
+/* Which record is chosen for which shape and device. No driver takes part. */
 #include "records/base/json.h"
 #include "records/load/choose.h"
 #include "tests/unit/library/fixture.h"
@@ -43,7 +43,7 @@ static const struct {
     {{"NVIDIA Corporation", "T4", 40}, "{'n': 1024, 'taps': 3}", "{'WX': 64, 'ID': 6}"},
 };
 
-/* Writes the ID of each record that is passed over, with its check, and then the one that fits. */
+/* Writes the ID of each skipped record with the check that it failed, then the one that fits. */
 static clrec_status note(void *context, clr_candidate *candidate, bool *done, clrec_error *error)
 {
     static const char *const checks[] = {

@@ -20,7 +20,7 @@ typedef struct attempt {
     int card, n; /* n is 1024 by default */
     uint64_t flags;
     const char *cache_path, *faults;
-    /* What must come of it. */
+    /* The expected outcome. */
     clrec_status status;
     clrec_origin origin;
     long binaries_given, sources_given;
@@ -102,7 +102,7 @@ Test(fallback, a_damaged_binary_never_reaches_the_driver)
     EXPECT(.origin = CLREC_FROM_SOURCE, .sources_given = 1);
 }
 
-Test(fallback, another_shapes_binary_serves_if_compiling_is_forbidden)
+Test(fallback, another_shapes_binary_is_used_if_compiling_is_forbidden)
 {
     machine_tune(16, 8);
     cut_binary(CLR_BINARY_NATIVE);
@@ -110,7 +110,7 @@ Test(fallback, another_shapes_binary_serves_if_compiling_is_forbidden)
     EXPECT(.flags = CLREC_NO_COMPILE, .binaries_given = 1, .says = "Took the record of n=16");
 }
 
-Test(fallback, a_damaged_record_is_passed_over_and_told)
+Test(fallback, a_damaged_record_is_skipped_and_reported)
 {
     char pattern[128];
     snprintf(pattern, sizeof pattern, "%s/records/*/*/*.json", the.f.path);

@@ -71,7 +71,7 @@ static clrec_status walk(const route *way, clrec_error *error)
     return status;
 }
 
-/* A fault ends in an error or in a fallback. False once the walk ends before it. */
+/* A fault must end in an error or a fallback. False if the run ended before reaching the fault. */
 static bool walk_with_fault(const route *way, size_t failing_call, size_t failing_allocation,
                             size_t *errors)
 {

@@ -1,4 +1,7 @@
-/* Stores made by hand, for the library's tests and its benchmark. A failure here aborts. */
+/*
+ * Builds stores without running the tuner, for the library's tests and its benchmark. A test
+ * chooses the records and binaries itself. Any failure here aborts.
+ */
 #ifndef CLR_TESTS_UNIT_LIBRARY_FIXTURE_H
 #define CLR_TESTS_UNIT_LIBRARY_FIXTURE_H
 
@@ -18,7 +21,7 @@ json_t *fixture_json(const char *text);
 
 void fixture_must(clrec_status status, const clrec_error *error);
 
-/* An empty store of one operation: a spec without its source, which is given apart. */
+/* Makes an empty store for one operation, from a spec and, separately, its source. */
 void fixture_open(fixture *f, const char *spec, const char *source);
 void fixture_close(fixture *f);
 

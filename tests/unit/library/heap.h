@@ -1,4 +1,7 @@
-/* Counts, fails and tracks the allocations of this thread's calls into records/ and Jansson. */
+/*
+ * Watches the allocations that this thread makes in records/ and Jansson. Tests use it to count
+ * them, to make a chosen one fail, and to find leaks.
+ */
 #ifndef CLR_TESTS_UNIT_LIBRARY_HEAP_H
 #define CLR_TESTS_UNIT_LIBRARY_HEAP_H
 

@@ -80,7 +80,7 @@ clrec_status machine_plan(int card, int n, uint64_t flags, const char *cache_pat
     return status;
 }
 
-bool machine_turn(clrec_plan *plan, int n)
+bool machine_reshape(clrec_plan *plan, int n)
 {
     size_t wx = n < 128 ? 8 : 64;
     return clrec_plan_reshape(plan, &(clrec_dim){"n", n}, 1, NULL) == CLREC_OK &&

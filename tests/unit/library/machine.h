@@ -1,4 +1,7 @@
-/* Two replayed cards that differ only in compute units, in one context, and an empty store. */
+/*
+ * The set-up that the library's tests share: two cards of the replay driver that differ only in
+ * compute units, one context for both, and an empty store.
+ */
 #ifndef CLR_TESTS_UNIT_LIBRARY_MACHINE_H
 #define CLR_TESTS_UNIT_LIBRARY_MACHINE_H
 
@@ -29,6 +32,6 @@ clrec_status machine_plan(int card, int n, uint64_t flags, const char *cache_pat
                           clrec_plan **plan, clrec_error *error);
 
 /* Reshapes, and checks the work size against records of (16, WX=8) and (1024, WX=64). */
-bool machine_turn(clrec_plan *plan, int n);
+bool machine_reshape(clrec_plan *plan, int n);
 
 #endif

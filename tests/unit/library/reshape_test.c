@@ -19,7 +19,7 @@ Test(reshape, a_repeated_look_up_allocates_nothing_and_calls_no_driver)
     clrec_plan *plan = NULL;
     cr_assert_eq(machine_plan(0, 1024, 0, NULL, &plan, NULL), CLREC_OK);
     for (int n = 8; n < 2000; n += 13)
-        cr_assert(machine_turn(plan, n));
+        cr_assert(machine_reshape(plan, n));
     cr_assert_eq(the.driver->calls("clBuildProgram"), 2);
 
     the.driver->set_faults("");
@@ -27,7 +27,7 @@ Test(reshape, a_repeated_look_up_allocates_nothing_and_calls_no_driver)
     bool right = true;
     heap_watch(0);
     for (int n = 8; n < 2000; n += 13)
-        right = right && machine_turn(plan, n);
+        right = right && machine_reshape(plan, n);
     cr_assert_eq(heap_unwatch().allocations, 0);
     cr_assert(right);
     cr_assert_eq(the.driver->calls("*"), 0);
@@ -44,16 +44,17 @@ Test(reshape, the_least_recently_used_shape_is_forgotten)
     cr_assert_eq(
         clrec_plan_create(store, the.context, the.cards[0], "sum", NULL, 0, &options, &plan, NULL),
         CLREC_OK);
-    cr_assert(machine_turn(plan, 100) && machine_turn(plan, 200) && machine_turn(plan, 100) &&
-              machine_turn(plan, 300));
+    cr_assert(machine_reshape(plan, 100) && machine_reshape(plan, 200) &&
+              machine_reshape(plan, 100) && machine_reshape(plan, 300));
     fixture_remove(the.f.path);
-    cr_assert(machine_turn(plan, 100) && machine_turn(plan, 300) && !machine_turn(plan, 200));
+    cr_assert(machine_reshape(plan, 100) && machine_reshape(plan, 300) &&
+              !machine_reshape(plan, 200));
     clrec_plan_destroy(plan);
     clrec_store_close(store);
 }
 
 /* As when a shape is tuned in a run of its own: the variant of n=1024, in other bytes. */
-static void tune_apart(const char *shape, char mark)
+static void tune_separately(const char *shape, char mark)
 {
     clr_identity identity;
     cr_assert_eq(clr_identity_of(the.cards[0], &identity, NULL), CLREC_OK);
@@ -69,15 +70,15 @@ static void tune_apart(const char *shape, char mark)
 
 static cl_kernel kernel_at(clrec_plan *plan, int n)
 {
-    cr_assert(machine_turn(plan, n));
+    cr_assert(machine_reshape(plan, n));
     return clrec_plan_step(plan, 0)->kernel;
 }
 
 Test(reshape, a_shape_gets_its_own_binary_of_a_variant_that_the_plan_has)
 {
     machine_tune(2048, 64);
-    tune_apart("{'n': 4096}", '\n');
-    tune_apart("{'n': 8192}", '\r');
+    tune_separately("{'n': 4096}", '\n');
+    tune_separately("{'n': 8192}", '\r');
     the.driver->set_faults("");
     clrec_plan *plan = NULL;
     cr_assert_eq(machine_plan(0, 1024, 0, NULL, &plan, NULL), CLREC_OK);
@@ -102,7 +103,7 @@ Test(reshape, a_temp_is_made_again_only_to_grow)
     cr_assert_eq(clrec_plan_set_mem(plan, "y", the.buffer, NULL), CLREC_OK);
     const int shapes[] = {1024, 4096, 16, 1024, 4096};
     for (size_t i = 0; i < CLR_COUNT(shapes); i++)
-        cr_assert(machine_turn(plan, shapes[i]) &&
+        cr_assert(machine_reshape(plan, shapes[i]) &&
                   !clrec_plan_enqueue(plan, the.queue, 0, NULL, NULL, NULL));
     cr_assert_eq(the.driver->calls("clCreateBuffer"), 2);
     cr_assert_eq(the.driver->calls("clEnqueueNDRangeKernel"), 10);

@@ -19,7 +19,7 @@ static void *work(void *store)
         clrec_plan *plan = NULL;
         right = !clrec_plan_create(store, the.context, the.cards[round % 2], "sum", NULL, 0,
                                    &options, &plan, &error) &&
-                machine_turn(plan, 20 + round) && machine_turn(plan, 2000 + round) &&
+                machine_reshape(plan, 20 + round) && machine_reshape(plan, 2000 + round) &&
                 !clrec_plan_set_mem(plan, "y", the.buffer, &error) &&
                 !clrec_plan_prepare(plan, &error);
         clrec_plan_destroy(plan);

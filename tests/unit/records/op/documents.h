@@ -1,4 +1,7 @@
-/* Documents for the tests, written with ` in place of ". */
+/*
+ * Builds operations for tests from a small valid document and a few changes to it. The JSON is
+ * written with ` in place of ", so that it needs no escapes in C.
+ */
 #ifndef CLR_TESTS_UNIT_RECORDS_OP_DOCUMENTS_H
 #define CLR_TESTS_UNIT_RECORDS_OP_DOCUMENTS_H
 

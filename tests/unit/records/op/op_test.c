@@ -2,7 +2,7 @@
 
 #define OUT "{`name`: `x`, `type`: `float`, `size`: `n`, `access`: `out`"
 
-Test(op, each_mistake_names_its_place)
+Test(op, each_mistake_names_its_json_path)
 {
     static const char *const cases[][2] = {
         {"{`parms`: {}}", "parms: unknown key in a spec; did you mean \"params\"?"},
@@ -44,7 +44,7 @@ Test(op, each_mistake_names_its_place)
     }
 }
 
-Test(op, the_key_covers_what_a_trial_belongs_to_and_nothing_else)
+Test(op, the_key_covers_what_decides_a_trial_and_nothing_else)
 {
     static const struct {
         const char *change;

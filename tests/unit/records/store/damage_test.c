@@ -53,7 +53,10 @@ static clrec_status read_blob(clr_store *store)
     return status;
 }
 
-/* Few changes leave the value as it was: the 17th digit of a real, the last newline. */
+/*
+ * A few changes are harmless and leave the value as it was: the 17th digit of a real, the last
+ * newline.
+ */
 static void damage_in_every_way(const char *path, clrec_status (*reader)(clr_store *))
 {
     clr_text text = file_bytes(path);
@@ -162,7 +165,7 @@ static void *scarce_malloc(size_t size)
     return fails ? NULL : malloc(size);
 }
 
-Test(damage, running_out_of_memory_is_not_taken_for_it)
+Test(damage, running_out_of_memory_is_not_damage)
 {
     for (int mode = 0; mode < 2; mode++) {
         stays_out = mode;

@@ -1,4 +1,7 @@
-/* A fresh store for each test, with one record and all that it names. */
+/*
+ * Gives each test a fresh store with one record and the files that it names, and functions to read
+ * and damage those files directly.
+ */
 #ifndef CLR_TESTS_UNIT_RECORDS_STORE_FIXTURE_H
 #define CLR_TESTS_UNIT_RECORDS_STORE_FIXTURE_H
 
@@ -27,7 +30,7 @@ void tear_down(void);
 /* Another record like the first. Takes the reference to `shape`. */
 void put_like(const char *name, json_t *shape);
 
-/* Bypassing the store. */
+/* Reads a file directly, bypassing the store. */
 clr_text file_bytes(const char *path);
 void overwrite(const char *path, const void *bytes, size_t size);
 

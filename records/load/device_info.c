@@ -1,4 +1,4 @@
-#include "records/load/target.h"
+#include "records/load/device_info.h"
 
 #include "records/base/json.h"
 

@@ -1,4 +1,4 @@
-#include "records/op/reach.h"
+#include "records/op/param_uses.h"
 
 #include "records/op/source.h"
 
@@ -7,13 +7,13 @@
 typedef struct name_pieces {
     const char *name;
     size_t length;
-    uint64_t letters; /* rules most tokens out at once */
+    uint64_t letters; /* a bit for each character, to rule most tokens out quickly */
     /* Bit e of ends[s]: the characters from s up to e were seen as a token. */
     uint64_t ends[CLR_LONGEST_NAME];
     bool defined;
 } name_pieces;
 
-struct clr_reach {
+struct clr_param_uses {
     bool pastes;
     size_t count;
     name_pieces names[];
@@ -27,19 +27,19 @@ static uint64_t letters_of(const char *word, size_t length)
     return letters;
 }
 
-static size_t reach_bytes(size_t count)
+static size_t uses_bytes(size_t count)
 {
-    return sizeof(clr_reach) + count * sizeof(name_pieces);
+    return sizeof(clr_param_uses) + count * sizeof(name_pieces);
 }
 
-clr_reach *clr_reach_create(const clr_param *params, size_t count, clr_arena *arena)
+clr_param_uses *clr_param_uses_create(const clr_param *params, size_t count, clr_arena *arena)
 {
-    clr_reach *reach = clr_arena_alloc(arena, 1, reach_bytes(count));
-    if (!reach)
+    clr_param_uses *uses = clr_arena_alloc(arena, 1, uses_bytes(count));
+    if (!uses)
         return NULL;
-    reach->count = count;
+    uses->count = count;
     for (size_t p = 0; p < count; p++) {
-        name_pieces *pieces = &reach->names[p];
+        name_pieces *pieces = &uses->names[p];
         pieces->name = params[p].name;
         pieces->length = strlen(pieces->name);
         pieces->letters = letters_of(pieces->name, pieces->length);
@@ -48,20 +48,20 @@ clr_reach *clr_reach_create(const clr_param *params, size_t count, clr_arena *ar
             if (clr_is_digit(pieces->name[at]))
                 pieces->ends[at] = UINT64_C(1) << (at + 1);
     }
-    return reach;
+    return uses;
 }
 
-clr_reach *clr_reach_copy(const clr_reach *reach, clr_arena *arena)
+clr_param_uses *clr_param_uses_copy(const clr_param_uses *uses, clr_arena *arena)
 {
-    clr_reach *copy = clr_arena_alloc(arena, 1, reach_bytes(reach->count));
-    return copy ? memcpy(copy, reach, reach_bytes(reach->count)) : NULL;
+    clr_param_uses *copy = clr_arena_alloc(arena, 1, uses_bytes(uses->count));
+    return copy ? memcpy(copy, uses, uses_bytes(uses->count)) : NULL;
 }
 
-static void add_word(clr_reach *reach, const char *word, size_t length, bool defined)
+static void add_word(clr_param_uses *uses, const char *word, size_t length, bool defined)
 {
     uint64_t letters = letters_of(word, length);
-    for (size_t p = 0; p < reach->count; p++) {
-        name_pieces *pieces = &reach->names[p];
+    for (size_t p = 0; p < uses->count; p++) {
+        name_pieces *pieces = &uses->names[p];
         if (letters & ~pieces->letters)
             continue;
         for (size_t at = 0; at + length <= pieces->length; at++) {
@@ -78,17 +78,17 @@ static bool has_paste(const char *text)
     return strstr(text, "##") || strstr(text, "%:%:") || strstr(text, "?\?=?\?=");
 }
 
-bool clr_reach_add_source(clr_reach *reach, const char *source)
+bool clr_param_uses_add_source(clr_param_uses *uses, const char *source)
 {
     clr_text line = {0};
-    while (reach->count && *source) {
+    while (uses->count && *source) {
         source = clr_source_line(source, &line);
         const char *at = clr_text_string(&line);
-        reach->pastes |= has_paste(at);
+        uses->pastes |= has_paste(at);
         bool after_define = false;
         for (size_t length; (length = clr_source_token(&at)) != 0; at += length) {
             if (clr_is_word_char(*at))
-                add_word(reach, at, length, after_define);
+                add_word(uses, at, length, after_define);
             after_define = clr_source_token_is(at, length, "define");
         }
     }
@@ -97,30 +97,30 @@ bool clr_reach_add_source(clr_reach *reach, const char *source)
     return !failed;
 }
 
-void clr_reach_add_words(clr_reach *reach, const char *text)
+void clr_param_uses_add_words(clr_param_uses *uses, const char *text)
 {
-    reach->pastes |= has_paste(text);
+    uses->pastes |= has_paste(text);
     while (*text) {
         size_t length = 0;
         while (clr_is_word_char(text[length]))
             length++;
         if (length)
-            add_word(reach, text, length, false);
+            add_word(uses, text, length, false);
         text += length ? length : 1;
     }
 }
 
-bool clr_reach_names(const clr_reach *reach, size_t param)
+bool clr_param_is_used(const clr_param_uses *uses, size_t param)
 {
-    const name_pieces *pieces = &reach->names[param];
+    const name_pieces *pieces = &uses->names[param];
     uint64_t spelled_to = pieces->ends[0];
-    for (size_t at = 1; reach->pastes && at < pieces->length; at++)
+    for (size_t at = 1; uses->pastes && at < pieces->length; at++)
         if (spelled_to >> at & 1)
             spelled_to |= pieces->ends[at];
     return spelled_to >> pieces->length & 1;
 }
 
-bool clr_reach_defines(const clr_reach *reach, size_t param)
+bool clr_param_has_default(const clr_param_uses *uses, size_t param)
 {
-    return reach->names[param].defined;
+    return uses->names[param].defined;
 }

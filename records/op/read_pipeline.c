@@ -1,29 +1,29 @@
-/* A source with its options and its steps: the tuned one, or the reference. */
+/* Parses a pipeline (a source, its options and its steps): the tuned one, or the reference. */
 #include "records/op/reader.h"
 #include "records/op/source.h"
 
 #include <string.h>
 
-static clrec_status read_source(clr_reader *reader, const clr_place *place, const char **source)
+static clrec_status read_source(clr_reader *reader, const clr_place *node, const char **source)
 {
     static const char *const keys[] = {"text", NULL};
-    if (!json_is_object(place->json))
-        return clr_place_wants(place, "the kernel's file, or {\"text\": ...}", reader->error);
-    CLR_TRY(clr_place_keys(place, "a source", keys, reader->error));
-    clr_place text = clr_place_member(place, "text");
+    if (!json_is_object(node->json))
+        return clr_place_wants(node, "the kernel's file, or {\"text\": ...}", reader->error);
+    CLR_TRY(clr_place_keys(node, "a source", keys, reader->error));
+    clr_place text = clr_place_member(node, "text");
     *source = json_string_value(text.json);
     return *source ? CLREC_OK : clr_place_wants(&text, "OpenCL C in a string", reader->error);
 }
 
-static clrec_status read_options(clr_reader *reader, const clr_place *place, const char **options)
+static clrec_status read_options(clr_reader *reader, const clr_place *node, const char **options)
 {
-    *options = json_string_value(place->json);
+    *options = json_string_value(node->json);
     if (*options)
         return CLREC_OK;
     size_t count, bytes = 1;
-    CLR_TRY(clr_place_list(place, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_place_list(node, CLR_MAX_ENTRIES, &count, reader->error));
     for (size_t i = 0; i < count; i++) {
-        clr_place item = clr_place_item(place, i);
+        clr_place item = clr_place_item(node, i);
         if (!json_is_string(item.json))
             return clr_place_wants(&item, "a string", reader->error);
         bytes += json_string_length(item.json) + 1;
@@ -33,7 +33,7 @@ static clrec_status read_options(clr_reader *reader, const clr_place *place, con
         return clr_fail_memory(reader->error);
     *options = end;
     for (size_t i = 0; i < count; i++) {
-        const char *option = json_string_value(json_array_get(place->json, i));
+        const char *option = json_string_value(json_array_get(node->json, i));
         if (*option && end > *options)
             *end++ = ' ';
         end = stpcpy(end, option);
@@ -42,16 +42,16 @@ static clrec_status read_options(clr_reader *reader, const clr_place *place, con
 }
 
 /* One size may be written without its brackets. */
-static clrec_status read_sizes(clr_reader *reader, const clr_place *place, const clr_expr **sizes,
+static clrec_status read_sizes(clr_reader *reader, const clr_place *node, const clr_expr **sizes,
                                unsigned *dims)
 {
-    bool list = json_is_array(place->json);
-    size_t count = list ? json_array_size(place->json) : 1;
+    bool list = json_is_array(node->json);
+    size_t count = list ? json_array_size(node->json) : 1;
     if (count < 1 || count > 3)
-        return clr_place_fail(place, reader->error, "has %zu sizes; give one, two or three", count);
+        return clr_place_fail(node, reader->error, "has %zu sizes; give one, two or three", count);
     *dims = (unsigned)count;
     for (size_t d = 0; d < count; d++) {
-        clr_place item = list ? clr_place_item(place, d) : *place;
+        clr_place item = list ? clr_place_item(node, d) : *node;
         CLR_TRY(clr_read_expr(reader, &item, CLR_READS_PARAMS,
                               list ? "a number or an expression" : "a list of work sizes",
                               &sizes[d]));
@@ -59,29 +59,29 @@ static clrec_status read_sizes(clr_reader *reader, const clr_place *place, const
     return CLREC_OK;
 }
 
-static clrec_status match_dims(clr_reader *reader, const clr_place *place, unsigned dims,
+static clrec_status match_dims(clr_reader *reader, const clr_place *node, unsigned dims,
                                const clr_step *step)
 {
     if (dims && dims != step->dims)
-        return clr_place_fail(place, reader->error, "has %u sizes, but \"global\" has %u", dims,
+        return clr_place_fail(node, reader->error, "has %u sizes, but \"global\" has %u", dims,
                               step->dims);
     return CLREC_OK;
 }
 
-static clrec_status read_step_args(clr_reader *reader, const clr_place *place, clr_step *step)
+static clrec_status read_step_args(clr_reader *reader, const clr_place *node, clr_step *step)
 {
     clr_op *op = reader->op;
     step->arg_count = op->arg_count;
-    if (place->json)
-        CLR_TRY(clr_place_list(place, CLR_MAX_ENTRIES, &step->arg_count, reader->error));
+    if (node->json)
+        CLR_TRY(clr_place_list(node, CLR_MAX_ENTRIES, &step->arg_count, reader->error));
     size_t *indexes = clr_arena_alloc(&op->arena, step->arg_count, sizeof *indexes);
     if (!indexes)
         return clr_fail_memory(reader->error);
     step->args = indexes;
     for (size_t i = 0; i < step->arg_count; i++) {
-        clr_place item = clr_place_item(place, i);
+        clr_place item = clr_place_item(node, i);
         indexes[i] = i;
-        if (place->json)
+        if (node->json)
             CLR_TRY(clr_read_arg_name(reader, &item, op->arg_count, &indexes[i]));
     }
     return CLREC_OK;
@@ -105,15 +105,15 @@ static void inherit_sizes(const clr_op *op, const clr_step *tuned, clr_step *ste
         memcpy(step->local, tuned->local, sizeof step->local);
 }
 
-static clrec_status read_step(clr_reader *reader, const clr_place *place, const clr_step *tuned,
+static clrec_status read_step(clr_reader *reader, const clr_place *node, const clr_step *tuned,
                               clr_step *step)
 {
-    clr_place kernel = clr_place_member(place, "kernel");
-    clr_place global = clr_place_member(place, "global");
-    clr_place local = clr_place_member(place, "local");
-    clr_place offset = clr_place_member(place, "offset");
-    clr_place when = clr_place_member(place, "when");
-    clr_place args = clr_place_member(place, "args");
+    clr_place kernel = clr_place_member(node, "kernel");
+    clr_place global = clr_place_member(node, "global");
+    clr_place local = clr_place_member(node, "local");
+    clr_place offset = clr_place_member(node, "offset");
+    clr_place when = clr_place_member(node, "when");
+    clr_place args = clr_place_member(node, "args");
     step->kernel = tuned && !kernel.json ? tuned->kernel : json_string_value(kernel.json);
     if (!step->kernel || !clr_is_identifier(step->kernel))
         return clr_place_wants(&kernel, "the name of a kernel function", reader->error);
@@ -131,30 +131,30 @@ static clrec_status read_step(clr_reader *reader, const clr_place *place, const 
     CLR_TRY(match_dims(reader, &offset, offset_dims, step));
     CLR_TRY(clr_read_expr(reader, &when, CLR_READS_PARAMS, NULL, &step->when));
     /* At the top of a spec, `args` declares the arguments instead of naming some. */
-    if (!place->parent)
+    if (!node->parent)
         args.json = NULL;
     return read_step_args(reader, &args, step);
 }
 
-static clrec_status read_steps(clr_reader *reader, const clr_place *place, const clr_unit *tuned,
-                               clr_unit *unit)
+static clrec_status read_steps(clr_reader *reader, const clr_place *node, const clr_unit *tuned,
+                               clr_unit *pipeline)
 {
     static const char *const keys[] = {"kernel", "global", "local", "offset", "args", "when", NULL};
-    clr_place list = clr_place_member(place, "steps");
+    clr_place list = clr_place_member(node, "steps");
     size_t count;
     CLR_TRY(clr_place_list(&list, CLR_MAX_ENTRIES, &count, reader->error));
     if (list.json && !count)
         return clr_place_fail(&list, reader->error, "is empty; give at least one step");
-    unit->step_count = list.json ? count : 1;
-    clr_step *steps = clr_arena_alloc(&reader->op->arena, unit->step_count, sizeof *steps);
+    pipeline->step_count = list.json ? count : 1;
+    clr_step *steps = clr_arena_alloc(&reader->op->arena, pipeline->step_count, sizeof *steps);
     if (!steps)
         return clr_fail_memory(reader->error);
-    unit->steps = steps;
+    pipeline->steps = steps;
     if (!list.json)
-        return read_step(reader, place, tuned && tuned->step_count == 1 ? tuned->steps : NULL,
+        return read_step(reader, node, tuned && tuned->step_count == 1 ? tuned->steps : NULL,
                          steps);
     for (const char *const *key = keys; *key; key++) {
-        clr_place beside = clr_place_member(place, *key);
+        clr_place beside = clr_place_member(node, *key);
         if (beside.json && (tuned || strcmp(*key, "args") != 0))
             return clr_place_fail(&beside, reader->error, "belongs in each of the \"steps\"");
     }
@@ -166,20 +166,20 @@ static clrec_status read_steps(clr_reader *reader, const clr_place *place, const
     return CLREC_OK;
 }
 
-clrec_status clr_read_unit(clr_reader *reader, const clr_place *place, const clr_unit *tuned,
-                           clr_unit *unit)
+clrec_status clr_read_pipeline(clr_reader *reader, const clr_place *node, const clr_unit *tuned,
+                               clr_unit *pipeline)
 {
-    clr_place source = clr_place_member(place, "source");
-    clr_place options = clr_place_member(place, "options");
+    clr_place source = clr_place_member(node, "source");
+    clr_place options = clr_place_member(node, "options");
     if (tuned)
-        *unit = *tuned;
+        *pipeline = *tuned;
     if (!tuned || source.json)
-        CLR_TRY(read_source(reader, &source, &unit->source));
-    /* One pointer for one text lets a launch see cheaply that the source is shared. */
-    if (tuned && strcmp(unit->source, tuned->source) == 0)
-        unit->source = tuned->source;
+        CLR_TRY(read_source(reader, &source, &pipeline->source));
+    /* Equal sources share a pointer, so that a launch can compare them cheaply. */
+    if (tuned && strcmp(pipeline->source, tuned->source) == 0)
+        pipeline->source = tuned->source;
     if (!tuned || options.json)
-        CLR_TRY(read_options(reader, &options, &unit->options));
-    unit->key = clr_unit_key(unit);
-    return read_steps(reader, place, tuned, unit);
+        CLR_TRY(read_options(reader, &options, &pipeline->options));
+    pipeline->key = clr_unit_key(pipeline);
+    return read_steps(reader, node, tuned, pipeline);
 }

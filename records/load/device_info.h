@@ -1,6 +1,10 @@
-/* What choosing a record needs to know of a device. Plain queries give all of it. */
-#ifndef CLR_RECORDS_LOAD_TARGET_H
-#define CLR_RECORDS_LOAD_TARGET_H
+/*
+ * What a look-up needs to know about a device: its identity, limits and type. The library gets
+ * these from plain OpenCL queries and never runs a benchmark. `clrecords explain` can take them
+ * from an hw.json instead.
+ */
+#ifndef CLR_RECORDS_LOAD_DEVICE_INFO_H
+#define CLR_RECORDS_LOAD_DEVICE_INFO_H
 
 #include "records/device/identity.h"
 #include "records/op/launch.h"

@@ -1,6 +1,10 @@
-/* The insides of the public handles. Only this folder includes it. */
-#ifndef CLR_RECORDS_LOAD_STATE_H
-#define CLR_RECORDS_LOAD_STATE_H
+/*
+ * The structs behind the public handles clrec_store and clrec_plan. Private to this folder, whose
+ * files each implement a part of the public API. A plan holds a reference to its store, so the
+ * application may close the store first.
+ */
+#ifndef CLR_RECORDS_LOAD_HANDLES_H
+#define CLR_RECORDS_LOAD_HANDLES_H
 
 #include "records/load/binding.h"
 #include "records/load/shape_cache.h"
