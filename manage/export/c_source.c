@@ -1,5 +1,5 @@
 /* A bundle as one C source and its header. No text of the store appears outside its one string. */
-#include "manage/export/formats.h"
+#include "manage/export/writer.h"
 #include "records/base/file.h"
 #include "records/store/bundle.h"
 #include "support/base/alloc.h"
@@ -112,7 +112,7 @@ static clrec_status write_files(const clr_text *bundle, const char *base, const 
     return status;
 }
 
-clrec_status clr_export_c(const clr_export *request, clr_text *out, clrec_error *error)
+static clrec_status write_c(const clr_export *request, clr_text *out, clrec_error *error)
 {
     char *base = NULL, *symbol = NULL;
     const char *stem = NULL;
@@ -129,3 +129,5 @@ clrec_status clr_export_c(const clr_export *request, clr_text *out, clrec_error 
     free(base);
     return status;
 }
+
+const clr_export_format clr_export_format_c = {.name = "c", .of_trials = false, .write = write_c};

@@ -1,5 +1,5 @@
 /* A row for each trial: the parameters, time_ms, then the rest. `cltuner replay` reads it. */
-#include "manage/export/formats.h"
+#include "manage/export/writer.h"
 
 #include "records/base/json.h"
 #include "support/base/alloc.h"
@@ -119,7 +119,7 @@ static void add_header(clr_text *out, json_t *params)
     clr_text_add(out, "\n");
 }
 
-clrec_status clr_export_csv(const clr_export *request, clr_text *out, clrec_error *error)
+static clrec_status write_csv(const clr_export *request, clr_text *out, clrec_error *error)
 {
     table csv = {.params = clr_must(json_object()), .rows = *out};
     clrec_status status = clr_select_trials(request->store, &request->selection, note_params, &csv,
@@ -135,3 +135,6 @@ clrec_status clr_export_csv(const clr_export *request, clr_text *out, clrec_erro
     json_decref(csv.params);
     return status;
 }
+
+const clr_export_format clr_export_format_csv = {
+    .name = "csv", .of_trials = true, .write = write_csv};

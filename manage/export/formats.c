@@ -2,25 +2,21 @@
 
 #include <string.h>
 
-static const clr_export_format formats[] = {
-    {"c", false, clr_export_c},
-    {"csv", true, clr_export_csv},
-    {"t4", true, clr_export_t4},
-    {"tvm", false, clr_export_tvm},
-};
+#define ADDRESS_OF(name) &clr_export_format_##name,
+static const clr_export_format *const formats[] = {CLR_EACH_EXPORT_FORMAT(ADDRESS_OF)};
 
 clrec_status clr_export_format_find(const char *name, const clr_export_format **format,
                                     clrec_error *error)
 {
     for (size_t i = 0; name && i < CLR_COUNT(formats); i++) {
-        if (strcmp(name, formats[i].name) == 0) {
-            *format = &formats[i];
+        if (strcmp(name, formats[i]->name) == 0) {
+            *format = formats[i];
             return CLREC_OK;
         }
     }
     clr_text names = {0};
     for (size_t i = 0; i < CLR_COUNT(formats); i++)
-        clr_text_printf(&names, "%s%s", i ? "|" : "", formats[i].name);
+        clr_text_printf(&names, "%s%s", i ? "|" : "", formats[i]->name);
     if (name)
         clr_error_set(error, CLREC_BAD_INPUT, "--format takes %s, not '%s'",
                       clr_text_string(&names), name);

@@ -1,5 +1,5 @@
 /* T4, the results format that auto-tuners exchange. Times are in milliseconds. */
-#include "manage/export/formats.h"
+#include "manage/export/writer.h"
 
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
@@ -67,7 +67,7 @@ static clrec_status add_result(void *context, const char *name, const clr_trial 
     return all->out->failed ? clr_fail_memory(error) : CLREC_OK;
 }
 
-clrec_status clr_export_t4(const clr_export *request, clr_text *out, clrec_error *error)
+static clrec_status write_t4(const clr_export *request, clr_text *out, clrec_error *error)
 {
     results all = {out, 0};
     clr_text_add(out, "{\n  \"schema_version\": \"1.0.0\",\n"
@@ -79,3 +79,5 @@ clrec_status clr_export_t4(const clr_export *request, clr_text *out, clrec_error
     clr_text_add(out, "\n  ]\n}\n");
     return CLREC_OK;
 }
+
+const clr_export_format clr_export_format_t4 = {.name = "t4", .of_trials = true, .write = write_t4};

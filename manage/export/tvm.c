@@ -1,5 +1,5 @@
 /* The blob for TVM's opencl.SetPreCompiledPrograms, and a manifest of what it is good for. */
-#include "manage/export/formats.h"
+#include "manage/export/writer.h"
 #include "records/base/file.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
@@ -80,7 +80,7 @@ static clrec_status publish_manifest(const char *blob_path, const clr_text *blob
     return status;
 }
 
-clrec_status clr_export_tvm(const clr_export *request, clr_text *out, clrec_error *error)
+static clrec_status write_tvm(const clr_export *request, clr_text *out, clrec_error *error)
 {
     const clr_record *records = request->records->items, *end = records + request->records->count;
     const clr_record *first = NULL;
@@ -107,3 +107,6 @@ clrec_status clr_export_tvm(const clr_export *request, clr_text *out, clrec_erro
     json_decref(kernels);
     return status;
 }
+
+const clr_export_format clr_export_format_tvm = {
+    .name = "tvm", .of_trials = false, .write = write_tvm};

@@ -14,7 +14,7 @@ typedef struct merger {
     clr_store *out, *in;
     const clr_damage_sink *sink;
     clr_merge_counts *counts;
-    json_t *sound; /* paths, as keys, that were found intact in `out` */
+    json_t *intact; /* paths, as keys, that were found intact in `out` */
 } merger;
 
 static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *error)
@@ -40,9 +40,9 @@ static clrec_status copy_document(merger *merge, const char *path, clrec_error *
 
 static clrec_status require(merger *merge, const char *path, clrec_error *error)
 {
-    if (!json_object_get(merge->sound, path))
+    if (!json_object_get(merge->intact, path))
         CLR_TRY(clr_verify_file(merge->out, path, error));
-    json_object_set_new(merge->sound, path, json_true());
+    json_object_set_new(merge->intact, path, json_true());
     return CLREC_OK;
 }
 
@@ -53,8 +53,8 @@ static json_t *join_notes(json_t *a, json_t *b)
     json_object_update(all, a);
     json_object_update(all, b);
     for (const char *key = NULL; (key = clr_json_next_key(all, key));) {
-        json_t *value = json_object_get(all, key), *rival = json_object_get(a, key);
-        json_object_set(sorted, key, rival && clr_json_compare(rival, value) < 0 ? rival : value);
+        json_t *value = json_object_get(all, key), *other = json_object_get(a, key);
+        json_object_set(sorted, key, other && clr_json_compare(other, value) < 0 ? other : value);
     }
     json_decref(all);
     return sorted;
@@ -121,12 +121,12 @@ static clrec_status join_journal(merger *merge, const char *path, clrec_error *e
         status =
             clr_journal_read_file(merge->in, path, clr_line_set_add, &lines, merge->sink, error);
     clr_line_set_sort(&lines);
-    bool news = lines.count > present;
-    if (status == CLREC_OK && growing && news && present)
+    bool has_new_lines = lines.count > present;
+    if (status == CLREC_OK && growing && has_new_lines && present)
         status = clr_fail(error, CLREC_FAILED,
                           "a tuner is still writing %s/%s: merge again when it has ended",
                           clr_store_path(merge->out), path);
-    else if (status == CLREC_OK && (news || (!growing && !(tidying && damaged))))
+    else if (status == CLREC_OK && (has_new_lines || (!growing && !(tidying && damaged))))
         status = clr_line_set_write(&lines, merge->out, path, error);
     if (status == CLREC_OK)
         merge->counts->trials_added += lines.count - present;
@@ -193,9 +193,9 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
                        const clr_damage_sink *sink, clr_merge_counts *counts, clrec_error *error)
 {
     *counts = (clr_merge_counts){0};
-    int turn; /* merges into one store take turns */
-    CLR_TRY(clr_store_open_folder(out, clr_path_of_journals(NULL).text, true, &turn, error));
-    while (flock(turn, LOCK_EX) != 0 && errno == EINTR)
+    int lock; /* merges into one store take turns */
+    CLR_TRY(clr_store_open_folder(out, clr_path_of_journals(NULL).text, true, &lock, error));
+    while (flock(lock, LOCK_EX) != 0 && errno == EINTR)
         continue;
     /* Its own torn lines go too, as they would if it were merged into one of the others. */
     merger merge = {out, out, sink, counts, clr_must(json_object())};
@@ -205,7 +205,7 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
         for (const char *const *area = clr_store_areas; *area && status == CLREC_OK; area++)
             status = merge_area(&merge, *area, error);
     }
-    json_decref(merge.sound);
-    clr_store_unlock(turn);
+    json_decref(merge.intact);
+    clr_store_unlock(lock);
     return status;
 }

@@ -1,10 +1,4 @@
-/*
- * Times of two versions of an operation (op_key) do not compare. Each version has its best record;
- * the version taken up last has the record's place, and the others wait under superseded/, since a
- * later merge may show that one of them was taken up again. Forgetting them would make the result
- * depend on the order.
- */
-#include "manage/merge/merge.h"
+#include "manage/merge/merge_record.h"
 
 #include "records/store/content.h"
 #include "support/base/alloc.h"
@@ -55,7 +49,7 @@ static bool exists(const clr_record *record)
 }
 
 /* Its file's text but for the dates, which a merge joins by themselves. */
-static clr_text undated_text(const clr_record *record)
+static clr_text text_without_dates(const clr_record *record)
 {
     clr_record undated = *record;
     undated.first_tuned_ns = undated.op_since_ns = 0;
@@ -78,7 +72,7 @@ static int compare_records(const clr_record *a, const clr_record *b)
     if (!order)
         order = ORDER(b->binary_count, a->binary_count);
     if (!order) {
-        clr_text text_a = undated_text(a), text_b = undated_text(b);
+        clr_text text_a = text_without_dates(a), text_b = text_without_dates(b);
         order = strcmp(text_a.data, text_b.data);
         clr_text_free(&text_a);
         clr_text_free(&text_b);
@@ -135,8 +129,8 @@ static clrec_status write_record(clr_store *out, const char *path, const clr_rec
 }
 
 /* Ends with the winner in `current`. */
-static clrec_status settle(clr_store *out, const char *path, clr_record *current,
-                           clr_record *incoming, clrec_error *error)
+static clrec_status choose_current(clr_store *out, const char *path, clr_record *current,
+                                   clr_record *incoming, clrec_error *error)
 {
     int64_t first_tuned_ns = earlier(current->first_tuned_ns, incoming->first_tuned_ns);
     CLR_TRY(join_superseded(out, incoming, error));
@@ -163,12 +157,12 @@ clrec_status clr_merge_record(clr_store *out, clr_record *record, clr_merge_coun
     CLR_TRY(clr_store_lock(out, record->name, &lock, error));
     clr_record current;
     clrec_status status = read_present(out, path.text, &current, error);
-    clr_text before = exists(&current) ? undated_text(&current) : (clr_text){0};
+    clr_text before = exists(&current) ? text_without_dates(&current) : (clr_text){0};
     if (status == CLREC_OK)
-        status = settle(out, path.text, &current, record, error);
+        status = choose_current(out, path.text, &current, record, error);
     clr_store_unlock(lock);
     if (status == CLREC_OK) {
-        clr_text after = undated_text(&current);
+        clr_text after = text_without_dates(&current);
         counts->records_added += !before.data;
         counts->records_replaced += before.data && strcmp(before.data, after.data) != 0;
         clr_text_free(&after);

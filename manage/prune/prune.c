@@ -17,7 +17,7 @@ typedef struct pruner {
     json_t *needed;   /* paths, as keys */
     json_t *versions; /* [op_key, op_since_ns] by the path of each record */
     json_t *removals;
-    clr_path_list failed_builds; /* in the order of the removals */
+    clr_path_list to_remove; /* in the order of the removals */
 } pruner;
 
 static void need(pruner *prune, const char *path)
@@ -35,18 +35,18 @@ static uint64_t size_of(clr_store *store, const char *path)
     return size;
 }
 
-static void doom(pruner *prune, const char *path, const char *reason, uint64_t bytes)
+static void plan_removal(pruner *prune, const char *path, const char *reason, uint64_t bytes)
 {
-    if (!clr_path_list_add(&prune->failed_builds, path))
+    if (!clr_path_list_add(&prune->to_remove, path))
         clr_must(NULL);
     json_array_append_new(prune->removals,
                           clr_must(json_pack("{so ss sI}", "path", clr_json_text(path), "reason",
                                              reason, "bytes", (json_int_t)bytes)));
 }
 
-static void doom_file(pruner *prune, const char *path, const char *reason)
+static void plan_file_removal(pruner *prune, const char *path, const char *reason)
 {
-    doom(prune, path, reason, size_of(prune->store, path));
+    plan_removal(prune, path, reason, size_of(prune->store, path));
 }
 
 static clrec_status need_document(pruner *prune, const clr_digest *document, clrec_error *error)
@@ -82,7 +82,7 @@ static clrec_status plan_record(pruner *prune, const char *path, clrec_error *er
             prune->versions, path,
             json_pack("[sI]", record.op_key.hex, (json_int_t)record.op_since_ns));
     } else if (status == CLREC_DAMAGED && prune->options->damaged) {
-        doom_file(prune, path, record.name[0] ? "its source is lost" : "damaged");
+        plan_file_removal(prune, path, record.name[0] ? "its source is lost" : "damaged");
         status = CLREC_OK;
     }
     clr_record_clear(&record);
@@ -107,12 +107,12 @@ static clrec_status plan_binary_info(pruner *prune, const char *path, clrec_erro
     return status == CLREC_DAMAGED || status == CLREC_NOT_FOUND ? CLREC_OK : status;
 }
 
-typedef struct filter {
+typedef struct line_filter {
     const pruner *prune;
     clr_line_set *kept; /* NULL to count only */
     uint64_t kept_bytes;
     size_t dropped, damaged;
-} filter;
+} line_filter;
 
 static bool is_stale(const pruner *prune, const clr_line *line)
 {
@@ -126,43 +126,44 @@ static bool is_stale(const pruner *prune, const clr_line *line)
            trial->ended_ns < json_integer_value(json_array_get(version, 1));
 }
 
-static clrec_status sift_line(void *context, const clr_line *line, clrec_error *error)
+static clrec_status filter_line(void *context, const clr_line *line, clrec_error *error)
 {
-    filter *sift = context;
-    clr_pruned_trials which = sift->prune->options->trials;
+    line_filter *lines = context;
+    clr_pruned_trials which = lines->prune->options->trials;
     if (which == CLR_PRUNE_ALL_TRIALS ||
-        (which == CLR_PRUNE_STALE_TRIALS && is_stale(sift->prune, line))) {
-        sift->dropped++;
+        (which == CLR_PRUNE_STALE_TRIALS && is_stale(lines->prune, line))) {
+        lines->dropped++;
         return CLREC_OK;
     }
-    sift->kept_bytes += line->size + 1;
-    return sift->kept ? clr_line_set_add(sift->kept, line, error) : CLREC_OK;
+    lines->kept_bytes += line->size + 1;
+    return lines->kept ? clr_line_set_add(lines->kept, line, error) : CLREC_OK;
 }
 
 static void count_damage(void *context, const clrec_error *damage)
 {
     (void)damage;
-    ((filter *)context)->damaged++;
+    ((line_filter *)context)->damaged++;
 }
 
-static clrec_status sift_journal(filter *sift, const char *path, clrec_error *error)
+static clrec_status filter_journal(line_filter *lines, const char *path, clrec_error *error)
 {
-    return clr_journal_read_file(sift->prune->store, path, sift_line, sift,
-                                 &(clr_damage_sink){count_damage, sift}, error);
+    return clr_journal_read_file(lines->prune->store, path, filter_line, lines,
+                                 &(clr_damage_sink){count_damage, lines}, error);
 }
 
 static clrec_status plan_journal(pruner *prune, const char *path, clrec_error *error)
 {
     if (prune->options->trials == CLR_PRUNE_NO_TRIALS && !prune->options->damaged)
         return CLREC_OK;
-    filter sift = {.prune = prune};
-    CLR_TRY(sift_journal(&sift, path, error));
-    if (!sift.dropped && !(sift.damaged && prune->options->damaged))
+    line_filter lines = {.prune = prune};
+    CLR_TRY(filter_journal(&lines, path, error));
+    if (!lines.dropped && !(lines.damaged && prune->options->damaged))
         return CLREC_OK;
     char reason[80];
-    snprintf(reason, sizeof reason, "%zu trials and %zu damaged lines", sift.dropped, sift.damaged);
+    snprintf(reason, sizeof reason, "%zu trials and %zu damaged lines", lines.dropped,
+             lines.damaged);
     uint64_t size = size_of(prune->store, path);
-    doom(prune, path, reason, size > sift.kept_bytes ? size - sift.kept_bytes : 0);
+    plan_removal(prune, path, reason, size > lines.kept_bytes ? size - lines.kept_bytes : 0);
     return CLREC_OK;
 }
 
@@ -184,7 +185,7 @@ static clrec_status plan_other(pruner *prune, const char *path, clrec_error *err
     if ((kind == CLR_FILE_DOCUMENT || kind == CLR_FILE_SUPERSEDED) &&
         clr_verify_file(prune->store, path, error) == CLREC_NEWER_FORMAT)
         return CLREC_NEWER_FORMAT;
-    doom_file(prune, path, reasons[kind]);
+    plan_file_removal(prune, path, reasons[kind]);
     return CLREC_OK;
 }
 
@@ -209,12 +210,12 @@ static clrec_status plan(pruner *prune, clrec_error *error)
     return CLREC_OK;
 }
 
-static clrec_status carry_out(const pruner *prune, const char *path, clrec_error *error)
+static clrec_status remove_planned(const pruner *prune, const char *path, clrec_error *error)
 {
     clr_line_set kept = {0};
     clrec_status status = CLREC_OK;
     if (clr_path_kind(path) == CLR_FILE_JOURNAL)
-        status = sift_journal(&(filter){.prune = prune, .kept = &kept}, path, error);
+        status = filter_journal(&(line_filter){.prune = prune, .kept = &kept}, path, error);
     if (status == CLREC_OK)
         status = clr_line_set_write(&kept, prune->store, path, error);
     clr_line_set_clear(&kept);
@@ -242,11 +243,10 @@ clrec_status clr_prune(clr_store *store, const clr_prune_options *options, json_
                       "%s. What the store needs is in doubt, so nothing was removed: "
                       "`clrecords verify` says how to mend it",
                       error ? error->message : "");
-    for (size_t i = 0; status == CLREC_OK && !options->dry_run && i < prune.failed_builds.count;
-         i++)
-        status = carry_out(&prune, prune.failed_builds.paths[i], error);
+    for (size_t i = 0; status == CLREC_OK && !options->dry_run && i < prune.to_remove.count; i++)
+        status = remove_planned(&prune, prune.to_remove.paths[i], error);
     clr_path_list_clear(&prune.files);
-    clr_path_list_clear(&prune.failed_builds);
+    clr_path_list_clear(&prune.to_remove);
     json_decref(prune.needed);
     json_decref(prune.versions);
     return status;

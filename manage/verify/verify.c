@@ -17,7 +17,7 @@ static const char drop_line[] =
     RESTORE "drop the line with `clrecords prune --damaged`; the other "
             "lines hold, and the next `cltuner tune` tries what was lost";
 
-static const char *const mends[CLR_FILE_KIND_COUNT] = {
+static const char *const remedies[CLR_FILE_KIND_COUNT] = {
     [CLR_FILE_FOLDER] = "put a real folder in its place: links inside a store are never followed",
     [CLR_FILE_BLOB] = retune,
     [CLR_FILE_DOCUMENT] = retune,
@@ -30,8 +30,8 @@ static const char *const mends[CLR_FILE_KIND_COUNT] = {
 
 typedef struct checker {
     clr_store *store;
-    clr_verify_report *verdict;
-    json_t *judged;      /* paths, as keys, that were reported or followed from a record */
+    clr_verify_report *report;
+    json_t *seen;        /* paths, as keys, that were reported or followed from a record */
     const char *journal; /* the one being read */
 } checker;
 
@@ -70,24 +70,24 @@ clrec_status clr_verify_file(clr_store *store, const char *path, clrec_error *er
 
 static void add_problem(checker *check, const char *path, const clrec_error *problem)
 {
-    const char *mend = mends[strchr(path, '/') ? clr_path_kind(path) : CLR_FILE_FOLDER];
+    const char *remedy = remedies[strchr(path, '/') ? clr_path_kind(path) : CLR_FILE_FOLDER];
     if (problem->status == CLREC_NEWER_FORMAT) {
-        mend = "use a later release; this one leaves the file alone";
-        check->verdict->newer++;
+        remedy = "use a later release; this one leaves the file alone";
+        check->report->newer++;
     } else if (problem->status == CLREC_IO) {
-        mend = "check its permissions and the disk";
+        remedy = "check its permissions and the disk";
     }
-    json_array_append_new(check->verdict->problems,
+    json_array_append_new(check->report->problems,
                           clr_must(json_pack("{so so ss}", "path", clr_json_text(path), "problem",
-                                             clr_json_text(problem->message), "mend", mend)));
-    json_object_set_new_nocheck(check->judged, path, json_true());
+                                             clr_json_text(problem->message), "mend", remedy)));
+    json_object_set_new_nocheck(check->seen, path, json_true());
 }
 
-static bool is_first_look(checker *check, const char *path)
+static bool mark_seen(checker *check, const char *path)
 {
-    if (json_object_get(check->judged, path))
+    if (json_object_get(check->seen, path))
         return false;
-    json_object_set_new_nocheck(check->judged, path, json_true());
+    json_object_set_new_nocheck(check->seen, path, json_true());
     return true;
 }
 
@@ -99,7 +99,7 @@ static void require(checker *check, const char *owner, const char *mention, cons
 {
     clr_text text = {0};
     clrec_error problem;
-    if (is_first_look(check, path) &&
+    if (mark_seen(check, path) &&
         clr_store_read(check->store, path, 0, &text, NULL) == CLREC_NOT_FOUND &&
         clr_store_read(check->store, owner, SIZE_MAX, &text, NULL) == CLREC_OK &&
         strstr(text.data, mention)) {
@@ -113,7 +113,7 @@ static void require(checker *check, const char *owner, const char *mention, cons
 static void follow_document(checker *check, const clr_digest *document)
 {
     clr_path path = clr_path_of_document(document);
-    if (!is_first_look(check, path.text))
+    if (!mark_seen(check, path.text))
         return;
     clr_op *op;
     clrec_error problem;
@@ -153,7 +153,7 @@ static clrec_status check_binary_info(checker *check, const char *path, clrec_er
 static clrec_status count_trial(void *context, const clr_line *line, clrec_error *error)
 {
     (void)line, (void)error;
-    ((checker *)context)->verdict->trials++;
+    ((checker *)context)->report->trials++;
     return CLREC_OK;
 }
 
@@ -166,7 +166,7 @@ static void report_line(void *context, const clrec_error *damage)
 static clrec_status check_file(checker *check, const char *path, clrec_error *error)
 {
     clr_file_kind kind = clr_path_kind(path);
-    check->verdict->files[kind]++;
+    check->report->files[kind]++;
     if (kind == CLR_FILE_RECORD)
         return check_record(check, path, error);
     if (kind == CLR_FILE_BINARY_INFO)
@@ -189,10 +189,10 @@ static clrec_status note(checker *check, const char *path, clrec_status status,
     return CLREC_OK;
 }
 
-clrec_status clr_verify(clr_store *store, clr_verify_report *verdict, clrec_error *error)
+clrec_status clr_verify(clr_store *store, clr_verify_report *report, clrec_error *error)
 {
-    *verdict = (clr_verify_report){.problems = clr_must(json_array())};
-    checker check = {store, verdict, clr_must(json_object()), NULL};
+    *report = (clr_verify_report){.problems = clr_must(json_array())};
+    checker check = {store, report, clr_must(json_object()), NULL};
     clrec_status status = CLREC_OK;
     /* The areas are in the order of need, so a file is judged before any that names it. */
     for (const char *const *area = clr_store_areas; *area && status == CLREC_OK; area++) {
@@ -206,6 +206,6 @@ clrec_status clr_verify(clr_store *store, clr_verify_report *verdict, clrec_erro
         }
         clr_path_list_clear(&files);
     }
-    json_decref(check.judged);
+    json_decref(check.seen);
     return status;
 }

@@ -11,7 +11,7 @@ typedef struct clr_verify_report {
     json_t *problems; /* [{"path", "problem", "mend"}]; the caller releases it, also on failure */
 } clr_verify_report;
 
-CLR_CHECKED clrec_status clr_verify(clr_store *store, clr_verify_report *verdict,
+CLR_CHECKED clrec_status clr_verify(clr_store *store, clr_verify_report *report,
                                     clrec_error *error);
 
 /* Checks one file by itself. A journal counts as intact unless it cannot be read. */

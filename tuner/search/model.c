@@ -1,6 +1,6 @@
 /* After a few hinted or random points, the one that a model of the times expects to gain most. */
 #include "support/base/alloc.h"
-#include "tuner/search/model/breed.h"
+#include "tuner/search/model/generator.h"
 #include "tuner/search/model/surrogate.h"
 #include "tuner/search/shuffle.h"
 #include "tuner/search/strategy.h"
@@ -15,7 +15,7 @@ typedef struct model {
     clr_hints *hints;
     clr_shuffle shuffle;
     clr_surrogate surrogate;
-    clr_breeder breeder;
+    clr_point_generator generator;
     uint64_t asked;
     size_t picks_left; /* from the shortlist as it was last rated */
     bool any_worked;
@@ -27,56 +27,57 @@ static void *create(const clr_visited_set *visited, clr_hints *hints)
     self->hints = hints;
     clr_shuffle_init(&self->shuffle, visited);
     clr_surrogate_init(&self->surrogate, visited->domain, visited->options.parallel);
-    self->breeder = (clr_breeder){.visited = visited,
-                                  .features = &self->surrogate.features,
-                                  .results = &self->surrogate.results,
-                                  .shortlist = clr_shortlist_create(&self->surrogate.forecast),
-                                  .random = {clr_mix(~visited->options.seed)}};
+    self->generator =
+        (clr_point_generator){.visited = visited,
+                              .features = &self->surrogate.features,
+                              .results = &self->surrogate.results,
+                              .acquisition = clr_acquisition_create(&self->surrogate.posterior),
+                              .random = {clr_mix(~visited->options.seed)}};
     return self;
 }
 
 static void destroy(void *state)
 {
     model *self = state;
-    clr_shortlist_destroy(self->breeder.shortlist);
+    clr_acquisition_destroy(self->generator.acquisition);
     clr_surrogate_clear(&self->surrogate);
     free(self);
 }
 
 /* Rating a point costs the square of the rows, and the list needs most renewal while they are few.
  */
-static size_t broods_per_proposal(size_t rows)
+static size_t blocks_per_proposal(size_t rows)
 {
     return rows < 128 ? 4 : rows < 320 ? 3 : 2;
 }
 
-static void renew_shortlist(model *self, uint32_t *point)
+static void refresh_acquisition(model *self, uint32_t *point)
 {
-    clr_breeder *breeder = &self->breeder;
-    const clr_visited_set *visited = breeder->visited;
+    clr_point_generator *generator = &self->generator;
+    const clr_visited_set *visited = generator->visited;
     bool rebuilt = clr_surrogate_update(&self->surrogate);
-    clr_shortlist_update(breeder->shortlist, rebuilt);
+    clr_acquisition_update(generator->acquisition, rebuilt);
     for (size_t i = 0; i < HINTED_POINTS && clr_hints_next(self->hints, visited, point); i++)
-        clr_shortlist_offer(breeder->shortlist, point);
-    clr_shortlist_flush(breeder->shortlist);
-    size_t broods = broods_per_proposal(self->surrogate.process.rows) *
+        clr_acquisition_offer(generator->acquisition, point);
+    clr_acquisition_flush(generator->acquisition);
+    size_t blocks = blocks_per_proposal(self->surrogate.process.rows) *
                     (rebuilt && self->surrogate.stride == 1 ? 3 : 1);
-    while (broods--)
-        clr_breed(breeder);
+    while (blocks--)
+        clr_generate_points(generator);
 }
 
 static bool most_promising(model *self, uint32_t *point)
 {
-    const clr_breeder *breeder = &self->breeder;
+    const clr_point_generator *generator = &self->generator;
     const uint32_t *best;
-    if (!self->picks_left || !clr_shortlist_best(breeder->shortlist, &best, 1)) {
-        renew_shortlist(self, point);
+    if (!self->picks_left || !clr_acquisition_best(generator->acquisition, &best, 1)) {
+        refresh_acquisition(self, point);
         self->picks_left = self->surrogate.stride;
     }
     self->picks_left--;
-    if (!clr_shortlist_best(breeder->shortlist, &best, 1))
+    if (!clr_acquisition_best(generator->acquisition, &best, 1))
         return false;
-    memcpy(point, best, breeder->visited->domain->axis_count * sizeof *point);
+    memcpy(point, best, generator->visited->domain->axis_count * sizeof *point);
     return true;
 }
 
@@ -93,36 +94,36 @@ static double overlap(const clr_timed_points *results, const uint32_t *point, si
 /* Of a few random points, the one that the prior likes and that brings the most new values. */
 static bool first_point(model *self, uint32_t *point)
 {
-    const clr_visited_set *visited = self->breeder.visited;
+    const clr_visited_set *visited = self->generator.visited;
     const clr_domain *domain = visited->domain;
     const clr_surrogate *known = &self->surrogate;
     uint32_t *drawn = clr_alloc(domain->axis_count, sizeof *drawn);
-    double least = INFINITY;
+    double min = INFINITY;
     for (int draw = 0; draw < DRAWS_PER_FIRST_POINT; draw++) {
-        if (!domain->sample(domain->context, &self->breeder.random, drawn) ||
-            !clr_visited_set_is_open(visited, drawn))
+        if (!domain->sample(domain->context, &self->generator.random, drawn) ||
+            !clr_visited_set_is_untried(visited, drawn))
             continue;
         double cost = VALUES_PER_SCORE * clr_prior_score(&known->prior, drawn) +
                       overlap(&known->results, drawn, domain->axis_count) +
                       overlap(&known->pending, drawn, domain->axis_count);
-        if (cost < least) {
-            least = cost;
+        if (cost < min) {
+            min = cost;
             memcpy(point, drawn, domain->axis_count * sizeof *point);
         }
     }
     free(drawn);
-    return isfinite(least);
+    return isfinite(min);
 }
 
 static bool next(void *state, uint32_t *point)
 {
     model *self = state;
-    const clr_visited_set *visited = self->breeder.visited;
+    const clr_visited_set *visited = self->generator.visited;
     if (!self->asked)
         clr_prior_init(&self->surrogate.prior, &self->surrogate.features, self->hints);
     if (self->asked++ < HINTED_POINTS && clr_hints_next(self->hints, visited, point))
         return true;
-    if (visited->known < FIRST_POINTS)
+    if (visited->states.count < FIRST_POINTS)
         return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
     bool informed = self->any_worked && self->surrogate.finished >= MIN_RESULTS;
     return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
@@ -131,7 +132,7 @@ static bool next(void *state, uint32_t *point)
 static void started(void *state, const uint32_t *point)
 {
     model *self = state;
-    clr_shortlist_remove(self->breeder.shortlist, point);
+    clr_acquisition_remove(self->generator.acquisition, point);
     clr_surrogate_start(&self->surrogate, point);
 }
 
@@ -139,7 +140,7 @@ static void finished(void *state, const uint32_t *point, double time_ns)
 {
     model *self = state;
     self->any_worked |= isfinite(time_ns) != 0;
-    clr_shortlist_remove(self->breeder.shortlist, point);
+    clr_acquisition_remove(self->generator.acquisition, point);
     clr_surrogate_finish(&self->surrogate, point, time_ns);
 }
 

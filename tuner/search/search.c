@@ -8,11 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const clr_strategy *const strategies[] = {
-    &clr_strategy_exhaustive,
-    &clr_strategy_random,
-    &clr_strategy_model,
-};
+#define ADDRESS_OF(name) &clr_strategy_##name,
+static const clr_strategy *const strategies[] = {CLR_EACH_STRATEGY(ADDRESS_OF)};
 
 /* Rejected points cost no budget, so something else must end a search that finds only those. */
 enum { MAX_REJECTED_IN_A_ROW = 10000, FEW_ENOUGH_TO_FINISH = 100000 };
@@ -29,7 +26,7 @@ struct clr_search {
     uint64_t rejected, rejected_in_a_row;
     double time_at_gain_ns;
     uint64_t trials_at_gain;
-    bool ran_out;
+    bool exhausted;
 };
 
 static const clr_strategy *find_strategy(const char *name)
@@ -83,37 +80,37 @@ static bool budget_spent(const clr_search *search)
     return budget && search->trials + search->pending >= budget;
 }
 
-static bool ends_by_itself(const clr_search *search)
+static bool may_converge(const clr_search *search)
 {
     const clr_search_options *options = &search->visited.options;
     return search->strategy->converges && !options->budget && !options->time_limited;
 }
 
 /* Waits longer in more dimensions, after a long climb, and while nothing has worked at all. */
-static bool gains_dried_up(const clr_search *search)
+static bool has_converged(const clr_search *search)
 {
     const clr_domain *domain = search->visited.domain;
-    uint64_t patience = 40 + (uint64_t)search->visited.options.parallel;
+    uint64_t stall_limit = 40 + (uint64_t)search->visited.options.parallel;
     for (size_t axis = 0; axis < domain->axis_count; axis++)
-        patience += domain->axes[axis].count > 1 ? 6 : 0;
-    if (patience < search->trials_at_gain / 2)
-        patience = search->trials_at_gain / 2;
+        stall_limit += domain->axes[axis].count > 1 ? 6 : 0;
+    if (stall_limit < search->trials_at_gain / 2)
+        stall_limit = search->trials_at_gain / 2;
     if (isinf(search->time_at_gain_ns))
-        patience *= 4;
-    return search->trials - search->trials_at_gain >= patience;
+        stall_limit *= 4;
+    return search->trials - search->trials_at_gain >= stall_limit;
 }
 
 /* Why nothing more can be handed out, unless a pending point changes things. */
-static const char *obstacle(const clr_search *search)
+static const char *reason_to_stop(const clr_search *search)
 {
-    double unknown = search->visited.domain->valid - (double)search->visited.known;
-    if (search->ran_out || unknown <= 0)
+    double unknown = search->visited.domain->valid - (double)search->visited.states.count;
+    if (search->exhausted || unknown <= 0)
         return "exhausted";
     if (budget_spent(search))
         return "budget";
     if (search->rejected_in_a_row >= MAX_REJECTED_IN_A_ROW && unknown > FEW_ENOUGH_TO_FINISH)
         return "rejected";
-    return ends_by_itself(search) && gains_dried_up(search) ? "converged" : NULL;
+    return may_converge(search) && has_converged(search) ? "converged" : NULL;
 }
 
 static void start(clr_search *search, const uint32_t *point)
@@ -126,12 +123,12 @@ static void start(clr_search *search, const uint32_t *point)
 
 clr_proposal clr_search_ask(clr_search *search, uint32_t *point)
 {
-    if (!obstacle(search)) {
+    if (!reason_to_stop(search)) {
         if (search->strategy->next(search->state, point)) {
             start(search, point);
             return CLR_SEARCH_TRY;
         }
-        search->ran_out = true;
+        search->exhausted = true;
     }
     return search->pending ? CLR_SEARCH_WAIT : CLR_SEARCH_DONE;
 }
@@ -198,14 +195,14 @@ void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point,
 
 const char *clr_search_stop_reason(const clr_search *search)
 {
-    return obstacle(search);
+    return reason_to_stop(search);
 }
 
 uint64_t clr_search_planned(const clr_search *search)
 {
     const clr_search_options *options = &search->visited.options;
     uint64_t so_far = search->trials + search->pending;
-    if (obstacle(search))
+    if (reason_to_stop(search))
         return so_far;
     double share = ceil(search->visited.domain->valid / options->shard_count);
     double planned = fmax(share - (double)search->rejected, (double)so_far + 1);

@@ -2,22 +2,15 @@
 #ifndef CLR_TUNER_SEARCH_SEARCH_H
 #define CLR_TUNER_SEARCH_SEARCH_H
 
+#include "tuner/search/state/options.h"
+#include "tuner/search/strategy.h"
 #include "tuner/space/domain.h"
 
 typedef struct clr_search clr_search;
 
-typedef struct clr_search_options {
-    const char *strategy; /* "auto" (also NULL), "exhaustive", "random" or "model" */
-    uint64_t seed;
-    uint64_t budget;   /* trials, with resumed ones and without rejected ones; 0 for none */
-    bool time_limited; /* the caller will stop it: do not stop because gains have dried up */
-    uint32_t parallel; /* how many points are usually being tried at once */
-    /* A point's shard follows from its values alone. A count of 0 or 1 means no sharding. */
-    uint32_t shard_index, shard_count;
-} clr_search_options;
-
 /* For a command's --strategy. */
-#define CLR_SEARCH_STRATEGIES "auto|exhaustive|random|model"
+#define CLR_STRATEGY_CHOICE(name) "|" #name
+#define CLR_SEARCH_STRATEGIES "auto" CLR_EACH_STRATEGY(CLR_STRATEGY_CHOICE)
 
 /* The domain must outlive the search. */
 CLR_CHECKED clrec_status clr_search_create(const clr_domain *domain,

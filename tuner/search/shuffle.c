@@ -53,7 +53,7 @@ static bool next_permuted(clr_shuffle *shuffle, uint32_t *point)
     while (shuffle->position < shuffle->count) {
         uint64_t index = permute(shuffle, shuffle->position++);
         if (point_at(shuffle->visited->domain, index, point) &&
-            clr_visited_set_is_open(shuffle->visited, point))
+            clr_visited_set_is_untried(shuffle->visited, point))
             return true;
     }
     return false;
@@ -63,9 +63,9 @@ static bool next_drawn(clr_shuffle *shuffle, uint32_t *point)
 {
     const clr_visited_set *visited = shuffle->visited;
     /* Even a single remaining point escapes so many draws only once in e^20 times. */
-    uint64_t draws = 20 * ((uint64_t)visited->known + 50) * visited->options.shard_count;
+    uint64_t draws = 20 * ((uint64_t)visited->states.count + 50) * visited->options.shard_count;
     while (draws-- && visited->domain->sample(visited->domain->context, &shuffle->random, point))
-        if (clr_visited_set_is_open(visited, point))
+        if (clr_visited_set_is_untried(visited, point))
             return true;
     return false;
 }

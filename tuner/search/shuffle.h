@@ -2,7 +2,7 @@
 #ifndef CLR_TUNER_SEARCH_SHUFFLE_H
 #define CLR_TUNER_SEARCH_SHUFFLE_H
 
-#include "tuner/search/visited_set.h"
+#include "tuner/search/state/visited_set.h"
 
 typedef struct clr_shuffle {
     const clr_visited_set *visited;

@@ -2,8 +2,8 @@
 #ifndef CLR_TUNER_SEARCH_STRATEGY_H
 #define CLR_TUNER_SEARCH_STRATEGY_H
 
-#include "tuner/search/hints.h"
-#include "tuner/search/visited_set.h"
+#include "tuner/search/state/hints.h"
+#include "tuner/search/state/visited_set.h"
 
 typedef struct clr_strategy {
     const char *name;
@@ -21,9 +21,11 @@ typedef struct clr_strategy {
     bool converges;
 } clr_strategy;
 
-extern const clr_strategy clr_strategy_exhaustive;
-extern const clr_strategy clr_strategy_random;
-extern const clr_strategy clr_strategy_model;
+/* The table of strategies. X(name) stands for clr_strategy_name, which name.c defines. */
+#define CLR_EACH_STRATEGY(X) X(exhaustive) X(random) X(model)
+
+#define CLR_DECLARE_STRATEGY(name) extern const clr_strategy clr_strategy_##name;
+CLR_EACH_STRATEGY(CLR_DECLARE_STRATEGY)
 
 /* What "auto" stands for. */
 const clr_strategy *clr_strategy_auto(const clr_visited_set *visited);

@@ -1,5 +1,6 @@
 #include "tuner/space/axes.h"
 
+#include "records/base/map.h"
 #include "support/base/alloc.h"
 
 #include <math.h>
@@ -25,23 +26,38 @@ static uint64_t hash_value(const clr_value *value, bool *finite)
     return clr_mix(hash);
 }
 
+/* The longest lists come from range(). They have no repeats, and so need no memory for a map. */
+static bool is_ascending(const clr_value *list)
+{
+    const clr_value *items = list->items;
+    for (size_t i = 0; i < list->count; i++)
+        if (items[i].kind != CLR_VALUE_INT || (i && items[i].integer <= items[i - 1].integer))
+            return false;
+    return true;
+}
+
 /* Copies each value's first occurrence. 1 and 1.0 both stay, since they are different macros. */
 static uint32_t copy_distinct(const clr_value *list, clr_value *values, bool *finite)
 {
-    size_t size = 2 * list->count + 1;
-    uint32_t *table = clr_alloc(size, sizeof *table), count = 0;
+    if (is_ascending(list)) {
+        for (size_t i = 0; i < list->count; i++)
+            values[i] = list->items[i];
+        return (uint32_t)list->count;
+    }
+    clr_map seen = {0}; /* from a value's hash to its index plus one */
+    uint32_t count = 0;
     for (size_t i = 0; i < list->count && *finite; i++) {
         const clr_value *value = &list->items[i];
-        size_t at = (size_t)(hash_value(value, finite) % size);
-        while (table[at] && !(values[table[at] - 1].kind == value->kind &&
-                              clr_value_equal(&values[table[at] - 1], value)))
-            at = (at + 1) % size;
-        if (!table[at]) {
+        uint64_t key = hash_value(value, finite), found;
+        while ((found = clr_map_get(&seen, key)) && !(values[found - 1].kind == value->kind &&
+                                                      clr_value_equal(&values[found - 1], value)))
+            key++; /* another value has the same hash */
+        if (!found) {
             values[count++] = *value;
-            table[at] = count;
+            clr_must(clr_map_put(&seen, key, count));
         }
     }
-    free(table);
+    clr_map_clear(&seen);
     return count;
 }
 

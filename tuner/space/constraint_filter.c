@@ -27,10 +27,10 @@ static clr_set evaluate_point(walk *w)
 {
     clr_rule_evaluator *evaluator = w->filter->evaluator;
     evaluator->steps = POINT_STEPS;
-    clr_rule_result verdict = clr_rule_evaluate(w->rule, evaluator);
+    clr_rule_result result = clr_rule_evaluate(w->rule, evaluator);
     clr_diagram_spend(w->filter->diagram, evaluator->steps);
-    w->met_undefined |= verdict == CLR_UNDEFINED;
-    bool wanted = w->only_undefined ? verdict == CLR_UNDEFINED : verdict != CLR_REJECTED;
+    w->met_undefined |= result == CLR_UNDEFINED;
+    bool wanted = w->only_undefined ? result == CLR_UNDEFINED : result != CLR_REJECTED;
     return wanted ? CLR_SET_ALL : CLR_SET_EMPTY;
 }
 
@@ -49,29 +49,30 @@ static uint32_t collect_run(walk *w, clr_set set, uint32_t depth, uint32_t first
 {
     clr_diagram *diagram = w->filter->diagram;
     uint32_t level = w->levels[depth], axis = w->filter->axis_of[level];
-    clr_prediction outlook = CLR_UNCLEAR;
+    clr_prediction prediction = CLR_UNCLEAR;
     if (w->pruner && end - first > SHORTEST_RUN && !diagram->exhausted &&
         clr_interval_pruner_narrow(w->pruner, axis, choice(w, set, level, first).value,
                                    choice(w, set, level, end - 1).value)) {
         uint64_t key;
-        outlook = clr_interval_pruner_predict(w->pruner, diagram, &key);
-        if (outlook < CLR_ALL_ALLOWED) {
+        prediction = clr_interval_pruner_predict(w->pruner, diagram, &key);
+        if (prediction < CLR_ALL_ALLOWED) {
             uint32_t middle = first + (end - first) / 2;
             count = collect_run(w, set, depth, first, middle, count);
             return collect_run(w, set, depth, middle, end, count);
         }
-        if (outlook == CLR_ALL_REJECTED || w->only_undefined)
+        if (prediction == CLR_ALL_REJECTED || w->only_undefined)
             return count;
         clr_diagram_spend(diagram, end - first);
     }
     if (w->pruner)
-        clr_interval_pruner_close(w->pruner, axis);
+        clr_interval_pruner_bind(w->pruner, axis);
     for (uint32_t i = first; i < end && !diagram->exhausted; i++) {
         clr_edge edge = choice(w, set, level, i);
         w->filter->evaluator->env->params[axis] = w->filter->axes[axis].values[edge.value];
-        edge.child = outlook == CLR_ALL_ALLOWED ? CLR_SET_ALL : collect(w, edge.child, depth + 1);
+        edge.child =
+            prediction == CLR_ALL_ALLOWED ? CLR_SET_ALL : collect(w, edge.child, depth + 1);
         if (edge.child)
-            diagram->drafts[level][count++] = edge;
+            diagram->new_edges[level][count++] = edge;
     }
     return count;
 }
@@ -86,13 +87,13 @@ static clr_set collect(walk *w, clr_set set, uint32_t depth)
         return evaluate_point(w);
     clr_diagram *diagram = w->filter->diagram;
     uint64_t key = 0;
-    clr_prediction outlook =
+    clr_prediction prediction =
         w->pruner ? clr_interval_pruner_predict(w->pruner, diagram, &key) : CLR_UNCLEAR;
-    if (outlook >= CLR_ALL_ALLOWED)
-        return outlook == CLR_ALL_ALLOWED && !w->only_undefined ? CLR_SET_ALL : CLR_SET_EMPTY;
+    if (prediction >= CLR_ALL_ALLOWED)
+        return prediction == CLR_ALL_ALLOWED && !w->only_undefined ? CLR_SET_ALL : CLR_SET_EMPTY;
     key = clr_mix(key + ((uint64_t)set << 32 | depth << 1 | w->only_undefined));
     clr_set found;
-    if (outlook == CLR_KEYED && clr_memo_find(&w->found, key, &found))
+    if (prediction == CLR_KEYED && clr_memo_find(&w->found, key, &found))
         return found;
 
     uint32_t level = w->levels[depth];
@@ -100,8 +101,8 @@ static clr_set collect(walk *w, clr_set set, uint32_t depth)
     uint32_t choices = node->level == level ? node->edge_count : diagram->widths[level];
     found = clr_diagram_make(diagram, level, collect_run(w, set, depth, 0, choices, 0));
     if (w->pruner)
-        clr_interval_pruner_open(w->pruner, w->filter->axis_of[level]);
-    if (outlook == CLR_KEYED && clr_diagram_spend(diagram, MEMO_STEPS))
+        clr_interval_pruner_unbind(w->pruner, w->filter->axis_of[level]);
+    if (prediction == CLR_KEYED && clr_diagram_spend(diagram, MEMO_STEPS))
         clr_memo_add(&w->found, key, found);
     return found;
 }
@@ -135,21 +136,21 @@ static clr_set combinations(walk *w, double *count)
     return set;
 }
 
-static clr_filter_result sift(walk *w)
+static clr_filter_result apply_rule(walk *w)
 {
     clr_constraint_filter *filter = w->filter;
     clr_diagram *diagram = filter->diagram;
     double count;
-    clr_set in_play = combinations(w, &count);
+    clr_set remaining = combinations(w, &count);
     if (w->rule->expr && count >= MANY_COMBINATIONS)
         w->pruner = clr_interval_pruner_create(w->rule, filter->evaluator->env, filter->axes);
     if (!w->pruner && count * (POINT_STEPS + MIN_RULE_STEPS) > (double)diagram->budget)
         return CLR_TOO_COSTLY;
-    clr_set kept = clr_set_intersect(diagram, filter->kept, collect(w, in_play, 0));
+    clr_set kept = clr_set_intersect(diagram, filter->kept, collect(w, remaining, 0));
     clr_set undefined = filter->undefined;
     w->only_undefined = true;
     if (w->met_undefined)
-        undefined = clr_set_unite(diagram, undefined, collect(w, in_play, 0));
+        undefined = clr_set_unite(diagram, undefined, collect(w, remaining, 0));
     if (diagram->exhausted)
         return CLR_TOO_COSTLY;
     filter->kept = kept;
@@ -170,14 +171,14 @@ clr_filter_result clr_constraint_filter_apply(clr_constraint_filter *filter, con
     walk w = {.filter = filter,
               .rule = rule,
               .levels = clr_alloc(diagram->level_count, sizeof(uint32_t))};
-    clr_filter_result outcome = sift(&w);
+    clr_filter_result outcome = apply_rule(&w);
     free(w.levels);
     clr_memo_clear(&w.found);
     clr_interval_pruner_destroy(w.pruner);
     diagram->budget += reserve;
-    if (diagram->exhausted || clr_diagram_crowded(diagram)) {
+    if (diagram->exhausted || clr_diagram_needs_compacting(diagram)) {
         clr_set sets[] = {filter->kept, filter->undefined};
-        clr_diagram_keep(diagram, sets, CLR_COUNT(sets));
+        clr_diagram_compact(diagram, sets, CLR_COUNT(sets));
         filter->kept = sets[0];
         filter->undefined = sets[1];
     }

@@ -6,48 +6,40 @@
 #include <string.h>
 
 /* About 110 MB when both are reached. The steps are in units of an expression's operator. */
-enum { MAX_NODES = 1 << 20, MAX_EDGES = 6 << 20, FIRST_TABLE_SIZE = 1 << 12, NODE_STEPS = 64 };
+enum { MAX_NODES = 1 << 20, MAX_EDGES = 6 << 20, FIRST_CAPACITY = 1 << 12, NODE_STEPS = 64 };
+
+/*
+ * A node's content is hashed to one of this many keys, and nodes that share a key form a list. That
+ * holds the map to 8 MB, where a key for each node would take 32 MB.
+ */
+enum { CONTENT_KEYS = MAX_NODES / 3 };
 
 enum { INTERSECT = 1, UNITE, PROJECT };
-
-static void rebuild_table(clr_diagram *d, size_t size)
-{
-    free(d->table);
-    d->table_size = size;
-    d->table = clr_alloc(size, sizeof *d->table);
-    for (clr_set set = CLR_SET_ALL + 1; set < d->node_count; set++) {
-        size_t at = d->nodes[set].hash & (size - 1);
-        while (d->table[at])
-            at = (at + 1) & (size - 1);
-        d->table[at] = set;
-    }
-}
 
 void clr_diagram_init(clr_diagram *diagram, const uint32_t *widths, uint32_t level_count)
 {
     *diagram = (clr_diagram){.widths = widths,
                              .level_count = level_count,
                              .node_count = 2,
-                             .node_capacity = FIRST_TABLE_SIZE,
-                             .edge_capacity = FIRST_TABLE_SIZE};
+                             .node_capacity = FIRST_CAPACITY,
+                             .edge_capacity = FIRST_CAPACITY};
     diagram->nodes = clr_alloc(diagram->node_capacity, sizeof *diagram->nodes);
     diagram->edges = clr_alloc(diagram->edge_capacity, sizeof *diagram->edges);
     diagram->nodes[CLR_SET_EMPTY] = (clr_set_node){.level = level_count};
     diagram->nodes[CLR_SET_ALL] = (clr_set_node){.level = level_count, .points = 1};
-    diagram->drafts = clr_alloc(level_count, sizeof *diagram->drafts);
+    diagram->new_edges = clr_alloc(level_count, sizeof *diagram->new_edges);
     for (uint32_t level = 0; level < level_count; level++)
-        diagram->drafts[level] = clr_alloc(widths[level], sizeof(clr_edge));
-    rebuild_table(diagram, FIRST_TABLE_SIZE);
+        diagram->new_edges[level] = clr_alloc(widths[level], sizeof(clr_edge));
 }
 
 void clr_diagram_free(clr_diagram *diagram)
 {
     for (uint32_t level = 0; level < diagram->level_count; level++)
-        free(diagram->drafts[level]);
-    free(diagram->drafts);
+        free(diagram->new_edges[level]);
+    free(diagram->new_edges);
     free(diagram->nodes);
     free(diagram->edges);
-    free(diagram->table);
+    clr_map_clear(&diagram->by_content);
     clr_memo_clear(&diagram->memo);
     *diagram = (clr_diagram){0};
 }
@@ -70,15 +62,15 @@ static clr_set append_node(clr_diagram *d, clr_set_node node)
         d->edge_capacity = 2 * ((size_t)d->edge_count + node.edge_count);
         d->edges = clr_must(realloc(d->edges, d->edge_capacity * sizeof *d->edges));
     }
-    const clr_edge *draft = d->drafts[node.level];
+    const clr_edge *new_edges = d->new_edges[node.level];
     double points = 0;
     for (uint32_t e = 0; e < node.edge_count; e++) {
-        if (!e || draft[e].child != draft[e - 1].child)
-            points = clr_set_points(d, draft[e].child, node.level + 1);
+        if (!e || new_edges[e].child != new_edges[e - 1].child)
+            points = clr_set_points(d, new_edges[e].child, node.level + 1);
         node.points += points;
     }
     node.first_edge = d->edge_count;
-    memcpy(d->edges + d->edge_count, draft, node.edge_count * sizeof *draft);
+    memcpy(d->edges + d->edge_count, new_edges, node.edge_count * sizeof *new_edges);
     d->edge_count += node.edge_count;
     d->nodes[d->node_count] = node;
     return d->node_count++;
@@ -88,22 +80,22 @@ clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
 {
     if (!count || diagram->exhausted)
         return CLR_SET_EMPTY;
-    const clr_edge *draft = diagram->drafts[level];
+    const clr_edge *new_edges = diagram->new_edges[level];
     bool indifferent = count == diagram->widths[level];
     uint64_t sum = level;
     for (uint32_t e = 0; e < count; e++) {
-        indifferent &= draft[e].child == draft[0].child;
-        sum = (sum + ((uint64_t)draft[e].value << 24) + draft[e].child) *
+        indifferent &= new_edges[e].child == new_edges[0].child;
+        sum = (sum + ((uint64_t)new_edges[e].value << 24) + new_edges[e].child) *
               UINT64_C(0x9E3779B97F4A7C15);
     }
     if (indifferent)
-        return draft[0].child;
-    uint32_t hash = (uint32_t)clr_mix(sum);
-    size_t mask = diagram->table_size - 1, at = hash & mask;
-    for (clr_set set; (set = diagram->table[at]); at = (at + 1) & mask) {
+        return new_edges[0].child;
+    uint64_t key = clr_mix(sum) % CONTENT_KEYS;
+    clr_set newest = (clr_set)clr_map_get(&diagram->by_content, key);
+    for (clr_set set = newest; set; set = diagram->nodes[set].next) {
         const clr_set_node *node = &diagram->nodes[set];
-        if (node->hash == hash && node->level == level && node->edge_count == count &&
-            memcmp(clr_set_edges(diagram, set), draft, count * sizeof *draft) == 0)
+        if (node->level == level && node->edge_count == count &&
+            memcmp(clr_set_edges(diagram, set), new_edges, count * sizeof *new_edges) == 0)
             return set;
     }
     diagram->exhausted =
@@ -111,19 +103,17 @@ clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
     if (!clr_diagram_spend(diagram, NODE_STEPS))
         return CLR_SET_EMPTY;
     clr_set set =
-        append_node(diagram, (clr_set_node){.level = level, .edge_count = count, .hash = hash});
-    diagram->table[at] = set;
-    if (2 * (size_t)diagram->node_count > diagram->table_size)
-        rebuild_table(diagram, 2 * diagram->table_size);
+        append_node(diagram, (clr_set_node){.level = level, .edge_count = count, .next = newest});
+    clr_must(clr_map_put(&diagram->by_content, key, set));
     return set;
 }
 
-bool clr_diagram_crowded(const clr_diagram *diagram)
+bool clr_diagram_needs_compacting(const clr_diagram *diagram)
 {
     return diagram->node_count > MAX_NODES / 4 || diagram->edge_count > MAX_EDGES / 4;
 }
 
-void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
+void clr_diagram_compact(clr_diagram *diagram, clr_set *sets, size_t count)
 {
     clr_diagram old = *diagram;
     clr_set *renamed = clr_alloc(old.node_count, sizeof *renamed);
@@ -141,14 +131,14 @@ void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count)
     diagram->exhausted = false;
     diagram->budget = INT64_MAX;
     clr_memo_clear(&diagram->memo);
-    rebuild_table(diagram, FIRST_TABLE_SIZE);
+    clr_map_clear(&diagram->by_content);
     for (clr_set set = CLR_SET_ALL + 1; set < old.node_count; set++) {
         if (!renamed[set])
             continue;
         clr_set_node node = diagram->nodes[set];
         const clr_edge *edges = clr_set_edges(diagram, set);
         for (uint32_t e = 0; e < node.edge_count; e++)
-            diagram->drafts[node.level][e] = (clr_edge){edges[e].value, renamed[edges[e].child]};
+            diagram->new_edges[node.level][e] = (clr_edge){edges[e].value, renamed[edges[e].child]};
         renamed[set] = clr_diagram_make(diagram, node.level, node.edge_count);
     }
     diagram->budget = old.budget - old.node_count - old.edge_count;
@@ -208,7 +198,7 @@ static clr_set combine(clr_diagram *d, uint32_t operation, clr_set one, clr_set 
             break;
         clr_set child = combine(d, operation, follow(d, &left, value), follow(d, &right, value));
         if (child)
-            d->drafts[level][count++] = (clr_edge){value, child};
+            d->new_edges[level][count++] = (clr_edge){value, child};
     }
     result = clr_diagram_make(d, level, count);
     clr_memo_add(&d->memo, key_of(operation, a, b), result);
@@ -239,7 +229,7 @@ static clr_set project(clr_diagram *d, clr_set set, const bool *kept, uint32_t e
         clr_edge edge = d->edges[node.first_edge + e];
         edge.child = project(d, edge.child, kept, end_level);
         if (kept[node.level])
-            d->drafts[node.level][e] = edge;
+            d->new_edges[node.level][e] = edge;
         else
             result = combine(d, UNITE, result, edge.child);
     }

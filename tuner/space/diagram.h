@@ -20,7 +20,7 @@ typedef struct clr_edge {
 typedef struct clr_set_node {
     uint32_t level; /* level_count for the two above */
     uint32_t first_edge, edge_count;
-    uint32_t hash;
+    clr_set next;  /* an older node with the same content key, or CLR_SET_EMPTY */
     double points; /* over the levels from this one */
 } clr_set_node;
 
@@ -35,10 +35,9 @@ typedef struct clr_diagram {
     clr_edge *edges;     /* each node's are in order of value */
     uint32_t node_count, edge_count;
     size_t node_capacity, edge_capacity;
-    clr_edge **drafts; /* for each level, room for the edges of the node being made */
-    clr_set *table;    /* finds a node by its content */
-    size_t table_size;
-    clr_memo memo; /* the results of operations on sets */
+    clr_edge **new_edges; /* for each level, room for the edges of the node being made */
+    clr_map by_content;   /* from a content key to the newest node that has it */
+    clr_memo memo;        /* the results of operations on sets */
 } clr_diagram;
 
 /* `widths` must outlive the diagram. */
@@ -57,10 +56,10 @@ static inline bool clr_diagram_spend(clr_diagram *diagram, uint64_t steps)
 clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count);
 
 /* Frees every set but these, which get new numbers, and clears `exhausted`. */
-void clr_diagram_keep(clr_diagram *diagram, clr_set *sets, size_t count);
+void clr_diagram_compact(clr_diagram *diagram, clr_set *sets, size_t count);
 
 /* Whether enough room is taken for clr_diagram_keep to be worth its time. */
-bool clr_diagram_crowded(const clr_diagram *diagram);
+bool clr_diagram_needs_compacting(const clr_diagram *diagram);
 
 clr_set clr_set_intersect(clr_diagram *diagram, clr_set a, clr_set b);
 clr_set clr_set_unite(clr_diagram *diagram, clr_set a, clr_set b);

@@ -15,7 +15,7 @@ static uint64_t whole_points(const clr_set_index *index, clr_set set, uint32_t l
 void clr_set_index_init(clr_set_index *index, clr_diagram *diagram, const uint32_t *axis_of,
                         clr_set root)
 {
-    clr_diagram_keep(diagram, &root, 1);
+    clr_diagram_compact(diagram, &root, 1);
     *index = (clr_set_index){.diagram = diagram, .axis_of = axis_of, .root = root};
     index->before = clr_alloc(diagram->edge_count, sizeof *index->before);
     index->counts = clr_alloc(diagram->node_count, sizeof *index->counts);
@@ -48,7 +48,7 @@ typedef enum search_key { BY_VALUE, BY_WHOLE, BY_REAL } search_key;
 
 /* The node's last edge that is not past `bound`, or else its first. */
 static uint32_t find_edge(const clr_set_index *index, const clr_set_node *node, search_key key,
-                          union clr_tally bound)
+                          union clr_point_count bound)
 {
     uint32_t low = node->first_edge;
     for (uint32_t left = node->edge_count; left > 1; left -= left / 2) {
@@ -71,7 +71,8 @@ bool clr_set_index_contains(const clr_set_index *index, const uint32_t *point)
             return false;
         if (diagram->nodes[set].level != level)
             continue;
-        uint32_t e = find_edge(index, &diagram->nodes[set], BY_VALUE, (union clr_tally){value});
+        uint32_t e =
+            find_edge(index, &diagram->nodes[set], BY_VALUE, (union clr_point_count){value});
         set = diagram->edges[e].value == value ? diagram->edges[e].child : CLR_SET_EMPTY;
     }
     return set == CLR_SET_ALL;
@@ -90,7 +91,8 @@ void clr_set_index_at(const clr_set_index *index, uint64_t number, uint32_t *poi
             number %= points;
             continue;
         }
-        uint32_t e = find_edge(index, &diagram->nodes[set], BY_WHOLE, (union clr_tally){number});
+        uint32_t e =
+            find_edge(index, &diagram->nodes[set], BY_WHOLE, (union clr_point_count){number});
         number -= index->before[e].whole;
         *value = diagram->edges[e].value;
         set = diagram->edges[e].child;
@@ -109,7 +111,7 @@ void clr_set_index_draw(const clr_set_index *index, clr_random *random, uint32_t
             *value = (uint32_t)clr_random_below(random, diagram->widths[level]);
             continue;
         }
-        union clr_tally draw;
+        union clr_point_count draw;
         if (index->count)
             draw.whole = clr_random_below(random, index->counts[set]);
         else

@@ -10,7 +10,7 @@ typedef struct clr_set_index {
     clr_set root;
     uint64_t count; /* 0 if it is too large to number */
     /* For each edge, the points under its elder siblings: whole numbers if there is a count. */
-    union clr_tally {
+    union clr_point_count {
         uint64_t whole;
         double real;
     } * before;

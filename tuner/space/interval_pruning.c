@@ -65,7 +65,7 @@ clr_interval_pruner *clr_interval_pruner_create(const clr_rule *rule, clr_env *e
         return NULL;
     }
     for (uint32_t p = 0; p < op->param_count; p++)
-        clr_interval_pruner_open(pruner, p);
+        clr_interval_pruner_unbind(pruner, p);
     return pruner;
 }
 
@@ -78,12 +78,12 @@ void clr_interval_pruner_destroy(clr_interval_pruner *pruner)
     free(pruner);
 }
 
-void clr_interval_pruner_open(clr_interval_pruner *pruner, uint32_t axis)
+void clr_interval_pruner_unbind(clr_interval_pruner *pruner, uint32_t axis)
 {
     pruner->params[axis] = pruner->extents[axis].whole;
 }
 
-void clr_interval_pruner_close(clr_interval_pruner *pruner, uint32_t axis)
+void clr_interval_pruner_bind(clr_interval_pruner *pruner, uint32_t axis)
 {
     pruner->params[axis].shape = 0;
 }

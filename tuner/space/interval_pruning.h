@@ -20,8 +20,8 @@ clr_interval_pruner *clr_interval_pruner_create(const clr_rule *rule, clr_env *e
 void clr_interval_pruner_destroy(clr_interval_pruner *pruner);
 
 /* The parameter may have any of its values; or only the one in `env`. */
-void clr_interval_pruner_open(clr_interval_pruner *pruner, uint32_t axis);
-void clr_interval_pruner_close(clr_interval_pruner *pruner, uint32_t axis);
+void clr_interval_pruner_unbind(clr_interval_pruner *pruner, uint32_t axis);
+void clr_interval_pruner_bind(clr_interval_pruner *pruner, uint32_t axis);
 
 /* It may have those from `first` to `last`. False, with no change, unless its values ascend. */
 bool clr_interval_pruner_narrow(clr_interval_pruner *pruner, uint32_t axis, uint32_t first,

@@ -1,40 +1,37 @@
-/* Results by key. It forgets them all when it has half a million, which bounds it at 24 MB. */
+/* */
 #ifndef CLR_TUNER_SPACE_MEMO_H
 #define CLR_TUNER_SPACE_MEMO_H
 
-#include "records/base/random.h"
+#include "records/base/map.h"
+#include "support/base/alloc.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+/* With this many entries the map takes 16 MB, and 24 MB while it grows. */
+enum { CLR_MAX_MEMO_ENTRIES = 1 << 19 };
 
 /* A zeroed struct is empty. */
 typedef struct clr_memo {
-    struct clr_memo_entry {
-        uint64_t key;
-        uint32_t result;
-        bool used;
-    } * entries;
-    size_t size, count;
+    clr_map results; /* each plus one, since a result may be 0 */
 } clr_memo;
 
-static inline struct clr_memo_entry *clr_memo_place(const clr_memo *memo, uint64_t key)
-{
-    size_t at = (size_t)clr_mix(key) & (memo->size - 1);
-    while (memo->entries[at].used && memo->entries[at].key != key)
-        at = (at + 1) & (memo->size - 1);
-    return &memo->entries[at];
-}
-
+/* False, with *result unchanged, if the key was never added or has been forgotten. */
 static inline bool clr_memo_find(const clr_memo *memo, uint64_t key, uint32_t *result)
 {
-    const struct clr_memo_entry *entry = memo->count ? clr_memo_place(memo, key) : NULL;
-    if (!entry || !entry->used)
-        return false;
-    *result = entry->result;
-    return true;
+    uint64_t found = clr_map_get(&memo->results, key);
+    if (found)
+        *result = (uint32_t)(found - 1);
+    return found != 0;
 }
 
-void clr_memo_add(clr_memo *memo, uint64_t key, uint32_t result);
-void clr_memo_clear(clr_memo *memo);
+static inline void clr_memo_clear(clr_memo *memo)
+{
+    clr_map_clear(&memo->results);
+}
+
+static inline void clr_memo_add(clr_memo *memo, uint64_t key, uint32_t result)
+{
+    if (memo->results.count == CLR_MAX_MEMO_ENTRIES)
+        clr_memo_clear(memo);
+    clr_must(clr_map_put(&memo->results, key, (uint64_t)result + 1));
+}
 
 #endif

@@ -42,11 +42,11 @@ struct clr_space {
     size_t deferred_count;
     uint64_t draws, hits; /* of the estimate */
 
-    clr_removal *removals;
-    size_t removal_count;
-    const clr_removal *emptier;
-    double before_emptier; /* the variants that were left for it */
-    uint32_t *example;     /* one of those, or the point at fault */
+    clr_rejection *rejections;
+    size_t rejection_count;
+    const clr_rejection *emptied_by;
+    double count_before_empty; /* the variants that were left for it */
+    uint32_t *example;         /* one of those, or the point at fault */
 };
 
 static void set_params(clr_space *space, const uint32_t *point)
@@ -62,8 +62,8 @@ static clr_rule_result evaluate_deferred(clr_space *space, const uint32_t *point
     if (space->deferred_count)
         set_params(space, point);
     for (size_t r = 0; r < space->deferred_count && all != CLR_REJECTED; r++) {
-        clr_rule_result verdict = clr_rule_evaluate(space->deferred[r], &space->evaluator);
-        all = verdict == CLR_ALLOWED ? all : verdict;
+        clr_rule_result result = clr_rule_evaluate(space->deferred[r], &space->evaluator);
+        all = result == CLR_ALLOWED ? all : result;
         *source = space->deferred[r]->source;
     }
     return all;
@@ -84,12 +84,12 @@ static void at(void *context, uint64_t index, uint32_t *point)
 
 static bool sample(void *context, clr_random *random, uint32_t *point)
 {
-    enum { PATIENCE = 40 }; /* times the expected number of draws */
+    enum { DRAW_MARGIN = 40 }; /* times the expected number of draws */
     clr_space *space = context;
     if (space->domain.valid == 0)
         return false;
     size_t source;
-    for (uint64_t left = space->hits ? PATIENCE * space->draws / space->hits : 1; left; left--) {
+    for (uint64_t left = space->hits ? DRAW_MARGIN * space->draws / space->hits : 1; left; left--) {
         clr_set_index_draw(&space->index, random, point);
         if (evaluate_deferred(space, point, &source) == CLR_ALLOWED)
             return true;
@@ -128,11 +128,11 @@ static clr_filter_result apply(clr_space *space, clr_constraint_filter *filter,
         return CLR_FILTERED;
     first_point(space, filter->kept, space->example);
     clr_filter_result outcome = clr_constraint_filter_apply(filter, rule);
-    clr_removal *removal = &space->removals[rule->source];
-    removal->variants += fmax(before - clr_set_points(&space->diagram, filter->kept, 0), 0);
+    clr_rejection *rejection = &space->rejections[rule->source];
+    rejection->variants += fmax(before - clr_set_points(&space->diagram, filter->kept, 0), 0);
     if (filter->kept == CLR_SET_EMPTY) {
-        space->emptier = removal;
-        space->before_emptier = before;
+        space->emptied_by = rejection;
+        space->count_before_empty = before;
     }
     return outcome;
 }
@@ -143,39 +143,39 @@ static clr_filter_result apply(clr_space *space, clr_constraint_filter *filter,
  */
 static void apply_rules(clr_space *space, clr_constraint_filter *filter)
 {
-    bool *settled = clr_alloc(space->removal_count, sizeof *settled);
+    bool *taken_whole = clr_alloc(space->rejection_count, sizeof *taken_whole);
     for (size_t r = 0; r < space->rules.count; r++) {
         const clr_rule *rule = space->rules.list[r];
-        if (rule->whole == rule || settled[rule->source])
+        if (rule->whole == rule || taken_whole[rule->source])
             continue;
         clr_filter_result outcome = apply(space, filter, rule);
         if (rule->whole && outcome != CLR_FILTERED) {
             rule = rule->whole;
-            settled[rule->source] = true;
+            taken_whole[rule->source] = true;
             if (outcome == CLR_FILTERED_WITH_ERRORS)
                 outcome = apply(space, filter, rule);
         }
         if (outcome == CLR_TOO_COSTLY)
             space->deferred[space->deferred_count++] = rule;
     }
-    free(settled);
+    free(taken_whole);
 }
 
 static clrec_status estimate(clr_space *space, int64_t budget, clrec_error *error)
 {
     clr_random random = {0};
-    uint64_t *rejected = clr_alloc(space->removal_count, sizeof *rejected);
-    clr_rule_result verdict = CLR_ALLOWED;
+    uint64_t *rejected = clr_alloc(space->rejection_count, sizeof *rejected);
+    clr_rule_result result = CLR_ALLOWED;
     space->evaluator.steps = 0;
     while (space->hits < ENOUGH_HITS && space->evaluator.steps < (uint64_t)budget &&
-           verdict != CLR_UNDEFINED) {
+           result != CLR_UNDEFINED) {
         size_t source = 0;
         clr_set_index_draw(&space->index, &random, space->example);
-        verdict = evaluate_deferred(space, space->example, &source);
+        result = evaluate_deferred(space, space->example, &source);
         space->evaluator.steps += 4 * space->domain.axis_count;
         space->draws++;
-        space->hits += verdict == CLR_ALLOWED;
-        rejected[source] += verdict == CLR_REJECTED;
+        space->hits += result == CLR_ALLOWED;
+        rejected[source] += result == CLR_REJECTED;
     }
     double each = space->domain.valid / (double)space->draws;
     space->domain.valid = ceil(each * (double)space->hits);
@@ -183,14 +183,14 @@ static clrec_status estimate(clr_space *space, int64_t budget, clrec_error *erro
     space->domain.estimated = true;
     for (size_t r = 0; r < space->deferred_count; r++) {
         size_t source = space->deferred[r]->source;
-        space->removals[source].variants += round(each * (double)rejected[source]);
-        space->removals[source].estimated = true;
+        space->rejections[source].variants += round(each * (double)rejected[source]);
+        space->rejections[source].estimated = true;
         if (!space->hits && rejected[source])
-            space->emptier = &space->removals[source];
+            space->emptied_by = &space->rejections[source];
         rejected[source] = 0;
     }
     free(rejected);
-    return verdict == CLR_UNDEFINED ? fail_at(space, space->example, error) : CLREC_OK;
+    return result == CLR_UNDEFINED ? fail_at(space, space->example, error) : CLREC_OK;
 }
 
 static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
@@ -252,15 +252,16 @@ static clrec_status make_rules(clr_space *space, const clr_limits *limits, clrec
     const clr_op *op = space->evaluator.env->op;
     space->rules = (clr_rules){.op = op, .axes = space->axes};
     CLR_TRY(clr_rules_add_constraints(&space->rules, error));
-    space->removals = clr_alloc(op->constraint_count + CLR_LIMIT_COUNT, sizeof *space->removals);
+    space->rejections =
+        clr_alloc(op->constraint_count + CLR_LIMIT_COUNT, sizeof *space->rejections);
     for (size_t c = 0; c < op->constraint_count; c++)
-        space->removals[space->removal_count++].text = clr_expr_text(op->constraints[c]);
+        space->rejections[space->rejection_count++].text = clr_expr_text(op->constraints[c]);
     if (limits) {
         space->evaluator.limits = *limits;
         clr_rules_add_limits(&space->rules);
         for (clr_limit limit = CLR_LIMIT_GEOMETRY; limit < CLR_LIMIT_COUNT; limit++)
-            space->removals[space->removal_count++] =
-                (clr_removal){.limit = limit, .text = limit_names[limit]};
+            space->rejections[space->rejection_count++] =
+                (clr_rejection){.limit = limit, .text = limit_names[limit]};
     }
     clr_rules_sort(&space->rules);
     space->deferred = clr_alloc(space->rules.count, sizeof *space->deferred);
@@ -317,7 +318,7 @@ void clr_space_destroy(clr_space *space)
     free(space->axis_of);
     free(space->widths);
     free(space->deferred);
-    free(space->removals);
+    free(space->rejections);
     free(space->example);
     free(space);
 }
@@ -327,10 +328,10 @@ const clr_domain *clr_space_domain(const clr_space *space)
     return &space->domain;
 }
 
-size_t clr_space_removals(const clr_space *space, const clr_removal **removals)
+size_t clr_space_rejections(const clr_space *space, const clr_rejection **rejections)
 {
-    *removals = space->removals;
-    return space->removal_count;
+    *rejections = space->rejections;
+    return space->rejection_count;
 }
 
 static void add_example(clr_space *space, clr_text *why)
@@ -352,20 +353,21 @@ void clr_space_why_empty(clr_space *space, clr_text *why)
             return;
         }
     }
-    const clr_removal *emptier = space->emptier;
-    if (!emptier)
+    const clr_rejection *emptied_by = space->emptied_by;
+    if (!emptied_by)
         return;
-    clr_text_printf(why, emptier->limit ? "the limit on %s" : "the constraint \"%s\"",
-                    emptier->text);
+    clr_text_printf(why, emptied_by->limit ? "the limit on %s" : "the constraint \"%s\"",
+                    emptied_by->text);
     if (space->domain.estimated)
         clr_text_printf(why,
                         " rejects the last of %" PRIu64 " random variants; valid ones are too "
                         "rare to find, so split it into constraints on fewer parameters",
                         space->draws);
-    else if (space->before_emptier == 1)
+    else if (space->count_before_empty == 1)
         clr_text_add(why, " rejects the only variant that is left");
     else
-        clr_text_printf(why, " rejects all %.16g variants that are left", space->before_emptier);
-    if (emptier->limit)
+        clr_text_printf(why, " rejects all %.16g variants that are left",
+                        space->count_before_empty);
+    if (emptied_by->limit)
         add_example(space, why);
 }

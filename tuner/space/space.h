@@ -29,15 +29,15 @@ void clr_space_destroy(clr_space *space);
 const clr_domain *clr_space_domain(const clr_space *space);
 
 /* A variant that breaks several constraints or limits counts once, for the first one checked. */
-typedef struct clr_removal {
+typedef struct clr_rejection {
     clr_limit limit;  /* CLR_LIMIT_NONE for a constraint */
     const char *text; /* the constraint, or the limit's name */
     double variants;
     bool estimated;
-} clr_removal;
+} clr_rejection;
 
 /* The constraints in the spec's order, and then the limits if there are any. */
-size_t clr_space_removals(const clr_space *space, const clr_removal **removals);
+size_t clr_space_rejections(const clr_space *space, const clr_rejection **rejections);
 
 /* For an empty space, appends which constraint or limit emptied it. */
 void clr_space_why_empty(clr_space *space, clr_text *why);

@@ -16,14 +16,14 @@ json_t *clr_space_summary(clr_space *space)
         json_object_set_new(params, domain->axes[a].name, json_integer(domain->axes[a].count));
 
     json_t *constraints = clr_must(json_array()), *limits = clr_must(json_array());
-    const clr_removal *removal;
-    for (size_t left = clr_space_removals(space, &removal); left; left--, removal++) {
-        json_t *entry = clr_must(json_pack("{s:o, s:o}", removal->limit ? "limit" : "constraint",
-                                           clr_json_text(removal->text), "removes",
-                                           clr_count_json(removal->variants)));
-        if (removal->estimated)
+    const clr_rejection *rejection;
+    for (size_t left = clr_space_rejections(space, &rejection); left; left--, rejection++) {
+        json_t *entry = clr_must(json_pack("{s:o, s:o}", rejection->limit ? "limit" : "constraint",
+                                           clr_json_text(rejection->text), "removes",
+                                           clr_count_json(rejection->variants)));
+        if (rejection->estimated)
             json_object_set_new(entry, "estimated", json_true());
-        json_array_append_new(removal->limit ? limits : constraints, entry);
+        json_array_append_new(rejection->limit ? limits : constraints, entry);
     }
 
     clr_text why = {0};

@@ -1,7 +1,7 @@
+#include "tuner/spec/gather_data.h"
 #include "records/base/json.h"
 #include "records/op/image.h"
 #include "support/base/alloc.h"
-#include "tuner/spec/gather.h"
 #include "tuner/spec/npy.h"
 
 #include <string.h>

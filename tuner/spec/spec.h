@@ -4,6 +4,7 @@
 
 #include "records/op/op.h"
 #include "support/source/source_root.h"
+#include "support/text/user_json.h"
 
 typedef struct clr_spec {
     clr_op *op;
@@ -14,7 +15,7 @@ typedef struct clr_spec {
     const char *strategy;
     uint64_t budget;
     double budget_fraction, time_limit_s;
-    struct clr_user_json *file; /* what it was read from */
+    clr_user_json *file; /* what it was read from */
 } clr_spec;
 
 /* `name` is a file or a template. A mistake is CLREC_BAD_INPUT, with the file and the place. */
@@ -37,8 +38,5 @@ void clr_spec_locate(const clr_spec *spec, clrec_error *error);
  */
 CLR_CHECKED clrec_status clr_spec_search_local(clr_spec *spec, clrec_error *error);
 void clr_spec_clear(clr_spec *spec);
-
-/* A JSON file as people save it: any Unicode encoding, comments, trailing commas. */
-CLR_CHECKED clrec_status clr_user_json_load(const char *path, json_t **json, clrec_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "tuner/search/model/features.h"
 
 #include "support/base/alloc.h"
-#include "tuner/search/results.h"
+#include "tuner/search/state/timed_points.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,14 +48,14 @@ static void add_position(clr_features *features, size_t index)
     const clr_axis *axis = &features->domain->axes[index];
     const clr_axis_order *order = &features->orders[index];
     float *position = add_feature(features, index, WEIGHT_OF_POSITION);
-    double least = 0, most = 0, number = 0;
-    clr_value_number(&axis->values[order->value_at[0]], &least);
-    clr_value_number(&axis->values[order->value_at[axis->count - 1]], &most);
-    bool has_logarithm = least > 0 && most > least && isfinite(most / least);
+    double min = 0, max = 0, number = 0;
+    clr_value_number(&axis->values[order->value_at[0]], &min);
+    clr_value_number(&axis->values[order->value_at[axis->count - 1]], &max);
+    bool has_logarithm = min > 0 && max > min && isfinite(max / min);
     for (uint32_t i = 0; i < axis->count; i++) {
         double by_rank = (double)order->rank_of[i] / (axis->count - 1);
         clr_value_number(&axis->values[i], &number);
-        double by_ratio = has_logarithm ? log(number / least) / log(most / least) : by_rank;
+        double by_ratio = has_logarithm ? log(number / min) / log(max / min) : by_rank;
         position[i] = (float)((by_rank + by_ratio) / 2);
     }
 }

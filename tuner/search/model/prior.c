@@ -11,7 +11,7 @@ typedef struct clr_residual {
 } residual;
 
 /* An effect is shrunk as if this many more points had followed the rule of thumb. */
-enum { DOUBT = 4, SWEEPS = 4 };
+enum { SHRINKAGE_POINTS = 4, SWEEPS = 4 };
 
 /*
  * Lanes, memory banks and cache lines come in powers of two, and people list values on both sides
@@ -21,7 +21,7 @@ enum { DOUBT = 4, SWEEPS = 4 };
 #define COST_OF_EXTREME 0.1
 
 /* By value, with a mean of 0. */
-static double *rule_of_thumb(const clr_features *features, size_t index)
+static double *default_effects(const clr_features *features, size_t index)
 {
     const clr_axis *axis = &features->domain->axes[index];
     const clr_axis_order *order = &features->orders[index];
@@ -57,7 +57,7 @@ static void add_source(clr_prior *prior, const clr_timed_points *source)
 static void fit_axis(clr_prior *prior, const clr_features *features, size_t axis)
 {
     uint32_t value_count = features->domain->axes[axis].count;
-    double *effects = prior->effects[axis], *usual = rule_of_thumb(features, axis);
+    double *effects = prior->effects[axis], *usual = default_effects(features, axis);
     double *sums = clr_alloc(value_count, sizeof *sums);
     double *counts = clr_alloc(value_count, sizeof *counts);
     for (size_t i = 0; i < prior->residual_count; i++) {
@@ -67,7 +67,8 @@ static void fit_axis(clr_prior *prior, const clr_features *features, size_t axis
         counts[value]++;
     }
     for (uint32_t value = 0; value < value_count; value++)
-        effects[value] = (sums[value] + DOUBT * usual[value]) / (counts[value] + DOUBT);
+        effects[value] =
+            (sums[value] + SHRINKAGE_POINTS * usual[value]) / (counts[value] + SHRINKAGE_POINTS);
     for (size_t i = 0; i < prior->residual_count; i++)
         prior->residuals[i].score -= effects[prior->residuals[i].point[axis]];
     free(usual);

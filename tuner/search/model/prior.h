@@ -5,8 +5,8 @@
 #ifndef CLR_TUNER_SEARCH_MODEL_PRIOR_H
 #define CLR_TUNER_SEARCH_MODEL_PRIOR_H
 
-#include "tuner/search/hints.h"
 #include "tuner/search/model/features.h"
+#include "tuner/search/state/hints.h"
 
 /* A zeroed struct suggests nothing. */
 typedef struct clr_prior {

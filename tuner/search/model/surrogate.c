@@ -4,15 +4,15 @@
 enum { MAX_FITTED = 192, MAX_FINISHED = 384, MAX_PENDING = 128, MAX_BETWEEN_FITS = 128 };
 /* A large pool asks hundreds of times a second, and stands idle while the model thinks. */
 enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8 };
-enum { HASTY_FINISHED = 128, HASTY_PENDING = 32, HASTY_ROWS = 320 };
+enum { LARGE_POOL_FINISHED = 128, LARGE_POOL_PENDING = 32, LARGE_POOL_ROWS = 320 };
 _Static_assert(MAX_FINISHED + MAX_PENDING < (int)CLR_MAX_ROWS, "a rebuilt process has room");
 
 /* Before any result, the prior is expected to carry over by this much, with this weight. */
-#define FIRST_TRUST 0.5
-#define FIRST_TRUST_WEIGHT 4.0
+#define INITIAL_PRIOR_SCALE 0.5
+#define INITIAL_PRIOR_SCALE_WEIGHT 4.0
 
 /* Asking for more than a tie keeps the search from trying only near copies of the best point. */
-#define AMBITION 0.2
+#define EXPLORATION_MARGIN 0.2
 
 void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint32_t parallel)
 {
@@ -20,8 +20,8 @@ void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint
         .stale = true, .stride = parallel >= LARGE_POOL ? parallel / WORKERS_PER_STRIDE : 1};
     clr_features_init(&surrogate->features, domain);
     clr_gaussian_init(&surrogate->process, &surrogate->features);
-    surrogate->forecast.process = &surrogate->process;
-    surrogate->forecast.prior = &surrogate->prior;
+    surrogate->posterior.process = &surrogate->process;
+    surrogate->posterior.prior = &surrogate->prior;
 }
 
 void clr_surrogate_clear(clr_surrogate *surrogate)
@@ -46,11 +46,11 @@ static void add_row(clr_surrogate *surrogate, const clr_timed_point *result, dou
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point)
 {
     clr_timed_points *pending = &surrogate->pending;
-    if (pending->count == (surrogate->stride > 1 ? HASTY_PENDING : MAX_PENDING))
+    if (pending->count == (surrogate->stride > 1 ? LARGE_POOL_PENDING : MAX_PENDING))
         clr_timed_points_remove(pending, 0);
     clr_timed_points_add(pending, point, surrogate->features.domain->axis_count, 0);
     surrogate->stale |=
-        surrogate->process.rows >= (surrogate->stride > 1 ? HASTY_ROWS : CLR_MAX_ROWS);
+        surrogate->process.rows >= (surrogate->stride > 1 ? LARGE_POOL_ROWS : CLR_MAX_ROWS);
     if (!surrogate->stale)
         add_row(surrogate, &pending->items[pending->count - 1], NAN);
 }
@@ -76,10 +76,10 @@ void clr_surrogate_finish(clr_surrogate *surrogate, const uint32_t *point, doubl
         surrogate->stale = true;
 }
 
-static void choose_rows(clr_surrogate *surrogate, size_t most)
+static void choose_rows(clr_surrogate *surrogate, size_t max)
 {
     const clr_timed_points *results = &surrogate->results;
-    size_t kept = results->count < most ? results->count : most;
+    size_t kept = results->count < max ? results->count : max;
     surrogate->process.rows = 0;
     for (size_t i = 0; i < kept; i++) {
         const clr_timed_point *result = &results->items[clr_thinned_index(i, kept, results->count)];
@@ -88,7 +88,7 @@ static void choose_rows(clr_surrogate *surrogate, size_t most)
 }
 
 /* The least-squares share of the prior in the scores. It turns negative for misleading hints. */
-static double find_trust(const clr_surrogate *surrogate, const double *scores)
+static double fit_prior_scale(const clr_surrogate *surrogate, const double *scores)
 {
     double own[CLR_MAX_ROWS], hinted[CLR_MAX_ROWS];
     for (size_t row = 0; row < surrogate->process.rows; row++) {
@@ -97,7 +97,8 @@ static double find_trust(const clr_surrogate *surrogate, const double *scores)
     }
     clr_gaussian_whiten(&surrogate->process, own);
     clr_gaussian_whiten(&surrogate->process, hinted);
-    double agreement = FIRST_TRUST * FIRST_TRUST_WEIGHT, weight = FIRST_TRUST_WEIGHT;
+    double agreement = INITIAL_PRIOR_SCALE * INITIAL_PRIOR_SCALE_WEIGHT,
+           weight = INITIAL_PRIOR_SCALE_WEIGHT;
     for (size_t row = 0; row < surrogate->process.rows; row++) {
         agreement += own[row] * hinted[row];
         weight += hinted[row] * hinted[row];
@@ -109,18 +110,18 @@ static double find_trust(const clr_surrogate *surrogate, const double *scores)
  */
 static void score_rows(clr_surrogate *surrogate, double *scores)
 {
-    clr_forecast *forecast = &surrogate->forecast;
+    clr_posterior *posterior = &surrogate->posterior;
     size_t rows = surrogate->process.rows;
     for (size_t row = 0; row < rows; row++)
         scores[row] = surrogate->rows[row].time_ns;
     clr_rank_scores(scores, rows);
-    forecast->trust = find_trust(surrogate, scores);
-    forecast->score_to_beat = 0;
+    posterior->prior_scale = fit_prior_scale(surrogate, scores);
+    posterior->score_to_beat = 0;
     for (size_t row = 0; row < rows; row++) {
-        forecast->score_to_beat = fmin(forecast->score_to_beat, scores[row]);
-        scores[row] -= forecast->trust * surrogate->rows[row].prior;
+        posterior->score_to_beat = fmin(posterior->score_to_beat, scores[row]);
+        scores[row] -= posterior->prior_scale * surrogate->rows[row].prior;
     }
-    forecast->score_to_beat -= AMBITION;
+    posterior->score_to_beat -= EXPLORATION_MARGIN;
 }
 
 static bool fit_is_due(const clr_surrogate *surrogate)
@@ -131,11 +132,11 @@ static bool fit_is_due(const clr_surrogate *surrogate)
 
 bool clr_surrogate_update(clr_surrogate *surrogate)
 {
-    double *scores = surrogate->forecast.whitened;
-    bool hasty = surrogate->stride > 1;
+    double *scores = surrogate->posterior.whitened;
+    bool large_pool = surrogate->stride > 1;
     clr_timed_points_sort(&surrogate->results);
     if (fit_is_due(surrogate)) {
-        choose_rows(surrogate, hasty ? HASTY_FINISHED : MAX_FITTED);
+        choose_rows(surrogate, large_pool ? LARGE_POOL_FINISHED : MAX_FITTED);
         score_rows(surrogate, scores);
         clr_gaussian_fit(&surrogate->process, scores);
         surrogate->finished_at_fit = surrogate->finished;
@@ -143,7 +144,7 @@ bool clr_surrogate_update(clr_surrogate *surrogate)
     }
     bool rebuilt = surrogate->stale;
     if (rebuilt) {
-        choose_rows(surrogate, hasty ? HASTY_FINISHED : MAX_FINISHED);
+        choose_rows(surrogate, large_pool ? LARGE_POOL_FINISHED : MAX_FINISHED);
         for (size_t i = 0; i < surrogate->pending.count; i++)
             add_row(surrogate, &surrogate->pending.items[i], NAN);
         surrogate->stale = false;

@@ -2,13 +2,13 @@
 #ifndef CLR_TUNER_SEARCH_MODEL_SURROGATE_H
 #define CLR_TUNER_SEARCH_MODEL_SURROGATE_H
 
-#include "tuner/search/model/shortlist.h"
+#include "tuner/search/model/acquisition.h"
 
 typedef struct clr_surrogate {
     clr_features features;
     clr_prior prior;
     clr_gaussian process;
-    clr_forecast forecast;
+    clr_posterior posterior;
     clr_timed_points results;
     clr_timed_points pending; /* oldest first */
     uint64_t finished, finished_at_fit;

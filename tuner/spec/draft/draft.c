@@ -72,11 +72,11 @@ static bool named_like(const char *name, const char *words)
     return clr_word_among(lower, words);
 }
 
-static bool is_count(const clr_formal *formal)
+static bool is_count(const clr_declared_arg *declared)
 {
     clr_type type;
-    return !formal->pointer && strcmp(formal->type, "bytes") != 0 &&
-           clr_type_parse(formal->type, &type) && type.kind != CLR_FLOATING && type.lanes == 1 &&
+    return !declared->pointer && strcmp(declared->type, "bytes") != 0 &&
+           clr_type_parse(declared->type, &type) && type.kind != CLR_FLOATING && type.lanes == 1 &&
            type.scalar_bytes >= 4;
 }
 
@@ -94,40 +94,40 @@ static void draft_shape(drafter *d)
     static const char *const fresh[] = {"items_x", "items_y", "items_z"};
     d->dims = count_dims(d);
     for (unsigned axis = 0; axis < d->dims && axis < 3; axis++) {
-        clr_formal formal;
+        clr_declared_arg declared;
         d->extents[axis] = fresh[axis];
         for (size_t at = d->kernel.name + 2;
-             clr_signature_formal(&d->outline, &d->kernel, &at, &formal);)
-            if (d->extents[axis] == fresh[axis] && is_count(&formal) &&
-                named_like(formal.name, usual[axis]))
-                d->extents[axis] = formal.name;
+             clr_signature_next_arg(&d->outline, &d->kernel, &at, &declared);)
+            if (d->extents[axis] == fresh[axis] && is_count(&declared) &&
+                named_like(declared.name, usual[axis]))
+                d->extents[axis] = declared.name;
         json_object_set_new(d->shape, d->extents[axis], json_integer(extent(d)));
         clr_text_printf(&d->elements, "%s%s", axis ? " * " : "", d->extents[axis]);
     }
 }
 
-static json_t *knob_values(const drafter *d, const char *name, clr_knob use)
+static json_t *param_values(const drafter *d, const char *name, clr_macro_use use)
 {
-    if (use == CLR_KNOB_DEFINED_OR_NOT)
+    if (use == CLR_USE_DEFINED_OR_NOT)
         return json_pack("[ni]", 1);
-    if (use == CLR_KNOB_SWITCH)
+    if (use == CLR_USE_SWITCH)
         return json_pack("[ii]", 0, 1);
-    if (use == CLR_KNOB_NUMBER)
+    if (use == CLR_USE_NUMBER)
         return json_pack("[iiii]", 1, 2, 4, 8);
     int usual = (int)strtol(clr_json_string(d->outline.macros, name, "1"), NULL, 10);
     return usual < 2 ? json_pack("[ii]", 0, 1) : json_pack("[iii]", usual / 2, usual, usual * 2);
 }
 
-static void draft_knobs(drafter *d)
+static void draft_params(drafter *d)
 {
     const char *name;
     json_t *use;
-    json_object_foreach (d->outline.knobs, name, use) {
-        if (json_integer_value(use) == CLR_KNOB_TYPE)
+    json_object_foreach (d->outline.free_macros, name, use) {
+        if (json_integer_value(use) == CLR_USE_TYPE)
             json_object_set_new(d->defines, name, json_string("'float'"));
         else
             json_object_set_new(d->params, name,
-                                knob_values(d, name, (clr_knob)json_integer_value(use)));
+                                param_values(d, name, (clr_macro_use)json_integer_value(use)));
     }
 }
 
@@ -175,7 +175,8 @@ static json_t *local_size(drafter *d, unsigned axis)
     if (!size)
         size = json_sprintf("GROUP_%c", "XYZ"[axis]);
     name = json_string_value(clr_must(size));
-    if (clr_is_identifier(name) && clr_json_int(d->outline.knobs, name, -1) != CLR_KNOB_DEFAULTED)
+    if (clr_is_identifier(name) &&
+        clr_json_int(d->outline.free_macros, name, -1) != CLR_USE_DEFAULTED)
         json_object_set_new(d->params, name,
                             d->dims == 1 ? json_pack("[iiii]", 32, 64, 128, 256)
                             : axis == 0  ? json_pack("[iiii]", 8, 16, 32, 64)
@@ -194,50 +195,51 @@ static void draft_launch(drafter *d)
     }
 }
 
-static json_t *draft_scalar(drafter *d, const clr_formal *formal)
+static json_t *draft_scalar(drafter *d, const clr_declared_arg *declared)
 {
-    if (strcmp(formal->type, "bytes") == 0)
+    if (strcmp(declared->type, "bytes") == 0)
         return json_pack("{s:s}", "hex", "00000000");
-    if (!is_count(formal) || strlen(formal->name) > 60 ||
-        clr_word_among(formal->name, " and or not in is None True False "))
+    if (!is_count(declared) || strlen(declared->name) > 60 ||
+        clr_word_among(declared->name, " and or not in is None True False "))
         return json_pack("{s:i}", "value", 1);
-    bool spans = d->dims > 1 && named_like(formal->name, " k stride pitch lda ldb ldc ");
-    if (!json_object_get(d->shape, formal->name))
-        json_object_set_new(d->shape, formal->name, json_integer(spans ? extent(d) : 1));
-    return json_pack("{s:s}", "value", formal->name);
+    bool spans = d->dims > 1 && named_like(declared->name, " k stride pitch lda ldb ldc ");
+    if (!json_object_get(d->shape, declared->name))
+        json_object_set_new(d->shape, declared->name, json_integer(spans ? extent(d) : 1));
+    return json_pack("{s:s}", "value", declared->name);
 }
 
-static json_t *draft_details(drafter *d, const clr_formal *formal)
+static json_t *draft_details(drafter *d, const clr_declared_arg *declared)
 {
-    const char *access = strcmp(formal->access, "in") == 0 ? NULL : formal->access;
-    if (strcmp(formal->type, "sampler") == 0)
+    const char *access = strcmp(declared->access, "in") == 0 ? NULL : declared->access;
+    if (strcmp(declared->type, "sampler") == 0)
         return json_pack("{s:b, s:s, s:s}", "normalized", 0, "addressing", "clamp_to_edge",
                          "filter", "nearest");
-    if (strcmp(formal->type, "image2d") == 0)
+    if (strcmp(declared->type, "image2d") == 0)
         return json_pack("{s:s, s:o, s:s, s:s, s:s*}", "width", d->extents[0], "height",
                          d->dims > 1 ? json_string(d->extents[1]) : json_integer(1),
                          "channel_order", "RGBA", "channel_type", "float", "access", access);
-    if (!formal->pointer)
-        return draft_scalar(d, formal);
-    if (formal->local)
+    if (!declared->pointer)
+        return draft_scalar(d, declared);
+    if (declared->local)
         return json_pack("{s:s, s:s}", "size", d->group_items.data, "memory", "local");
-    if (formal->constant)
+    if (declared->constant)
         return json_pack("{s:i, s:s}", "size", 256, "memory", "constant");
     return json_pack("{s:s, s:s*}", "size", d->elements.data, "access", access);
 }
 
 static void draft_args(drafter *d)
 {
-    clr_formal formal;
+    clr_declared_arg declared;
     for (size_t at = d->kernel.name + 2;
-         clr_signature_formal(&d->outline, &d->kernel, &at, &formal);) {
-        json_t *arg = clr_must(json_pack("{s:s, s:s}", "name", formal.name, "type", formal.type));
-        json_object_update_new(arg, clr_must(draft_details(d, &formal)));
+         clr_signature_next_arg(&d->outline, &d->kernel, &at, &declared);) {
+        json_t *arg =
+            clr_must(json_pack("{s:s, s:s}", "name", declared.name, "type", declared.type));
+        json_object_update_new(arg, clr_must(draft_details(d, &declared)));
         json_array_append_new(d->args, arg);
-        if (strcmp(formal.type, "bytes") == 0)
+        if (strcmp(declared.type, "bytes") == 0)
             clr_text_printf(d->notes,
                             "%s has a type of its own, so it is raw bytes: give its %s.\n",
-                            formal.name, formal.pointer ? "size in bytes" : "\"hex\"");
+                            declared.name, declared.pointer ? "size in bytes" : "\"hex\"");
     }
 }
 
@@ -257,7 +259,7 @@ clrec_status clr_draft_spec(const char *text, json_t *spec, clr_text *notes, clr
     clrec_status status = choose_kernel(&d, spec, error);
     if (status == CLREC_OK) {
         draft_shape(&d);
-        draft_knobs(&d);
+        draft_params(&d);
         draft_launch(&d);
         draft_args(&d);
         json_object_set_new(spec, "kernel", json_string(d.outline.tokens[d.kernel.name]));

@@ -61,11 +61,11 @@ static bool is_builtin(const char *word)
            clr_word_among(word, builtin_macros) || clr_type_parse(word, &type);
 }
 
-static void note_knob(clr_outline *outline, const char *name, clr_knob use)
+static void note_macro_use(clr_outline *outline, const char *name, clr_macro_use use)
 {
     if (clr_is_identifier(name) && !is_builtin(name) &&
-        clr_json_int(outline->knobs, name, -1) < (int64_t)use)
-        json_object_set_new(outline->knobs, name, json_integer(use));
+        clr_json_int(outline->free_macros, name, -1) < (int64_t)use)
+        json_object_set_new(outline->free_macros, name, json_integer(use));
 }
 
 static void add_tokens(clr_outline *outline, const char *at)
@@ -103,9 +103,9 @@ static void read_define(clr_outline *outline, size_t first, const char *line)
         json_object_set_new(outline->macros, name,
                             join_rest(outline, *after == '(' ? outline->count : body));
         const char *value = clr_json_string(outline->macros, name, "");
-        if (clr_json_int(outline->knobs, name, -1) == CLR_KNOB_DEFINED_OR_NOT && *value &&
+        if (clr_json_int(outline->free_macros, name, -1) == CLR_USE_DEFINED_OR_NOT && *value &&
             !value[strspn(value, "0123456789")] && strlen(value) < 9)
-            note_knob(outline, name, CLR_KNOB_DEFAULTED);
+            note_macro_use(outline, name, CLR_USE_DEFAULTED);
     }
     for (size_t t = outline->count; t-- > body;) {
         bool is_own = clr_outline_is(outline, t - 1, "#") || clr_outline_is(outline, t + 1, "#");
@@ -135,10 +135,10 @@ static void read_directive(clr_outline *outline, const char *line)
         bool compared = clr_word_among(clr_outline_token(outline, t + 1), " < > % ") ||
                         strtol(clr_outline_token(outline, t + 3), NULL, 10) > 1;
         if (unrolls || clr_word_among(kind, " if elif ifdef ifndef "))
-            note_knob(outline, outline->tokens[t],
-                      asks                  ? CLR_KNOB_DEFINED_OR_NOT
-                      : unrolls || compared ? CLR_KNOB_NUMBER
-                                            : CLR_KNOB_SWITCH);
+            note_macro_use(outline, outline->tokens[t],
+                           asks                  ? CLR_USE_DEFINED_OR_NOT
+                           : unrolls || compared ? CLR_USE_NUMBER
+                                                 : CLR_USE_SWITCH);
     }
     outline->count = first;
 }
@@ -213,7 +213,7 @@ static json_t *find_declared(const clr_outline *outline)
     return declared;
 }
 
-static clr_knob use_in_code(const clr_outline *outline, size_t t)
+static clr_macro_use use_in_code(const clr_outline *outline, size_t t)
 {
     const char *before = clr_outline_token(outline, t - 1);
     const char *after = clr_outline_token(outline, t + 1);
@@ -223,15 +223,15 @@ static clr_knob use_in_code(const clr_outline *outline, size_t t)
     bool casts = alone && (!clr_is_identifier(outside) || strcmp(outside, "return") == 0) &&
                  (*next == '(' || clr_is_word_char(*next));
     if (casts || is_name(after) || (*after == '*' && is_name(before)))
-        return CLR_KNOB_TYPE;
+        return CLR_USE_TYPE;
     bool opens = clr_word_among(before, " ( , ! return ") ||
                  (*before == '=' && !clr_word_among(outside, " = ! < > "));
     if ((alone && strcmp(outside, "if") == 0) || *before == '!' || (opens && *after == '?'))
-        return CLR_KNOB_SWITCH;
-    return CLR_KNOB_NUMBER;
+        return CLR_USE_SWITCH;
+    return CLR_USE_NUMBER;
 }
 
-static void find_knobs(clr_outline *outline)
+static void find_free_macros(clr_outline *outline)
 {
     json_t *declared = find_declared(outline);
     size_t opaque_until = 0; /* in an attribute or a macro's call, a word may be anything */
@@ -250,14 +250,14 @@ static void find_knobs(clr_outline *outline)
             is_builtin(after) || (is_name(after) && is_name(clr_outline_token(outline, t + 2)));
         if (!member && *after != '(' && !json_object_get(declared, outline->tokens[t]) &&
             !(qualifies && *after != '_' && !clr_word_among(after, " const restrict ")))
-            note_knob(outline, outline->tokens[t], use_in_code(outline, t));
+            note_macro_use(outline, outline->tokens[t], use_in_code(outline, t));
     }
     json_decref(declared);
     const char *name;
     json_t *value;
     json_object_foreach (outline->macros, name, value)
-        if (clr_json_int(outline->knobs, name, -1) != CLR_KNOB_DEFAULTED)
-            json_object_del(outline->knobs, name);
+        if (clr_json_int(outline->free_macros, name, -1) != CLR_USE_DEFAULTED)
+            json_object_del(outline->free_macros, name);
 }
 
 static void find_typedefs(clr_outline *outline)
@@ -277,12 +277,12 @@ static void find_typedefs(clr_outline *outline)
 void clr_outline_create(const char *source, clr_outline *outline)
 {
     *outline = (clr_outline){.macros = clr_must(json_object()),
-                             .knobs = clr_must(json_object()),
+                             .free_macros = clr_must(json_object()),
                              .typedefs = clr_must(json_object())};
     read_lines(outline, source, false);
     outline->code_count = outline->count;
     read_lines(outline, source, true);
-    find_knobs(outline);
+    find_free_macros(outline);
     find_typedefs(outline);
 }
 
@@ -290,7 +290,7 @@ void clr_outline_clear(clr_outline *outline)
 {
     free(outline->tokens);
     json_decref(outline->macros);
-    json_decref(outline->knobs);
+    json_decref(outline->free_macros);
     json_decref(outline->typedefs);
     clr_arena_free(&outline->arena);
 }

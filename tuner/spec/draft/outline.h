@@ -11,21 +11,21 @@ typedef struct clr_outline {
     /* The tokens of the code, then those of the macros' bodies. */
     const char **tokens;
     size_t count, code_count;
-    json_t *macros;   /* each that the source defines: its tokens with spaces between, or "" if it
-                         takes arguments */
-    json_t *knobs;    /* each name that the spec must define: a clr_knob */
-    json_t *typedefs; /* each that has only words and stars: the index of its first word */
+    json_t *macros; /* each that the source defines: its tokens with spaces between, or "" if it
+                       takes arguments */
+    json_t *free_macros; /* each name that the spec must define: a clr_knob */
+    json_t *typedefs;    /* each that has only words and stars: the index of its first word */
     clr_arena arena;
 } clr_outline;
 
 /* How a name is used, from the weakest evidence to the strongest. */
-typedef enum clr_knob {
-    CLR_KNOB_DEFINED_OR_NOT, /* only in #ifdef */
-    CLR_KNOB_SWITCH,         /* in #if, or as a whole condition */
-    CLR_KNOB_NUMBER,
-    CLR_KNOB_TYPE,
-    CLR_KNOB_DEFAULTED /* the source has a value for it under #ifndef */
-} clr_knob;
+typedef enum clr_macro_use {
+    CLR_USE_DEFINED_OR_NOT, /* only in #ifdef */
+    CLR_USE_SWITCH,         /* in #if, or as a whole condition */
+    CLR_USE_NUMBER,
+    CLR_USE_TYPE,
+    CLR_USE_DEFAULTED /* the source has a value for it under #ifndef */
+} clr_macro_use;
 
 void clr_outline_create(const char *source, clr_outline *outline);
 void clr_outline_clear(clr_outline *outline);

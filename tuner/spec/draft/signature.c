@@ -73,29 +73,29 @@ static const char *access_by_use(const clr_outline *outline, const clr_signature
 
 typedef struct type_reader {
     const clr_outline *outline;
-    clr_formal *formal;
+    clr_declared_arg *declared;
     bool is_unsigned;
     unsigned inner_words; /* read in macros and typedefs, which may form a cycle */
 } type_reader;
 
-static void read_builtin(const char *word, clr_formal *formal, bool *is_unsigned)
+static void read_builtin(const char *word, clr_declared_arg *declared, bool *is_unsigned)
 {
     const char *bare = word + strspn(word, "_");
     clr_type type;
-    formal->pointer |= *word == '*';
-    formal->local |= strcmp(bare, "local") == 0;
-    formal->constant |= strcmp(bare, "constant") == 0;
+    declared->pointer |= *word == '*';
+    declared->local |= strcmp(bare, "local") == 0;
+    declared->constant |= strcmp(bare, "constant") == 0;
     *is_unsigned |= strcmp(word, "unsigned") == 0;
     if (clr_word_among(bare, " constant read_only ") ||
-        (!strcmp(word, "const") && !formal->pointer))
-        formal->access = "in";
+        (!strcmp(word, "const") && !declared->pointer))
+        declared->access = "in";
     if (clr_word_among(bare, " write_only read_write "))
-        formal->access = *bare == 'w' ? "out" : "inout";
+        declared->access = *bare == 'w' ? "out" : "inout";
     /* `long int` is a long. */
-    if (clr_type_parse(word, &type) && (!*formal->type || strcmp(word, "int") != 0))
-        snprintf(formal->type, sizeof formal->type, "%s", word);
+    if (clr_type_parse(word, &type) && (!*declared->type || strcmp(word, "int") != 0))
+        snprintf(declared->type, sizeof declared->type, "%s", word);
     if (clr_word_among(word, " image2d_t sampler_t "))
-        snprintf(formal->type, sizeof formal->type, "%.7s", word);
+        snprintf(declared->type, sizeof declared->type, "%.7s", word);
 }
 
 /* Through macros and typedefs. A macro that the spec must define is taken as float. */
@@ -104,9 +104,9 @@ static void read_word(type_reader *reader, const char *word)
     const clr_outline *outline = reader->outline;
     const char *meaning = clr_json_string(outline->macros, word, "");
     size_t first = *meaning ? 0 : (size_t)clr_json_int(outline->typedefs, word, 0);
-    if (clr_json_int(outline->knobs, word, -1) == CLR_KNOB_TYPE)
+    if (clr_json_int(outline->free_macros, word, -1) == CLR_USE_TYPE)
         word = "float";
-    read_builtin(word, reader->formal, &reader->is_unsigned);
+    read_builtin(word, reader->declared, &reader->is_unsigned);
     char part[MAX_WORD_BYTES];
     for (size_t length; (length = clr_source_token(&meaning)) != 0; meaning += length) {
         if (++reader->inner_words > MAX_INNER_WORDS)
@@ -121,39 +121,40 @@ static void read_word(type_reader *reader, const char *word)
     }
 }
 
-bool clr_signature_formal(const clr_outline *outline, const clr_signature *kernel, size_t *at,
-                          clr_formal *formal)
+bool clr_signature_next_arg(const clr_outline *outline, const clr_signature *kernel, size_t *at,
+                            clr_declared_arg *declared)
 {
     size_t end = clr_outline_closing(outline, kernel->name + 1);
-    type_reader reader = {.outline = outline, .formal = formal};
-    *formal = (clr_formal){0};
+    type_reader reader = {.outline = outline, .declared = declared};
+    *declared = (clr_declared_arg){0};
     for (; (*at = skip_attributes(outline, *at)) < end && *outline->tokens[*at] != ','; ++*at) {
         const char *token = outline->tokens[*at];
-        formal->pointer |= *token == '*' || *token == '[';
+        declared->pointer |= *token == '*' || *token == '[';
         if (*token == '[')
             *at = clr_outline_closing(outline, *at);
         if (!clr_is_identifier(token))
             continue;
-        if (formal->name)
-            read_word(&reader, formal->name);
-        formal->name = token;
-        if (!strcmp(token, "const") && !formal->pointer)
-            formal->access = "in";
+        if (declared->name)
+            read_word(&reader, declared->name);
+        declared->name = token;
+        if (!strcmp(token, "const") && !declared->pointer)
+            declared->access = "in";
         if (!strcmp(token, "const"))
-            formal->name = NULL;
+            declared->name = NULL;
     }
     ++*at;
-    if (!formal->name || strcmp(formal->name, "void") == 0)
+    if (!declared->name || strcmp(declared->name, "void") == 0)
         return false;
-    if (reader.is_unsigned && !*formal->type)
-        snprintf(formal->type, sizeof formal->type, "int");
-    if (reader.is_unsigned && *formal->type != 'u') {
-        memmove(formal->type + 1, formal->type, sizeof formal->type - 1);
-        *formal->type = 'u';
+    if (reader.is_unsigned && !*declared->type)
+        snprintf(declared->type, sizeof declared->type, "int");
+    if (reader.is_unsigned && *declared->type != 'u') {
+        memmove(declared->type + 1, declared->type, sizeof declared->type - 1);
+        *declared->type = 'u';
     }
-    if (!*formal->type)
-        snprintf(formal->type, sizeof formal->type, "bytes");
-    if (!formal->access)
-        formal->access = formal->pointer ? access_by_use(outline, kernel, formal->name) : "in";
+    if (!*declared->type)
+        snprintf(declared->type, sizeof declared->type, "bytes");
+    if (!declared->access)
+        declared->access =
+            declared->pointer ? access_by_use(outline, kernel, declared->name) : "in";
     return true;
 }

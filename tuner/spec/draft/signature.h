@@ -14,15 +14,15 @@ typedef struct clr_signature {
 /* Finds the next kernel with a body after `kernel`, which is zeroed to begin with. */
 bool clr_signature_next(const clr_outline *outline, clr_signature *kernel);
 
-typedef struct clr_formal {
+typedef struct clr_declared_arg {
     const char *name;
     char type[32]; /* a spec's name for it, or "bytes" */
     bool pointer, local, constant;
     const char *access; /* of a pointer or an image, judged by what the body does with it */
-} clr_formal;
+} clr_declared_arg;
 
 /* Reads the parameter at *at, which starts as kernel->name + 2. False after the last. */
-bool clr_signature_formal(const clr_outline *outline, const clr_signature *kernel, size_t *at,
-                          clr_formal *formal);
+bool clr_signature_next_arg(const clr_outline *outline, const clr_signature *kernel, size_t *at,
+                            clr_declared_arg *declared);
 
 #endif

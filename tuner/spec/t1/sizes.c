@@ -1,8 +1,8 @@
 /* T1's sizes, which are Python over ProblemSize and the parameters. */
 #include "records/base/json.h"
+#include "records/op/op.h"
 #include "records/op/source.h"
 #include "support/base/alloc.h"
-#include "support/text/user_json.h"
 #include "tuner/spec/t1/translator.h"
 
 #include <stdio.h>

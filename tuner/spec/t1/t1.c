@@ -4,7 +4,6 @@
 #include "records/op/reader.h"
 #include "records/op/source.h"
 #include "support/base/alloc.h"
-#include "support/text/user_json.h"
 #include "tuner/spec/t1/translator.h"
 
 #include <math.h>
@@ -87,16 +86,17 @@ enum { COUNT, FRACTION, DURATION };
 /* Any entry ends the run, so the least of each kind holds. */
 static clrec_status set_budget(clr_t1 *t1, unsigned kind, const clr_place *place)
 {
-    clr_spec *spec = t1->spec;
+    clr_t1_result *result = t1->result;
     double value = json_number_value(place->json);
     if (value <= 0 || (kind == COUNT && (value < 1 || value > 0x1p62)))
         return clr_place_fail(place, t1->error, "must be a number above 0");
-    if (kind == COUNT && (!spec->budget || value < (double)spec->budget))
-        spec->budget = (uint64_t)value;
+    if (kind == COUNT && (!result->budget || value < (double)result->budget))
+        result->budget = (uint64_t)value;
     if (kind == FRACTION)
-        spec->budget_fraction = fmin(value, spec->budget_fraction > 0 ? spec->budget_fraction : 1);
-    if (kind == DURATION && (spec->time_limit_s == 0 || value < spec->time_limit_s))
-        spec->time_limit_s = value;
+        result->budget_fraction =
+            fmin(value, result->budget_fraction > 0 ? result->budget_fraction : 1);
+    if (kind == DURATION && (result->time_limit_s == 0 || value < result->time_limit_s))
+        result->time_limit_s = value;
     return CLREC_OK;
 }
 
@@ -135,7 +135,7 @@ static clrec_status translate_search(clr_t1 *t1, const clr_place *root)
     clr_place search = clr_place_member(root, "Search");
     for (size_t i = 0; i < CLR_COUNT(strategies); i++)
         if (strcasecmp(clr_json_string(search.json, "Name", ""), strategies[i][0]) == 0)
-            t1->spec->strategy = strategies[i][1];
+            t1->result->strategy = strategies[i][1];
     clr_place attributes = clr_place_member(&search, "Attributes");
     for (size_t i = 0; i < json_array_size(attributes.json); i++) {
         clr_place attribute = clr_place_item(&attributes, i);
@@ -151,7 +151,7 @@ static clrec_status translate_search(clr_t1 *t1, const clr_place *root)
 static void find_source(clr_t1 *t1, const clr_place *file)
 {
     const char *name = json_string_value(file->json);
-    char *places[] = {clr_path_join("", 0, name), clr_path_join("..", 2, name),
+    char *places[] = {clr_must(clr_path_join("", 0, name)), clr_must(clr_path_join("..", 2, name)),
                       realpath(name, NULL)};
     bool found = false;
     for (size_t i = 0; i < CLR_COUNT(places); i++) {
@@ -215,9 +215,9 @@ static clrec_status translate_kernel(clr_t1 *t1)
     unsigned groups = strcasecmp(json_string_value(language.json), "OpenCL") != 0;
     CLR_TRY(clr_place_word(&size_type, size_types, &groups, t1->error));
     CLR_TRY(clr_t1_geometry(t1, groups));
-    if (!t1->spec->not_runnable)
+    if (!t1->result->not_runnable)
         CLR_TRY(clr_t1_arguments(t1));
-    if (t1->spec->not_runnable)
+    if (t1->result->not_runnable)
         json_object_update_new(t1->out, clr_must(json_pack("{s:{s:s}, s:[], s:[]}", "source",
                                                            "text", "", "options", "args")));
     return CLREC_OK;
@@ -239,16 +239,17 @@ static clrec_status translate(clr_t1 *t1, const clr_place *root)
     return CLREC_OK;
 }
 
-clrec_status clr_t1_translate(const clr_source_root *source_root, clr_spec *spec, json_t **native,
-                              clrec_error *error)
+clrec_status clr_t1_translate(const clr_source_root *source_root, clr_user_json *file,
+                              clr_t1_result *result, clrec_error *error)
 {
-    clr_place root = {.json = spec->file->root};
+    clr_place root = {.json = file->root};
     clr_place kernel = clr_place_member(&root, "KernelSpecification");
-    *native = clr_must(json_pack("{s:{s:s}, s:s, s:[i], s:{}, s:{}, s:{}, s:[]}", "source", "text",
-                                 "", "kernel", "kernel", "global", 1, "shape", "params", "defines",
-                                 "constraints"));
-    spec->file->origins = clr_must(json_object());
-    clr_t1 t1 = {source_root, spec, *native, &kernel, clr_must(json_array()), error};
+    *result = (clr_t1_result){0};
+    result->spec = clr_must(json_pack("{s:{s:s}, s:s, s:[i], s:{}, s:{}, s:{}, s:[]}", "source",
+                                      "text", "", "kernel", "kernel", "global", 1, "shape",
+                                      "params", "defines", "constraints"));
+    file->origins = clr_must(json_object());
+    clr_t1 t1 = {source_root, file, result, result->spec, &kernel, clr_must(json_array()), error};
     clrec_status status = translate(&t1, &root);
     json_decref(t1.problem_size);
     return status;

@@ -2,7 +2,6 @@
 
 #include "records/base/json.h"
 #include "support/base/alloc.h"
-#include "support/text/user_json.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,13 +16,13 @@ void clr_t1_origin(clr_t1 *t1, const clr_place *origin, const char *format, ...)
     va_end(args);
     clr_text path = {0};
     clr_place_print(&path, origin);
-    json_object_set_new(t1->spec->file->origins, place, clr_json_text(clr_text_string(&path)));
+    json_object_set_new(t1->file->origins, place, clr_json_text(clr_text_string(&path)));
     clr_text_free(&path);
 }
 
 void clr_t1_cannot_run(clr_t1 *t1, const clr_place *place, const char *format, ...)
 {
-    if (t1->spec->not_runnable)
+    if (t1->result->not_runnable)
         return;
     clrec_error reason = {.status = CLREC_BAD_INPUT};
     va_list args;
@@ -31,8 +30,8 @@ void clr_t1_cannot_run(clr_t1 *t1, const clr_place *place, const char *format, .
     vsnprintf(reason.message, sizeof reason.message, format, args);
     va_end(args);
     clr_place_prefix(place, &reason);
-    clr_user_json_locate(t1->spec->file, &reason);
-    t1->spec->not_runnable = clr_must(strdup(reason.message));
+    clr_user_json_locate(t1->file, &reason);
+    t1->result->not_runnable = clr_must(strdup(reason.message));
 }
 
 clrec_status clr_t1_keys(clr_t1 *t1, const clr_place *place, const char *const *keys)

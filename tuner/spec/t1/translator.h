@@ -3,12 +3,15 @@
 #define CLR_TUNER_SPEC_T1_TRANSLATOR_H
 
 #include "records/op/place.h"
-#include "tuner/spec/spec.h"
+#include "support/source/source_root.h"
+#include "support/text/user_json.h"
+#include "tuner/spec/t1/result.h"
 
 typedef struct clr_t1 {
     const clr_source_root *source_root;
-    clr_spec *spec;
-    json_t *out;
+    clr_user_json *file;
+    clr_t1_result *result;
+    json_t *out;             /* short for result->spec */
     const clr_place *kernel; /* KernelSpecification */
     /* Kernel Tuner's dialect: an expression for each of ProblemSize. Empty for KTT's. */
     json_t *problem_size;

@@ -4,7 +4,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-static const char *const strategies[] = {"exhaustive", "random", "model", "auto"};
+#define NAME_OF(name) #name,
+static const char *const strategies[] = {CLR_EACH_STRATEGY(NAME_OF) "auto"};
 
 #define EACH_STRATEGY(name)                                \
     static void name##_with(const char *strategy);         \
@@ -20,7 +21,7 @@ enum { MAX_PENDING = 256 };
 /* Runs to the end with results out of order, and lists the numbers of the points asked for. */
 static size_t drive(grid *space, clr_search *search, size_t parallel, uint64_t *numbers)
 {
-    uint32_t pending[MAX_PENDING][GRID_MOST_AXES];
+    uint32_t pending[MAX_PENDING][GRID_MAX_AXES];
     size_t count = 0, waiting = 0;
     clr_random random = {7};
     for (;;) {

@@ -4,13 +4,13 @@
 
 #include "tuner/search/search.h"
 
-enum { GRID_MOST_AXES = 24, GRID_MOST_VALUES = 64 };
+enum { GRID_MAX_AXES = 24, GRID_MOST_VALUES = 64 };
 
 typedef struct grid {
     clr_domain domain;
-    clr_axis axes[GRID_MOST_AXES];
+    clr_axis axes[GRID_MAX_AXES];
     clr_value values[GRID_MOST_VALUES];
-    char names[GRID_MOST_AXES][8];
+    char names[GRID_MAX_AXES][8];
     bool even_only; /* a point is valid if its indexes add up to an even number */
 } grid;
 

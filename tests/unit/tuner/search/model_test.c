@@ -14,7 +14,7 @@ static double mean_best_ns(grid *space, uint64_t budget, int hinted_centre)
         clr_search *search = grid_search(
             space, (clr_search_options){.strategy = "model", .seed = seed, .budget = budget});
         clr_random random = {~seed};
-        uint32_t point[GRID_MOST_AXES];
+        uint32_t point[GRID_MAX_AXES];
         for (int i = 0; hinted_centre != NO_HINTS && i < 500; i++) {
             space->domain.sample(space, &random, point);
             double time_ns = 50 * grid_time_ns(space, point, (uint32_t)hinted_centre);

@@ -103,10 +103,10 @@ static void expect_exact(const clr_space *space, uint64_t valid)
     const clr_domain *domain = clr_space_domain(space);
     cr_expect(!domain->estimated && domain->valid == (double)valid && domain->indexable == valid);
     expect_numbered_once(domain);
-    const clr_removal *removals;
+    const clr_rejection *rejections;
     double removed = 0;
-    for (size_t i = clr_space_removals(space, &removals); i--;)
-        removed += removals[i].variants;
+    for (size_t i = clr_space_rejections(space, &rejections); i--;)
+        removed += rejections[i].variants;
     cr_expect_eq(removed, domain->total - domain->valid);
 }
 

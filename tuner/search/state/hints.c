@@ -1,4 +1,4 @@
-#include "tuner/search/hints.h"
+#include "tuner/search/state/hints.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Timed points in bounded memory: all of the fastest, and a sample of the rest. */
-#ifndef CLR_TUNER_SEARCH_RESULTS_H
-#define CLR_TUNER_SEARCH_RESULTS_H
+#ifndef CLR_TUNER_SEARCH_STATE_TIMED_POINTS_H
+#define CLR_TUNER_SEARCH_STATE_TIMED_POINTS_H
 
 #include <stddef.h>
 #include <stdint.h>

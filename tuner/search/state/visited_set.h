@@ -1,17 +1,18 @@
 /* Which points a search has handed out or been told of, and which are its shard's. */
-#ifndef CLR_TUNER_SEARCH_VISITED_SET_H
-#define CLR_TUNER_SEARCH_VISITED_SET_H
+#ifndef CLR_TUNER_SEARCH_STATE_VISITED_SET_H
+#define CLR_TUNER_SEARCH_STATE_VISITED_SET_H
 
-#include "tuner/search/search.h"
+#include "records/base/map.h"
+#include "tuner/search/state/options.h"
+#include "tuner/space/domain.h"
 
 typedef enum clr_point_state { CLR_POINT_NEW, CLR_POINT_PENDING, CLR_POINT_TOLD } clr_point_state;
 
 typedef struct clr_visited_set {
     const clr_domain *domain;
     clr_search_options options; /* `shard_count` and `parallel` are at least 1 */
-    uint64_t *slots;            /* a point's key, with its state in the two lowest bits */
-    size_t slot_count, known;
-    uint64_t **value_hashes; /* by axis and value; NULL without shards */
+    clr_map states;             /* from clr_point_key to clr_point_state; new points are absent */
+    uint64_t **value_hashes;    /* by axis and value; NULL without shards */
 } clr_visited_set;
 
 void clr_visited_set_init(clr_visited_set *visited, const clr_domain *domain,
@@ -26,7 +27,7 @@ void clr_visited_set_set(clr_visited_set *visited, const uint32_t *point, clr_po
 bool clr_visited_set_in_shard(const clr_visited_set *visited, const uint32_t *point);
 
 /* New, and this shard's. Says nothing of its validity. */
-bool clr_visited_set_is_open(const clr_visited_set *visited, const uint32_t *point);
+bool clr_visited_set_is_untried(const clr_visited_set *visited, const uint32_t *point);
 
 /* Open and valid. */
 bool clr_visited_set_may_try(const clr_visited_set *visited, const uint32_t *point);

@@ -1,9 +1,9 @@
 /* Times from other shapes and devices. */
-#ifndef CLR_TUNER_SEARCH_HINTS_H
-#define CLR_TUNER_SEARCH_HINTS_H
+#ifndef CLR_TUNER_SEARCH_STATE_HINTS_H
+#define CLR_TUNER_SEARCH_STATE_HINTS_H
 
-#include "tuner/search/results.h"
-#include "tuner/search/visited_set.h"
+#include "tuner/search/state/timed_points.h"
+#include "tuner/search/state/visited_set.h"
 
 enum { CLR_MAX_SOURCES = 32 }; /* later ones are ignored */
 

@@ -1,10 +1,8 @@
-#include "tuner/search/visited_set.h"
+#include "tuner/search/state/visited_set.h"
 
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
-
-#define STATE_BITS UINT64_C(3)
 
 /* From the name and the value, so that shards agree even if their specs list them differently. */
 static uint64_t *hash_values(const clr_axis *axis)
@@ -26,8 +24,7 @@ static uint64_t *hash_values(const clr_axis *axis)
 void clr_visited_set_init(clr_visited_set *visited, const clr_domain *domain,
                           const clr_search_options *options)
 {
-    *visited = (clr_visited_set){.domain = domain, .options = *options, .slot_count = 256};
-    visited->slots = clr_alloc(visited->slot_count, sizeof *visited->slots);
+    *visited = (clr_visited_set){.domain = domain, .options = *options};
     if (!options->parallel)
         visited->options.parallel = 1;
     if (options->shard_count < 2) {
@@ -44,7 +41,7 @@ void clr_visited_set_clear(clr_visited_set *visited)
     for (size_t axis = 0; visited->value_hashes && axis < visited->domain->axis_count; axis++)
         free(visited->value_hashes[axis]);
     free(visited->value_hashes);
-    free(visited->slots);
+    clr_map_clear(&visited->states);
 }
 
 uint64_t clr_point_key(const uint32_t *point, size_t axis_count)
@@ -52,44 +49,20 @@ uint64_t clr_point_key(const uint32_t *point, size_t axis_count)
     uint64_t key = UINT64_C(0x9E3779B97F4A7C15);
     for (size_t axis = 0; axis < axis_count; axis++)
         key = clr_mix(key + point[axis]);
-    return key & ~STATE_BITS;
-}
-
-static uint64_t *find_slot(const clr_visited_set *visited, uint64_t key)
-{
-    size_t mask = visited->slot_count - 1;
-    size_t at = (size_t)(key >> 2) & mask;
-    while (visited->slots[at] && (visited->slots[at] & ~STATE_BITS) != key)
-        at = (at + 1) & mask;
-    return &visited->slots[at];
-}
-
-static void double_slots(clr_visited_set *visited)
-{
-    uint64_t *old = visited->slots;
-    size_t old_count = visited->slot_count;
-    visited->slot_count *= 2;
-    visited->slots = clr_alloc(visited->slot_count, sizeof *old);
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i])
-            *find_slot(visited, old[i] & ~STATE_BITS) = old[i];
-    free(old);
+    /* Keys break ties between equal times, so a change here changes what a seed searches. */
+    return key & ~UINT64_C(3);
 }
 
 clr_point_state clr_visited_set_state(const clr_visited_set *visited, const uint32_t *point)
 {
     uint64_t key = clr_point_key(point, visited->domain->axis_count);
-    return (clr_point_state)(*find_slot(visited, key) & STATE_BITS);
+    return (clr_point_state)clr_map_get(&visited->states, key);
 }
 
 void clr_visited_set_set(clr_visited_set *visited, const uint32_t *point, clr_point_state state)
 {
     uint64_t key = clr_point_key(point, visited->domain->axis_count);
-    uint64_t *slot = find_slot(visited, key);
-    visited->known += !*slot;
-    *slot = key | (uint64_t)state;
-    if (visited->known > visited->slot_count / 3 * 2)
-        double_slots(visited);
+    clr_must(clr_map_put(&visited->states, key, state));
 }
 
 bool clr_visited_set_in_shard(const clr_visited_set *visited, const uint32_t *point)
@@ -102,7 +75,7 @@ bool clr_visited_set_in_shard(const clr_visited_set *visited, const uint32_t *po
     return clr_mix(sum) % visited->options.shard_count == visited->options.shard_index;
 }
 
-bool clr_visited_set_is_open(const clr_visited_set *visited, const uint32_t *point)
+bool clr_visited_set_is_untried(const clr_visited_set *visited, const uint32_t *point)
 {
     return clr_visited_set_in_shard(visited, point) &&
            clr_visited_set_state(visited, point) == CLR_POINT_NEW;
@@ -110,6 +83,6 @@ bool clr_visited_set_is_open(const clr_visited_set *visited, const uint32_t *poi
 
 bool clr_visited_set_may_try(const clr_visited_set *visited, const uint32_t *point)
 {
-    return clr_visited_set_is_open(visited, point) &&
+    return clr_visited_set_is_untried(visited, point) &&
            visited->domain->contains(visited->domain->context, point);
 }

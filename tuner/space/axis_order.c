@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A rule over this many combinations joins too much to say anything about the order. */
-#define VAGUE_COST 1e9
+#define MAX_ORDERING_COST 1e9
 
 typedef struct graph {
     size_t count;
@@ -53,14 +53,14 @@ void clr_rules_order_axes(const clr_rules *rules, uint32_t *axis_of)
     for (size_t axis = 0; axis < count; axis++)
         g.bits[axis] = lround(16 * log2(fmax(rules->axes[axis].count, 1)));
     for (size_t r = 0; r < rules->count; r++)
-        if (rules->list[r]->whole != rules->list[r] && rules->list[r]->cost < VAGUE_COST)
+        if (rules->list[r]->whole != rules->list[r] && rules->list[r]->cost < MAX_ORDERING_COST)
             join(&g, rules->list[r]);
     for (size_t level = 0; level < count; level++) {
-        int64_t least = INT64_MAX;
+        int64_t min = INT64_MAX;
         for (uint32_t axis = 0; axis < count; axis++) {
             int64_t its = g.placed[axis] ? INT64_MAX : score(&g, axis);
-            if (its < least) {
-                least = its;
+            if (its < min) {
+                min = its;
                 axis_of[level] = axis;
             }
         }

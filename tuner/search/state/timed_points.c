@@ -1,7 +1,7 @@
-#include "tuner/search/results.h"
+#include "tuner/search/state/timed_points.h"
 
 #include "support/base/alloc.h"
-#include "tuner/search/visited_set.h"
+#include "tuner/search/state/visited_set.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Turning a spec into a document, by reading the files that it names. */
-#ifndef CLR_TUNER_SPEC_GATHER_H
-#define CLR_TUNER_SPEC_GATHER_H
+#ifndef CLR_TUNER_SPEC_GATHER_DATA_H
+#define CLR_TUNER_SPEC_GATHER_DATA_H
 
 #include "records/base/hash.h"
 #include "support/source/gather_sources.h"
