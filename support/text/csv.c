@@ -1,6 +1,7 @@
 #include "support/text/csv.h"
 
 #include "support/base/alloc.h"
+#include "support/text/decode.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -9,46 +10,19 @@
 
 #define DIGITS "0123456789"
 
-static void add_character(clr_text *out, uint32_t code)
+clrec_status clr_csv_decode(const char *bytes, size_t size, clr_text *out, clrec_error *error)
 {
-    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
-    unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    unsigned char bytes[4] = {(unsigned char)(leads[more] | code >> 6 * more)};
-    for (unsigned i = 1; i <= more; i++)
-        bytes[i] = (unsigned char)(0x80 | (code >> 6 * (more - i) & 0x3F));
-    clr_text_append_utf8(out, (const char *)bytes, more + 1);
-}
-
-static void decode_utf16(const unsigned char *bytes, size_t size, size_t high, clr_text *out)
-{
-    uint32_t lead = 0;
-    for (size_t at = 0; at + 1 < size; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + high] << 8 | bytes[at + 1 - high];
-        if (unit >> 10 == 0x37 && lead)
-            add_character(out, 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)));
-        else if (unit >> 10 != 0x36 && unit != 0xFEFF)
-            add_character(out, unit);
-        lead = unit >> 10 == 0x36 ? unit : 0;
+    clr_text utf8 = {0};
+    clrec_status status = clr_decode_bytes(bytes, size, &utf8, error);
+    /* Files that were joined have byte-order marks in the middle, and a crash can leave NULs. */
+    for (size_t at = 0; status == CLREC_OK && at < utf8.size; at++) {
+        if (strncmp(utf8.data + at, CLR_UTF8_BOM, strlen(CLR_UTF8_BOM)) == 0)
+            at += strlen(CLR_UTF8_BOM) - 1;
+        else if (utf8.data[at])
+            clr_text_append(out, utf8.data + at, 1);
     }
-}
-
-void clr_csv_decode(const char *bytes, size_t size, clr_text *out)
-{
-    const unsigned char *raw = (const unsigned char *)bytes;
-    if (size >= 2 && ((raw[0] == 0xFF && raw[1] == 0xFE) || (raw[0] && !raw[1]))) {
-        decode_utf16(raw, size, 1, out);
-    } else if (size >= 2 && ((raw[0] == 0xFE && raw[1] == 0xFF) || (!raw[0] && raw[1]))) {
-        decode_utf16(raw, size, 0, out);
-    } else {
-        size_t mark = size >= 3 && !memcmp(bytes, "\xEF\xBB\xBF", 3) ? 3 : 0;
-        clr_text_append_utf8(out, bytes + mark, size - mark);
-        if (out->size <= size - mark)
-            return;
-        /* It grew by replacements, so it was not UTF-8. */
-        clr_text_consume(out, out->size);
-        for (size_t at = mark; at < size; at++)
-            add_character(out, raw[at]);
-    }
+    clr_text_free(&utf8);
+    return out->failed ? clr_fail_memory(error) : status;
 }
 
 /* The length of the space at `at`, which may be a no-break one, or 0. */
@@ -140,7 +114,7 @@ const char *clr_csv_field(const clr_csv *csv, size_t index)
     return index < csv->field_count ? csv->bytes.data + csv->starts[index] : "";
 }
 
-/* Whether the mark could stand between thousands. */
+/* Whether the point or comma at `mark` could be a thousands separator. */
 static bool may_group(const char *field, const char *mark)
 {
     const char *first = mark;

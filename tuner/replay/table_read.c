@@ -198,8 +198,6 @@ static clrec_status add_row(reader *self, clrec_error *error)
 
 static clrec_status read_table(reader *self, const clr_text *text, clrec_error *error)
 {
-    if (text->failed)
-        return clr_fail_memory(error);
     CLR_TRY(find_header(self, text, error));
     CLR_TRY(name_axes(self, error));
     self->decimal_comma = uses_decimal_comma(self);
@@ -224,8 +222,9 @@ clrec_status clr_time_table_parse(const char *bytes, size_t size, clr_time_table
     *table = (clr_time_table){0};
     reader self = {.table = table};
     clr_text text = {0};
-    clr_csv_decode(bytes, size, &text);
-    clrec_status status = read_table(&self, &text, error);
+    clrec_status status = clr_csv_decode(bytes, size, &text, error);
+    if (status == CLREC_OK)
+        status = read_table(&self, &text, error);
     for (size_t axis = 0; self.columns && axis < self.axis_count; axis++) {
         json_decref(self.columns[axis].numbers);
         free(self.columns[axis].values);

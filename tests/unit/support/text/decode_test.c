@@ -77,3 +77,19 @@ Test(decode, a_binary_file_is_refused_by_name)
     cr_assert_str_eq(error.message, "a.out is not a text file: it has NUL bytes");
     clr_text_free(&text);
 }
+
+Test(decode, csv_loses_marks_and_nuls_and_keeps_its_line_endings)
+{
+    static const sample samples[] = {
+        SAMPLE("\xFF\xFEx\0\r\0\n\0\xFF\xFEy\0", "x\r\ny"),
+        SAMPLE("\xB5\0s\0", "µs"),
+        SAMPLE("\xB5s", "µs"),
+        SAMPLE("\xC2\xB5s\n\0\0x", "µs\nx"),
+    };
+    for (size_t i = 0; i < CLR_COUNT(samples); i++) {
+        clr_text text = {0};
+        cr_assert_eq(clr_csv_decode(samples[i].bytes, samples[i].size, &text, NULL), CLREC_OK);
+        cr_expect_str_eq(clr_text_string(&text), samples[i].decoded, "sample %zu", i);
+        clr_text_free(&text);
+    }
+}
