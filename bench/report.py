@@ -1,7 +1,7 @@
 """The report of a store, in Chromium: python3 bench/report.py [STORE] [--picture FILE.png]
 
 Prints how long writing, opening and sorting take. Without a store it makes one of 100,000 trials.
-`--picture docs/report.png` takes the manual's picture.
+`--picture docs/report.png` takes the README's picture.
 """
 
 import argparse

@@ -1,7 +1,8 @@
 """Search quality and cost: python3 bench/search.py TABLES [--seeds 30]
 
-TABLES is a folder of fully measured spaces as CSV files (see docs/search.md). A figure is the mean
-of optimum / best time found, over tables and seeds. It exits 1 if a target is missed.
+TABLES is a folder of fully measured spaces as CSV files, in the form that `cltuner replay` reads;
+docs/performance.md says where ours come from. A figure is the mean of optimum / best time found,
+over tables and seeds. A failure counts as an evaluation. It exits 1 if a target is missed.
 """
 
 import argparse

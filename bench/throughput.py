@@ -6,6 +6,10 @@
 We try a seeded random list; Kernel Tuner tries a random part of it, or all of a short one. Each
 rate is over the whole process, and ours includes the reference, the finals and storing the binary.
 Kernel Tuner is handed the right answer ready-made.
+
+On an H100 the workers spend 97% of their time building and 1.5% measuring, so the rate follows the
+host's processor. PoCL makes its machine code at the first launch, which the ceiling leaves out and
+which takes half of the workers' time.
 """
 
 import argparse

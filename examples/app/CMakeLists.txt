@@ -1,4 +1,4 @@
-# An application that carries its tuned kernels inside it. See docs/deploy.md.
+# An application that carries its tuned kernels inside it. See docs/guide/deploy.md.
 #
 #   cltuner tune gemm --records tuning-records
 #   cmake -S . -B build -DSTORE=tuning-records && cmake --build build && build/multiply

@@ -215,7 +215,7 @@ def test_a_decimal_comma_changes_nothing(tmp_path):
 
 
 def test_the_manuals_examples():
-    page = (ROOT / "docs/expressions.md").read_text()
+    page = (ROOT / "docs/reference/expressions.md").read_text()
     rows = re.findall(r"^\| `(.*)` \| `(.*)` \|$", page, re.MULTILINE)
     assert len(rows) > 5
     assert evaluate(text for text, _ in rows) == [result for _, result in rows]

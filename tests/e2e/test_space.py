@@ -159,9 +159,8 @@ def test_bad_options_are_named(options, message):
 
 
 def test_the_manuals_example_gives_the_output_shown():
-    page = (ROOT / "docs/spaces.md").read_text()
-    example, shown = re.findall(r"```json\n(.*?)```", page, re.DOTALL)
-    Path("tile.json").write_text(example)
-    Path("tile.cl").write_text("kernel void tile(global float *out, local float *row) {}")
+    page = (ROOT / "docs/reference/commands.md").read_text()
+    shown = re.search(r"## cltuner space\n.*?```json\n(.*?)```", page, re.DOTALL)[1]
+    example = ROOT / "examples/specs/tile.json"
     Path("hw.json").write_text(json.dumps(HW))
-    assert run_json("cltuner", "space", "tile.json", "--hw", "hw.json") == json.loads(shown)
+    assert run_json("cltuner", "space", example, "--hw", "hw.json") == json.loads(shown)

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import jsonschema
+import manual
 import numpy as np
 import pytest
 from programs import ROOT, command, run, run_json
@@ -172,8 +173,8 @@ def specs_in_the_tree():
             text = path.read_text(errors="replace")
             if all(f'"{key}"' in text for key in ["source", "global", "args"]):
                 yield json.loads(text)
-    for block in re.findall(r"```json\n(.*?)```", (ROOT / "docs/spec.md").read_text(), re.S):
-        yield json.loads(block)
+    for page in manual.PAGES:
+        yield from map(json.loads, manual.blocks(manual.text_of(page), "json"))
 
 
 def test_the_schema_accepts_every_spec_in_the_tree():

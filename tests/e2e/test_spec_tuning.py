@@ -1,11 +1,11 @@
 """Tuning each kind of kernel that a spec can describe, and the examples of the docs."""
 
 import json
-import re
 import shlex
 import shutil
 from pathlib import Path
 
+import manual
 import pytest
 from programs import ROOT, run, run_json
 
@@ -168,20 +168,19 @@ def test_a_draft_can_be_tuned_as_it_is():
     assert (summary["builds"], outcomes(summary)) == (2, {"ok": 8})
 
 
-@pytest.mark.parametrize("page", ["spec.md", "t1.md"])
+@pytest.mark.parametrize("page", ["guide/tuning.md", "reference/spec.md", "reference/t1.md"])
 def test_the_examples_of_the_docs_run(page):
-    text = (ROOT / "docs" / page).read_text()
-    shutil.copytree(SPECS, "tests/data/specs")
-    for name, content in re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", text, re.S | re.M):
-        Path(name).write_text(content)
-    lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.S)).splitlines()
+    text = manual.text_of(f"docs/{page}")
+    shutil.copytree(ROOT / "examples", "examples")
+    manual.write_shown_files(text)
+    lines = "".join(manual.scripts(text)).splitlines()
     assert lines
     for words in map(shlex.split, lines):
         if words[1] == "tune":
             assert set(outcomes(run_json(*words))) == {"ok"}
         else:
             run(*words)
-    for message in re.findall(r"```text\n(.*?)```", text, re.S):
-        spec = Path("scale.json")
+    for message in manual.blocks(text, "text"):
+        spec = Path("examples/specs/scale.json")
         spec.write_text(spec.read_text().replace("access", "acess"))
         assert message in run("cltuner", "space", spec, code=2).stderr
