@@ -11,7 +11,7 @@ typedef struct explanation {
     json_t *report;
 } explanation;
 
-/* Appends a row for each member of either object. */
+/* Appends a row that compares the record's value with this device's, for each key of either. */
 static void compare(json_t *fields, const char *group, const json_t *stored, const json_t *here)
 {
     json_t *keys = clr_must(json_deep_copy(stored));

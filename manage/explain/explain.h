@@ -1,4 +1,10 @@
-/* What the library would make of each record of a name, without loading a driver. */
+/*
+ * Explains which record the library would load for a name, shape and device, and why each other
+ * record does not apply. `clrecords explain` calls it.
+ *
+ * It runs the library's own selection (records/load/choose.h), so the two cannot disagree. It loads
+ * no driver, and so cannot tell whether one would accept a binary.
+ */
 #ifndef CLR_MANAGE_EXPLAIN_EXPLAIN_H
 #define CLR_MANAGE_EXPLAIN_EXPLAIN_H
 

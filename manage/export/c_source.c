@@ -1,4 +1,8 @@
-/* A bundle as one C source and its header. No text of the store appears outside its one string. */
+/*
+ * The "c" format: a bundle of records as one C source file and its header, to compile into a
+ * program. The store's text appears only inside one escaped string literal, so it cannot become
+ * code.
+ */
 #include "manage/export/writer.h"
 #include "records/base/file.h"
 #include "records/store/bundle.h"
@@ -12,7 +16,7 @@
 
 enum { LINE_BYTES = 92 };
 
-/* The arguments are the symbol, each time. */
+/* A printf format in which every argument is the symbol. */
 #define HEADER                                                                         \
     "/* Written by `clrecords export --format c`. */\n"                                \
     "#ifndef CLRECORDS_EXPORT_%s_H\n#define CLRECORDS_EXPORT_%s_H\n\n"                 \
@@ -23,7 +27,7 @@ enum { LINE_BYTES = 92 };
     "clrec_status %s_open(clrec_store **store, clrec_error *error);\n\n"               \
     "#ifdef __cplusplus\n}\n#endif\n\n#endif\n"
 
-/* The arguments are the header's name and the symbol. */
+/* A printf format that takes the header's name and the symbol. */
 #define SOURCE_START                                                                       \
     "/* Written by `clrecords export --format c`. */\n"                                    \
     "#ifndef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 120\n#endif\n"     \
@@ -79,7 +83,7 @@ static clrec_status make_symbol(const char *given, const char *stem, char **symb
                     *symbol);
 }
 
-/* "gen/kernels.c" gives "gen/kernels", and the rest "kernels". */
+/* For "gen/kernels.c", *base is a new "gen/kernels" and *stem points at its "kernels". */
 static clrec_status split_path(const char *path, char **base, const char **stem, clrec_error *error)
 {
     *base = clr_must(strdup(path));

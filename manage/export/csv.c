@@ -1,4 +1,8 @@
-/* A row for each trial: the parameters, time_ms, then the rest. `cltuner replay` reads it. */
+/*
+ * The "csv" format: one line for each trial, failed ones and those of earlier versions included. It
+ * has a column for each parameter, then own_columns. time_ms comes first and is empty unless the
+ * trial succeeded, which is the layout that `cltuner replay` reads.
+ */
 #include "manage/export/writer.h"
 
 #include "records/base/json.h"
@@ -48,7 +52,7 @@ static void add_value(table *csv, const json_t *json)
     clr_arena_free(&arena);
 }
 
-/* With the comma after it. Empty for 0. */
+/* Appends a time in milliseconds and a comma. A time of 0 leaves the field empty. */
 static void add_ms(clr_text *out, int64_t ns)
 {
     if (ns > 0)
@@ -104,7 +108,10 @@ static clrec_status add_row(void *context, const char *name, const clr_trial *tr
     return out->failed ? clr_fail_memory(error) : CLREC_OK;
 }
 
-/* No two columns share a name, and time_ms is always the time. A parameter has no dot. */
+/*
+ * Keeps the columns' names distinct. A parameter called time_ms becomes params.time_ms, and any
+ * other column that shares a parameter's name becomes trial.NAME. No parameter's name has a dot.
+ */
 static void add_header(clr_text *out, json_t *params)
 {
     for (void *at = json_object_iter(params); at; at = json_object_iter_next(params, at)) {

@@ -1,4 +1,7 @@
-/* The formats of `clrecords export`: one file each, and a row in formats.c. */
+/*
+ * Finds an export format by the name given to `clrecords export --format`. The table that it
+ * searches, and the steps to add a format, are in writer.h.
+ */
 #ifndef CLR_MANAGE_EXPORT_FORMATS_H
 #define CLR_MANAGE_EXPORT_FORMATS_H
 

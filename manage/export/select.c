@@ -51,7 +51,7 @@ clrec_status clr_select_records(clr_store *store, const clr_selection *selection
     return CLREC_OK;
 }
 
-/* Other data or tolerances also change op_key, but not what a program computes. */
+/* Whether source or options differ. op_key cannot tell, since data and tolerances change it too. */
 static bool sources_differ(clr_store *store, const clr_record *a, const clr_record *b)
 {
     clr_op *op_a = NULL, *op_b = NULL;

@@ -1,11 +1,15 @@
-/* Choosing records and trials by what the user typed. */
+/*
+ * Selects a store's records and trials by --name, --shape and --model. `clrecords list`, `show` and
+ * `export` all filter through here, so the options mean the same in each. Nothing here changes the
+ * store. Damaged files are skipped and reported to the sink.
+ */
 #ifndef CLR_MANAGE_EXPORT_SELECT_H
 #define CLR_MANAGE_EXPORT_SELECT_H
 
 #include "manage/journal/journal.h"
 #include "records/store/record.h"
 
-/* A NULL member narrows nothing. */
+/* A NULL member matches everything. */
 typedef struct clr_selection {
     const char *name;
     const json_t *shapes; /* an array of objects, each of which may give only some variables */
@@ -15,10 +19,12 @@ typedef struct clr_selection {
 bool clr_selection_has(const clr_selection *selection, const clr_identity *identity,
                        const json_t *shape);
 
-/* An empty list is no failure. */
+/* Lists the selected records. An empty list is no failure. */
 CLR_CHECKED clrec_status clr_select_records(clr_store *store, const clr_selection *selection,
                                             const clr_damage_sink *sink, clr_record_list *list,
                                             clrec_error *error);
+
+/* Calls `visit` for each selected trial. */
 CLR_CHECKED clrec_status clr_select_trials(clr_store *store, const clr_selection *selection,
                                            clr_trial_visitor visit, void *context,
                                            const clr_damage_sink *sink, clrec_error *error);

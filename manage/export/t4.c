@@ -1,4 +1,9 @@
-/* T4, the results format that auto-tuners exchange. Times are in milliseconds. */
+/*
+ * The "t4" format: trials in version 1.0.0 of the results format that Kernel Tuner and KTT share.
+ * Times are in milliseconds, and `runtimes` holds the median alone. T4 has fewer kinds of failure
+ * than there are outcomes, so each result's `cltuner` member has the exact one, with the name,
+ * shape and device.
+ */
 #include "manage/export/writer.h"
 
 #include "records/base/clock.h"

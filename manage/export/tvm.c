@@ -1,4 +1,8 @@
-/* The blob for TVM's opencl.SetPreCompiledPrograms, and a manifest of what it is good for. */
+/*
+ * The "tvm" format: the blob for TVM's opencl.SetPreCompiledPrograms. It is a count, then each
+ * kernel's name and binary, each after its length. All numbers are 64-bit and little-endian. A
+ * manifest beside it names the source, device and driver that it was built for.
+ */
 #include "manage/export/writer.h"
 #include "records/base/file.h"
 #include "records/base/json.h"

@@ -1,4 +1,11 @@
-/* */
+/*
+ * The interface of a format of `clrecords export`, and the table of formats. A format exports
+ * either trials, for analysis, or records, for a program to load.
+ *
+ * To add one, define a clr_export_format in a new file in this folder and list it in
+ * CLR_EACH_EXPORT_FORMAT. A writer appends to a buffer, so a failed export leaves the output file
+ * as it was.
+ */
 #ifndef CLR_MANAGE_EXPORT_WRITER_H
 #define CLR_MANAGE_EXPORT_WRITER_H
 
@@ -15,7 +22,7 @@ typedef struct clr_export {
 
 typedef struct clr_export_format {
     const char *name;
-    bool of_trials; /* rather than of records, which any damage makes the export refuse */
+    bool of_trials; /* if false it exports records, and any damage makes the command refuse */
     /*
      * Appends what goes to `out_path`, whose folder exists; the command publishes it. A format with
      * a second file beside that one publishes the second itself.

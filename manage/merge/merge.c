@@ -46,7 +46,10 @@ static clrec_status require(merger *merge, const char *path, clrec_error *error)
     return CLREC_OK;
 }
 
-/* The members of both in sorted order; of two values, the lesser (true is less than false). */
+/*
+ * The union of two objects, in sorted order. Where both have a key, the lesser value wins (true is
+ * less than false), so the order of the merge does not matter.
+ */
 static json_t *join_notes(json_t *a, json_t *b)
 {
     json_t *all = clr_must(json_object()), *sorted = clr_must(json_object());
@@ -60,7 +63,7 @@ static json_t *join_notes(json_t *a, json_t *b)
     return sorted;
 }
 
-/* Two writers of the same bytes may have said different things about them. */
+/* Merges two descriptions of one binary, whose writers may have given different notes or kinds. */
 static void join_infos(json_t *body, json_t *present)
 {
     json_t *notes = json_object_get(body, "notes"), *others = json_object_get(present, "notes");
@@ -97,7 +100,10 @@ static void note_damage(void *context, const clrec_error *damage)
     *(bool *)context = true;
 }
 
-/* Whether a writer has the journal, or has only just made it. Else *lock is held, or is -1. */
+/*
+ * Whether a tuner is writing the journal, or has only just created it. The caller closes *lock
+ * unless it is -1.
+ */
 static bool is_growing(clr_store *store, const char *path, int *lock)
 {
     uint64_t size;
@@ -197,7 +203,7 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
     CLR_TRY(clr_store_open_folder(out, clr_path_of_journals(NULL).text, true, &lock, error));
     while (flock(lock, LOCK_EX) != 0 && errno == EINTR)
         continue;
-    /* Its own torn lines go too, as they would if it were merged into one of the others. */
+    /* First drop the output's own torn lines, as merging it into another store would. */
     merger merge = {out, out, sink, counts, clr_must(json_object())};
     clrec_status status = merge_area(&merge, clr_path_of_journals(NULL).text, error);
     for (size_t i = 0; i < count; i++) {

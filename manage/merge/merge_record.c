@@ -48,7 +48,7 @@ static bool exists(const clr_record *record)
     return record->op_key.hex[0] != '\0';
 }
 
-/* Its file's text but for the dates, which a merge joins by themselves. */
+/* The text of the record's file without its dates, which are merged separately. */
 static clr_text text_without_dates(const clr_record *record)
 {
     clr_record undated = *record;
@@ -80,7 +80,7 @@ static int compare_records(const clr_record *a, const clr_record *b)
     return order;
 }
 
-/* 0 is unknown. */
+/* The earlier of two dates, where 0 means unknown. */
 static int64_t earlier(int64_t a_ns, int64_t b_ns)
 {
     return !a_ns || (b_ns && b_ns < a_ns) ? b_ns : a_ns;
@@ -103,7 +103,7 @@ static void join(clr_record *kept, clr_record *other)
     clr_record_clear(other);
 }
 
-/* One that is missing or damaged is empty, and gets replaced. */
+/* Reads the output's record. A missing or damaged one comes back empty, and so gets replaced. */
 static clrec_status read_present(clr_store *out, const char *path, clr_record *record,
                                  clrec_error *error)
 {
@@ -128,7 +128,7 @@ static clrec_status write_record(clr_store *out, const char *path, const clr_rec
     return status;
 }
 
-/* Ends with the winner in `current`. */
+/* Writes the winner to `path` and leaves it in `current`. Another version goes to superseded/. */
 static clrec_status choose_current(clr_store *out, const char *path, clr_record *current,
                                    clr_record *incoming, clrec_error *error)
 {

@@ -120,7 +120,7 @@ static bool is_stale(const pruner *prune, const clr_line *line)
     const json_t *version = json_object_get(
         prune->versions,
         clr_path_of_record(line->name, &trial->identity->model_key, trial->shape).text);
-    /* A later trial is of a search that has not come to its record yet. */
+    /* A trial newer than the record is from a search that has not written its record yet. */
     return version &&
            strcmp(json_string_value(json_array_get(version, 0)), trial->op_key.hex) != 0 &&
            trial->ended_ns < json_integer_value(json_array_get(version, 1));
@@ -204,7 +204,7 @@ static clrec_status plan(pruner *prune, clrec_error *error)
         else if (kind == CLR_FILE_FOLDER)
             CLR_TRY(clr_verify_file(prune->store, path, error));
     }
-    /* Backwards, a file goes before those that it names: an interruption leaves no damage. */
+    /* In reverse, a file is removed before those it names, so an interruption does no damage. */
     for (size_t i = files->count; i-- > 0;)
         CLR_TRY(plan_other(prune, files->paths[i], error));
     return CLREC_OK;

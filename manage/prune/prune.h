@@ -1,4 +1,10 @@
-/* Removing what no record needs. */
+/*
+ * Removes the files and trials that no record needs, for `clrecords prune`.
+ *
+ * It plans every removal before it makes any, and removes nothing if damage leaves it unsure what
+ * is needed. A file goes before the files that it names, so an interrupted prune leaves a valid
+ * store.
+ */
 #ifndef CLR_MANAGE_PRUNE_PRUNE_H
 #define CLR_MANAGE_PRUNE_PRUNE_H
 
@@ -6,7 +12,7 @@
 
 typedef enum clr_pruned_trials {
     CLR_PRUNE_NO_TRIALS,
-    CLR_PRUNE_STALE_TRIALS, /* of a version of the operation that its record has left behind */
+    CLR_PRUNE_STALE_TRIALS, /* those of a version of the operation older than its record's */
     CLR_PRUNE_ALL_TRIALS
 } clr_pruned_trials;
 
@@ -18,8 +24,8 @@ typedef struct clr_prune_options {
 } clr_prune_options;
 
 /*
- * Decides everything before it removes anything. Unless it is a dry run, claim the store first.
- * *removals is [{"path", "reason", "bytes"}], which the caller releases, also on failure.
+ * Unless it is a dry run, the caller must have claimed the store. *removals is [{"path", "reason",
+ * "bytes"}], which the caller releases, also on failure.
  */
 CLR_CHECKED clrec_status clr_prune(clr_store *store, const clr_prune_options *options,
                                    json_t **removals, clrec_error *error);

@@ -18,8 +18,8 @@ enum { MAX_LOG_BYTES = 8 << 20, LOGS_ALWAYS_KEPT = 10, NO_LOG = -1, LOG_LEFT_OUT
 
 typedef struct search {
     json_t *head;
-    json_t *params;    /* by name, an object that numbers the values' texts */
-    json_t *drivers;   /* numbers their descriptions */
+    json_t *params;    /* for each name, an object from a value's text to its index */
+    json_t *drivers;   /* from a driver's description to its index */
     clr_digest driver; /* of the last trial */
     clr_text trials;
     size_t outcomes[CLR_OUTCOME_COUNT];
@@ -34,7 +34,9 @@ typedef struct gatherer {
     const clr_damage_sink *sink;
 } gatherer;
 
-/* Numbers distinct texts in the order that they come, which an object's keys keep. */
+/*
+ * Returns the index of `text` in `numbers`, adding it if it is new. Objects keep their keys' order.
+ */
 static json_int_t number_of(json_t *numbers, const char *text)
 {
     const json_t *known = json_object_get(numbers, text);
@@ -61,7 +63,7 @@ static clr_text *empty_scratch(gatherer *self)
     return &self->scratch;
 }
 
-/* As text, since the page's numbers cannot hold every integer. */
+/* A value as text, since JavaScript's numbers cannot hold every 64-bit integer. */
 static const char *value_text(gatherer *self, const json_t *value)
 {
     if (json_is_string(value))

@@ -1,4 +1,13 @@
-/* A store as one self-contained web page. */
+/*
+ * Turns a store into one self-contained web page, for `clrecords report`. data.c gathers the
+ * records and trials as JSON, and page.c embeds that with the files of page/, whose scripts draw
+ * the charts.
+ *
+ * The page must need no network and no other file. Names, logs and driver strings are only ever
+ * shown as text. The charts describe the variants that were tried, which after a guided search are
+ * mostly good ones. A variant that was tried twice counts once, with its later result. The winner's
+ * time is the record's, so it can differ a little from the fastest trial's.
+ */
 #ifndef CLR_MANAGE_REPORT_REPORT_H
 #define CLR_MANAGE_REPORT_REPORT_H
 
@@ -16,7 +25,7 @@ CLR_CHECKED clrec_status clr_report_data(clr_store *store, const char *name,
                                          const clr_damage_sink *sink, clr_text *data,
                                          clr_report_counts *counts, clrec_error *error);
 
-/* Appends the page round that JSON. */
+/* Appends the HTML page, with that JSON embedded. */
 void clr_report_page(const clr_text *data, clr_text *page);
 
 #endif

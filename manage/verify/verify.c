@@ -92,8 +92,8 @@ static bool mark_seen(checker *check, const char *path)
 }
 
 /*
- * `owner` names the file at `path`. A writer may have replaced the one and removed the other since
- * the folder was listed, so the owner must still hold `mention`.
+ * Reports the file at `path`, which `owner` names, if it is missing. A writer may have replaced the
+ * owner and removed the file since the folder was listed, so the owner must still hold `mention`.
  */
 static void require(checker *check, const char *owner, const char *mention, const char *path)
 {
@@ -178,7 +178,9 @@ static clrec_status check_file(checker *check, const char *path, clrec_error *er
                                  &(clr_damage_sink){report_line, check}, error);
 }
 
-/* Every failure but a lack of memory is a finding. A file that has gone was a writer's. */
+/*
+ * Reports any failure but a lack of memory as a problem. A vanished file was removed by a writer.
+ */
 static clrec_status note(checker *check, const char *path, clrec_status status,
                          const clrec_error *problem, clrec_error *error)
 {
@@ -194,7 +196,9 @@ clrec_status clr_verify(clr_store *store, clr_verify_report *report, clrec_error
     *report = (clr_verify_report){.problems = clr_must(json_array())};
     checker check = {store, report, clr_must(json_object()), NULL};
     clrec_status status = CLREC_OK;
-    /* The areas are in the order of need, so a file is judged before any that names it. */
+    /*
+     * The areas are listed in order of dependency, so a file is checked before any that names it.
+     */
     for (const char *const *area = clr_store_areas; *area && status == CLREC_OK; area++) {
         clr_path_list files = {0};
         clrec_error problem;

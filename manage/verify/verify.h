@@ -1,4 +1,10 @@
-/* Checking every file of a store, and that everything named is there. Changes nothing. */
+/*
+ * Checks that every file of a store is intact, and that each file which another names is there.
+ * `clrecords verify` checks a whole store, and merge and prune check single files.
+ *
+ * It changes nothing, and is safe while a tuner writes to the store. Each problem comes with a
+ * remedy, under the released key "mend".
+ */
 #ifndef CLR_MANAGE_VERIFY_VERIFY_H
 #define CLR_MANAGE_VERIFY_VERIFY_H
 
@@ -11,6 +17,7 @@ typedef struct clr_verify_report {
     json_t *problems; /* [{"path", "problem", "mend"}]; the caller releases it, also on failure */
 } clr_verify_report;
 
+/* Problems in the store go into the report. Only a lack of memory is a failure. */
 CLR_CHECKED clrec_status clr_verify(clr_store *store, clr_verify_report *report,
                                     clrec_error *error);
 

@@ -15,7 +15,7 @@ typedef struct replay {
     const clr_time_table_row **asked, *best;
     size_t asked_count, told_count, failed;
     json_t *gains;
-    int64_t *costs_ns; /* of each proposal, with the telling since the one before */
+    int64_t *costs_ns; /* CPU time of each proposal, with the results told since the last */
     int64_t last_cpu_ns;
 } replay;
 
@@ -26,7 +26,7 @@ static int64_t cpu_ns(void)
     return (int64_t)now.tv_sec * CLR_NS_PER_S + now.tv_nsec;
 }
 
-/* A whole number, unless the table is finer than that. */
+/* An integer, unless the table's time has fractions of a nanosecond. */
 static json_t *time_json(double time_ns)
 {
     bool whole = time_ns < 0x1p53 && fabs(time_ns - round(time_ns)) <= time_ns * 1e-12;

@@ -1,4 +1,4 @@
-/* A table's rows as a domain. */
+/* Sorts a table's rows, and presents them to a search as a domain. */
 #include "tuner/replay/table.h"
 
 #include "support/base/alloc.h"
@@ -45,7 +45,7 @@ typedef struct numbered_value {
     uint32_t number;
 } numbered_value;
 
-/* Numbers, then strings. */
+/* Orders numbers by size, and before all strings. */
 static int compare_values(const void *left, const void *right)
 {
     const clr_value *a = left, *b = right;

@@ -1,9 +1,11 @@
-/* Everything if the space fits the budget, else what the model suggests. */
+/* The "auto" strategy: exhaustive search if the space fits the budget, else the model. */
 #include "tuner/search/strategy.h"
 
 #include <math.h>
 
-/* Without a budget: about what the model would try before it saw that gains had dried up. */
+/*
+ * Without a budget, a space fits if the model would try about as many points before it converged.
+ */
 enum { MIN_AFFORDABLE = 100, AFFORDABLE_PER_BUILDER = 25, MAX_AFFORDABLE = 400 };
 
 const clr_strategy *clr_strategy_auto(const clr_visited_set *visited)

@@ -1,6 +1,7 @@
 /*
- * Every point: first the winners on other shapes and devices, then the rest in random order. A run
- * that is cut short has then seen a fair sample, and an early good time makes racing cheap.
+ * The "exhaustive" strategy: first the winners on other shapes and devices, then every other point
+ * in random order. A run that is cut short has then seen a fair sample, and an early good time lets
+ * slow variants be cut off sooner.
  */
 #include "support/base/alloc.h"
 #include "tuner/search/shuffle.h"

@@ -1,4 +1,20 @@
-/* After a few hinted or random points, the one that a model of the times expects to gain most. */
+/*
+ * The "model" strategy: Bayesian optimisation. After ten hinted or varied random points, it
+ * proposes the point with the highest expected improvement under a Gaussian process. The parts are
+ * in model/:
+ *
+ * - features: encodes points as numbers, which defines how alike two points are.
+ * - prior: the score expected before any trial.
+ * - gaussian, fit: the process, and the fitting of its hyperparameters.
+ * - surrogate: feeds results and pending points to the process, and bounds its size.
+ * - generator, acquisition: make untried points, and keep the most promising.
+ *
+ * The space is never listed, so its size does not matter. In the end this is a local method: if the
+ * best point lies in a narrow basin far from other good ones, it can stop some percent short.
+ *
+ * The constants here and in model/ were chosen on fully measured convolution and GEMM spaces and on
+ * synthetic ones. Run bench/search.py before and after changing one.
+ */
 #include "support/base/alloc.h"
 #include "tuner/search/model/generator.h"
 #include "tuner/search/model/surrogate.h"
@@ -17,7 +33,7 @@ typedef struct model {
     clr_surrogate surrogate;
     clr_point_generator generator;
     uint64_t asked;
-    size_t picks_left; /* from the shortlist as it was last rated */
+    size_t picks_left; /* proposals until the acquisition list is scored again */
     bool any_worked;
 } model;
 
@@ -44,7 +60,9 @@ static void destroy(void *state)
     free(self);
 }
 
-/* Rating a point costs the square of the rows, and the list needs most renewal while they are few.
+/*
+ * How many blocks of new points to generate. Scoring one costs the square of the process's rows,
+ * and new points help most while the rows are few.
  */
 static size_t blocks_per_proposal(size_t rows)
 {
@@ -81,7 +99,7 @@ static bool most_promising(model *self, uint32_t *point)
     return true;
 }
 
-/* How many values the point has in common with the results, summed over them. */
+/* Counts the values that the point shares with each of the results. Lower means more novel. */
 static double overlap(const clr_timed_points *results, const uint32_t *point, size_t axis_count)
 {
     size_t shared = 0;
@@ -91,7 +109,7 @@ static double overlap(const clr_timed_points *results, const uint32_t *point, si
     return (double)shared;
 }
 
-/* Of a few random points, the one that the prior likes and that brings the most new values. */
+/* Draws a few random points, and takes the one that best combines a good prior with new values. */
 static bool first_point(model *self, uint32_t *point)
 {
     const clr_visited_set *visited = self->generator.visited;

@@ -1,4 +1,4 @@
-/* Points without repeats, in an order that no result, hint or interruption changes. */
+/* The "random" strategy: no repeats, in an order that no result, hint or interruption changes. */
 #include "support/base/alloc.h"
 #include "tuner/search/shuffle.h"
 #include "tuner/search/strategy.h"

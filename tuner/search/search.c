@@ -1,4 +1,4 @@
-/* What all strategies share: the budget, pending points, and when to stop. */
+/* The part of a search that all strategies share: the budget, pending points, and when to stop. */
 #include "tuner/search/search.h"
 
 #include "support/base/alloc.h"
@@ -14,7 +14,7 @@ static const clr_strategy *const strategies[] = {CLR_EACH_STRATEGY(ADDRESS_OF)};
 /* Rejected points cost no budget, so something else must end a search that finds only those. */
 enum { MAX_REJECTED_IN_A_ROW = 10000, FEW_ENOUGH_TO_FINISH = 100000 };
 
-/* A gain is a time under this share of the time at the last gain. */
+/* A gain is a time under this fraction of the time at the previous gain, so 1% faster. */
 #define GAIN 0.99
 
 struct clr_search {
@@ -86,7 +86,11 @@ static bool may_converge(const clr_search *search)
     return search->strategy->converges && !options->budget && !options->time_limited;
 }
 
-/* Waits longer in more dimensions, after a long climb, and while nothing has worked at all. */
+/*
+ * Whether there has been no gain for 40 trials, plus 1 for each parallel job and 6 for each
+ * parameter that varies. The wait is at least half as many trials as the last gain took to find,
+ * and is four times as long while no point has worked.
+ */
 static bool has_converged(const clr_search *search)
 {
     const clr_domain *domain = search->visited.domain;
@@ -100,7 +104,9 @@ static bool has_converged(const clr_search *search)
     return search->trials - search->trials_at_gain >= stall_limit;
 }
 
-/* Why nothing more can be handed out, unless a pending point changes things. */
+/*
+ * Why no further point can be handed out, or NULL. A pending point's result may change the answer.
+ */
 static const char *reason_to_stop(const clr_search *search)
 {
     double unknown = search->visited.domain->valid - (double)search->visited.states.count;
@@ -160,7 +166,7 @@ static void count_result(clr_search *search, bool was_pending, double time_ns)
     search->pending -= was_pending;
     if (time_ns == CLR_SEARCH_REJECTED) {
         search->rejected++;
-        /* Resumed ones do not count, so that running again gets further. */
+        /* Rejections from an earlier run do not count, so that running again gets further. */
         search->rejected_in_a_row += was_pending;
         return;
     }

@@ -1,4 +1,12 @@
-/* Choosing what to try next. The same code serves a device and a table of recorded times. */
+/*
+ * Chooses which point of a space to try next. A tuning session (tuner/session) and the replay of a
+ * table (tuner/replay) both drive it by ask and tell: ask for a point, measure it, tell the time.
+ * Many points may be pending at once, and their results may come in any order.
+ *
+ * Whatever the strategy, no point is handed out twice, none is invalid or another shard's, and the
+ * budget is never exceeded. The same seed and the same sequence of calls give the same points. With
+ * parallel builds the order of results varies, and so may a guided search.
+ */
 #ifndef CLR_TUNER_SEARCH_SEARCH_H
 #define CLR_TUNER_SEARCH_SEARCH_H
 
@@ -8,11 +16,11 @@
 
 typedef struct clr_search clr_search;
 
-/* For a command's --strategy. */
+/* The choices of --strategy, as one string: "auto|exhaustive|...". */
 #define CLR_STRATEGY_CHOICE(name) "|" #name
 #define CLR_SEARCH_STRATEGIES "auto" CLR_EACH_STRATEGY(CLR_STRATEGY_CHOICE)
 
-/* The domain must outlive the search. */
+/* The domain must outlive the search. An unknown strategy or shard is CLREC_BAD_INPUT. */
 CLR_CHECKED clrec_status clr_search_create(const clr_domain *domain,
                                            const clr_search_options *options, clr_search **search,
                                            clrec_error *error);
@@ -27,7 +35,7 @@ typedef enum clr_proposal {
     CLR_SEARCH_DONE  /* clr_search_stop_reason says why */
 } clr_proposal;
 
-/* May be called again and again with points still pending. Never DONE while any is. */
+/* Proposes a point. Several may be pending, and the answer is never DONE while any is. */
 clr_proposal clr_search_ask(clr_search *search, uint32_t *point);
 
 /*
@@ -36,13 +44,13 @@ clr_proposal clr_search_ask(clr_search *search, uint32_t *point);
  */
 bool clr_search_claim(clr_search *search, const uint32_t *point);
 
-/* In place of a time. A rejected point costs no budget. */
+/* Told in place of a time. A rejected point broke a device limit, and costs no budget. */
 #define CLR_SEARCH_FAILED (-1.0)
 #define CLR_SEARCH_REJECTED (-2.0)
 
 /*
- * The result for a pending point, or for any valid one that was tried earlier. Only a point's first
- * result counts. Another shard's point is learnt from, but costs no budget.
+ * Reports the result of a pending point, or of any valid one from an earlier run. Only a point's
+ * first result counts. The strategy learns from another shard's point, but it costs no budget.
  */
 void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns);
 
@@ -53,8 +61,11 @@ void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns);
 void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point, double time_ns);
 
 /*
- * "exhausted", "budget", "converged" or "rejected" (a large space gave nothing but rejected points
- * for a long time); NULL while there is more to try.
+ * Why the search has ended, or NULL while there is more to try:
+ * - "exhausted": every valid point was tried.
+ * - "budget": the budget is spent. Resumed trials count, and rejected ones do not.
+ * - "converged": the best time has stopped improving, and no budget or time limit was given.
+ * - "rejected": a large space gave nothing but rejected points for a long time.
  */
 const char *clr_search_stop_reason(const clr_search *search);
 

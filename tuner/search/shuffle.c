@@ -1,6 +1,9 @@
 #include "tuner/search/shuffle.h"
 
-/* A domain that cannot number its valid points is sifted from all points, up to this many. */
+/*
+ * If a domain cannot number its valid points but has at most this many points in all, those are
+ * permuted and the invalid ones skipped.
+ */
 #define MAX_FILTERED 0x1p22
 
 void clr_shuffle_init(clr_shuffle *shuffle, const clr_visited_set *visited)
@@ -19,7 +22,10 @@ void clr_shuffle_init(clr_shuffle *shuffle, const clr_visited_set *visited)
         shuffle->half_bits++;
 }
 
-/* A Feistel network permutes a power of four; repeating it leads back into the range. */
+/*
+ * A Feistel network permutes a range whose size is a power of four. Applying it again until the
+ * result is under `count` (cycle walking) permutes the smaller range.
+ */
 static uint64_t permute(const clr_shuffle *shuffle, uint64_t index)
 {
     uint64_t mask = (UINT64_C(1) << shuffle->half_bits) - 1;
@@ -62,7 +68,7 @@ static bool next_permuted(clr_shuffle *shuffle, uint32_t *point)
 static bool next_drawn(clr_shuffle *shuffle, uint32_t *point)
 {
     const clr_visited_set *visited = shuffle->visited;
-    /* Even a single remaining point escapes so many draws only once in e^20 times. */
+    /* The chance that so many draws all miss a single remaining point is e^-20. */
     uint64_t draws = 20 * ((uint64_t)visited->states.count + 50) * visited->options.shard_count;
     while (draws-- && visited->domain->sample(visited->domain->context, &shuffle->random, point))
         if (clr_visited_set_is_untried(visited, point))

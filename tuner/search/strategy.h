@@ -1,4 +1,10 @@
-/* A way to choose points. search.c keeps the budget and the ledger, and lists the strategies. */
+/*
+ * The interface of a search strategy, and the table of strategies. search.c calls a strategy for
+ * each new point, and keeps the budget, the shards and the visited set on its behalf.
+ *
+ * To add one, define a clr_strategy in a new file in this folder and list it in CLR_EACH_STRATEGY.
+ * --strategy and the contract test (contract_test.c) both read that table.
+ */
 #ifndef CLR_TUNER_SEARCH_STRATEGY_H
 #define CLR_TUNER_SEARCH_STRATEGY_H
 
@@ -7,17 +13,20 @@
 
 typedef struct clr_strategy {
     const char *name;
-    /* Both outlive the state. The hints are complete by the first call of `next`. */
+    /*
+     * Returns the strategy's state, which `visited` and `hints` outlive. The hints are complete by
+     * the first call of `next`.
+     */
     void *(*create)(const clr_visited_set *visited, clr_hints *hints);
     void (*destroy)(void *state);
-    /* A valid, open point. False when none is left. */
+    /* Proposes a point for which clr_visited_set_may_try holds. False when none is left. */
     bool (*next)(void *state, uint32_t *point);
 
-    /* The rest may be NULL. */
+    /* Optional. Called when a point becomes pending, also if the search's caller chose it. */
     void (*started)(void *state, const uint32_t *point);
-    /* Once for each point. A failed or rejected one takes an infinite time. */
+    /* Optional. Called once for each result. A failed or rejected point has an infinite time. */
     void (*finished)(void *state, const uint32_t *point, double time_ns);
-    /* Whether, with no limit given, the search may end when gains have dried up. */
+    /* Whether a search with no budget or time limit may end once the best time stops improving. */
     bool converges;
 } clr_strategy;
 
@@ -27,7 +36,7 @@ typedef struct clr_strategy {
 #define CLR_DECLARE_STRATEGY(name) extern const clr_strategy clr_strategy_##name;
 CLR_EACH_STRATEGY(CLR_DECLARE_STRATEGY)
 
-/* What "auto" stands for. */
+/* The strategy that "auto" picks for this space and budget. */
 const clr_strategy *clr_strategy_auto(const clr_visited_set *visited);
 
 #endif

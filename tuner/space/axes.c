@@ -9,7 +9,7 @@
 
 enum { MAX_VALUE_BYTES = 96 << 20 };
 
-/* Clears *finite if the value holds an infinity or a NaN, which no record could. */
+/* Also clears *finite if the value holds an infinity or a NaN, which JSON cannot store. */
 static uint64_t hash_value(const clr_value *value, bool *finite)
 {
     uint64_t hash = value->kind;

@@ -1,6 +1,7 @@
 /*
- * A diagram is at most as wide as the combinations of the axes above a level that rules join to
- * axes below it. This greedily keeps those few, and finishes one group before it starts the next.
+ * Orders the axes for the diagram. Its width at a level is at most the number of combinations of
+ * the axes above that share a rule with an axis below. A greedy choice keeps those few, and
+ * finishes one group of joined axes before it starts the next.
  */
 #include "support/base/alloc.h"
 #include "tuner/space/rule.h"
@@ -16,7 +17,7 @@ typedef struct graph {
     bool *joined; /* count by count */
     bool *placed;
     long *open; /* how many of its neighbours are not placed */
-    long *bits; /* in sixteenths; whole, so that every machine numbers the points alike */
+    long *bits; /* log2 of its values, in whole sixteenths so that all machines agree */
 } graph;
 
 static void join(graph *g, const clr_rule *rule)
@@ -31,14 +32,14 @@ static void join(graph *g, const clr_rule *rule)
     }
 }
 
-/* The lower, the sooner. */
+/* Estimates how much placing this axis next widens the diagram. The lowest score is placed. */
 static int64_t score(const graph *g, size_t axis)
 {
     int64_t widening = g->open[axis] ? g->bits[axis] : 0, links = 0;
     for (size_t other = 0; other < g->count; other++) {
         if (g->placed[other] && g->joined[axis * g->count + other]) {
             links++;
-            /* An axis is let go once its last neighbour is placed; count a share of that now. */
+            /* An axis stops adding width once all its neighbours are placed. Credit a share now. */
             widening -= g->bits[other] / g->open[other];
         }
     }

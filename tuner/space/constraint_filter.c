@@ -9,7 +9,9 @@
 /* What visiting a point costs besides its expressions, and the least that they cost. */
 enum { POINT_STEPS = 3, MIN_RULE_STEPS = 5, MEMO_STEPS = 16 };
 
-/* Foresight pays for a rule with this many combinations, and for runs of values this long. */
+/*
+ * Interval pruning pays off for a rule with this many combinations, and runs of values this long.
+ */
 enum { MANY_COMBINATIONS = 256, SHORTEST_RUN = 16 };
 
 typedef struct walk {
@@ -17,10 +19,10 @@ typedef struct walk {
     const clr_rule *rule;
     uint32_t *levels; /* those that the rule reads */
     uint32_t level_count;
-    bool only_undefined; /* else it collects all that is not rejected */
+    bool only_undefined; /* collect the points with errors, not all that the rule does not reject */
     bool met_undefined;
     clr_interval_pruner *pruner; /* or NULL */
-    clr_memo found;              /* by the key that foresight gives */
+    clr_memo found;              /* results, by the key that the pruner gives */
 } walk;
 
 static clr_set evaluate_point(walk *w)
@@ -43,7 +45,11 @@ static clr_edge choice(const walk *w, clr_set set, uint32_t level, uint32_t inde
 
 static clr_set collect(walk *w, clr_set set, uint32_t depth);
 
-/* Adds the edges for the choices from `first` to `end` to the level's draft, which has `count`. */
+/*
+ * Appends the edges for the choices from `first` to `end` to the level's new edges, of which there
+ * are `count`, and returns their new number. A long run is bisected until interval pruning decides
+ * it or it is short.
+ */
 static uint32_t collect_run(walk *w, clr_set set, uint32_t depth, uint32_t first, uint32_t end,
                             uint32_t count)
 {
@@ -78,8 +84,8 @@ static uint32_t collect_run(walk *w, clr_set set, uint32_t depth, uint32_t first
 }
 
 /*
- * Judges every point of `set`, which tests only the rule's levels, from the one at `depth`. The
- * result may hold points outside `set` too.
+ * Evaluates the rule on every point of `set`, from the rule's level number `depth` down. `set` must
+ * test only the rule's levels. The result may also hold points outside `set`.
  */
 static clr_set collect(walk *w, clr_set set, uint32_t depth)
 {
@@ -107,7 +113,7 @@ static clr_set collect(walk *w, clr_set set, uint32_t depth)
     return found;
 }
 
-/* The combinations of the rule's parameters that are still in play, or more. */
+/* The combinations of the rule's parameters that earlier rules have left, or a superset of them. */
 static clr_set combinations(walk *w, double *count)
 {
     clr_diagram *diagram = w->filter->diagram;
@@ -120,7 +126,7 @@ static clr_set combinations(walk *w, double *count)
         else
             others *= diagram->widths[level];
     }
-    /* Finding them can cost more than judging every combination, which is then done instead. */
+    /* Projecting can cost more than evaluating every combination. If so, that is done instead. */
     int64_t spare =
         diagram->budget - (int64_t)fmin(w->rule->cost + 1e4, (double)diagram->budget / 2);
     diagram->budget -= spare;

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* About 110 MB when both are reached. The steps are in units of an expression's operator. */
+/*
+ * The diagram takes about 110 MB when both limits are reached. A step is the cost of one operator
+ * in an expression.
+ */
 enum { MAX_NODES = 1 << 20, MAX_EDGES = 6 << 20, FIRST_CAPACITY = 1 << 12, NODE_STEPS = 64 };
 
 /*
@@ -125,7 +128,7 @@ void clr_diagram_compact(clr_diagram *diagram, clr_set *sets, size_t count)
     renamed[CLR_SET_EMPTY] = CLR_SET_EMPTY;
     renamed[CLR_SET_ALL] = CLR_SET_ALL;
 
-    /* Making the survivors again, in order, only ever writes over what has been read. */
+    /* Compacts in place: the live nodes are made again in order, so writes stay behind reads. */
     diagram->node_count = CLR_SET_ALL + 1;
     diagram->edge_count = 0;
     diagram->exhausted = false;
@@ -152,7 +155,10 @@ static uint64_t key_of(uint32_t operation, clr_set a, clr_set b)
     return ((uint64_t)operation * MAX_NODES + a) * MAX_NODES + b;
 }
 
-/* Steps through a set's edges at a level; a set that starts lower has one for every value. */
+/*
+ * Steps through a set's edges at one level. A set whose node lies below that level acts as if every
+ * value had an edge to the `whole` set.
+ */
 typedef struct cursor {
     clr_set whole;
     uint32_t at, end;

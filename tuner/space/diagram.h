@@ -1,14 +1,20 @@
 /*
- * Sets of points as a reduced decision diagram. A node tests one level, which is an axis, and has
- * an edge for each value that leads to some point. A level that a path skips takes any value. Equal
- * sets are one node, so independent groups of axes, and choices with the same consequences, cost
- * their sum and not their product. Here a point lists its values by level.
+ * Sets of points as a reduced multi-valued decision diagram. constraint_filter.c builds the set of
+ * valid points in one, and index.c numbers them.
+ *
+ * A node tests one *level*, which is an axis, and has an edge for each value that leads to some
+ * point. A level that a path skips takes any value. Equal sets are always one node, so independent
+ * groups of axes cost the sum of their sizes and not the product.
+ *
+ * Work and memory are bounded. Once either runs out, `exhausted` is set and every result is
+ * meaningless until clr_diagram_compact clears it.
  */
 #ifndef CLR_TUNER_SPACE_DIAGRAM_H
 #define CLR_TUNER_SPACE_DIAGRAM_H
 
 #include "tuner/space/memo.h"
 
+/* A set is the index of its node. The empty set and the set of all points are the two leaves. */
 typedef uint32_t clr_set;
 enum { CLR_SET_EMPTY, CLR_SET_ALL };
 
@@ -18,16 +24,16 @@ typedef struct clr_edge {
 } clr_edge;
 
 typedef struct clr_set_node {
-    uint32_t level; /* level_count for the two above */
+    uint32_t level; /* level_count for the two leaves */
     uint32_t first_edge, edge_count;
     clr_set next;  /* an older node with the same content key, or CLR_SET_EMPTY */
-    double points; /* over the levels from this one */
+    double points; /* how many, over this level and those below */
 } clr_set_node;
 
 typedef struct clr_diagram {
     const uint32_t *widths; /* the number of values at each level */
     uint32_t level_count;
-    /* Work left. Once it or the room is used up, `exhausted` is set and results mean nothing. */
+    /* Steps of work left. Running out of them, or of room for nodes, sets `exhausted`. */
     int64_t budget;
     bool exhausted;
 
@@ -52,13 +58,16 @@ static inline bool clr_diagram_spend(clr_diagram *diagram, uint64_t steps)
     return !diagram->exhausted;
 }
 
-/* The set with the first `count` edges of the level's draft, none of which may be empty. */
+/*
+ * Returns the set whose node has the first `count` of new_edges[level]. They must be in order of
+ * value, and none may lead to the empty set.
+ */
 clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count);
 
-/* Frees every set but these, which get new numbers, and clears `exhausted`. */
+/* Frees every set but these, which are renumbered in place, and clears `exhausted`. */
 void clr_diagram_compact(clr_diagram *diagram, clr_set *sets, size_t count);
 
-/* Whether enough room is taken for clr_diagram_keep to be worth its time. */
+/* Whether the diagram has grown enough for clr_diagram_compact to be worth its time. */
 bool clr_diagram_needs_compacting(const clr_diagram *diagram);
 
 clr_set clr_set_intersect(clr_diagram *diagram, clr_set a, clr_set b);

@@ -13,7 +13,9 @@ json_t *clr_domain_params(const clr_domain *domain, const uint32_t *point)
     return params;
 }
 
-/* 1 and 1.0 are different macros, so the same type wins; another will do if it is all there is. */
+/*
+ * 1 and 1.0 are different macros, so a value of the same type is preferred to a merely equal one.
+ */
 static bool find_value(const clr_axis *axis, const clr_value *value, uint32_t *index)
 {
     bool found = false;

@@ -1,6 +1,10 @@
 /*
- * What a search sees of a space. A *point* has one entry for each axis: the index of its value.
- * Both a spec's space and a table of recorded times are domains.
+ * The interface between a search and what it searches. A spec's space (space.h) and a table of
+ * recorded times (tuner/replay) both implement it, so strategies know neither.
+ *
+ * An *axis* is a parameter with its list of values. A *point* is an array with one entry for each
+ * axis: the index of its value. Those indexes hold only for one domain, so points are stored and
+ * compared across runs as names and values (clr_domain_params).
  */
 #ifndef CLR_TUNER_SPACE_DOMAIN_H
 #define CLR_TUNER_SPACE_DOMAIN_H
@@ -23,18 +27,21 @@ typedef struct clr_domain {
 
     void *context;
     bool (*contains)(void *context, const uint32_t *point);
-    /* The valid point number `index`, which is under `indexable`. */
+    /* Gives the valid point with this number, which must be under `indexable`. */
     void (*at)(void *context, uint64_t index, uint32_t *point);
-    /* A valid point, uniformly. False if none can be found. */
+    /* Draws a valid point uniformly. False if none can be found. */
     bool (*sample)(void *context, clr_random *random, uint32_t *point);
 
     bool estimated; /* `valid` comes from a random sample; `indexable` is then 0 */
 } clr_domain;
 
-/* A new object of names and values. */
+/* The point as a new object of names and values. NULL if memory ran out. */
 json_t *clr_domain_params(const clr_domain *domain, const uint32_t *point);
 
-/* The reverse. False if a name or a value is not on the axes. The point need not be valid. */
+/*
+ * Finds the point for such an object. False if a name or a value is not on the axes. The point need
+ * not be valid.
+ */
 bool clr_domain_point(const clr_domain *domain, const json_t *params, uint32_t *point);
 
 #endif

@@ -32,7 +32,10 @@ static struct extent measure(const clr_axis *axis, uint64_t shape)
     return extent;
 }
 
-/* Tries each parameter's greatest value alone, since 0 in a divisor's range is common. */
+/*
+ * Whether the constraint can be bounded at all. It tries each parameter's greatest value, since a
+ * whole range often has a 0 in a divisor, which would make a good rule look hopeless.
+ */
 static bool is_promising(const clr_interval_pruner *pruner, const clr_rule *rule)
 {
     for (size_t p = 0; p < pruner->env->op->param_count; p++) {

@@ -1,4 +1,12 @@
-/* What can be told of a constraint before all of its parameters are chosen. */
+/*
+ * Decides a constraint with interval arithmetic before all of its parameters have values. The
+ * constraint filter uses it to accept or reject whole runs of values at once, and to share work
+ * between choices that leave the same constraint on the rest, such as equal partial sums. That is
+ * how `A * B * C * D == 1024` or a sum of 18 parameters is counted exactly.
+ *
+ * It covers the integer operators that records/expr/bound.h covers. A prediction must agree with
+ * evaluating every point, so anything else is CLR_UNCLEAR.
+ */
 #ifndef CLR_TUNER_SPACE_INTERVAL_PRUNING_H
 #define CLR_TUNER_SPACE_INTERVAL_PRUNING_H
 
@@ -9,25 +17,28 @@ typedef struct clr_interval_pruner clr_interval_pruner;
 
 typedef enum clr_prediction {
     CLR_UNCLEAR,
-    CLR_KEYED, /* earlier choices that give the same key leave the same constraint on the rest */
+    CLR_KEYED, /* undecided, but choices with the same key leave the same constraint */
     CLR_ALL_ALLOWED,
     CLR_ALL_REJECTED
 } clr_prediction;
 
-/* Every parameter that the rule reads starts open. NULL if nothing is likely to be told. */
+/* Every parameter starts unbound. NULL if intervals are unlikely to decide this rule. */
 clr_interval_pruner *clr_interval_pruner_create(const clr_rule *rule, clr_env *env,
                                                 const clr_axis *axes);
 void clr_interval_pruner_destroy(clr_interval_pruner *pruner);
 
-/* The parameter may have any of its values; or only the one in `env`. */
+/* An unbound parameter may have any of its values. A bound one has only the value in `env`. */
 void clr_interval_pruner_unbind(clr_interval_pruner *pruner, uint32_t axis);
 void clr_interval_pruner_bind(clr_interval_pruner *pruner, uint32_t axis);
 
-/* It may have those from `first` to `last`. False, with no change, unless its values ascend. */
+/*
+ * Limits a parameter to its values from index `first` to `last`. False, with no change, unless its
+ * values ascend.
+ */
 bool clr_interval_pruner_narrow(clr_interval_pruner *pruner, uint32_t axis, uint32_t first,
                                 uint32_t last);
 
-/* Spends the diagram's budget. */
+/* Evaluates the constraint on the current intervals, at the cost of the diagram's budget. */
 clr_prediction clr_interval_pruner_predict(const clr_interval_pruner *pruner, clr_diagram *diagram,
                                            uint64_t *key);
 

@@ -1,4 +1,8 @@
-/* */
+/*
+ * A cache of computed results with bounded memory, for the diagram's set operations and the
+ * constraint filter. It forgets everything when it is full, so a caller must be able to compute any
+ * result again.
+ */
 #ifndef CLR_TUNER_SPACE_MEMO_H
 #define CLR_TUNER_SPACE_MEMO_H
 

@@ -52,7 +52,7 @@ static bool constraint_holds(const clr_rule *rule, clr_rule_evaluator *evaluator
 
 clrec_status clr_rules_add_constraints(clr_rules *rules, clrec_error *error)
 {
-    /* A constraint of more terms is taken in runs of them, which bounds the number of rules. */
+    /* A constraint with more terms than this is cut into runs of terms, to bound the rules. */
     enum { MAX_PARTS = 64 };
     for (size_t c = 0; c < rules->op->constraint_count; c++) {
         clr_rule rule = {

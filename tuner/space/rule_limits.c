@@ -1,6 +1,7 @@
 /*
- * clr_launch_check, taken apart. A whole launch reads nearly every parameter, but each limit reads
- * few, so it is judged once for each of their combinations. A test holds the two to agreement.
+ * The device limits of clr_launch_check, as separate rules. A whole launch reads nearly every
+ * parameter, but each limit reads few, and so has few combinations to evaluate. A change to either
+ * side must be made to both: space_test.c checks that they agree.
  */
 #include "tuner/space/rule.h"
 
@@ -31,7 +32,7 @@ static bool runs(clr_rule_evaluator *evaluator, const clr_step *step)
     return clr_value_truth(&when);
 }
 
-/* 1 where the driver chooses, which also adds to *unset. */
+/* The local size in one dimension. Where the driver chooses, returns 1 and increments *unset. */
 static size_t local_size(clr_rule_evaluator *evaluator, const clr_step *step, size_t dim,
                          unsigned *unset)
 {
@@ -122,7 +123,7 @@ static bool passes_arg(const clr_op *op, const clr_step *step, size_t index)
     return false;
 }
 
-/* A temp that no running step takes is never made. */
+/* Whether the argument is allocated. A temporary that no running step takes is not. */
 static bool is_made(clr_rule_evaluator *evaluator, size_t index)
 {
     const clr_op *op = evaluator->env->op;

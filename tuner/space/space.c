@@ -1,6 +1,10 @@
 /*
- * The rules are applied one by one to a diagram of all points. One that would cost too much is
- * *deferred*: it is checked point by point, and what it leaves is estimated from a sample.
+ * Builds a space in four steps: evaluate the parameters' values (axes.h), cut the constraints and
+ * limits into rules (rule.h), apply the rules one by one to a diagram of all points
+ * (constraint_filter.h), and number what is left (index.h).
+ *
+ * A rule that would cost too much is *deferred*: it stays out of the diagram and is checked on each
+ * point that is drawn or looked up. The count is then estimated from a sample.
  */
 #include "tuner/space/space.h"
 
@@ -15,7 +19,10 @@
 
 #define MAX_POINTS 1e300
 
-/* The estimate's standard error is 1 / sqrt(hits), or less. */
+/*
+ * A hit is a valid point in the sample. The estimate's relative standard error is at most 1 /
+ * sqrt(hits), which is 0.7% at ENOUGH_HITS.
+ */
 enum { ENOUGH_HITS = 20000, TOO_FEW_HITS = 100 };
 
 static const char *const limit_names[CLR_LIMIT_COUNT] = {
@@ -40,13 +47,13 @@ struct clr_space {
 
     const clr_rule **deferred;
     size_t deferred_count;
-    uint64_t draws, hits; /* of the estimate */
+    uint64_t draws, hits; /* the sample behind an estimated count */
 
     clr_rejection *rejections;
     size_t rejection_count;
     const clr_rejection *emptied_by;
-    double count_before_empty; /* the variants that were left for it */
-    uint32_t *example;         /* one of those, or the point at fault */
+    double count_before_empty; /* the variants that were left before that rule */
+    uint32_t *example;         /* one of those variants, or the point that gave an error */
 };
 
 static void set_params(clr_space *space, const uint32_t *point)
@@ -55,7 +62,9 @@ static void set_params(clr_space *space, const uint32_t *point)
         space->evaluator.env->params[a] = space->axes[a].values[point[a]];
 }
 
-/* A rejection outweighs an error. *source is that of the rule that rejects. */
+/*
+ * Checks the deferred rules. A rejection outweighs an error, and *source says which rule made it.
+ */
 static clr_rule_result evaluate_deferred(clr_space *space, const uint32_t *point, size_t *source)
 {
     clr_rule_result all = CLR_ALLOWED;
@@ -97,7 +106,7 @@ static bool sample(void *context, clr_random *random, uint32_t *point)
     return false;
 }
 
-/* Evaluates the point the slow way, for the message. */
+/* Evaluates a point that gave an error again, through the full checks, to get their message. */
 static clrec_status fail_at(clr_space *space, const uint32_t *point, clrec_error *error)
 {
     const clr_expr *broken;
@@ -106,7 +115,7 @@ static clrec_status fail_at(clr_space *space, const uint32_t *point, clrec_error
     CLR_TRY(clr_env_check(space->evaluator.env, &broken, error));
     CLR_TRY(clr_launch_create(space->evaluator.env, &launch, error));
     clr_launch_destroy(launch);
-    return clr_fail_memory(error); /* nothing else fails only the first time */
+    return clr_fail_memory(error); /* only an allocation can fail once and then succeed */
 }
 
 static void first_point(const clr_space *space, clr_set set, uint32_t *point)
@@ -212,7 +221,10 @@ static clrec_status count(clr_space *space, int64_t budget, clrec_error *error)
         first_point(space, undefined, space->example);
         return fail_at(space, space->example, error);
     }
-    /* Whether those errors count is now up to the deferred rules, so every rule joins them. */
+    /*
+     * An error counts only if no deferred rule rejects its point, which is unknown until the point
+     * is drawn. So every rule is deferred.
+     */
     if (undefined || diagram->exhausted) {
         space->deferred_count = 0;
         for (size_t r = 0; r < space->rules.count; r++)

@@ -1,10 +1,13 @@
-/* What `cltuner space` says of a space. */
+/*
+ * Describes a space as JSON: its size, and what each constraint and limit rejects. `cltuner space`
+ * prints the object. Its keys are released, and must stay.
+ */
 #ifndef CLR_TUNER_SPACE_SUMMARY_H
 #define CLR_TUNER_SPACE_SUMMARY_H
 
 #include "tuner/space/space.h"
 
-/* An integer, or past 2^53, where a count is rounded, a real. */
+/* A count as a new JSON integer. Past 2^53 counts are rounded, so it is then a real. */
 json_t *clr_count_json(double count);
 
 /* A new {"total", "valid", "estimated", "params", "constraints", "limits", "emptied_by"}. */

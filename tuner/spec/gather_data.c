@@ -9,7 +9,7 @@
 
 static const uint64_t max_file_bytes = UINT64_C(16) << 30;
 
-/* What these would be as raw bytes is never what was meant. */
+/* Why a file with this extension must not be read as raw bytes, or NULL if it may be. */
 static const char *wrong_format(const char *name)
 {
     static const char *const formats[][2] = {

@@ -1,4 +1,8 @@
-/* Turning a spec into a document, by reading the files that it names. */
+/*
+ * Reads the data files that a spec's arguments name in `fill` and `expect`, while spec.c loads the
+ * spec. A file is .npy or raw bytes. Its content becomes a blob, and the spec gets the blob's
+ * checksum and size, so that changed data makes a new version of the operation.
+ */
 #ifndef CLR_TUNER_SPEC_GATHER_DATA_H
 #define CLR_TUNER_SPEC_GATHER_DATA_H
 
@@ -16,11 +20,10 @@ typedef struct clr_blobs {
 } clr_blobs;
 
 /*
- * Both change `spec` in place, and pass over what has the wrong form, which is for clr_op_parse to
- * explain. Errors begin with the place.
+ * Changes `spec` in place, and appends to `blobs`, which the caller frees, also after a failure.
+ * Malformed entries are skipped, since clr_op_parse explains those. Errors begin with the place in
+ * the spec.
  */
-
-/* Reads the files of `fill` and `expect`, and notes their checksums and sizes. */
 CLR_CHECKED clrec_status clr_gather_data(const clr_source_root *source_root, json_t *spec,
                                          clr_blobs *blobs, clrec_error *error);
 

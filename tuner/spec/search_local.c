@@ -1,4 +1,7 @@
-/* Searching work-group sizes that a spec fixes, or leaves to the driver. */
+/*
+ * Rewrites a spec so that the work-group sizes which it fixes, or leaves to the driver, become
+ * parameters to search. See clr_spec_search_local in spec.h.
+ */
 #include "records/op/env.h"
 #include "records/op/reader.h"
 #include "support/base/alloc.h"
@@ -48,7 +51,7 @@ static void set_steps(json_t *owner, json_t *steps)
     json_object_set_new(owner, "steps", steps);
 }
 
-/* The spec's own launch stays what is trusted: other sizes may break the kernel. */
+/* Keeps the spec's own launch as the reference, since other sizes may break the kernel. */
 static void keep_reference(const clr_op *op, json_t *document)
 {
     if (op->reference_kind == CLR_REFERENCE_EXPECT ||
@@ -69,7 +72,7 @@ static json_t *member(json_t *document, const char *key, json_t *(*create)(void)
     return json_object_get(document, key);
 }
 
-/* At the default shape; 0 stands for the driver's choice, and 1 for a size that needs a device. */
+/* The spec's own size at the default shape: 0 if the driver chooses, 1 if it needs a device. */
 static json_int_t given_size(const clr_op *op, const clr_expr *size)
 {
     clr_env *env = NULL;
@@ -157,7 +160,10 @@ static void rewrite(rewriter *r)
         json_object_update(json_array_get(start, i), r->given);
 }
 
-/* A name that the source has would become a macro, and change the kernel. */
+/*
+ * Whether the new parameters' names are unused. One that the source has would become a macro, and
+ * change the kernel.
+ */
 static bool names_are_free(const rewriter *r, const clr_op *op)
 {
     if (op->param_count != r->op->param_count + r->added)

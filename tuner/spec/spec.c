@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Parameters and constraints alone can be counted. They get a launch that no limit removes. */
+/*
+ * A spec with only parameters and constraints can still be counted. It gets a dummy kernel and
+ * launch that no device limit rejects.
+ */
 static void allow_bare_space(json_t *document, clr_spec *spec)
 {
     static const char *const keys[] = {"source", "kernel", "steps", "global", "local"};
@@ -38,7 +41,7 @@ static void keep_blobs(clr_spec *spec, clr_blobs *blobs)
     }
 }
 
-/* Without a shape or a device to wait for, wrong sizes can be reported at once. */
+/* If the data's sizes depend on no shape or device, reports wrong ones now and not when tuning. */
 static clrec_status check_fixed_data(const clr_op *op, clrec_error *error)
 {
     if (op->shape_count || op->hw_count)

@@ -1,4 +1,11 @@
-/* A user's spec, T1 file or shipped template, read into an operation. */
+/*
+ * Loads a user's spec, a T1 file or a shipped template, and parses it into an operation
+ * (records/op). Every command that takes a spec starts here.
+ *
+ * Loading reads each file that the spec names: sources go into the operation's document, and data
+ * files become blobs. The result is self-contained, so workers and stores never need the user's
+ * files. Errors name the file, line and column.
+ */
 #ifndef CLR_TUNER_SPEC_SPEC_H
 #define CLR_TUNER_SPEC_SPEC_H
 
@@ -11,23 +18,23 @@ typedef struct clr_spec {
     clr_text *blobs; /* the bytes of op->blobs, in that order */
     /* Why it can be counted but not run (a CUDA kernel, a missing source); or NULL. */
     char *not_runnable;
-    /* A T1 file's own wishes, which the command line overrides. NULL or 0 if it has none. */
+    /* A T1 file's search settings, which the command line overrides. NULL or 0 if absent. */
     const char *strategy;
     uint64_t budget;
     double budget_fraction, time_limit_s;
-    clr_user_json *file; /* what it was read from */
+    clr_user_json *file; /* the parsed file, kept to locate errors */
 } clr_spec;
 
 /* `name` is a file or a template. A mistake is CLREC_BAD_INPUT, with the file and the place. */
 CLR_CHECKED clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_error *error);
 
-/* The same for a spec in `bytes`, which are overwritten. `path` names it; `error` is not NULL. */
+/* Loads a spec from `bytes`, which are overwritten. `path` is for messages. `error` is not NULL. */
 CLR_CHECKED clrec_status clr_spec_read(const clr_source_root *source_root, const char *path,
                                        clr_text *bytes, clr_spec *spec, clrec_error *error);
 
 /*
- * Puts the file, line and column before an error of the operation that begins with a place, as
- * those of clr_env, clr_launch and clr_space do. Other errors are left as they are.
+ * Prefixes the file, line and column to an error that begins with a place in the spec, such as
+ * "args[2].size". Those of clr_env, clr_launch and clr_space do. Other errors are left as they are.
  */
 void clr_spec_locate(const clr_spec *spec, clrec_error *error);
 

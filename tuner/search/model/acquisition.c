@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The last block is the queue. */
+/* The slots of the list are followed by one block for the queue. */
 enum { SLOTS = 16 * CLR_LANES, QUEUE = SLOTS, ALL_SLOTS = SLOTS + CLR_LANES };
 #define VACANT (-1.0)
 

@@ -42,7 +42,10 @@ static void order_axis(const clr_axis *axis, clr_axis_order *order)
     order->is_scale = numeric && axis->count > 2;
 }
 
-/* Halfway between the rank and the logarithm: from 1 to 2 is a longer step than from 31 to 32. */
+/*
+ * Adds a value's position from 0 to 1: the mean of its rank and its logarithm, both normalised.
+ * That makes the step from 1 to 2 longer than the one from 31 to 32.
+ */
 static void add_position(clr_features *features, size_t index)
 {
     const clr_axis *axis = &features->domain->axes[index];

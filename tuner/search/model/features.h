@@ -1,13 +1,21 @@
 /*
- * Points as numbers. The distance of two points is the weighted sum, over the features, of their
- * differences capped at 1; so a feature with whole values only asks whether they differ.
+ * Encodes points as vectors of features, which is how the Gaussian process sees them. Each
+ * parameter that varies has a feature that asks whether two values differ. One with three or more
+ * numbers also has its position on their scale, and may have a flag for powers of two. Parameters'
+ * names play no part.
+ *
+ * The distance of two points is the weighted sum of their features' differences, each capped at 1.
+ * So a feature with whole values only asks whether they differ.
  */
 #ifndef CLR_TUNER_SEARCH_MODEL_FEATURES_H
 #define CLR_TUNER_SEARCH_MODEL_FEATURES_H
 
 #include "tuner/space/domain.h"
 
-/* Points are handled in blocks that lie feature by feature, so that loops over them vectorise. */
+/*
+ * Points are handled in blocks of CLR_LANES, stored feature by feature, so that loops vectorise. A
+ * block is an array of clr_lanes with one entry for each feature.
+ */
 enum { CLR_LANES = 32 };
 typedef float clr_lanes[CLR_LANES];
 
@@ -17,10 +25,10 @@ typedef struct clr_feature {
     double prior_weight;
 } clr_feature;
 
-/* An axis in rising order, if its values are numbers, else as written. */
+/* An axis's values in rising order if they are numbers, else in the order written. */
 typedef struct clr_axis_order {
     uint32_t *value_at, *rank_of;
-    bool is_scale; /* three or more numbers */
+    bool is_scale; /* it has three or more values, all numbers */
 } clr_axis_order;
 
 typedef struct clr_features {

@@ -1,4 +1,7 @@
-/* Adam on the marginal likelihood, over the logarithms of the weights and variances. */
+/*
+ * Fits the Gaussian process's hyperparameters: the features' weights, the signal variance and the
+ * noise variance. It runs the Adam optimiser on the marginal likelihood, over their logarithms.
+ */
 #include "support/base/alloc.h"
 #include "tuner/search/model/gaussian.h"
 
@@ -12,7 +15,7 @@ enum { STEPS = 8 };
 typedef struct hyperparameter {
     double *value;
     double prior, prior_spread, min;
-    double gradient; /* of the log likelihood, by the value */
+    double gradient; /* of the log likelihood, with respect to the value */
     double momentum, second_moment;
 } hyperparameter;
 
@@ -22,7 +25,10 @@ static void add_scaled(double *restrict to, const double *restrict from, double 
         to[i] += scale * from[i];
 }
 
-/* The likelihood's slope by each covariance is half of a a' - inverse(K), with a = inverse(K) y. */
+/*
+ * Returns a a' - inverse(K), packed, where a = inverse(K) y. Half of each entry is the gradient of
+ * the log likelihood with respect to that entry of K.
+ */
 static double *covariance_gradients(const clr_gaussian *process, const double *scores)
 {
     size_t rows = process->rows;
@@ -47,7 +53,9 @@ static double *covariance_gradients(const clr_gaussian *process, const double *s
     return gradients;
 }
 
-/* Adds what the pairs of `row` with the block from `first` contribute. Returns the signal's part.
+/*
+ * Adds to `by_weight` the gradients from pairing `row` with the block of rows that starts at
+ * `first`. Returns those pairs' part of the signal variance's gradient.
  */
 static double add_pairs(const clr_gaussian *process, const double *gradients, size_t row,
                         size_t first, clr_lanes *restrict by_weight)
@@ -116,7 +124,7 @@ void clr_gaussian_fit(clr_gaussian *process, const double *scores)
                                          .prior_spread = 1.0};
     parameters[count] =
         (hyperparameter){.value = &process->signal, .prior = 1, .prior_spread = 0.7};
-    /* The floor keeps single precision enough for the candidates. */
+    /* The floor on the noise keeps K well conditioned enough to score new points in floats. */
     parameters[count + 1] =
         (hyperparameter){.value = &process->noise, .prior = 0.01, .prior_spread = 1, .min = 0.002};
     for (int step = 1; step <= STEPS; step++) {

@@ -21,7 +21,10 @@ void clr_gaussian_clear(clr_gaussian *process)
     free(process->factor);
 }
 
-/* (1 + d/16)^-16 is a mixture of exponentials, so a valid correlation, and needs no call. */
+/*
+ * The kernel is (1 + d/16)^-16 for a distance d. It is close to exp(-d) but needs no library call,
+ * and as a mixture of exponentials it is positive definite.
+ */
 void clr_gaussian_correlate(const clr_gaussian *process, size_t row, clr_lanes *block,
                             float *correlation, float *decline)
 {
@@ -43,7 +46,7 @@ void clr_gaussian_correlate(const clr_gaussian *process, size_t row, clr_lanes *
     }
 }
 
-/* Separate sums, since the compiler may not reorder a single one. */
+/* Keeps four sums so that the loop vectorises: the compiler may not reorder a single one. */
 static double dot(const double *a, const double *b, size_t count)
 {
     double sums[4] = {0};

@@ -1,4 +1,12 @@
-/* A Gaussian process over points, which grows by one row of its Cholesky factor at a time. */
+/*
+ * Gaussian process regression over points. Each observed or pending point is a *row* of the
+ * covariance matrix K. Only K's Cholesky factor L is stored, and it grows by one row at a time, so
+ * a new point costs quadratic and not cubic work. To *whiten* a vector is to multiply it by the
+ * inverse of L.
+ *
+ * surrogate.c owns the process and keeps it within CLR_MAX_ROWS. acquisition.c predicts from it.
+ * The process holds no scores: callers pass them in, since ranks change with every result.
+ */
 #ifndef CLR_TUNER_SEARCH_MODEL_GAUSSIAN_H
 #define CLR_TUNER_SEARCH_MODEL_GAUSSIAN_H
 
@@ -25,27 +33,30 @@ void clr_gaussian_clear(clr_gaussian *process);
 
 void clr_gaussian_append(clr_gaussian *process, const uint32_t *point);
 
-/* Call it after changing a weight or a variance. */
+/* Computes the factor anew. Call it after changing a weight or a variance. */
 void clr_gaussian_refactor(clr_gaussian *process);
 
 /*
- * Divides a value for each row by the factor, in place. A NaN stands for a value not yet known,
+ * Whitens a vector with a value for each row, in place. A NaN stands for a value not yet known,
  * which is taken to be what the rows before it predict.
  */
 void clr_gaussian_whiten(const clr_gaussian *process, double *values);
 
 /*
- * Computes the rows from `first` on of `whitened`: the covariances of a block's points with the
- * process's rows, divided by the factor.
+ * Computes the whitened covariances between the process's rows and a block's points. The rows of
+ * `whitened` before `first` must already hold theirs.
  */
 void clr_gaussian_project(const clr_gaussian *process, clr_lanes *block, size_t first,
                           clr_lanes *whitened);
 
-/* The correlation of a row with each point of a block, and how fast distance lessens it. */
+/*
+ * The correlation of a row with each point of a block. `decline` gets minus its derivative by the
+ * distance.
+ */
 void clr_gaussian_correlate(const clr_gaussian *process, size_t row, clr_lanes *block,
                             float *correlation, float *decline);
 
-/* Moves the weights and variances towards those that best explain the rows' scores. */
+/* Takes a few steps towards the weights and variances that best explain the rows' scores. */
 void clr_gaussian_fit(clr_gaussian *process, const double *scores);
 
 /* The block that holds a row's features. */

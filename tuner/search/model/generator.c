@@ -12,14 +12,14 @@ static bool chance(clr_point_generator *generator, double probability)
     return clr_random_unit(&generator->random) < probability;
 }
 
-/* Mostly one of the first few, but any can be drawn. */
+/* Draws a result with a heavy-tailed rank: usually one of the fastest few, but any is possible. */
 static const uint32_t *fast_point(clr_point_generator *generator)
 {
     double rank = 3 * (1 / (1 - clr_random_unit(&generator->random)) - 1);
     return generator->results->items[(size_t)fmod(rank, (double)generator->results->count)].point;
 }
 
-/* Gives one axis that varies a neighbouring value, or any other. */
+/* Changes one parameter, either to a neighbouring value or to any other. */
 static void mutate(clr_point_generator *generator, uint32_t *point)
 {
     const clr_features *features = generator->features;
@@ -35,7 +35,7 @@ static void mutate(clr_point_generator *generator, uint32_t *point)
     point[axis] = order->value_at[rank];
 }
 
-/* False if the relative is not valid. */
+/* Makes `child` by crossover or mutation of `parent`. False if no valid point came of it. */
 static bool make_neighbour(clr_point_generator *generator, const uint32_t *parent, uint32_t *child)
 {
     const clr_domain *domain = generator->visited->domain;

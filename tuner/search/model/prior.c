@@ -10,7 +10,9 @@ typedef struct clr_residual {
     double score;
 } residual;
 
-/* An effect is shrunk as if this many more points had followed the rule of thumb. */
+/*
+ * An effect is shrunk towards its default as if SHRINKAGE_POINTS more hints had shown the default.
+ */
 enum { SHRINKAGE_POINTS = 4, SWEEPS = 4 };
 
 /*
@@ -20,7 +22,7 @@ enum { SHRINKAGE_POINTS = 4, SWEEPS = 4 };
 #define COST_OF_NO_POWER_OF_TWO 0.8
 #define COST_OF_EXTREME 0.1
 
-/* By value, with a mean of 0. */
+/* Returns the effect of each of an axis's values when there are no hints. Their mean is 0. */
 static double *default_effects(const clr_features *features, size_t index)
 {
     const clr_axis *axis = &features->domain->axes[index];
@@ -53,7 +55,7 @@ static void add_source(clr_prior *prior, const clr_timed_points *source)
     free(scores);
 }
 
-/* Moves what one axis explains from the residuals into its effects. */
+/* One step of backfitting: moves what this axis explains from the residuals into its effects. */
 static void fit_axis(clr_prior *prior, const clr_features *features, size_t axis)
 {
     uint32_t value_count = features->domain->axes[axis].count;

@@ -1,6 +1,10 @@
 /*
- * What a point's score is thought to be before it is tried: what the hints suggest, and where they
- * are silent, a rule of thumb. The model learns how far to trust it.
+ * The score that the model expects of a point before trying it. Lower is better. Without hints it
+ * leans towards powers of two and, slightly, the middle of each list. With hints it is an additive
+ * fit to their ranks, one effect for each value, plus each hinted point's own residual.
+ *
+ * The prior is built once, before the first proposal. surrogate.c scales it by how well it matches
+ * the run's own times, so a misleading prior loses its influence.
  */
 #ifndef CLR_TUNER_SEARCH_MODEL_PRIOR_H
 #define CLR_TUNER_SEARCH_MODEL_PRIOR_H
@@ -8,7 +12,7 @@
 #include "tuner/search/model/features.h"
 #include "tuner/search/state/hints.h"
 
-/* A zeroed struct suggests nothing. */
+/* A zeroed struct scores every point 0. */
 typedef struct clr_prior {
     size_t axis_count;
     double **effects;               /* by axis and value */

@@ -2,12 +2,15 @@
 
 /* The work is cubic in the rows, so a long search is modelled by a part of its results. */
 enum { MAX_FITTED = 192, MAX_FINISHED = 384, MAX_PENDING = 128, MAX_BETWEEN_FITS = 128 };
-/* A large pool asks hundreds of times a second, and stands idle while the model thinks. */
+/*
+ * A large pool of workers asks hundreds of times a second, and is idle while the model computes. So
+ * it gets a smaller process, and one update serves a proposal for every eight workers.
+ */
 enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8 };
 enum { LARGE_POOL_FINISHED = 128, LARGE_POOL_PENDING = 32, LARGE_POOL_ROWS = 320 };
 _Static_assert(MAX_FINISHED + MAX_PENDING < (int)CLR_MAX_ROWS, "a rebuilt process has room");
 
-/* Before any result, the prior is expected to carry over by this much, with this weight. */
+/* The prior's scale before any result, and how strongly the fit is pulled towards that value. */
 #define INITIAL_PRIOR_SCALE 0.5
 #define INITIAL_PRIOR_SCALE_WEIGHT 4.0
 
@@ -42,7 +45,10 @@ static void add_row(clr_surrogate *surrogate, const clr_timed_point *result, dou
     clr_gaussian_append(&surrogate->process, result->point);
 }
 
-/* A pending point is a row too: it takes the doubt out of its neighbours, which spreads a batch. */
+/*
+ * A pending point becomes a row with its predicted score. That lowers the variance around it, so
+ * the next proposal goes elsewhere.
+ */
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point)
 {
     clr_timed_points *pending = &surrogate->pending;
@@ -87,7 +93,7 @@ static void choose_rows(clr_surrogate *surrogate, size_t max)
     }
 }
 
-/* The least-squares share of the prior in the scores. It turns negative for misleading hints. */
+/* The least-squares factor from the prior to the scores. It turns negative for misleading hints. */
 static double fit_prior_scale(const clr_surrogate *surrogate, const double *scores)
 {
     double own[CLR_MAX_ROWS], hinted[CLR_MAX_ROWS];
@@ -106,8 +112,7 @@ static double fit_prior_scale(const clr_surrogate *surrogate, const double *scor
     return agreement / weight;
 }
 
-/* Gives the rows' scores less the trusted prior, and sets the forecast's trust and score to beat.
- */
+/* Gives the rows' scores less the scaled prior, and sets that scale and the score to beat. */
 static void score_rows(clr_surrogate *surrogate, double *scores)
 {
     clr_posterior *posterior = &surrogate->posterior;

@@ -1,4 +1,13 @@
-/* Keeps a Gaussian process of bounded size, and its forecast, in step with a search's results. */
+/*
+ * Keeps the Gaussian process and its posterior in step with a search's results. The model strategy
+ * reports each point that starts or finishes, and calls clr_surrogate_update before it scores
+ * points.
+ *
+ * The process models the normal quantile of a point's rank among the times so far, with failures
+ * tied for last. Its hyperparameters are fitted again whenever the results have grown by a fifth. A
+ * long search is modelled by a bounded subset, half the fastest results and half an even sample of
+ * the rest, so the cost of a proposal stops growing.
+ */
 #ifndef CLR_TUNER_SEARCH_MODEL_SURROGATE_H
 #define CLR_TUNER_SEARCH_MODEL_SURROGATE_H
 
@@ -12,9 +21,9 @@ typedef struct clr_surrogate {
     clr_timed_points results;
     clr_timed_points pending; /* oldest first */
     uint64_t finished, finished_at_fit;
-    /* Proposals for each forecast. It grows with the pool, so that the work a second does not. */
+    /* Proposals for each update. It grows with the pool, which bounds the updates a second. */
     size_t stride;
-    bool stale; /* some point is not among the rows */
+    bool stale; /* the rows lack some point, so the next update rebuilds them */
     struct {
         uint64_t key;
         double time_ns; /* NaN while pending */
@@ -28,7 +37,7 @@ void clr_surrogate_clear(clr_surrogate *surrogate);
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point);
 void clr_surrogate_finish(clr_surrogate *surrogate, const uint32_t *point, double time_ns);
 
-/* Brings the forecast up to date and sorts the results. True if the process was rebuilt. */
+/* Brings the posterior up to date and sorts the results. True if the process was rebuilt. */
 bool clr_surrogate_update(clr_surrogate *surrogate);
 
 #endif

@@ -81,7 +81,7 @@ void clr_timed_points_clear(clr_timed_points *results)
     *results = (clr_timed_points){0};
 }
 
-/* Tukey's lambda distribution with 0.14 is the normal one to within what ranks can tell. */
+/* Tukey's lambda distribution with lambda = 0.14, which is close enough to normal for ranks. */
 static double normal_quantile(double share)
 {
     return 4.91 * (pow(share, 0.14) - pow(1 - share, 0.14));

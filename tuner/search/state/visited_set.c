@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* From the name and the value, so that shards agree even if their specs list them differently. */
+/* Hashes each value as "NAME=VALUE", so that shards agree even if their specs differ in order. */
 static uint64_t *hash_values(const clr_axis *axis)
 {
     uint64_t *hashes = clr_alloc(axis->count, sizeof *hashes);

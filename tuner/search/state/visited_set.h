@@ -1,4 +1,12 @@
-/* Which points a search has handed out or been told of, and which are its shard's. */
+/*
+ * Remembers which points a search has handed out or has a result for, and decides which points
+ * belong to its shard. search.c updates it. Strategies only read it, to avoid repeats, and find the
+ * domain and the options here too.
+ *
+ * A point's shard follows from a hash of its parameters' names and values. So shards never overlap,
+ * whatever their strategies and seeds, and are only about equal in size. That hash must not change,
+ * since the shards of one search may run different releases.
+ */
 #ifndef CLR_TUNER_SEARCH_STATE_VISITED_SET_H
 #define CLR_TUNER_SEARCH_STATE_VISITED_SET_H
 
@@ -19,17 +27,20 @@ void clr_visited_set_init(clr_visited_set *visited, const clr_domain *domain,
                           const clr_search_options *options);
 void clr_visited_set_clear(clr_visited_set *visited);
 
-/* 62 bits that stand for the point: two of a million points share them once in 1e7 searches. */
+/*
+ * A 62-bit hash that stands for the point. In one of 1e7 searches of a million points, two points
+ * share a key, and the second is then skipped.
+ */
 uint64_t clr_point_key(const uint32_t *point, size_t axis_count);
 
 clr_point_state clr_visited_set_state(const clr_visited_set *visited, const uint32_t *point);
 void clr_visited_set_set(clr_visited_set *visited, const uint32_t *point, clr_point_state state);
 bool clr_visited_set_in_shard(const clr_visited_set *visited, const uint32_t *point);
 
-/* New, and this shard's. Says nothing of its validity. */
+/* Whether the point is new and in this shard. It may still be invalid. */
 bool clr_visited_set_is_untried(const clr_visited_set *visited, const uint32_t *point);
 
-/* Open and valid. */
+/* Whether the point is new, in this shard and valid. */
 bool clr_visited_set_may_try(const clr_visited_set *visited, const uint32_t *point);
 
 #endif

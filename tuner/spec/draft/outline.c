@@ -76,7 +76,7 @@ static void add_tokens(clr_outline *outline, const char *at)
     }
 }
 
-/* The tokens from `first` on, without brackets round them all. */
+/* Joins the tokens from `first` on with spaces, less any brackets that enclose them all. */
 static json_t *join_rest(const clr_outline *outline, size_t first)
 {
     size_t end = outline->count;
@@ -91,7 +91,10 @@ static json_t *join_rest(const clr_outline *outline, size_t first)
     return result;
 }
 
-/* The tokens from `first` on are a #define. Leaves those of its body that may be knobs. */
+/*
+ * Records the #define whose tokens start at `first`. Its name and its own arguments are blanked
+ * out, so that only possible free macros stay among the tokens.
+ */
 static void read_define(clr_outline *outline, size_t first, const char *line)
 {
     const char *name = clr_outline_token(outline, first + 2);
@@ -178,7 +181,7 @@ static bool ends_type(const clr_outline *outline, size_t last, const json_t *dec
             clr_word_among(before, " ; { } "));
 }
 
-/* Each name that the code declares: true for a type's. */
+/* Returns an object of the names that the code declares. A type's name maps to true. */
 static json_t *find_declared(const clr_outline *outline)
 {
     json_t *declared = clr_must(json_object());
@@ -199,7 +202,7 @@ static json_t *find_declared(const clr_outline *outline)
         bool listed =
             (depth == list_depth && continues) || (in_enum && clr_word_among(before, " { , "));
         bool names_type = in_typedef && *after == ';';
-        /* A macro may have declared it, but no knob is assigned to or indexed. */
+        /* A name that is assigned to or indexed is a variable, even if a macro declared it. */
         bool is_variable = (*after == '=' && !clr_outline_is(outline, t + 2, "=")) ||
                            *after == '[' || *after == '.';
         is_variable |= strcmp(before, "goto") == 0;

@@ -1,4 +1,7 @@
-/* */
+/*
+ * What translating a T1 file gives: a spec, and the settings that a spec has no place for. The
+ * files of this folder fill it in, and spec.c copies it into a clr_spec.
+ */
 #ifndef CLR_TUNER_SPEC_T1_RESULT_H
 #define CLR_TUNER_SPEC_T1_RESULT_H
 

@@ -1,4 +1,4 @@
-/* T1's sizes, which are Python over ProblemSize and the parameters. */
+/* Translates T1's sizes, which are Python expressions over ProblemSize and the parameters. */
 #include "records/base/json.h"
 #include "records/op/op.h"
 #include "records/op/source.h"
@@ -11,7 +11,7 @@
 
 static const char axes[] = "xyz";
 
-/* Takes the index after ProblemSize, if there is one. */
+/* Appends the entry of ProblemSize that the index at *at selects, or the first if none follows. */
 static clrec_status add_problem_size(clr_t1 *t1, const clr_place *place, const char **at,
                                      clr_text *out)
 {
@@ -175,7 +175,10 @@ static bool source_mentions(const clr_t1 *t1, const char *word)
     return found;
 }
 
-/* Kernel Tuner always defines these. Here each would cost builds, so only a user of it gets it. */
+/*
+ * Kernel Tuner always defines these macros. Here each distinct value costs a build, so one is
+ * defined only if the source mentions it.
+ */
 static void define_if_used(clr_t1 *t1, const char *stem, size_t d, const char *value)
 {
     char name[32];

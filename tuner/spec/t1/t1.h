@@ -1,4 +1,11 @@
-/* T1, the exchange format of KTT and Kernel Tuner, translated into a spec. */
+/*
+ * Translates T1, the tuning format that KTT and Kernel Tuner share, into a spec of this project's
+ * format. spec.c calls it and then loads the result like any other spec.
+ *
+ * Each translated value records where it came from, so that later errors point into the user's T1
+ * file. A file that cannot run here, such as one for CUDA, still translates, so that its space can
+ * be counted.
+ */
 #ifndef CLR_TUNER_SPEC_T1_T1_H
 #define CLR_TUNER_SPEC_T1_T1_H
 
@@ -9,8 +16,8 @@
 bool clr_is_t1(const json_t *root);
 
 /*
- * Translates spec->file, and sets its origins, the file's own wishes and `not_runnable`. The caller
- * owns *native, even after a failure.
+ * Also sets file->origins. The caller owns result->spec and result->not_runnable, also after a
+ * failure.
  */
 CLR_CHECKED clrec_status clr_t1_translate(const clr_source_root *source_root, clr_user_json *file,
                                           clr_t1_result *result, clrec_error *error);

@@ -1,4 +1,10 @@
-/* What the parts of the T1 translation share. */
+/*
+ * The state and helpers that the parts of the T1 translation share: t1.c (parameters, search and
+ * source), sizes.c (work sizes) and arguments.c. Nothing outside this folder includes it.
+ *
+ * T1 has two dialects. KTT's gives GlobalSize and LocalSize. Kernel Tuner's gives ProblemSize and
+ * GridDiv, and has defaults of its own.
+ */
 #ifndef CLR_TUNER_SPEC_T1_TRANSLATOR_H
 #define CLR_TUNER_SPEC_T1_TRANSLATOR_H
 
@@ -18,10 +24,10 @@ typedef struct clr_t1 {
     clrec_error *error;
 } clr_t1;
 
-/* Notes that errors at the place that `format` prints belong to `origin`. */
+/* Records that the spec's place which `format` prints, such as "args[2]", came from `origin`. */
 void clr_t1_origin(clr_t1 *t1, const clr_place *origin, const char *format, ...) CLR_PRINTF(3, 4);
 
-/* Keeps the first reason that the file can only be counted. */
+/* Marks the file as one that can be counted but not run. Only the first reason is kept. */
 void clr_t1_cannot_run(clr_t1 *t1, const clr_place *place, const char *format, ...)
     CLR_PRINTF(3, 4);
 

@@ -1,4 +1,4 @@
-/* Spaces against brute force, which judges every point with clr_env_check and clr_launch_check. */
+/* Compares spaces with brute force: clr_env_check and clr_launch_check on every point. */
 #include "support/base/alloc.h"
 #include "tuner/space/space.h"
 
