@@ -1,4 +1,7 @@
-/* From CSV to a table. */
+/*
+ * Parses a CSV file into a table, as spreadsheets and scripts really write it: with any common
+ * separator, title rows above the header, and decimal commas.
+ */
 #include "records/base/file.h"
 #include "support/base/alloc.h"
 #include "support/text/csv.h"
@@ -25,7 +28,7 @@ static const char *const failure_words[] = {"",    "-",    "--",     "nan",  "na
                                             "\\N", "fail", "failed", "error"};
 
 typedef struct column {
-    json_t *numbers; /* of the values, by their text */
+    json_t *numbers; /* each value's index, by its text */
     clr_value *values;
 } column;
 
@@ -110,7 +113,10 @@ static const char *time_field(const reader *self, const clr_csv *csv)
     return clr_csv_field(csv, self->first_column + self->axis_count);
 }
 
-/* "1,234" is decided by the first time that can be read only one way, else by the separator. */
+/*
+ * Whether "1,234" has a decimal comma. The first time that can be read only one way decides; if
+ * there is none, the separator does.
+ */
 static bool uses_decimal_comma(const reader *self)
 {
     clr_csv ahead = {.at = self->csv.at, .end = self->csv.end, .separator = self->csv.separator};
@@ -127,7 +133,7 @@ static bool uses_decimal_comma(const reader *self)
 
 static uint32_t number_value(reader *self, size_t axis, const char *field)
 {
-    /* An apostrophe keeps spreadsheets from running a text as a formula. */
+    /* Drops the apostrophe that an export adds to keep a spreadsheet from running the text. */
     if (field[0] == '\'' && field[1] && strchr("=+-@\t\r'", field[1]))
         field++;
     column *own = &self->columns[axis];

@@ -1,4 +1,4 @@
-/* T1's Arguments and ReferenceArguments. */
+/* Translates T1's Arguments and ReferenceArguments into a spec's "args". */
 #include "records/base/json.h"
 #include "records/op/reader.h"
 #include "support/base/alloc.h"

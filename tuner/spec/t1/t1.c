@@ -83,7 +83,7 @@ static clrec_status translate_space(clr_t1 *t1, const clr_place *root)
 
 enum { COUNT, FRACTION, DURATION };
 
-/* Any entry ends the run, so the least of each kind holds. */
+/* Reaching any budget ends the run, so the smallest of each kind is kept. */
 static clrec_status set_budget(clr_t1 *t1, unsigned kind, const clr_place *place)
 {
     clr_t1_result *result = t1->result;
@@ -147,7 +147,10 @@ static clrec_status translate_search(clr_t1 *t1, const clr_place *root)
     return translate_budget(t1, root);
 }
 
-/* Beside the file, as KTT has it; or a folder up or in the working folder, as Kernel Tuner does. */
+/*
+ * Looks beside the T1 file as KTT does, then a folder up and in the working folder as Kernel Tuner
+ * does.
+ */
 static void find_source(clr_t1 *t1, const clr_place *file)
 {
     const char *name = json_string_value(file->json);
