@@ -93,9 +93,15 @@ clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
     }
     if (indifferent)
         return new_edges[0].child;
-    uint64_t key = clr_mix(sum) % CONTENT_KEYS;
-    clr_set newest = (clr_set)clr_map_get(&diagram->by_content, key);
-    for (clr_set set = newest; set; set = diagram->nodes[set].next) {
+    /*
+     * The map's value has the newest node in its low half. In its high half each node of the list
+     * sets one bit, chosen by its hash, so that most new nodes need not walk the list.
+     */
+    uint64_t hash = clr_mix(sum), key = hash % CONTENT_KEYS,
+             bit = UINT64_C(1) << (32 + (hash >> 59));
+    uint64_t entry = clr_map_get(&diagram->by_content, key);
+    clr_set newest = (clr_set)entry;
+    for (clr_set set = entry & bit ? newest : CLR_SET_EMPTY; set; set = diagram->nodes[set].next) {
         const clr_set_node *node = &diagram->nodes[set];
         if (node->level == level && node->edge_count == count &&
             memcmp(clr_set_edges(diagram, set), new_edges, count * sizeof *new_edges) == 0)
@@ -107,7 +113,7 @@ clr_set clr_diagram_make(clr_diagram *diagram, uint32_t level, uint32_t count)
         return CLR_SET_EMPTY;
     clr_set set =
         append_node(diagram, (clr_set_node){.level = level, .edge_count = count, .next = newest});
-    clr_must(clr_map_put(&diagram->by_content, key, set));
+    clr_must(clr_map_put(&diagram->by_content, key, (entry - newest) | bit | set));
     return set;
 }
 
