@@ -1,4 +1,7 @@
-/* SHA-256, for checksums and for keys. */
+/*
+ * SHA-256, for the checksums of a store's files and for the keys that name operations, builds and
+ * devices. Users' stores hold these keys, so the way that fields are encoded must never change.
+ */
 #ifndef CLR_RECORDS_BASE_HASH_H
 #define CLR_RECORDS_BASE_HASH_H
 
@@ -32,7 +35,9 @@ void clr_hash_begin(clr_hasher *hasher, const char *purpose);
 void clr_hash_bytes(clr_hasher *hasher, const void *bytes, size_t size);
 void clr_hash_string(clr_hasher *hasher, const char *string);
 void clr_hash_int(clr_hasher *hasher, int64_t value);
-/* By value: the order of an object's keys and the spelling of numbers do not count. NULL is null.
+/*
+ * Hashes the value, so the order of an object's keys and the spelling of numbers do not count. NULL
+ * is hashed as JSON's null.
  */
 void clr_hash_json(clr_hasher *hasher, const json_t *value);
 clr_digest clr_hash_end(clr_hasher *hasher);
