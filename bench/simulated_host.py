@@ -49,7 +49,7 @@ class Host:
         self.outbox: list[tuple[float, int, bytes]] = []
         self.order = itertools.count()
         self.free_at: dict[int, float] = {}
-        self.bar_ns = 0.0
+        self.cutoff_ns = 0.0
         self.trials: list[tuple[float, float]] = []
 
     def say(self, at: float, worker: int, head: Head, payload: bytes = b"") -> None:
@@ -66,20 +66,20 @@ class Host:
         times = [kernel_time_ns(item["params"]) for item in head["items"]]
         for time_ns in times:
             self.say(ended, worker, {"type": "result", "outcome": "ok", "time_ns": time_ns})
-        close = not self.bar_ns or min(times) <= self.bar_ns
+        close = not self.cutoff_ns or min(times) <= self.cutoff_ns
         wanted = head.get("binary") == "always" or ("binary" in head and close)
         self.say(ended, worker, {"type": "done"}, BINARY if wanted else b"")
 
     def hear(self, worker: int, head: Head) -> None:
         at = max(time.monotonic() + self.one_way_s, self.free_at.get(worker, 0))
-        self.bar_ns = head.get("bar_ns", self.bar_ns)
+        self.cutoff_ns = head.get("cutoff_ns", self.cutoff_ns)
         if head["type"] == "probe":
             self.say(at, worker, {"type": "probed", "reply": {"result": [DEVICE]}})
         elif head["type"] == "open":
             self.say(at, worker, {"type": "opened"})
         elif head["type"] == "case" and head.get("fill"):
             self.say(at, worker, {"type": "filled", "case": head["case"]})
-        elif head["type"] in ("trials", "duel"):
+        elif head["type"] in ("trials", "interleave"):
             self.try_variants(at, worker, head)
 
     def hear_all(self, received: bytes) -> bytes:

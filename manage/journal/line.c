@@ -54,6 +54,8 @@ static json_t *tail_of(const clr_trial *trial, int64_t number)
     json_t *tail = json_object();
     set(tail, "params", object_or_empty(trial->params));
     set(tail, "outcome", json_string(clr_outcome_name(trial->outcome)));
+    if (trial->cause != CLR_CAUSE_NONE)
+        set(tail, "cause", json_string(clr_cause_name(trial->cause)));
     for (size_t i = 0; i < CLR_COUNT(counters); i++) {
         int64_t value;
         memcpy(&value, (const char *)trial + counters[i].offset, sizeof value);
@@ -141,7 +143,34 @@ static clr_line_head *add_head(clr_line_parser *parser, json_t *members)
     return head;
 }
 
-/* Takes the reference to `tail`. */
+/*
+ * Release 1 wrote no cause, so its lines are classed by their messages, as release 1 itself did.
+ * The phrases are what it wrote: they must not follow changes to today's messages.
+ */
+static clr_cause infer_cause(const clr_trial *trial)
+{
+    static const struct {
+        clr_outcome outcome;
+        const char *phrase;
+        bool at_start;
+        clr_cause cause;
+    } phrases[] = {
+        {CLR_TRIAL_REJECTED, "as built, ", true, CLR_CAUSE_BUILT_LIMIT},
+        {CLR_TRIAL_LAUNCH_FAILED, "the spec does not match the kernel", false,
+         CLR_CAUSE_SIGNATURE_MISMATCH},
+        {CLR_TRIAL_LAUNCH_FAILED, "launching", true, CLR_CAUSE_LAUNCH_REFUSED},
+    };
+    for (size_t i = 0; trial->message && i < CLR_COUNT(phrases); i++) {
+        if (trial->outcome != phrases[i].outcome)
+            continue;
+        const char *at = strstr(trial->message, phrases[i].phrase);
+        if (at && (at == trial->message || !phrases[i].at_start))
+            return phrases[i].cause;
+    }
+    return clr_usual_cause(trial->outcome);
+}
+
+/* Takes the reference to `tail`. False if the line is damaged. */
 static bool read_tail(clr_line_parser *parser, const clr_line_head *head, json_t *tail,
                       clr_line *line)
 {
@@ -168,8 +197,13 @@ static bool read_tail(clr_line_parser *parser, const clr_line_head *head, json_t
         int64_t value = clr_json_int(tail, counters[i].key, 0);
         memcpy((char *)&line->trial + counters[i].offset, &value, sizeof value);
     }
-    return json_is_object(line->trial.params) &&
-           clr_outcome_parse(clr_json_string(tail, "outcome", NULL), &line->trial.outcome);
+    if (!json_is_object(line->trial.params) ||
+        !clr_outcome_parse(clr_json_string(tail, "outcome", NULL), &line->trial.outcome))
+        return false;
+    /* A cause that a later release added is no damage either. */
+    if (!clr_cause_parse(clr_json_string(tail, "cause", NULL), &line->trial.cause))
+        line->trial.cause = infer_cause(&line->trial);
+    return true;
 }
 
 static json_t *parse(const char *text, size_t size)

@@ -1,5 +1,6 @@
 #include "records/base/hash.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 clr_digest clr_hash_end(clr_hasher *hasher)
@@ -36,6 +37,12 @@ bool clr_digest_parse(const char *hex, clr_digest *digest)
 bool clr_digest_equal(const clr_digest *a, const clr_digest *b)
 {
     return strcmp(a->hex, b->hex) == 0;
+}
+
+uint64_t clr_digest_prefix(const clr_digest *digest)
+{
+    char digits[17] = "";
+    return strtoull(memcpy(digits, digest->hex, sizeof digits - 1), NULL, 16);
 }
 
 static void tag(clr_hasher *hasher, char type, uint64_t number)

@@ -22,6 +22,9 @@ clr_digest clr_digest_of(const void *bytes, size_t size);
 bool clr_digest_parse(const char *hex, clr_digest *digest);
 bool clr_digest_equal(const clr_digest *a, const clr_digest *b);
 
+/* The first 64 bits, as a key for a clr_map. */
+uint64_t clr_digest_prefix(const clr_digest *digest);
+
 /*
  * A key is the hash of a sequence of fields. Each field carries its type and length, so no two
  * sequences collide by concatenation. Stores keep keys: the encoding must never change.

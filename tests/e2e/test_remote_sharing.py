@@ -29,7 +29,7 @@ def test_two_pocl_devices_share_one_search():
     sent = [each[:2] for each in messages(io.BytesIO(Path("sent").read_bytes()))]
     device_of = {worker: head["device"] for worker, head in sent if head["type"] == "open"}
     assert {device_of[worker] for worker, head in sent if "race" in head} == {"0", "1"}
-    assert [device_of[worker] for worker, head in sent if head["type"] == "duel"] == ["0"]
+    assert [device_of[worker] for worker, head in sent if head["type"] == "interleave"] == ["0"]
 
 
 @pytest.mark.oclgrind

@@ -136,7 +136,7 @@ static clrec_status size_temps(clr_test_buffers *buffers, const clr_launch *laun
     return CLREC_OK;
 }
 
-clrec_status clr_test_buffers_bind(clr_test_buffers *buffers, const clr_variant *variant,
+clrec_status clr_test_buffers_bind(clr_test_buffers *buffers, clr_variant *variant,
                                    clrec_error *error)
 {
     const clr_launch *launch = variant->launch;
@@ -147,6 +147,8 @@ clrec_status clr_test_buffers_bind(clr_test_buffers *buffers, const clr_variant 
             cl_int code = set_arg(buffers, launch, step->args[i], variant->kernels[s], i);
             bool mismatch = code == CL_INVALID_ARG_SIZE || code == CL_INVALID_ARG_VALUE ||
                             code == CL_INVALID_MEM_OBJECT || code == CL_INVALID_SAMPLER;
+            if (mismatch)
+                variant->cause = CLR_CAUSE_SIGNATURE_MISMATCH;
             if (code != CL_SUCCESS)
                 return clr_fail_cl(error, code, "args[%zu]: %spassing '%s' as argument %u of '%s'",
                                    step->args[i], mismatch ? CLR_SIGNATURE_MISMATCH ": " : "",

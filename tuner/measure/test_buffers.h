@@ -24,8 +24,8 @@ CLR_CHECKED clrec_status clr_test_buffers_init(clr_test_buffers *buffers,
 void clr_test_buffers_clear(clr_test_buffers *buffers);
 
 /* Sizes the temps for the variant and sets its kernels' arguments. */
-CLR_CHECKED clrec_status clr_test_buffers_bind(clr_test_buffers *buffers,
-                                               const clr_variant *variant, clrec_error *error);
+CLR_CHECKED clrec_status clr_test_buffers_bind(clr_test_buffers *buffers, clr_variant *variant,
+                                               clrec_error *error);
 
 /* Restores the inputs, poisons the outputs and the temps, and waits for that. */
 CLR_CHECKED clrec_status clr_test_buffers_reset(clr_test_buffers *buffers, clrec_error *error);

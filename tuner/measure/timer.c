@@ -20,19 +20,21 @@ static void release_span(span *events)
         clReleaseEvent(events->last);
 }
 
-static clrec_status enqueue_step(clr_test_buffers *buffers, const clr_variant *variant,
-                                 size_t index, cl_event *event, clrec_error *error)
+static clrec_status enqueue_step(clr_test_buffers *buffers, clr_variant *variant, size_t index,
+                                 cl_event *event, clrec_error *error)
 {
     const clr_launch_step *step = &variant->launch->steps[index];
     cl_int code =
         clEnqueueNDRangeKernel(buffers->device_context->queue, variant->kernels[index],
                                step->step->dims, step->has_offset ? step->offset : NULL,
                                step->global, step->has_local ? step->local : NULL, 0, NULL, event);
-    return code == CL_SUCCESS ? CLREC_OK
-                              : clr_fail_cl(error, code, "launching '%s'", step->step->kernel);
+    if (code == CL_SUCCESS)
+        return CLREC_OK;
+    variant->cause = CLR_CAUSE_LAUNCH_REFUSED;
+    return clr_fail_cl(error, code, "launching '%s'", step->step->kernel);
 }
 
-static clrec_status enqueue_run(clr_test_buffers *buffers, const clr_variant *variant, span *events,
+static clrec_status enqueue_run(clr_test_buffers *buffers, clr_variant *variant, span *events,
                                 clrec_error *error)
 {
     size_t count = variant->launch->step_count;

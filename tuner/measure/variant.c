@@ -25,13 +25,16 @@ static clrec_status fail_no_kernel(const clr_unit *unit, const clr_step *step, c
 clrec_status clr_variant_create(clr_variant *variant, const clr_launch *launch, cl_program program,
                                 clrec_error *error)
 {
-    *variant = (clr_variant){launch, clr_alloc(launch->step_count, sizeof(cl_kernel)), 0};
+    *variant = (clr_variant){.launch = launch,
+                             .kernels = clr_alloc(launch->step_count, sizeof(cl_kernel))};
     for (size_t i = 0; i < launch->step_count; i++) {
         const char *name = launch->steps[i].step->kernel;
         cl_int code = CL_SUCCESS;
         variant->kernels[i] = clCreateKernel(program, name, &code);
-        if (code == CL_INVALID_KERNEL_NAME)
+        if (code == CL_INVALID_KERNEL_NAME) {
+            variant->cause = CLR_CAUSE_SIGNATURE_MISMATCH;
             return fail_no_kernel(launch->unit, launch->steps[i].step, program, error);
+        }
         if (!variant->kernels[i])
             return clr_fail_cl(error, code, "clCreateKernel for '%s'", name);
     }
@@ -157,12 +160,15 @@ static clrec_status check_signature(const clr_launch *launch, const clr_step *st
     return CLREC_BAD_INPUT;
 }
 
-clrec_status clr_variant_check_signatures(const clr_variant *variant, clrec_error *error)
+clrec_status clr_variant_check_signatures(clr_variant *variant, clrec_error *error)
 {
     const clr_launch *launch = variant->launch;
-    for (size_t i = 0; i < launch->step_count; i++)
-        CLR_TRY(check_signature(launch, launch->steps[i].step, variant->kernels[i], error));
-    return CLREC_OK;
+    clrec_status status = CLREC_OK;
+    for (size_t i = 0; i < launch->step_count && status == CLREC_OK; i++)
+        status = check_signature(launch, launch->steps[i].step, variant->kernels[i], error);
+    if (status != CLREC_OK)
+        variant->cause = CLR_CAUSE_SIGNATURE_MISMATCH;
+    return status;
 }
 
 clr_digest clr_launch_code_key(const clr_launch *launch)

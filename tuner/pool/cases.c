@@ -31,7 +31,7 @@ static clrec_status find_trusted_program(const clr_case_plan *plan, clr_digest *
     if (plan->reference_variant) {
         CLR_TRY(clr_env_set_params(plan->env, plan->reference_variant, error));
         CLR_TRY(clr_launch_create(plan->env, &launch, error));
-    } else if (!plan->mirror && strcmp(plan->reference_kind, CLR_EXPECTED_FROM_SPEC) == 0 &&
+    } else if (!plan->copy_from && strcmp(plan->reference_kind, CLR_EXPECTED_FROM_SPEC) == 0 &&
                plan->env->op->reference_kind != CLR_REFERENCE_EXPECT) {
         CLR_TRY(clr_launch_create_reference(plan->env, &launch, error));
     }
@@ -53,11 +53,11 @@ clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *c
         CLR_TRY(reserve_data(pool, plan->env, footprint, error));
     CLR_TRY(find_trusted_program(plan, &added.trusted_program, error));
     *case_id = (int)pool->case_count;
-    added.head = clr_must(json_pack("{sssisOsOsO*sIsssO*sbsO*}", "type", "case", "case", *case_id,
-                                    "document", env->op->document, "shape", env->shape, "hw",
-                                    env->hw, "offset", (json_int_t)offset, "truth",
-                                    plan->reference_kind, "anchor", plan->reference_variant,
-                                    "over_expect", plan->over_expect, "mirror", plan->mirror));
+    added.head = clr_must(json_pack(
+        "{sssisOsOsO*sIsssO*sbsO*}", "type", "case", "case", *case_id, "document",
+        env->op->document, "shape", env->shape, "hw", env->hw, "offset", (json_int_t)offset,
+        "expected", plan->reference_kind, "reference_variant", plan->reference_variant,
+        "over_expect", plan->over_expect, "copy_from", plan->copy_from));
     added.fillers = clr_alloc(pool->host_count, sizeof *added.fillers);
     pool->cases = clr_grow(pool->cases, pool->case_count, sizeof added);
     pool->cases[pool->case_count++] = added;
@@ -71,7 +71,7 @@ static bool knows(const clr_pool_worker *worker, int case_id)
 
 void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double cutoff_ns)
 {
-    json_t *note = clr_must(json_pack("{sfsf}", "best_ns", best_ns, "bar_ns", cutoff_ns));
+    json_t *note = clr_must(json_pack("{sfsf}", "best_ns", best_ns, "cutoff_ns", cutoff_ns));
     json_object_update(pool->cases[case_id].head, note);
     json_object_set_new(note, "type", json_string("best"));
     json_object_set_new(note, "case", json_integer(case_id));
@@ -86,9 +86,9 @@ void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id)
     if (knows(worker, case_id))
         return;
     clr_pool_case *self = &pool->cases[case_id];
-    const json_t *mirror = json_object_get(self->head, "mirror");
-    if (mirror)
-        clr_cases_send(pool, worker, (int)clr_json_int(mirror, "case", 0));
+    const json_t *copy_from = json_object_get(self->head, "copy_from");
+    if (copy_from)
+        clr_cases_send(pool, worker, (int)clr_json_int(copy_from, "case", 0));
     while (worker->known_cases.size <= (size_t)case_id)
         clr_text_append(&worker->known_cases, "", 1);
     ((char *)clr_must(worker->known_cases.data))[case_id] = 1;
@@ -107,7 +107,8 @@ void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id)
         json_object_set_new(head, "blob_sizes", sizes);
         json_object_set_new(head, "fill", json_true());
         if (self->trusted_program.hex[0])
-            clr_digest_map_put(&pool->holders, &self->trusted_program, worker->number);
+            clr_must(clr_map_put(&pool->holders, clr_digest_prefix(&self->trusted_program),
+                                 worker->number));
     }
     clr_worker_post(pool, worker, head, &blobs);
     clr_text_free(&blobs);

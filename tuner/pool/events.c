@@ -19,15 +19,17 @@ static int64_t duration(const json_t *head, const char *key)
 
 static bool is_interleaved_timing(const clr_job *job)
 {
-    return strcmp(clr_json_string(job->request, "type", ""), "duel") == 0;
+    return strcmp(clr_json_string(job->request, "type", ""), "interleave") == 0;
 }
 
 /* Keeps a reference to `head`. */
-static void add_result(clr_job *job, clr_outcome outcome, json_t *head,
+static void add_result(clr_job *job, clr_outcome outcome, clr_cause cause, json_t *head,
                        const clr_pool_device *device)
 {
     size_t item = job->result_count++;
     job->results[item] = (clr_job_result){.outcome = outcome,
+                                          .cause = cause,
+                                          .in_build = clr_json_flag(head, "in_build"),
                                           .time_ns = duration(head, "time_ns"),
                                           .spread_ns = duration(head, "spread_ns"),
                                           .launches = duration(head, "launches"),
@@ -74,7 +76,10 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
     }
     worker->has_run_variant |= outcome != CLR_TRIAL_BUILD_FAILED;
     worker->worker_failures = job->worker_failures = 0;
-    add_result(job, outcome, head, worker->device);
+    clr_cause cause;
+    if (outcome == CLR_TRIAL_OK || !clr_cause_parse(clr_json_string(head, "cause", NULL), &cause))
+        cause = clr_usual_cause(outcome);
+    add_result(job, outcome, cause, head, worker->device);
     if (clr_json_flag(head, "retire"))
         clr_queue_return(pool, dismiss(pool, worker));
     return CLREC_OK;
@@ -148,7 +153,8 @@ static clrec_status on_fatal(clr_pool *pool, clr_pool_worker *worker, const clr_
 {
     (void)error;
     clrec_error cause;
-    clr_error_set(&cause, CLREC_FAILED, "%s", clr_json_string(message->head, "message", "unwell"));
+    clr_error_set(&cause, CLREC_FAILED, "%s",
+                  clr_json_string(message->head, "message", "the worker gave up"));
     if (worker->job && is_interleaved_timing(worker->job))
         worker->job->failed_item = (size_t)clr_json_int(message->head, "item", -1);
     suffer(pool, worker, &cause);
@@ -203,12 +209,14 @@ static void blame(clr_pool *pool, clr_pool_worker *worker, json_t *died, const c
     clr_outcome outcome = !clr_json_flag(died, "timed_out") ? CLR_TRIAL_CRASHED
                           : clr_json_flag(died, "racing")   ? CLR_TRIAL_TOO_SLOW
                                                             : CLR_TRIAL_TIMED_OUT;
+    bool killed = outcome == CLR_TRIAL_CRASHED && clr_json_flag(died, "killed");
     json_object_set_new(died, "message", clr_json_text(cause->message));
     json_object_set_new(died, "in_build", json_boolean(building));
     pool->totals.builds += building && first && !job->build_ns && !job->payload.size;
     job->worker_failures = 0;
     do
-        add_result(job, outcome, died, device);
+        add_result(job, outcome, killed ? CLR_CAUSE_KILLED : clr_usual_cause(outcome), died,
+                   device);
     while (building && job->result_count < clr_job_item_count(job));
     clr_queue_return(pool, job);
 }
@@ -257,8 +265,8 @@ static const struct {
     const char *type;
     clrec_status (*handle)(clr_pool *, clr_pool_worker *, const clr_message *, clrec_error *);
 } EVENTS[] = {
-    {"result", on_result}, {"done", on_done},    {"built", on_built}, {"opened", on_opened},
-    {"filled", on_filled}, {"unwell", on_fatal}, {"died", on_died},
+    {"result", on_result}, {"done", on_done},   {"built", on_built}, {"opened", on_opened},
+    {"filled", on_filled}, {"fatal", on_fatal}, {"died", on_died},
 };
 
 clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,

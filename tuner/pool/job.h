@@ -7,6 +7,8 @@
 
 typedef struct clr_job_result {
     clr_outcome outcome;
+    clr_cause cause;
+    bool in_build; /* the program failed to build, so every variant that shares it will fail too */
     int64_t time_ns, spread_ns, launches, build_ns, limit_ns;
     const char *message;          /* never NULL */
     json_t *head;                 /* owns `message`; may have "fingerprint" or "samples" */

@@ -76,7 +76,7 @@ static void dismiss_all(clr_pool *pool)
     clr_pool_cancel(pool, true);
     clr_workers_clear(pool);
     clr_cases_clear(pool);
-    clr_digest_map_free(&pool->holders);
+    clr_map_clear(&pool->holders);
     pool->totals = (clr_pool_totals){0};
 }
 

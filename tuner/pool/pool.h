@@ -62,7 +62,9 @@ typedef struct clr_case_plan {
     const json_t
         *reference_variant; /* parameters of a variant whose results are expected, or NULL */
     bool over_expect;       /* the anchor's results go before the spec's `expect` */
-    const json_t *mirror;   /* {"case", "pairs"}: another case's inputs and results, or NULL */
+    union {
+        const json_t *copy_from, *mirror;
+    }; /* {"case", "pairs"}: another case's inputs and results, or NULL */
 } clr_case_plan;
 
 /* Adds the case's needs to `footprint`, which may be NULL. */

@@ -7,7 +7,7 @@
 static void find_holder(const clr_pool *pool, clr_job *job)
 {
     if (!job->for_finals_worker && job->program.hex[0] && !clr_worker_by_number(pool, job->worker))
-        job->worker = (uint32_t)clr_digest_map_get(&pool->holders, &job->program);
+        job->worker = (uint32_t)clr_map_get(&pool->holders, clr_digest_prefix(&job->program));
     const clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
     if (holder && holder->is_finals_worker != job->for_finals_worker)
         job->worker = 0;
@@ -56,7 +56,7 @@ static void send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
     }
     json_object_set_new(head, "items", items);
     if (clr_json_flag(head, "keep") && !worker->is_finals_worker)
-        clr_digest_map_put(&pool->holders, &job->program, worker->number);
+        clr_must(clr_map_put(&pool->holders, clr_digest_prefix(&job->program), worker->number));
     bool usable = clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key);
     clr_worker_post(pool, worker, head, usable ? &job->payload : NULL);
     worker->job = job;

@@ -2,8 +2,8 @@
 #ifndef CLR_TUNER_POOL_STATE_H
 #define CLR_TUNER_POOL_STATE_H
 
+#include "records/base/map.h"
 #include "support/link/link.h"
-#include "tuner/pool/digest_map.h"
 #include "tuner/pool/pool.h"
 
 typedef enum clr_host_state {
@@ -81,7 +81,7 @@ struct clr_pool {
 
     clr_job *queue;
     size_t open_jobs;
-    clr_digest_map holders; /* program to the number of the worker that keeps it */
+    clr_map holders; /* program to the number of the worker that keeps it */
     clr_pool_totals totals;
     clrec_error last_worker_failure;
 };

@@ -26,7 +26,7 @@ void clr_case_note_best(clr_worker *worker, const json_t *head)
     clr_case *self = find_case(worker, head);
     if (self) {
         self->best_ns = clr_json_number(head, "best_ns", 0);
-        self->cutoff_ns = clr_json_number(head, "bar_ns", 0);
+        self->cutoff_ns = clr_json_number(head, "cutoff_ns", 0);
     }
 }
 
@@ -180,9 +180,9 @@ static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *
 static clrec_status fill_expected(clr_worker *worker, clr_case *self, const json_t *head,
                                   clrec_error *error)
 {
-    const json_t *reference_variant = json_object_get(head, "anchor");
-    if (json_object_get(head, "mirror"))
-        return mirror(worker, self, json_object_get(head, "mirror"), error);
+    const json_t *reference_variant = json_object_get(head, "reference_variant");
+    if (json_object_get(head, "copy_from"))
+        return mirror(worker, self, json_object_get(head, "copy_from"), error);
     if (self->dataset.unchecked ||
         (!reference_variant && self->op->reference_kind == CLR_REFERENCE_EXPECT))
         return CLREC_OK;
@@ -218,7 +218,7 @@ static clrec_status fill(clr_worker *worker, clr_case *self, const clr_message *
 
 static clrec_status define(clr_case *self, const json_t *head, clrec_error *error)
 {
-    const char *reference_kind = clr_json_string(head, "truth", CLR_EXPECTED_FROM_SPEC);
+    const char *reference_kind = clr_json_string(head, "expected", CLR_EXPECTED_FROM_SPEC);
     self->id = clr_json_int(head, "case", -1);
     self->offset = clr_json_int(head, "offset", 0);
     self->bare = strcmp(reference_kind, CLR_EXPECTED_NO_DATA) == 0;

@@ -91,7 +91,7 @@ static void report(clr_worker *worker, const clr_samples *samples)
 
 static _Noreturn void fail_item(clr_worker *worker, const clrec_error *error)
 {
-    json_t *head = json_pack("{sssI}", "type", "unwell", "item", (json_int_t)worker->item);
+    json_t *head = json_pack("{sssI}", "type", "fatal", "item", (json_int_t)worker->item);
     clr_worker_send(worker, clr_message_put_error(head, error), NULL, 0);
     _exit(1);
 }

@@ -77,6 +77,7 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
             error.cl_code == CL_BUILD_PROGRAM_FAILURE || error.cl_code == CL_INVALID_BUILD_OPTIONS;
         if (!refused && worker->has_launched)
             clr_worker_give_up(worker, &error);
+        built->cause = refused ? CLR_CAUSE_COMPILE_ERROR : CLR_CAUSE_DRIVER_ERROR;
         if (strspn(clr_text_string(&built->log), " \r\n") == built->log.size)
             clr_text_add(&built->log, error.message);
         add_hint(&built->log, source);
@@ -94,7 +95,9 @@ clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launc
     built->from_binary = true;
     if (clr_program_from_binary(worker->device_context.context, worker->device_context.device,
                                 binary, size, launch->unit->options, &built->program,
-                                &error) != CLREC_OK)
+                                &error) != CLREC_OK) {
+        built->cause = CLR_CAUSE_BINARY_REFUSED;
         clr_text_printf(&built->log, "the driver refused the binary: %s", error.message);
+    }
     return built;
 }

@@ -2,6 +2,7 @@
 #ifndef CLR_TUNER_WORKER_PROGRAMS_H
 #define CLR_TUNER_WORKER_PROGRAMS_H
 
+#include "manage/journal/trial.h"
 #include "records/op/launch.h"
 #include "tuner/worker/worker.h"
 
@@ -10,6 +11,7 @@ typedef struct clr_built {
     char *id;
     cl_program program; /* NULL if the build failed */
     clr_text log;       /* why it failed */
+    clr_cause cause;    /* the same, as a code */
     bool from_binary;
     bool uncounted;   /* built for a reference kernel, and not yet as a variant too */
     json_t *launched; /* the clr_launch_code_key of each launch so far, as an object's keys */

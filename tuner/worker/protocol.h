@@ -39,6 +39,9 @@
 #ifndef CLR_TUNER_WORKER_PROTOCOL_H
 #define CLR_TUNER_WORKER_PROTOCOL_H
 
+/* The compiler that a `compile` request names to have PTX made into a cubin. */
+#define CLR_PTX_ASSEMBLER "ptx_assembler"
+
 #define CLR_PHASE_IDLE "idle"
 #define CLR_PHASE_SETUP "setup"         /* the worker's own work: no variant is to blame */
 #define CLR_PHASE_REFERENCE "reference" /* building or running what gives the expected result */
@@ -52,8 +55,8 @@
 /* A case's `reference_kind`. */
 #define CLR_EXPECTED_FROM_SPEC \
     "spec" /* what the spec says, or else the `reference_variant` or the `mirror` */
-#define CLR_EXPECTED_UNCHECKED "blind" /* nothing: results carry a fingerprint */
-#define CLR_EXPECTED_NO_DATA "bare"    /* no data at all: kernels are created but not launched */
+#define CLR_EXPECTED_UNCHECKED "unchecked" /* nothing: results carry a fingerprint */
+#define CLR_EXPECTED_NO_DATA "no_data" /* no data at all: kernels are created but not launched */
 
 /* A case's data lies in the host's shared file, after a header whose first byte says "filled". */
 enum { CLR_CASE_HEADER_BYTES = 65536 };

@@ -4,7 +4,6 @@
 #include "tuner/measure/timer.h"
 
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 /*
@@ -17,6 +16,12 @@ static const double WAKE_NS = 20e6;
 static double best_ns(const clr_attempt *attempt)
 {
     return attempt->race ? attempt->subject->best_ns : 0;
+}
+
+static void fail(clr_attempt *attempt, clr_outcome outcome, clr_cause cause)
+{
+    attempt->outcome = outcome;
+    attempt->cause = cause;
 }
 
 static void begin_launch(clr_attempt *attempt)
@@ -49,7 +54,8 @@ static clrec_status check(clr_attempt *attempt, json_t *fingerprint, clrec_error
     CLR_TRY(clr_test_buffers_check(&attempt->subject->buffers, &verdict, &attempt->message,
                                    fingerprint, error));
     if (verdict != CLR_RIGHT)
-        attempt->outcome = CLR_TRIAL_WRONG_RESULT;
+        fail(attempt, CLR_TRIAL_WRONG_RESULT,
+             verdict == CLR_OUT_OF_BOUNDS ? CLR_CAUSE_OUT_OF_BOUNDS : CLR_CAUSE_WRONG_VALUES);
     attempt->retire = verdict == CLR_OUT_OF_BOUNDS;
     return CLREC_OK;
 }
@@ -66,7 +72,7 @@ static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_erro
         clr_worker_give_up(worker, error);
     clrec_status status = clr_test_buffers_bind(buffers, variant, error);
     if (status != CLREC_OK && worker->has_launched &&
-        !strstr(error->message, CLR_SIGNATURE_MISMATCH))
+        clr_fault_of(variant->cause) != CLR_FAULT_SPEC)
         clr_worker_give_up(worker, error);
     CLR_TRY(status);
     if (clr_test_buffers_reset(buffers, error) != CLREC_OK)
@@ -124,10 +130,9 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
 }
 
 /* A launch that was refused outright leaves the context as it was. */
-static bool context_survived(clr_attempt *attempt, const clrec_error *error)
+static bool context_survived(clr_attempt *attempt, clr_cause cause)
 {
-    bool refused = strncmp(error->message, "launching", strlen("launching")) == 0 ||
-                   strstr(error->message, CLR_SIGNATURE_MISMATCH);
+    bool refused = cause == CLR_CAUSE_LAUNCH_REFUSED || cause == CLR_CAUSE_SIGNATURE_MISMATCH;
     return refused && clr_test_buffers_reset(&attempt->subject->buffers, NULL) == CLREC_OK;
 }
 
@@ -151,7 +156,7 @@ static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
                             "'%s' needs %llu bytes of local memory, and the device has %llu",
                             step->kernel, (unsigned long long)bytes,
                             (unsigned long long)device_context->local_mem_bytes);
-            attempt->outcome = CLR_TRIAL_REJECTED;
+            fail(attempt, CLR_TRIAL_REJECTED, CLR_CAUSE_BUILT_LIMIT);
             return false;
         }
     }
@@ -170,18 +175,19 @@ void clr_attempt_run(clr_attempt *attempt)
     if (status == CLREC_OPENCL && worker->has_launched)
         clr_worker_give_up(worker, &error);
     if (status == CLREC_OPENCL)
-        attempt->outcome = CLR_TRIAL_BUILD_FAILED;
+        fail(attempt, CLR_TRIAL_BUILD_FAILED, CLR_CAUSE_COMPILE_ERROR);
     if (status == CLREC_OK && !attempt->subject->bare)
         status = clr_variant_check_signatures(&variant, &error);
     if (status == CLREC_OK && !attempt->subject->bare && fits_local_memory(attempt, &variant)) {
         clr_case_buffers(worker, attempt->subject);
         status = measure(attempt, &variant, &error);
-        attempt->retire |= status != CLREC_OK && !context_survived(attempt, &error);
+        attempt->retire |= status != CLREC_OK && !context_survived(attempt, variant.cause);
         clr_worker_unlock(worker);
     }
     if (status != CLREC_OK) {
         if (attempt->outcome != CLR_TRIAL_BUILD_FAILED)
-            attempt->outcome = CLR_TRIAL_LAUNCH_FAILED;
+            fail(attempt, CLR_TRIAL_LAUNCH_FAILED,
+                 variant.cause == CLR_CAUSE_NONE ? CLR_CAUSE_RUN_ERROR : variant.cause);
         clr_text_add(&attempt->message, error.message);
     }
     if (!attempt->retire)
@@ -194,8 +200,8 @@ void clr_attempt_report(clr_attempt *attempt)
     clr_estimate estimate = clr_samples_estimate(&attempt->samples);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     json_t *result = json_pack(
-        "{sssssosIsIsIsIsIsbsbsbso*}", "type", "result", "outcome",
-        clr_outcome_name(attempt->outcome), "message",
+        "{ssssss*sosIsIsIsIsIsbsbsbso*}", "type", "result", "outcome",
+        clr_outcome_name(attempt->outcome), "cause", clr_cause_name(attempt->cause), "message",
         clr_json_text(clr_text_string(&attempt->message)), "time_ns",
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,

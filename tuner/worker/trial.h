@@ -15,6 +15,7 @@ typedef struct clr_attempt {
     bool race; /* a variant that is behind the best gets less of the device */
 
     clr_outcome outcome;
+    clr_cause cause;
     clr_text message;
     clr_samples samples;
     json_t *fingerprint; /* for a blind case */

@@ -25,7 +25,7 @@ static clr_built *obtain(clr_worker *worker, const clr_message *message, const c
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
     if (message->payload_size) {
         built = clr_programs_load(worker, id, launch, message->payload, message->payload_size);
-        if (built->program || clr_json_flag(message->head, "strict"))
+        if (built->program || clr_json_flag(message->head, "binary_only"))
             return built;
         clr_programs_forget(worker, built);
     }
@@ -46,6 +46,7 @@ static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contend
         clr_attempt_run(attempt);
     } else {
         attempt->outcome = CLR_TRIAL_BUILD_FAILED;
+        attempt->cause = built->cause;
         clr_text_add(&attempt->message, clr_text_string(&built->log));
     }
     bool works = attempt->outcome == CLR_TRIAL_OK;
@@ -96,7 +97,7 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
                                .race = clr_json_flag(head, "race")};
         contender |= try_item(&attempt, built, always);
         clr_launch_destroy(launch);
-        if (clr_json_flag(head, "forget"))
+        if (clr_json_flag(head, "free_buffers"))
             clr_test_buffers_clear(&subject->buffers);
     }
     if (!built)

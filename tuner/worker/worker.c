@@ -57,7 +57,7 @@ void clr_worker_unlock(clr_worker *worker)
 
 void clr_worker_give_up(clr_worker *worker, const clrec_error *error)
 {
-    clr_worker_send(worker, clr_message_put_error(json_pack("{ss}", "type", "unwell"), error), NULL,
+    clr_worker_send(worker, clr_message_put_error(json_pack("{ss}", "type", "fatal"), error), NULL,
                     0);
     _exit(1);
 }
@@ -132,8 +132,8 @@ static const struct {
     {"open", serve_open},
     {"case", clr_serve_case},
     {"trials", clr_serve_trials},
-    {"duel", clr_serve_interleaved_timing},
-    {"assemble", serve_assemble},
+    {"interleave", clr_serve_interleaved_timing},
+    {"compile", serve_assemble},
     {"upload", clr_serve_upload},
 };
 

@@ -1,6 +1,7 @@
 /*
  * A JSON array of messages' heads, for a pool that has jobs of each kind. "from" is the sender: 0
- * for the judge, then the workers. The link is never opened, so what the pool sends goes nowhere.
+ * for the finals worker, then the workers. The link is never opened, so what the pool sends goes
+ * nowhere.
  */
 #include "support/base/alloc.h"
 #include "tests/fuzz/fuzz.h"
@@ -13,8 +14,8 @@ static const struct {
     size_t items;
 } JOBS[] = {{"trials", false, 2},
             {"trials", false, 1},
-            {"duel", true, 2},
-            {"assemble", true, 0},
+            {"interleave", true, 2},
+            {"compile", true, 0},
             {"trials", false, 3}};
 
 static clr_pool *create_pool(const json_t *options)
@@ -41,7 +42,9 @@ static void on_result(clr_job *job, size_t item)
 {
     const clr_job_result *result = &job->results[item];
     FUZZ_REQUIRE(!job->done && item < clr_job_item_count(job) && result->message);
-    FUZZ_REQUIRE(result->outcome < CLR_OUTCOME_COUNT);
+    FUZZ_REQUIRE(result->outcome < CLR_OUTCOME_COUNT && result->cause < CLR_CAUSE_COUNT);
+    FUZZ_REQUIRE((result->outcome == CLR_TRIAL_OK) ==
+                 (clr_fault_of(result->cause) == CLR_FAULT_NONE));
     FUZZ_REQUIRE(result->outcome != CLR_TRIAL_OK || result->time_ns > 0);
 }
 

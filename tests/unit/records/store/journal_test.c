@@ -121,6 +121,65 @@ Test(journal, a_long_log_keeps_its_start_and_its_end)
     free(log);
 }
 
+static clrec_status note_cause(void *cause, const char *name, const clr_trial *trial,
+                               clrec_error *error)
+{
+    (void)name, (void)error;
+    *(clr_cause *)cause = trial->cause;
+    return CLREC_OK;
+}
+
+/* With CLR_CAUSE_NONE the line has no "cause", like those of release 1. */
+static clr_cause cause_read_back(clr_outcome outcome, clr_cause written, const char *message)
+{
+    static int calls;
+    char name[32];
+    snprintf(name, sizeof name, "op%d", calls++);
+    clr_trial trial = {.op_key = the.record.op_key,
+                       .identity = &the.record.identity,
+                       .outcome = outcome,
+                       .message = message,
+                       .cause = written};
+    MUST(clr_journal_open(the.store, name, &journal, &error));
+    MUST(clr_journal_append(journal, &trial, &error));
+    clr_journal_close(journal);
+    clr_cause found = CLR_CAUSE_COUNT;
+    MUST(clr_journal_read(the.store, name, note_cause, &found, &the.sink, &error));
+    return found;
+}
+
+Test(journal, a_written_cause_counts_whatever_the_message_says)
+{
+    for (clr_cause cause = CLR_CAUSE_NONE + 1; cause < CLR_CAUSE_COUNT; cause++) {
+        cr_assert_eq(
+            cause_read_back(CLR_TRIAL_LAUNCH_FAILED, cause, "the spec does not match the kernel"),
+            cause);
+        cr_assert_neq(clr_fault_of(cause), CLR_FAULT_NONE);
+    }
+}
+
+Test(journal, a_line_of_release_1_gets_its_cause_from_its_message)
+{
+    static const struct {
+        const char *message;
+        clr_outcome outcome;
+        clr_cause cause;
+    } lines[] = {
+        {NULL, CLR_TRIAL_OK, CLR_CAUSE_NONE},
+        {"as built, 'k' needs 99999 bytes", CLR_TRIAL_REJECTED, CLR_CAUSE_BUILT_LIMIT},
+        {"'k' needs, as built, 99999 bytes", CLR_TRIAL_REJECTED, CLR_CAUSE_DEVICE_LIMIT},
+        {"args[1]: the spec does not match the kernel: 'a'", CLR_TRIAL_LAUNCH_FAILED,
+         CLR_CAUSE_SIGNATURE_MISMATCH},
+        {"#error the spec does not match the kernel", CLR_TRIAL_BUILD_FAILED,
+         CLR_CAUSE_COMPILE_ERROR},
+        {"launching 'k': CL_OUT_OF_RESOURCES", CLR_TRIAL_LAUNCH_FAILED, CLR_CAUSE_LAUNCH_REFUSED},
+        {NULL, CLR_TRIAL_LAUNCH_FAILED, CLR_CAUSE_RUN_ERROR},
+    };
+    for (size_t i = 0; i < CLR_COUNT(lines); i++)
+        cr_assert_eq(cause_read_back(lines[i].outcome, CLR_CAUSE_NONE, lines[i].message),
+                     lines[i].cause, "line %zu", i);
+}
+
 static void *append_a_quarter(void *first)
 {
     for (int i = *(int *)first; i < MAX_TRIALS; i += 4)
