@@ -2,8 +2,6 @@
 
 #include "records/base/text.h"
 #include "support/base/alloc.h"
-#include "tools/cli/output.h"
-#include "tools/cli/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,32 +1,19 @@
-/* Command lines: one table describes a command's options, parses them and prints its help. */
+/*
+ * The command-line framework of all three programs. A command is a clr_command: one table describes
+ * its options, and serves both to parse them and to print the help, so the two cannot disagree. A
+ * command's `run` gets options that are already checked, calls into the libraries, prints, and
+ * returns an exit code.
+ */
 #ifndef CLR_TOOLS_CLI_COMMAND_H
 #define CLR_TOOLS_CLI_COMMAND_H
 
 #include "records/base/error.h"
+#include "tools/cli/option.h"
+#include "tools/cli/output.h"
 
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { CLR_EXIT_DONE = 0, CLR_EXIT_FAILED = 1, CLR_EXIT_USAGE = 2, CLR_EXIT_NOTHING_FOUND = 3 };
-
-typedef enum clr_option_kind {
-    CLR_OPTION_FLAG,
-    CLR_OPTION_TEXT,
-    CLR_OPTION_CHOICE,   /* one of the words in `value`, which are separated by | */
-    CLR_OPTION_NUMBER,   /* a whole number from 0 */
-    CLR_OPTION_POSITIVE, /* a whole number from 1 */
-    CLR_OPTION_SECONDS,  /* a real above 0 */
-    CLR_OPTION_TEXTS,    /* may be repeated; an array of strings */
-    CLR_OPTION_VALUES    /* "m=64,n=32", may be repeated; an array of objects */
-} clr_option_kind;
-
-typedef struct clr_option {
-    const char *name; /* without the dashes; NULL ends a table */
-    clr_option_kind kind;
-    const char *value; /* how the help names the value */
-    const char *help;
-} clr_option;
 
 /* A parsed command line. Strings are bytes, and need not be UTF-8. */
 typedef struct clr_arguments {

@@ -1,4 +1,8 @@
-/* The commands of cltuner and clrecords: one file each, and a row in cli/main. */
+/*
+ * The commands of cltuner and clrecords. To add one, define its clr_command in a new file of the
+ * program's folder, declare it here, and add it to the table in that folder's main.c, whose order
+ * is that of the help.
+ */
 #ifndef CLR_TOOLS_CLI_COMMANDS_H
 #define CLR_TOOLS_CLI_COMMANDS_H
 

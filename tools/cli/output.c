@@ -1,7 +1,5 @@
 #include "tools/cli/output.h"
 
-#include "tools/cli/command.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -28,6 +26,21 @@ void clr_cli_warn(const char *format, ...)
     vfprintf(stderr, format, args);
     fputc('\n', stderr);
     va_end(args);
+}
+
+void clr_cli_warn_of_damage(size_t *count, const char *message)
+{
+    enum { MAX_WARNINGS = 10 };
+    if (++*count <= MAX_WARNINGS)
+        clr_cli_warn("%s", message);
+    else if (*count == MAX_WARNINGS + 1)
+        clr_cli_warn("there is more damage: `clrecords verify` lists all of it");
+}
+
+void clr_cli_warn_each(const json_t *messages)
+{
+    for (size_t i = 0; i < json_array_size(messages); i++)
+        clr_cli_warn("%s", json_string_value(json_array_get(messages, i)));
 }
 
 void clr_cli_print_json(const json_t *value)

@@ -1,11 +1,9 @@
-#include "layer/wrap/wrap.h"
-#include "records/store/store.h"
+#include "layer/wrap/setup.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MAX_MISSES_SHOWN = 10 };
 
@@ -17,26 +15,6 @@ static const clr_option options[] = {
     {"json", CLR_OPTION_FLAG, NULL, "print JSON; the program's output then goes to stderr"},
     {0},
 };
-
-static clrec_status prepare(const char *folder, bool learn, clr_wrap *wrap, clrec_error *error)
-{
-    clr_store *store = NULL;
-    clrec_status status = clr_store_open(folder, learn, &store, error);
-    if (status == CLREC_NOT_FOUND)
-        clr_error_set(
-            error, status,
-            "there is no store at %s; pass --learn, or run 'cltuner build' on a capture first",
-            folder);
-    if (status == CLREC_OK)
-        status = clr_wrap_open(wrap, error);
-    if (status == CLREC_OK) {
-        setenv(CLR_ENV_STORE, clr_store_path(store), 1);
-        setenv(CLR_ENV_LEARN, learn ? "1" : "0", 1);
-    }
-    if (store)
-        clr_store_close(store);
-    return status;
-}
 
 static void print_summary(const json_t *summary, bool learn)
 {
@@ -102,7 +80,7 @@ static int run(const clr_arguments *arguments)
     clr_wrap wrap = {0};
     clrec_error error;
     clrec_status status =
-        prepare(arguments->operands[0], clr_json_flag(given, "learn"), &wrap, &error);
+        clr_wrap_open_exec(&wrap, arguments->operands[0], clr_json_flag(given, "learn"), &error);
     if (status == CLREC_OK)
         status = clr_wrap_run(&wrap, arguments->rest, clr_json_flag(given, "json"), &error);
     int code = status == CLREC_OK ? report(&wrap, given) : clr_cli_fail(&error);

@@ -58,7 +58,7 @@ static void print_report(const json_t *report, const clr_identity *here)
         printf("\nUnreadable: %s\n", json_string_value(item));
 }
 
-static int conclude(const json_t *report, const char *folder, const char *name)
+static int exit_code_of(const json_t *report, const char *folder, const char *name)
 {
     if (json_is_integer(json_object_get(report, "chosen")))
         return CLR_EXIT_DONE;
@@ -82,7 +82,7 @@ static int conclude(const json_t *report, const char *folder, const char *name)
     return clr_cli_fail(&error);
 }
 
-static clrec_status probe_device(const json_t *options, json_t **reply, clr_device_info *target,
+static clrec_status probe_device(const json_t *options, json_t **reply, clr_device_info *device,
                                  clrec_error *error)
 {
     json_t *request = clr_must(
@@ -90,7 +90,7 @@ static clrec_status probe_device(const json_t *options, json_t **reply, clr_devi
     clrec_status status = clr_probe(request, reply, error);
     json_decref(request);
     CLR_TRY(status);
-    return clr_device_info_from_hw(json_object_get(*reply, "result"), target, error);
+    return clr_device_info_from_hw(json_object_get(*reply, "result"), device, error);
 }
 
 static int run(const clr_arguments *arguments)
@@ -99,21 +99,21 @@ static int run(const clr_arguments *arguments)
     const json_t *shapes = json_object_get(arguments->options, "shape");
     clrec_error error;
     clr_store *store = NULL;
-    clr_device_info target;
+    clr_device_info device;
     json_t *reply = NULL, *report = NULL;
     clrec_status status = json_array_size(shapes) > 1
                               ? clr_fail(&error, CLREC_BAD_INPUT, "give --shape once")
                               : clr_store_open(folder, false, &store, &error);
     if (status == CLREC_OK)
-        status = probe_device(arguments->options, &reply, &target, &error);
+        status = probe_device(arguments->options, &reply, &device, &error);
     if (status == CLREC_OK)
-        status = clr_explain(store, name, json_array_get(shapes, 0), &target, &report, &error);
+        status = clr_explain(store, name, json_array_get(shapes, 0), &device, &report, &error);
 
     if (status == CLREC_OK && clr_json_flag(arguments->options, "json"))
         clr_cli_print_json(report);
     else if (status == CLREC_OK)
-        print_report(report, &target.identity);
-    int code = status == CLREC_OK ? conclude(report, folder, name) : clr_cli_fail(&error);
+        print_report(report, &device.identity);
+    int code = status == CLREC_OK ? exit_code_of(report, folder, name) : clr_cli_fail(&error);
     json_decref(report);
     json_decref(reply);
     if (store)

@@ -1,7 +1,9 @@
 #include "manage/export/formats.h"
 #include "tools/clrecords/reading.h"
 
-/* Such a program would compute one thing at some shapes and another at the rest. */
+/*
+ * A program that embeds records of different sources computes different things at different shapes.
+ */
 static void warn_of_mixed_sources(clr_store *store, const clr_record_list *records)
 {
     const clr_record *a, *b;
@@ -44,15 +46,15 @@ static clrec_status write_export(const clr_export_format *format, clr_export req
         status = select_all_or_none(&request, damaged, &records, error);
     }
     if (status == CLREC_OK)
-        status = clr_cli_make_way(request.out_path, error);
+        status = clr_cli_prepare_out(request.out_path, error);
     if (status == CLREC_OK)
         status = format->write(&request, &text, error);
     if (status == CLREC_NOT_FOUND && *damaged)
         status = clr_fail(error, CLREC_DAMAGED,
                           "no intact trial: `clrecords verify` says how to mend the store");
     if (status == CLREC_OK)
-        status =
-            text.failed ? clr_fail_memory(error) : clr_cli_deliver(request.out_path, &text, error);
+        status = text.failed ? clr_fail_memory(error)
+                             : clr_cli_write_out(request.out_path, &text, error);
     *size_bytes = text.size;
     clr_text_free(&text);
     clr_record_list_clear(&records);

@@ -3,22 +3,22 @@
 
 #include <stdio.h>
 
-static clrec_status print(const clr_reading *reading, bool as_json, clrec_error *error)
+static clrec_status print(const clr_selected_records *selected, bool as_json, clrec_error *error)
 {
     if (as_json) {
-        json_t *json = clr_describe_records_json(reading->store, &reading->records);
+        json_t *json = clr_describe_records_json(selected->store, &selected->records);
         clr_cli_print_json(json);
         json_decref(json);
-    } else if (reading->records.count) {
+    } else if (selected->records.count) {
         clr_text table = {0};
-        clr_describe_records_table(&reading->records, &table);
+        clr_describe_records_table(&selected->records, &table);
         clr_cli_print_text(&table);
         clr_text_free(&table);
     }
-    if (reading->records.count || reading->damaged)
+    if (selected->records.count || selected->damaged)
         return CLREC_OK;
-    const clr_selection *selection = &reading->selection;
-    clrec_status status = clr_fail_unselected(reading->store, selection, "record", error);
+    const clr_selection *selection = &selected->selection;
+    clrec_status status = clr_fail_unselected(selected->store, selection, "record", error);
     if (selection->name || selection->shapes || selection->model)
         return status;
     fprintf(stderr, "%s\n", error->message);

@@ -22,12 +22,7 @@ clr_selection clr_cli_selection(const clr_arguments *arguments)
 
 static void warn_of_damage(void *context, const clrec_error *damage)
 {
-    enum { MAX_WARNINGS = 10 };
-    size_t *count = context;
-    if (++*count <= MAX_WARNINGS)
-        clr_cli_warn("%s", damage->message);
-    else if (*count == MAX_WARNINGS + 1)
-        clr_cli_warn("there is more damage: `clrecords verify` lists all of it");
+    clr_cli_warn_of_damage(context, damage->message);
 }
 
 clr_damage_sink clr_cli_damage_sink(size_t *count)
@@ -36,24 +31,24 @@ clr_damage_sink clr_cli_damage_sink(size_t *count)
     return (clr_damage_sink){warn_of_damage, count};
 }
 
-int clr_cli_print_records(const clr_arguments *arguments, clr_reading_printer print)
+int clr_cli_print_records(const clr_arguments *arguments, clr_records_printer print)
 {
-    clr_reading reading = {.selection = clr_cli_selection(arguments)};
+    clr_selected_records selected = {.selection = clr_cli_selection(arguments)};
     if (arguments->operand_count > 1)
-        reading.selection.name = arguments->operands[1];
-    clr_damage_sink sink = clr_cli_damage_sink(&reading.damaged);
+        selected.selection.name = arguments->operands[1];
+    clr_damage_sink sink = clr_cli_damage_sink(&selected.damaged);
     clrec_error error;
-    clrec_status status = clr_store_open(arguments->operands[0], false, &reading.store, &error);
+    clrec_status status = clr_store_open(arguments->operands[0], false, &selected.store, &error);
     if (status == CLREC_OK)
-        status =
-            clr_select_records(reading.store, &reading.selection, &sink, &reading.records, &error);
+        status = clr_select_records(selected.store, &selected.selection, &sink, &selected.records,
+                                    &error);
     if (status == CLREC_OK)
-        status = print(&reading, clr_json_flag(arguments->options, "json"), &error);
-    clr_record_list_clear(&reading.records);
-    clr_store_close(reading.store);
+        status = print(&selected, clr_json_flag(arguments->options, "json"), &error);
+    clr_record_list_clear(&selected.records);
+    clr_store_close(selected.store);
     if (status != CLREC_OK)
         return clr_cli_fail(&error);
-    return reading.damaged ? CLR_EXIT_FAILED : CLR_EXIT_DONE;
+    return selected.damaged ? CLR_EXIT_FAILED : CLR_EXIT_DONE;
 }
 
 void clr_cli_print_text(const clr_text *text)
@@ -70,7 +65,7 @@ const char *clr_cli_out_path(const clr_arguments *arguments, const char *otherwi
     return strcmp(out, "-") == 0 ? NULL : out;
 }
 
-clrec_status clr_cli_make_way(const char *path, clrec_error *error)
+clrec_status clr_cli_prepare_out(const char *path, clrec_error *error)
 {
     if (!path)
         return CLREC_OK;
@@ -86,7 +81,7 @@ clrec_status clr_cli_make_way(const char *path, clrec_error *error)
     return status;
 }
 
-clrec_status clr_cli_deliver(const char *path, const clr_text *text, clrec_error *error)
+clrec_status clr_cli_write_out(const char *path, const clr_text *text, clrec_error *error)
 {
     struct stat info;
     if (path && (lstat(path, &info) != 0 || S_ISREG(info.st_mode)))

@@ -1,4 +1,8 @@
-/* What the commands that read a store share. */
+/*
+ * What the clrecords commands that read a store share: the options that select records, the
+ * warnings about damaged ones, and writing to --out. A damaged record is never passed over in
+ * silence, and text from a store is printed without its control characters.
+ */
 #ifndef CLR_TOOLS_CLRECORDS_READING_H
 #define CLR_TOOLS_CLRECORDS_READING_H
 
@@ -28,18 +32,18 @@ clr_selection clr_cli_selection(const clr_arguments *arguments);
 clr_damage_sink clr_cli_damage_sink(size_t *count);
 
 /* The intact records that a command line selects, and how many damaged ones were passed over. */
-typedef struct clr_reading {
+typedef struct clr_selected_records {
     clr_store *store;
     clr_selection selection;
     clr_record_list records;
     size_t damaged;
-} clr_reading;
+} clr_selected_records;
 
-typedef clrec_status (*clr_reading_printer)(const clr_reading *reading, bool as_json,
+typedef clrec_status (*clr_records_printer)(const clr_selected_records *selected, bool as_json,
                                             clrec_error *error);
 
 /* Runs a command whose operands are DIR and perhaps NAME. Returns its exit code. */
-int clr_cli_print_records(const clr_arguments *arguments, clr_reading_printer print);
+int clr_cli_print_records(const clr_arguments *arguments, clr_records_printer print);
 
 /* Prints to stdout, with each control character that a store could hold as a question mark. */
 void clr_cli_print_text(const clr_text *text);
@@ -48,10 +52,10 @@ void clr_cli_print_text(const clr_text *text);
 const char *clr_cli_out_path(const clr_arguments *arguments, const char *otherwise);
 
 /* Makes the folders that lead to a file, and fails if a folder has its place. Accepts NULL. */
-CLR_CHECKED clrec_status clr_cli_make_way(const char *path, clrec_error *error);
+CLR_CHECKED clrec_status clr_cli_prepare_out(const char *path, clrec_error *error);
 
 /* Writes a file, or stdout for NULL. A link, a pipe or /dev/stdout is written through. */
-CLR_CHECKED clrec_status clr_cli_deliver(const char *path, const clr_text *text,
-                                         clrec_error *error);
+CLR_CHECKED clrec_status clr_cli_write_out(const char *path, const clr_text *text,
+                                           clrec_error *error);
 
 #endif

@@ -11,10 +11,10 @@ static clrec_status write_report(clr_store *store, const char *name, const char 
     clr_text data = {0}, page = {0};
     clrec_status status = clr_report_data(store, name, &sink, &data, counts, error);
     if (status == CLREC_OK)
-        status = clr_cli_make_way(out, error);
+        status = clr_cli_prepare_out(out, error);
     if (status == CLREC_OK) {
         clr_report_page(&data, &page);
-        status = page.failed ? clr_fail_memory(error) : clr_cli_deliver(out, &page, error);
+        status = page.failed ? clr_fail_memory(error) : clr_cli_write_out(out, &page, error);
     }
     clr_text_free(&data);
     clr_text_free(&page);

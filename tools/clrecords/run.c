@@ -1,14 +1,10 @@
 #include "records/base/json.h"
-#include "support/base/alloc.h"
-#include "support/process/sandbox.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 #include "tools/clrecords/reading.h"
-#include "tuner/measure/deployed.h"
+#include "tools/jobs/summary_text.h"
+#include "tuner/inspect/record_run.h"
 #include "tuner/measure/timer.h"
-#include "tuner/session/summary.h"
-
-enum { USUAL_TIMEOUT_S = 600 };
 
 static const clr_option OPTIONS[] = {
     {"device", CLR_OPTION_TEXT, "D", "an index, P:D, pci:ADDRESS or part of a name (default 0)"},
@@ -46,29 +42,6 @@ static void print_report(const json_t *report)
     clr_text_free(&text);
 }
 
-/* The sandbox is a fork and reads this in place, since JSON cannot carry a path that is no UTF-8.
- */
-static json_t *request;
-
-static clrec_status run_request(json_t *input, json_t **report, clrec_error *error)
-{
-    (void)input;
-    return clr_run_deployed(request, report, error);
-}
-
-/* The library only says that nothing serves, which misleads if the name is misspelt. */
-static void blame_unknown_name(const char *folder, const char *name, clrec_error *error)
-{
-    clr_store *store = NULL;
-    if (clr_store_open(folder, false, &store, NULL) != CLREC_OK)
-        return;
-    clr_record_list named = {0};
-    if (clr_store_list_records(store, name, NULL, NULL, &named, NULL) == CLREC_OK && !named.count)
-        clr_fail_unselected(store, &(clr_selection){.name = name}, "record", error);
-    clr_record_list_clear(&named);
-    clr_store_close(store);
-}
-
 static int run(const clr_arguments *arguments)
 {
     clrec_error error;
@@ -77,19 +50,9 @@ static int run(const clr_arguments *arguments)
                       "give one --shape, with commas between its variables");
         return clr_cli_fail(&error);
     }
-    request = clr_must(json_copy(arguments->options));
-    json_object_set_new(request, "store", json_string_nocheck(arguments->operands[0]));
-    json_object_set_new(request, "name", json_string_nocheck(arguments->operands[1]));
-    clr_sandbox sandbox = {0};
     json_t *report = NULL;
-    clrec_status status =
-        clr_sandbox_call(&sandbox, run_request, NULL,
-                         clr_json_number(request, "timeout", USUAL_TIMEOUT_S), &report, &error);
-    clr_sandbox_close(&sandbox);
-    json_decref(request);
-    if (status == CLREC_NOT_FOUND)
-        blame_unknown_name(arguments->operands[0], arguments->operands[1], &error);
-    if (status != CLREC_OK)
+    if (clr_run_record(arguments->operands[0], arguments->operands[1], arguments->options, &report,
+                       &error) != CLREC_OK)
         return clr_cli_fail(&error);
     if (clr_json_flag(report, "host_clock"))
         clr_cli_warn(CLR_HOST_CLOCK_WARNING);

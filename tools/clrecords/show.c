@@ -22,17 +22,17 @@ static void print_text(const clr_store *store, const clr_record_list *records)
     clr_text_free(&text);
 }
 
-static clrec_status print(const clr_reading *reading, bool as_json, clrec_error *error)
+static clrec_status print(const clr_selected_records *selected, bool as_json, clrec_error *error)
 {
-    if (reading->records.count) {
-        (as_json ? print_json : print_text)(reading->store, &reading->records);
+    if (selected->records.count) {
+        (as_json ? print_json : print_text)(selected->store, &selected->records);
         return CLREC_OK;
     }
-    if (reading->damaged)
+    if (selected->damaged)
         return clr_fail(error, CLREC_DAMAGED,
                         "no intact record of %s: `clrecords verify` says how to mend the store",
-                        reading->selection.name);
-    return clr_fail_unselected(reading->store, &reading->selection, "record", error);
+                        selected->selection.name);
+    return clr_fail_unselected(selected->store, &selected->selection, "record", error);
 }
 
 static int run(const clr_arguments *arguments)

@@ -1,5 +1,4 @@
-#include "layer/wrap/wrap.h"
-#include "records/base/file.h"
+#include "layer/wrap/setup.h"
 #include "support/base/alloc.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
@@ -42,57 +41,18 @@ static clrec_status parse_bytes(const char *text, uint64_t *bytes, clrec_error *
     return CLREC_OK;
 }
 
-static clrec_status pack_patterns(const json_t *given, const char *option,
-                                  char packed[CLR_CAPTURE_TEXT], clrec_error *error)
-{
-    size_t used = 0, index;
-    json_t *pattern;
-    json_array_foreach (json_object_get(given, option), index, pattern) {
-        size_t size = json_string_length(pattern) + 1;
-        if (size == 1 || used + size >= CLR_CAPTURE_TEXT)
-            return clr_fail(error, CLREC_BAD_INPUT,
-                            "--%s takes patterns that are not empty, of up to %d bytes in all",
-                            option, CLR_CAPTURE_TEXT - 2);
-        memcpy(packed + used, json_string_value(pattern), size);
-        used += size;
-    }
-    return CLREC_OK;
-}
-
-static clrec_status make_folders(const char *out, clr_capture_state *capture_state,
-                                 clrec_error *error)
-{
-    static const char *const parts[] = {"sources", "data"};
-    CLR_TRY(clr_folder_make(out, error));
-    char *absolute = realpath(out, NULL);
-    if (!absolute)
-        return clr_fail_errno(error, "cannot use the folder %s", out);
-    snprintf(capture_state->folder, sizeof capture_state->folder, "%s", absolute);
-    free(absolute);
-    clrec_status status = CLREC_OK;
-    for (size_t i = 0; i < CLR_COUNT(parts) && status == CLREC_OK; i++) {
-        char *path = clr_must(clr_format("%s/%s", out, parts[i]));
-        status = clr_folder_make(path, error);
-        free(path);
-    }
-    return status;
-}
-
 static clrec_status prepare(const json_t *given, clr_wrap *wrap, clrec_error *error)
 {
-    const char *out = clr_json_string(given, "out", NULL);
-    if (!out)
+    clr_capture_options capture = {.folder = clr_json_string(given, "out", NULL),
+                                   .kernels = json_object_get(given, "kernel"),
+                                   .excluded = json_object_get(given, "exclude"),
+                                   .max_specs_per_kernel = (uint64_t)clr_json_int(
+                                       given, "max-specs", DEFAULT_SPECS_PER_KERNEL)};
+    if (!capture.folder)
         return clr_fail(error, CLREC_BAD_INPUT, "name the folder for the specs with --out DIR");
-    CLR_TRY(clr_wrap_open(wrap, error));
-    CLR_TRY(clr_wrap_add_capture_state(wrap, error));
-    clr_capture_state *capture_state = wrap->capture_state;
-    capture_state->max_specs_per_kernel =
-        (uint64_t)clr_json_int(given, "max-specs", DEFAULT_SPECS_PER_KERNEL);
-    CLR_TRY(parse_bytes(clr_json_string(given, "max-bytes", DEFAULT_BYTES),
-                        &capture_state->max_bytes, error));
-    CLR_TRY(pack_patterns(given, "kernel", capture_state->wanted, error));
-    CLR_TRY(pack_patterns(given, "exclude", capture_state->excluded, error));
-    return make_folders(out, capture_state, error);
+    CLR_TRY(
+        parse_bytes(clr_json_string(given, "max-bytes", DEFAULT_BYTES), &capture.max_bytes, error));
+    return clr_wrap_open_capture(wrap, &capture, error);
 }
 
 typedef struct sizes_label {

@@ -1,18 +1,16 @@
-#include "tuner/session/compare.h"
-#include "support/base/alloc.h"
+#include "records/base/json.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/output.h"
-#include "tools/cli/pool_options.h"
-#include "tuner/session/summary.h"
+#include "tools/jobs/console.h"
+#include "tools/jobs/summary_text.h"
+#include "tuner/spec/spec_set.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static const clr_option OPTIONS[] = {
     {"records", CLR_OPTION_TEXT, "DIR",
      "the store with the best variants (default ./tuning-records)"},
     {"shape", CLR_OPTION_VALUES, "m=64,...", "for each spec that has these variables"},
-    CLR_POOL_OPTIONS,
+    CLR_SESSION_OPTIONS,
     {0},
 };
 
@@ -44,65 +42,33 @@ static void print_report(const json_t *report)
     clr_text_free(&text);
 }
 
-static clrec_status read_shape(const clr_arguments *arguments, const clr_spec *specs, json_t *shape,
-                               clrec_error *error)
+static clrec_status compare(const clr_arguments *arguments, clr_spec_set *set, json_t *shape,
+                            clr_console *console, clrec_error *error)
 {
-    const json_t *lists = json_object_get(arguments->options, "shape");
-    for (size_t i = 0; i < json_array_size(lists); i++)
-        json_object_update(shape, json_array_get(lists, i));
-    const char *key;
-    json_t *value;
-    json_object_foreach (shape, key, value) {
-        bool known = false;
-        for (size_t i = 0; i < arguments->operand_count; i++)
-            known |= json_object_get(specs[i].op->default_shape, key) != NULL;
-        if (!known)
-            return clr_fail(error, CLREC_BAD_INPUT, "no spec has the shape variable '%s'", key);
-    }
-    return CLREC_OK;
-}
-
-static clrec_status compare(const clr_arguments *arguments, clr_spec *specs, json_t *shape,
-                            clr_session *session, json_t **report, clrec_error *error)
-{
-    for (size_t i = 0; i < arguments->operand_count; i++) {
-        CLR_TRY(clr_spec_load(arguments->operands[i], &specs[i], error));
-        if (specs[i].not_runnable)
-            return clr_fail(error, CLREC_BAD_INPUT, "%s", specs[i].not_runnable);
-    }
-    CLR_TRY(read_shape(arguments, specs, shape, error));
-    CLR_TRY(clr_cli_open_session(arguments, NULL, session, error));
-    if (clr_pool_model_count(session->pool) > 1)
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "a comparison runs on one device; choose one with --device");
+    CLR_TRY(clr_spec_set_load_each(arguments->operands, arguments->operand_count, set, error));
+    CLR_TRY(clr_spec_set_check_shape(set, shape, error));
     const char *records = clr_json_string(arguments->options, "records", NULL);
-    clrec_status status =
-        clr_store_open(records ? records : "tuning-records", false, &session->store, error);
-    if (status != CLREC_OK && (records || status != CLREC_NOT_FOUND))
-        return status;
-    return clr_compare(session, specs, arguments->operand_count, shape, report, error);
+    CLR_TRY(clr_console_open(console, arguments, records ? records : "tuning-records",
+                             records ? CLR_SESSION_READ : CLR_SESSION_READ_IF_ANY, error));
+    return clr_session_compare(console->session, set->specs, set->count, shape, error);
 }
 
 static int run(const clr_arguments *arguments)
 {
-    clr_spec *specs = clr_alloc(arguments->operand_count, sizeof *specs);
-    json_t *shape = clr_must(json_object());
-    json_t *report = NULL;
-    clr_session session = {0};
+    json_t *shape = clr_option_merge_values(arguments->options, "shape");
+    clr_spec_set set = {0};
+    clr_console console = {0};
     clrec_error error;
     int code = CLR_EXIT_DONE;
-    if (compare(arguments, specs, shape, &session, &report, &error) != CLREC_OK)
+    if (compare(arguments, &set, shape, &console, &error) != CLREC_OK)
         code = clr_cli_fail(&error);
     else if (clr_json_flag(arguments->options, "json"))
-        clr_cli_print_json(report);
+        clr_cli_print_json(json_array_get(console.results, 0));
     else
-        print_report(report);
-    clr_cli_close_session(&session);
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        clr_spec_clear(&specs[i]);
-    free(specs);
+        print_report(json_array_get(console.results, 0));
+    clr_console_close(&console);
+    clr_spec_set_clear(&set);
     json_decref(shape);
-    json_decref(report);
     return code;
 }
 

@@ -1,13 +1,15 @@
 #include "records/base/clock.h"
+#include "records/base/json.h"
 #include "support/base/alloc.h"
+#include "support/text/user_json.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/output.h"
-#include "tools/cli/pool_options.h"
-#include "tuner/session/summary.h"
+#include "tools/jobs/console.h"
+#include "tools/jobs/summary_text.h"
+#include "tuner/spec/spec_set.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static const clr_option OPTIONS[] = {
@@ -23,38 +25,28 @@ static const clr_option OPTIONS[] = {
     {"no-race", CLR_OPTION_FLAG, NULL, "time every variant in full, however slow"},
     {"hw", CLR_OPTION_TEXT, "FILE",
      "use this hw.json in place of a probe, with any --bench figures"},
-    CLR_POOL_OPTIONS,
+    CLR_SESSION_OPTIONS,
     {0},
 };
 
-typedef struct tuning {
-    const clr_arguments *arguments;
+typedef struct tune_command {
     clr_spec spec;
-    clr_session session;
-    clr_run_options options;
-    double time_limit_s;
-    json_t *given_hw;
-    json_t *summaries;
-} tuning;
+    json_t *hw, *nearby_hw;
+    clr_console console;
+} tune_command;
 
-static volatile sig_atomic_t interrupted;
+/* The session whose job is running, for the signal handler. */
+static clr_session *_Atomic running;
 
-static void note_interrupt(int number)
+static void on_interrupt(int number)
 {
     static const char notice[] = "\nStoring the best so far; interrupt again to quit at once.\n";
-    interrupted = number;
+    (void)number;
+    clr_session *session = running;
+    if (session)
+        clr_session_interrupt(session);
     if (write(STDERR_FILENO, notice, sizeof notice - 1) < 0)
         return;
-}
-
-static void show_progress(const clr_run *run)
-{
-    if (!clr_cli_progress_is_due())
-        return;
-    clr_text line = {0};
-    clr_progress_text(run, &line);
-    clr_cli_progress(clr_text_string(&line));
-    clr_text_free(&line);
 }
 
 static clrec_status read_shard(const char *text, clr_search_options *search, clrec_error *error)
@@ -71,116 +63,65 @@ static clrec_status read_shard(const char *text, clr_search_options *search, clr
     return CLREC_OK;
 }
 
-static clrec_status read_options(tuning *self, clrec_error *error)
+static clrec_status read_job(tune_command *self, const clr_arguments *arguments, clr_tune_job *job,
+                             clrec_error *error)
 {
-    const json_t *given = self->arguments->options;
-    const clr_spec *spec = &self->spec;
-    self->options = (clr_run_options){
-        .shapes = json_object_get(given, "shape"),
-        .search = {.strategy = clr_json_string(given, "strategy", spec->strategy),
-                   .seed = (uint64_t)clr_json_int(given, "seed", 0),
-                   .budget = (uint64_t)clr_json_int(given, "budget", (int64_t)spec->budget)},
-        .budget_fraction = spec->budget_fraction,
-        .race = !clr_json_flag(given, "no-race"),
-        .began_ns = self->options.began_ns,
-        .interrupted = &interrupted,
-        .progress = show_progress};
-    self->time_limit_s = clr_json_number(given, "time-limit", spec->time_limit_s);
-    if (json_object_get(given, "hw"))
-        CLR_TRY(clr_user_json_load(clr_json_string(given, "hw", ""), &self->given_hw, error));
-    return read_shard(clr_json_string(given, "shard", "0/1"), &self->options.search, error);
-}
-
-static bool describes(const json_t *hw, const clr_pool *pool)
-{
-    clr_identity identity;
-    return clr_identity_from_json(json_object_get(hw, "identity"), &identity, NULL) == CLREC_OK &&
-           clr_digest_equal(&identity.model_key, &clr_pool_identity(pool)->model_key);
-}
-
-/* --hw stands in for the probe. A hw.json that merely lies here lends only its --bench figures. */
-static clrec_status choose_hw(const tuning *self, json_t **hw, clrec_error *error)
-{
-    const clr_pool *pool = self->session.pool;
-    if (describes(self->given_hw, pool)) {
-        *hw = json_incref(self->given_hw);
-        return CLREC_OK;
-    }
-    if (self->given_hw && clr_pool_model_count(pool) == 1)
-        return clr_fail(error, CLREC_BAD_INPUT, "%s is not of %s; make it anew with clprobe",
-                        clr_json_string(self->arguments->options, "hw", ""),
-                        clr_pool_identity(pool)->name);
-    *hw = clr_must(json_copy((json_t *)clr_pool_hw(pool)));
-    json_t *nearby = NULL;
-    clrec_error ignored;
-    if (clr_user_json_load("hw.json", &nearby, &ignored) == CLREC_OK && describes(nearby, pool) &&
-        json_object_get(nearby, "bench"))
-        json_object_set(*hw, "bench", json_object_get(nearby, "bench"));
-    json_decref(nearby);
-    return CLREC_OK;
-}
-
-static clrec_status tune_model(tuning *self, size_t model, clrec_error *error)
-{
-    json_t *hw = NULL;
-    clr_cli_choose_model(&self->session, model);
-    CLR_TRY(choose_hw(self, &hw, error));
-    self->session.hw = hw;
-    clr_run_options options = self->options;
-    if (self->time_limit_s > 0)
-        options.deadline_ns =
-            options.began_ns + (int64_t)(1e9 * self->time_limit_s * (double)(model + 1) /
-                                         (double)clr_pool_model_count(self->session.pool));
-    if (model)
-        options.began_ns = clr_now_ns();
-    clr_run run;
-    clrec_status status = clr_run_tune(&run, &self->session, &self->spec, &options, error);
-    if (status == CLREC_OK)
-        json_array_append_new(self->summaries, clr_run_summary(&run));
-    clr_run_clear(&run);
-    json_decref(hw);
-    return status;
-}
-
-static clrec_status tune(tuning *self, clrec_error *error)
-{
-    const json_t *given = self->arguments->options;
-    CLR_TRY(clr_spec_load(self->arguments->operands[0], &self->spec, error));
-    if (self->spec.not_runnable)
-        return clr_fail(error, CLREC_BAD_INPUT, "%s", self->spec.not_runnable);
+    const json_t *given = arguments->options;
+    *job = (clr_tune_job){.spec = &self->spec,
+                          .shapes = json_object_get(given, "shape"),
+                          .search = {.strategy = clr_json_string(given, "strategy", NULL),
+                                     .seed = (uint64_t)clr_json_int(given, "seed", 0),
+                                     .budget = (uint64_t)clr_json_int(given, "budget", 0)},
+                          .time_limit_s = clr_json_number(given, "time-limit", 0),
+                          .began_ns = clr_now_ns(),
+                          .no_race = clr_json_flag(given, "no-race"),
+                          .hw_name = clr_json_string(given, "hw", NULL)};
+    CLR_TRY(clr_spec_load_runnable(arguments->operands[0], &self->spec, error));
     if (clr_json_flag(given, "search-local"))
         CLR_TRY(clr_spec_search_local(&self->spec, error));
-    CLR_TRY(read_options(self, error));
-    CLR_TRY(clr_cli_open_session(self->arguments,
-                                 clr_json_string(given, "records", "tuning-records"),
-                                 &self->session, error));
-    self->session.keep_all = strcmp(clr_json_string(given, "keep", "best"), "all") == 0;
-    struct sigaction once = {.sa_handler = note_interrupt,
+    if (job->hw_name)
+        CLR_TRY(clr_user_json_load(job->hw_name, &self->hw, error));
+    job->hw = self->hw;
+    /* A hw.json in the working folder was not asked for, so only its --bench figures are used. */
+    clrec_error ignored;
+    if (clr_user_json_load("hw.json", &self->nearby_hw, &ignored) == CLREC_OK)
+        job->bench_hw = self->nearby_hw;
+    return read_shard(clr_json_string(given, "shard", "0/1"), &job->search, error);
+}
+
+static clrec_status tune(tune_command *self, const clr_arguments *arguments, clrec_error *error)
+{
+    clr_tune_job job;
+    CLR_TRY(read_job(self, arguments, &job, error));
+    const char *records = clr_json_string(arguments->options, "records", "tuning-records");
+    CLR_TRY(clr_console_open(&self->console, arguments, records, CLR_SESSION_CREATE, error));
+    running = self->console.session;
+    struct sigaction once = {.sa_handler = on_interrupt,
                              .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
-    for (size_t i = 0; i < clr_pool_model_count(self->session.pool) && !(i && interrupted); i++)
-        CLR_TRY(tune_model(self, i, error));
-    return CLREC_OK;
+    clrec_status status = clr_session_tune(self->console.session, &job, error);
+    running = NULL;
+    clr_console_end_progress(&self->console);
+    return status;
 }
 
-static int report(const tuning *self)
+static int report(json_t *summaries, bool as_json)
 {
     int code = CLR_EXIT_DONE;
     clr_text text = {0};
-    for (size_t i = 0; i < json_array_size(self->summaries); i++) {
-        const json_t *summary = json_array_get(self->summaries, i);
+    for (size_t i = 0; i < json_array_size(summaries); i++) {
+        const json_t *summary = json_array_get(summaries, i);
         const json_t *shapes = json_object_get(summary, "shapes");
         clr_summary_text(summary, &text);
         for (size_t k = 0; k < json_array_size(shapes); k++)
             if (json_is_null(json_object_get(json_array_get(shapes, k), "best")))
                 code = CLR_EXIT_NOTHING_FOUND;
     }
-    bool as_json = clr_json_flag(self->arguments->options, "json");
     if (as_json) {
-        json_t *first = clr_must(json_copy(json_array_get(self->summaries, 0)));
-        if (json_array_size(self->summaries) > 1)
-            json_object_set(first, "devices", self->summaries);
+        json_t *first = clr_must(json_copy(json_array_get(summaries, 0)));
+        if (json_array_size(summaries) > 1)
+            json_object_set(first, "devices", summaries);
         clr_cli_print_json(first);
         json_decref(first);
     }
@@ -195,22 +136,20 @@ static int report(const tuning *self)
 
 static int run(const clr_arguments *arguments)
 {
-    tuning self = {.arguments = arguments,
-                   .options.began_ns = clr_now_ns(),
-                   .summaries = clr_must(json_array())};
+    tune_command self = {0};
+    bool as_json = clr_json_flag(arguments->options, "json");
     clrec_error error;
-    clrec_status status = tune(&self, &error);
-    clr_cli_progress(NULL);
-    if (status == CLREC_NOT_FOUND && clr_json_flag(arguments->options, "json")) {
-        json_t *nothing = clr_empty_summary();
+    clrec_status status = tune(&self, arguments, &error);
+    if (status == CLREC_NOT_FOUND && as_json) {
+        json_t *nothing = clr_session_empty_summary();
         clr_cli_print_json(nothing);
         json_decref(nothing);
     }
-    int code = status == CLREC_OK ? report(&self) : clr_cli_fail(&error);
-    clr_cli_close_session(&self.session);
+    int code = status == CLREC_OK ? report(self.console.results, as_json) : clr_cli_fail(&error);
+    clr_console_close(&self.console);
     clr_spec_clear(&self.spec);
-    json_decref(self.given_hw);
-    json_decref(self.summaries);
+    json_decref(self.hw);
+    json_decref(self.nearby_hw);
     return code;
 }
 

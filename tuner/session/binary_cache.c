@@ -16,14 +16,14 @@ clrec_status clr_binary_cache_put(clr_session *session, const clr_job *job, clre
     if (!job->binary.size)
         return CLREC_OK;
     json_t *notes = clr_must(json_pack("{sO*so*}", "launched", job->launched, "kept",
-                                       session->keep_all ? json_true() : NULL));
+                                       session->options.keep_all ? json_true() : NULL));
     clr_binary binary;
     clrec_status status =
         clr_store_put_binary(session->store, &job->program, job->identity,
                              clr_binary_kind_of(job->binary.data, job->binary.size),
                              job->binary.data, job->binary.size, notes, &binary, error);
     json_decref(notes);
-    if (status == CLREC_OK && !session->keep_all)
+    if (status == CLREC_OK && !session->options.keep_all)
         clr_binary_cache_mark_unused(session, &binary);
     return status;
 }
@@ -114,7 +114,7 @@ static bool is_kept(const clr_session *session, const clr_binary *binary)
     clr_text bytes = {0};
     json_t *notes = NULL;
     bool kept = clr_store_get_binary(session->store, binary, &bytes, &notes, NULL) == CLREC_OK &&
-                (session->keep_all || clr_json_flag(notes, "kept"));
+                (session->options.keep_all || clr_json_flag(notes, "kept"));
     clr_text_free(&bytes);
     json_decref(notes);
     return kept;

@@ -1,6 +1,7 @@
 #include "tuner/session/build_request.h"
 
 #include "support/base/alloc.h"
+#include "tuner/session/finalize.h"
 #include "tuner/session/summary.h"
 #include "tuner/space/space.h"
 
@@ -8,7 +9,7 @@
 
 enum { MAX_POINTS_LOOKED_AT = 2000000 };
 
-/* `base` under the given values, if that is a valid variant; a new reference. */
+/* `base` with the given values laid over it, as a new object; NULL if that is no valid variant. */
 static json_t *overlay(const clr_build_request *request, const json_t *hw, const json_t *base,
                        const json_t *given, clrec_error *error)
 {
@@ -71,16 +72,16 @@ clrec_status clr_build_request_init(clr_build_request *request, const clr_sessio
 
 void clr_build_request_clear(clr_build_request *request)
 {
-    clr_final_clear(&request->final);
+    clr_final_round_clear(&request->final);
     clr_problem_clear(&request->problem);
     json_decref(request->params);
 }
 
-static clrec_status enter(clr_session *session, clr_build_request *request, clr_footprint *largest,
-                          clrec_error *error)
+static clrec_status register_request(clr_session *session, clr_build_request *request,
+                                     clr_footprint *largest, clrec_error *error)
 {
     clr_footprint footprint = {0};
-    CLR_TRY(clr_problem_enter(&request->problem, session->pool, &footprint, error));
+    CLR_TRY(clr_problem_register(&request->problem, session->pool, &footprint, error));
     if (footprint.data_bytes > largest->data_bytes)
         *largest = footprint;
     CLR_TRY(clr_finalist_init(request->final.finalists, &request->problem, request->params, error));
@@ -88,12 +89,12 @@ static clrec_status enter(clr_session *session, clr_build_request *request, clr_
     return CLREC_OK;
 }
 
-static bool is_open(const clr_build_request *request)
+static bool has_not_failed(const clr_build_request *request)
 {
     return request->failure.status == CLREC_OK;
 }
 
-/* One job for orders[first] and for each later one with the same program. */
+/* Submits one job for requests[first] and each later request with the same program. */
 static clr_job *submit_program(clr_session *session, const clr_build_request *requests,
                                size_t count, size_t first, clr_job **jobs)
 {
@@ -102,7 +103,7 @@ static clr_job *submit_program(clr_session *session, const clr_build_request *re
     json_t *code_keys = clr_must(json_array());
     for (size_t i = first; i < count; i++) {
         const clr_finalist *variant = &requests[i].final.finalists[0];
-        if (!is_open(&requests[i]) || !clr_digest_equal(&variant->build_key, program))
+        if (!has_not_failed(&requests[i]) || !clr_digest_equal(&variant->build_key, program))
             continue;
         clr_job_add_item(job, requests[i].problem.case_id, variant->params);
         json_array_extend(code_keys, variant->code_keys);
@@ -144,10 +145,10 @@ static void take_result(clr_build_request *request, const clr_job *job)
 static clrec_status build_programs(clr_session *session, clr_build_request *requests, size_t count,
                                    clrec_error *error)
 {
-    clr_job **jobs = clr_alloc(count, sizeof *jobs); /* each order's */
+    clr_job **jobs = clr_alloc(count, sizeof *jobs); /* the job that serves each request */
     clr_job **owned = clr_alloc(count, sizeof *owned);
     for (size_t i = 0; i < count; i++)
-        if (is_open(&requests[i]) && !jobs[i])
+        if (has_not_failed(&requests[i]) && !jobs[i])
             owned[i] = submit_program(session, requests, count, i, jobs);
     clr_pool_start_finals_worker(session->pool);
     clrec_status status = CLREC_OK;
@@ -167,20 +168,20 @@ static clrec_status build_programs(clr_session *session, clr_build_request *requ
     return status;
 }
 
-static clrec_status settle(clr_session *session, clr_build_request *request, bool last,
-                           clrec_error *error)
+static clrec_status finalize_request(clr_session *session, clr_build_request *request, bool last,
+                                     clrec_error *error)
 {
     const char *name = request->problem.spec->op->name;
     int lock;
     CLR_TRY(clr_store_lock(session->store, name, &lock, error));
     clrec_status status =
-        is_open(request) ? clr_finalize(session, &request->final, error) : CLREC_OK;
+        has_not_failed(request) ? clr_finalize(session, &request->final, error) : CLREC_OK;
     if (status == CLREC_BAD_INPUT) {
         request->failure = *error;
         status = CLREC_OK;
     }
     const clr_finalist *variant = &request->final.finalists[0];
-    if (status == CLREC_OK && is_open(request) && variant->outcome != CLR_TRIAL_OK)
+    if (status == CLREC_OK && has_not_failed(request) && variant->outcome != CLR_TRIAL_OK)
         fail_request(request, variant->outcome, variant->message);
     if (status == CLREC_OK && last)
         status = clr_binary_cache_sweep(session, name, error);
@@ -193,7 +194,8 @@ clrec_status clr_build_requests_run(clr_session *session, clr_build_request *req
 {
     clr_footprint largest = {0};
     for (size_t i = 0; i < count; i++)
-        if (is_open(&requests[i]) && enter(session, &requests[i], &largest, error) != CLREC_OK)
+        if (has_not_failed(&requests[i]) &&
+            register_request(session, &requests[i], &largest, error) != CLREC_OK)
             requests[i].failure = *error;
     clr_pool_plan_workers(session->pool, &largest,
                           count > clr_pool_device_count(session->pool)
@@ -201,13 +203,13 @@ clrec_status clr_build_requests_run(clr_session *session, clr_build_request *req
                               : clr_pool_device_count(session->pool));
     CLR_TRY(build_programs(session, requests, count, error));
     for (size_t i = 0; i < count; i++)
-        CLR_TRY(settle(session, &requests[i], i + 1 == count, error));
+        CLR_TRY(finalize_request(session, &requests[i], i + 1 == count, error));
     return CLREC_OK;
 }
 
 json_t *clr_build_request_json(const clr_session *session, const clr_build_request *request)
 {
-    bool made = is_open(request) && request->final.has_record;
+    bool made = has_not_failed(request) && request->final.has_record;
     return clr_must(json_pack("{sssssO?sO?so?so}", "name", request->problem.spec->op->name,
                               "device", clr_pool_identity(session->pool)->name, "shape",
                               request->problem.env ? request->problem.env->shape : NULL, "params",

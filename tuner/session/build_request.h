@@ -1,13 +1,17 @@
-/* Records of given variants, made without a search. */
+/*
+ * Makes records of given variants without a search, for the build and rebuild jobs. A request is
+ * one spec, shape and variant. It goes through the same final checks as a search's winner, and
+ * competes with the variant on record like one.
+ */
 #ifndef CLR_TUNER_SESSION_BUILD_REQUEST_H
 #define CLR_TUNER_SESSION_BUILD_REQUEST_H
 
-#include "tuner/session/finalize.h"
+#include "tuner/session/final_round.h"
 
-/* It must stay where it is once it is made. */
+/* It points into itself, and must not be moved once it is initialised. */
 typedef struct clr_build_request {
     clr_problem problem;
-    clr_final final; /* has the record afterwards, unless the order failed */
+    clr_final_round final; /* has the record afterwards, unless the request failed */
     json_t *params;
     clrec_error failure;
 } clr_build_request;
@@ -20,13 +24,13 @@ CLR_CHECKED clrec_status clr_build_request_init(clr_build_request *request,
 void clr_build_request_clear(clr_build_request *request);
 
 /*
- * Builds each distinct program once, side by side, makes all of its launches before reading its
- * binary, and settles each record. One order's failure is left in it and stops no other.
+ * Builds each distinct program once, in parallel, makes all of its launches before reading its
+ * binary, and finalizes each record. A request's failure is left in it and stops no other.
  */
 CLR_CHECKED clrec_status clr_build_requests_run(clr_session *session, clr_build_request *requests,
                                                 size_t count, clrec_error *error);
 
-/* A new object: {"name", "shape", "params", "best", "error"}. */
+/* A new object: {"name", "device", "shape", "params", "best", "error"}. */
 json_t *clr_build_request_json(const clr_session *session, const clr_build_request *request);
 
 #endif

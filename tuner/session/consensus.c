@@ -46,7 +46,10 @@ size_t clr_consensus_winner(const clr_consensus *consensus)
             votes += distance <= 1;
             apart += distance <= 1 ? distance : 0;
         }
-        /* One wrong value among a million hides within the sum's tolerance, but not from this. */
+        /*
+         * One wrong value among a million stays within a fingerprint's tolerance, but it moves that
+         * voter away from the others.
+         */
         if (votes > most || (votes == most && apart < nearest)) {
             most = votes;
             nearest = apart;

@@ -1,7 +1,8 @@
 /*
- * Where a spec has no reference, the first few variants that run vote with their results. One of
- * the largest group that agrees becomes the anchor, so a wrong first variant does not set the
- * standard.
+ * Chooses a reference variant for a spec that has no reference. The first few variants that run
+ * each give a fingerprint of their outputs, as a vote. One from the largest group that agrees
+ * becomes the reference variant, so that a wrong first variant does not set the standard. propose.c
+ * runs the vote. A zeroed struct has no votes yet.
  */
 #ifndef CLR_TUNER_SESSION_CONSENSUS_H
 #define CLR_TUNER_SESSION_CONSENSUS_H

@@ -14,7 +14,10 @@ clr_drift clr_drift_none(void)
 
 void clr_drift_read(clr_drift *drift, double time_ns)
 {
-    /* Not its time in the search: that made it the leader, so it is likely to be too good. */
+    /*
+     * The baseline's time in the search is not used: it was chosen for that time, which is
+     * therefore likely to be too low.
+     */
     if (drift->baseline_ns <= 0)
         drift->baseline_ns = time_ns / drift->factor;
     double readings[] = {drift->readings[1], drift->readings[2], time_ns / drift->baseline_ns};

@@ -41,7 +41,7 @@ void clr_finalist_fetch(clr_session *session, clr_finalist *finalist)
                               &finalist->binaries);
 }
 
-clr_job *clr_finalist_assembly(clr_session *session, clr_finalist *finalist)
+clr_job *clr_finalist_cubin_job(clr_session *session, clr_finalist *finalist)
 {
     const clr_text *best = clr_binaries_best(&finalist->binaries);
     if (finalist->assembled || !best || !clr_binary_is_ptx(best->data, best->size))
@@ -91,8 +91,8 @@ static clrec_status take_rebuilt(clr_session *session, clr_finalist *finalist, c
     return session->store ? clr_binary_cache_put(session, job, error) : CLREC_OK;
 }
 
-clrec_status clr_finalists_supply(clr_session *session, clr_finalist *finalists, size_t count,
-                                  clrec_error *error)
+clrec_status clr_finalists_ensure_binaries(clr_session *session, clr_finalist *finalists,
+                                           size_t count, clrec_error *error)
 {
     clr_job **jobs = clr_alloc(count, sizeof *jobs);
     for (size_t i = 0; i < count; i++) {
@@ -120,5 +120,5 @@ clrec_status clr_finalist_rebuild(clr_session *session, clr_finalist *finalist, 
 {
     clr_binaries_clear(&finalist->binaries);
     finalist->rebuilt = true;
-    return clr_finalists_supply(session, finalist, 1, error);
+    return clr_finalists_ensure_binaries(session, finalist, 1, error);
 }

@@ -1,20 +1,12 @@
 #include "tuner/session/finalize.h"
 
 #include "support/base/alloc.h"
+#include "tuner/session/finalist_check.h"
 #include "tuner/session/publish.h"
 
 #include <math.h>
 
-static const double CLEARLY_FASTER = 1.1, FINEST_DIFFERENCE = 0.002, NOT_WORTH_A_CHANGE = 1.01;
-
-void clr_final_clear(clr_final *final)
-{
-    for (size_t i = 0; i < final->count; i++)
-        clr_finalist_clear(&final->finalists[i]);
-    clr_record_clear(&final->record);
-    json_decref(final->notes);
-    *final = (clr_final){0};
-}
+static const double CLEARLY_FASTER = 1.1, MIN_DIFFERENCE = 0.002, MIN_GAIN_TO_REPLACE = 1.01;
 
 clrec_status clr_read_record(clr_session *session, const clr_problem *problem, clr_record *record,
                              bool *found, clrec_error *error)
@@ -49,8 +41,9 @@ bool clr_record_is_ready(clr_session *session, const clr_record *record)
     return has_ours && intact;
 }
 
-/* A record of the same source whose variant is still allowed holds its place until it is beaten. */
-static bool still_stands(clr_session *session, const clr_problem *problem, const clr_record *record)
+/* A record counts as the incumbent if it has the same source and its variant is still valid. */
+static bool is_still_valid(clr_session *session, const clr_problem *problem,
+                           const clr_record *record)
 {
     clr_launch *launch = NULL;
     bool stands =
@@ -60,7 +53,10 @@ static bool still_stands(clr_session *session, const clr_problem *problem, const
     return stands;
 }
 
-/* An earlier run's variant lost its binary when it lost, unless that run was cut off. */
+/*
+ * Whether a resumed finalist has already lost to the record. The record lists some losers. The
+ * others show by their binary having been swept, which a run that was killed did not get to do.
+ */
 static bool has_lost_before(clr_session *session, clr_finalist *finalist, const clr_record *record)
 {
     if (!finalist->resumed || json_equal(finalist->params, record->params) ||
@@ -75,27 +71,27 @@ static bool has_lost_before(clr_session *session, clr_finalist *finalist, const 
            finalist->search_ns * CLEARLY_FASTER > (double)record->time_ns;
 }
 
-/* Leaves the record's variant last, after its challengers. */
-static clrec_status admit_holder(clr_session *session, clr_final *final, clrec_error *error)
+/* Puts the incumbent last, and drops the finalists that have already lost to it. */
+static clrec_status add_incumbent(clr_session *session, clr_final_round *final, clrec_error *error)
 {
     const clr_record *record = &final->record;
-    clr_finalist holder = {0};
+    clr_finalist incumbent = {0};
     size_t count = 0;
     for (size_t i = 0; i < final->count; i++) {
         clr_finalist *finalist = &final->finalists[i];
         if (json_equal(finalist->params, record->params))
-            holder = *finalist;
+            incumbent = *finalist;
         else if (has_lost_before(session, finalist, record))
             clr_finalist_clear(finalist);
         else
             final->finalists[count++] = *finalist;
     }
     final->count = count;
-    if (!holder.params) {
-        CLR_TRY(clr_finalist_init(&holder, final->problem, record->params, error));
-        holder.resumed = true;
+    if (!incumbent.params) {
+        CLR_TRY(clr_finalist_init(&incumbent, final->problem, record->params, error));
+        incumbent.resumed = true;
     }
-    final->finalists[final->count++] = holder;
+    final->finalists[final->count++] = incumbent;
     return CLREC_OK;
 }
 
@@ -107,19 +103,20 @@ static double median_ns(const clr_finalist *finalist)
 static bool ties(const clr_finalist *a, const clr_finalist *b)
 {
     clr_estimate ratio = clr_samples_ratio(&a->samples, &b->samples);
-    return fabs(ratio.median - 1) <= fmax(ratio.error, FINEST_DIFFERENCE);
+    return fabs(ratio.median - 1) <= fmax(ratio.error, MIN_DIFFERENCE);
 }
 
-static clr_finalist *pick_winner(clr_final *final, bool holder_stands)
+static clr_finalist *pick_winner(clr_final_round *final, bool has_incumbent)
 {
     clr_finalist *winner = NULL;
     for (size_t i = 0; i < final->count; i++) {
         clr_finalist *finalist = &final->finalists[i];
         if (finalist->outcome != CLR_TRIAL_OK)
             continue;
-        bool holds = holder_stands && i + 1 == final->count && winner && ties(finalist, winner) &&
-                     median_ns(finalist) < NOT_WORTH_A_CHANGE * median_ns(winner);
-        if (!winner || holds || median_ns(finalist) < median_ns(winner))
+        bool keeps_place = has_incumbent && i + 1 == final->count && winner &&
+                           ties(finalist, winner) &&
+                           median_ns(finalist) < MIN_GAIN_TO_REPLACE * median_ns(winner);
+        if (!winner || keeps_place || median_ns(finalist) < median_ns(winner))
             winner = finalist;
     }
     final->tied = 0;
@@ -143,18 +140,18 @@ static clrec_status complete_binaries(clr_session *session, clr_finalist *winner
                                            : CLREC_OK;
 }
 
-static clrec_status hold_final(clr_session *session, clr_final *final, bool holder_stands,
-                               clr_finalist **winner, clrec_error *error)
+static clrec_status run_final_round(clr_session *session, clr_final_round *final,
+                                    bool has_incumbent, clr_finalist **winner, clrec_error *error)
 {
     clr_pool_start_finals_worker(session->pool);
-    CLR_TRY(clr_finalists_supply(session, final->finalists, final->count, error));
+    CLR_TRY(clr_finalists_ensure_binaries(session, final->finalists, final->count, error));
     for (size_t i = 0; i < final->count; i++) {
         clr_binary_cache_mark_all_unused(session, &final->finalists[i].build_key);
         CLR_TRY(clr_finalist_check(session, &final->finalists[i], error));
     }
     if (!final->problem->spec->not_runnable)
         CLR_TRY(clr_finalists_time(session, final->finalists, final->count, error));
-    while ((*winner = pick_winner(final, holder_stands))) {
+    while ((*winner = pick_winner(final, has_incumbent))) {
         CLR_TRY(complete_binaries(session, *winner, error));
         if ((*winner)->outcome == CLR_TRIAL_OK)
             break;
@@ -162,8 +159,8 @@ static clrec_status hold_final(clr_session *session, clr_final *final, bool hold
     return CLREC_OK;
 }
 
-static clrec_status is_unchanged(clr_session *session, const clr_final *final, bool *unchanged,
-                                 clrec_error *error)
+static clrec_status is_unchanged(clr_session *session, const clr_final_round *final,
+                                 bool *unchanged, clrec_error *error)
 {
     const clr_record *record = &final->record;
     clr_digest document;
@@ -175,19 +172,19 @@ static clrec_status is_unchanged(clr_session *session, const clr_final *final, b
     return CLREC_OK;
 }
 
-clrec_status clr_finalize(clr_session *session, clr_final *final, clrec_error *error)
+clrec_status clr_finalize(clr_session *session, clr_final_round *final, clrec_error *error)
 {
     bool found;
     CLR_TRY(clr_read_record(session, final->problem, &final->record, &found, error));
-    bool holder_stands = found && still_stands(session, final->problem, &final->record);
-    if (holder_stands) {
-        CLR_TRY(admit_holder(session, final, error));
+    bool has_incumbent = found && is_still_valid(session, final->problem, &final->record);
+    if (has_incumbent) {
+        CLR_TRY(add_incumbent(session, final, error));
         CLR_TRY(is_unchanged(session, final, &final->has_record, error));
     }
     if (final->has_record || !final->count)
         return CLREC_OK;
     clr_finalist *winner = NULL;
-    CLR_TRY(hold_final(session, final, holder_stands, &winner, error));
+    CLR_TRY(run_final_round(session, final, has_incumbent, &winner, error));
     if (!winner)
         return CLREC_OK;
     CLR_TRY(clr_publish(session, final, winner, error));

@@ -1,34 +1,23 @@
-/* From finalists to a record. */
+/*
+ * The last step of a tuning or a build: from finalists to a record. Every record that the tuner
+ * writes passes through here, so none names a binary that was not loaded and run first, where the
+ * spec can be run. The variant already on record competes too, and is replaced only by one that is
+ * measurably faster.
+ */
 #ifndef CLR_TUNER_SESSION_FINALIZE_H
 #define CLR_TUNER_SESSION_FINALIZE_H
 
-#include "records/store/record.h"
-#include "tuner/session/finalist.h"
-
-enum { CLR_MAX_FINALISTS = 6 };
-
-typedef struct clr_final {
-    const clr_problem *problem;
-    /* The last place is for the variant of the record that the store has. */
-    clr_finalist finalists[CLR_MAX_FINALISTS + 1];
-    size_t count;
-    bool force;    /* publish even if the record's variant has no challenger */
-    json_t *notes; /* more for the record's notes, or NULL */
-
-    /* The outcome. */
-    bool has_record;
-    clr_record record;
-    size_t tied; /* finalists that the noise does not tell from the winner */
-} clr_final;
+#include "tuner/session/final_round.h"
 
 /*
- * Proves the finalists from their binaries, times them in turns with the variant on record, and
- * publishes the fastest. Hold the lock on the operation's name.
+ * Checks the finalists from their binaries, times them interleaved with the incumbent, and
+ * publishes the fastest. Sets `has_record` if there is a record afterwards. The caller holds the
+ * store's lock on the operation's name.
  */
-CLR_CHECKED clrec_status clr_finalize(clr_session *session, clr_final *final, clrec_error *error);
-void clr_final_clear(clr_final *final);
+CLR_CHECKED clrec_status clr_finalize(clr_session *session, clr_final_round *final,
+                                      clrec_error *error);
 
-/* The store's record for the target's shape on the session's model, of whatever source. */
+/* The store's record for the problem's shape on the session's model, of whatever source. */
 CLR_CHECKED clrec_status clr_read_record(clr_session *session, const clr_problem *problem,
                                          clr_record *record, bool *found, clrec_error *error);
 

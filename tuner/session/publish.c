@@ -33,10 +33,12 @@ static clrec_status put_binaries(clr_session *session, const clr_finalist *winne
     json_decref(notes);
     const clr_text *best = clr_binaries_best(&winner->binaries);
     if (!best)
-        session->warn("the driver gave no binary that works; the record will load from source");
+        clr_session_warn(session,
+                         "the driver gave no binary that works; the record will load from source");
     else if (clr_binary_is_ptx(best->data, best->size))
-        session->warn("no working cubin could be made through libcuda.so.1; the record holds PTX, "
-                      "which the driver compiles at each cold load");
+        clr_session_warn(
+            session, "no working cubin could be made through libcuda.so.1; the record holds PTX, "
+                     "which the driver compiles at each cold load");
     return status;
 }
 
@@ -57,8 +59,11 @@ static void inherit_binaries(clr_session *session, const clr_record *old, clr_re
     }
 }
 
-/* "beaten" keeps a resumed search from holding the same final again. */
-static json_t *make_notes(const clr_session *session, const clr_final *final,
+/*
+ * "beaten" lists the losers, so that a resumed search does not time them again. "anchor" is the
+ * stored name of the reference variant.
+ */
+static json_t *make_notes(const clr_session *session, const clr_final_round *final,
                           const clr_finalist *winner)
 {
     json_t *beaten = clr_must(json_array());
@@ -102,7 +107,7 @@ static clrec_status describe(const clr_problem *problem, const clr_finalist *win
     return CLREC_OK;
 }
 
-clrec_status clr_publish(clr_session *session, clr_final *final, const clr_finalist *winner,
+clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr_finalist *winner,
                          clrec_error *error)
 {
     const clr_record *old = &final->record;

@@ -1,40 +1,40 @@
-/* What earlier runs left in the journals. */
+#include "tuner/session/resume.h"
+
 #include "support/base/alloc.h"
-#include "tuner/session/run.h"
 #include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_SOURCES = 16, MAX_HINTS = 20000, MAX_EARLY_TRIALS = 256 };
-static const double LATE_NEWS = 1.25;
+static const double STALE_CUTOFF_MARGIN = 1.25;
 
 /*
- * A variant can be in the journals several times, and its latest trial counts. The first reading
- * finds those, and the second takes them, so memory holds 16 bytes a variant and no more.
+ * A variant can be in the journals several times, and its latest trial counts. The first pass finds
+ * those and the second scores them, so memory holds only one map slot a variant.
  */
-typedef struct reading {
-    clr_run *run;
+typedef struct resume_state {
+    clr_tuning *tuning;
     clr_shape_search *only; /* or NULL for all */
-    clr_digest_map latest;  /* variant to 1 + ended_ns */
-    clr_digest_map sources; /* another shape, device or source text to 1 + its number */
+    clr_map latest;         /* variant to 1 + ended_ns */
+    clr_map sources; /* a (shape, model, source text) to 1 + its number as a source of hints */
     size_t hints;
-} reading;
+} resume_state;
 
-static clr_shape_search *shape_search_of(const reading *self, const clr_trial *trial)
+static clr_shape_search *shape_search_of(const resume_state *self, const clr_trial *trial)
 {
-    const clr_run *run = self->run;
-    if (!clr_digest_equal(&trial->op_key, &run->trial_key) ||
+    const clr_tuning *tuning = self->tuning;
+    if (!clr_digest_equal(&trial->op_key, &tuning->trial_key) ||
         !clr_digest_equal(&trial->identity->model_key,
-                          &clr_pool_identity(run->session->pool)->model_key))
+                          &clr_pool_identity(tuning->session->pool)->model_key))
         return NULL;
-    for (size_t i = 0; i < run->shape_count; i++)
-        if (json_equal(trial->shape, run->shape_searches[i].problem.env->shape))
-            return &run->shape_searches[i];
+    for (size_t i = 0; i < tuning->shape_count; i++)
+        if (json_equal(trial->shape, tuning->shape_searches[i].problem.env->shape))
+            return &tuning->shape_searches[i];
     return NULL;
 }
 
-static clr_digest key_of(const clr_trial *trial, bool with_params)
+static uint64_t key_of(const clr_trial *trial, bool with_params)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "trial");
@@ -45,47 +45,52 @@ static clr_digest key_of(const clr_trial *trial, bool with_params)
         clr_hash_string(&hasher, trial->op_key.hex);
         clr_hash_string(&hasher, trial->identity->model_key.hex);
     }
-    return clr_hash_end(&hasher);
+    clr_digest digest = clr_hash_end(&hasher);
+    return clr_digest_prefix(&digest);
 }
 
 /* The limits can be overridden, so they need not be those of the earlier run. */
-static bool fits_by_now(const clr_run *run, const clr_shape_search *shape_search,
-                        const clr_trial *trial)
+static bool fits_current_limits(const clr_tuning *tuning, const clr_shape_search *shape_search,
+                                const clr_trial *trial)
 {
     if (trial->message && strstr(trial->message, CLR_REJECTED_ONCE_BUILT) == trial->message)
         return false;
     clr_launch *launch = NULL;
-    bool fits = clr_problem_valid_launch(&shape_search->problem, trial->params, run->session->hw,
+    bool fits = clr_problem_valid_launch(&shape_search->problem, trial->params, tuning->session->hw,
                                          &launch, NULL) == CLREC_OK;
     clr_launch_destroy(launch);
     return fits;
 }
 
-/* A failure may be the driver's, and a launch that was ended may not have had long enough. */
-static bool deserves_another_try(const clr_run *run, const clr_shape_search *shape_search,
+/*
+ * A failure is tried again if it may have been due to a driver that is gone, or to a time-out, a
+ * race or a limit that no longer applies.
+ */
+static bool deserves_another_try(const clr_tuning *tuning, const clr_shape_search *shape_search,
                                  const clr_trial *trial)
 {
-    const clr_pool *pool = run->session->pool;
+    const clr_pool *pool = tuning->session->pool;
     if (trial->outcome == CLR_TRIAL_OK)
         return false;
     return !clr_pool_has_driver(pool, &trial->identity->driver_key) ||
            (trial->outcome == CLR_TRIAL_TIMED_OUT && trial->limit_ns < clr_pool_timeout_ns(pool)) ||
-           (trial->outcome == CLR_TRIAL_TOO_SLOW && !run->options.race) ||
-           (trial->outcome == CLR_TRIAL_REJECTED && fits_by_now(run, shape_search, trial));
+           (trial->outcome == CLR_TRIAL_TOO_SLOW && !tuning->options.race) ||
+           (trial->outcome == CLR_TRIAL_REJECTED &&
+            fits_current_limits(tuning, shape_search, trial));
 }
 
-static void hint(reading *self, const clr_shape_search *own, const clr_trial *trial)
+static void hint(resume_state *self, const clr_shape_search *own, const clr_trial *trial)
 {
     if (self->only || trial->outcome != CLR_TRIAL_OK || self->hints == MAX_HINTS ||
-        (own && self->run->shape_count == 1))
+        (own && self->tuning->shape_count == 1))
         return;
-    clr_digest key = key_of(trial, false);
-    if (!clr_digest_map_get(&self->sources, &key) && self->sources.count < MAX_SOURCES)
-        clr_digest_map_put(&self->sources, &key, self->sources.count + 1);
-    uint64_t source = clr_digest_map_get(&self->sources, &key);
+    uint64_t key = key_of(trial, false);
+    if (!clr_map_get(&self->sources, key) && self->sources.count < MAX_SOURCES)
+        clr_must(clr_map_put(&self->sources, key, self->sources.count + 1));
+    uint64_t source = clr_map_get(&self->sources, key);
     self->hints += source != 0;
-    for (size_t i = 0; source && i < self->run->shape_count; i++) {
-        clr_shape_search *shape_search = &self->run->shape_searches[i];
+    for (size_t i = 0; source && i < self->tuning->shape_count; i++) {
+        clr_shape_search *shape_search = &self->tuning->shape_searches[i];
         if (shape_search != own &&
             clr_domain_point(shape_search->domain, trial->params, shape_search->point))
             clr_search_hint(shape_search->search, (uint32_t)source - 1, shape_search->point,
@@ -98,30 +103,30 @@ static clrec_status find_latest(void *context, const char *name, const clr_trial
 {
     (void)name;
     (void)error;
-    reading *self = context;
+    resume_state *self = context;
     const clr_shape_search *shape_search = shape_search_of(self, trial);
     hint(self, shape_search, trial);
-    if (shape_search && !deserves_another_try(self->run, shape_search, trial)) {
-        clr_digest key = key_of(trial, true);
-        if (1 + (uint64_t)trial->ended_ns > clr_digest_map_get(&self->latest, &key))
-            clr_digest_map_put(&self->latest, &key, 1 + (uint64_t)trial->ended_ns);
+    if (shape_search && !deserves_another_try(self->tuning, shape_search, trial)) {
+        uint64_t key = key_of(trial, true);
+        if (1 + (uint64_t)trial->ended_ns > clr_map_get(&self->latest, key))
+            clr_must(clr_map_put(&self->latest, key, 1 + (uint64_t)trial->ended_ns));
     }
     return CLREC_OK;
 }
 
 /*
- * A run that was killed has left the binaries of all who were contenders in their time. Workers
- * hear of a new best a little late, hence the margin.
+ * A run that was killed leaves the binary of every variant that was a finalist at some time. This
+ * marks the likely ones for the sweep. Workers learn of a new best a little late, hence the margin.
  */
-static void mark_binaries_unused(clr_run *run, const clr_shape_search *shape_search,
+static void mark_binaries_unused(clr_tuning *tuning, const clr_shape_search *shape_search,
                                  const json_t *params, double time_ns)
 {
     clr_launch *launch = NULL;
     bool early = clr_shape_search_tried(shape_search) < MAX_EARLY_TRIALS;
-    if ((early || time_ns <= LATE_NEWS * clr_shape_search_best_ns(shape_search) ||
+    if ((early || time_ns <= STALE_CUTOFF_MARGIN * clr_shape_search_best_ns(shape_search) ||
          !shape_search->final.count) &&
         clr_problem_launch(&shape_search->problem, params, &launch, NULL) == CLREC_OK)
-        clr_binary_cache_mark_all_unused(run->session, &launch->build_key);
+        clr_binary_cache_mark_all_unused(tuning->session, &launch->build_key);
     clr_launch_destroy(launch);
 }
 
@@ -129,23 +134,23 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
                                 clrec_error *error)
 {
     (void)name;
-    reading *self = context;
+    resume_state *self = context;
     clr_shape_search *shape_search = shape_search_of(self, trial);
     if (!shape_search || (self->only && shape_search != self->only) ||
-        deserves_another_try(self->run, shape_search, trial))
+        deserves_another_try(self->tuning, shape_search, trial))
         return CLREC_OK;
-    clr_digest key = key_of(trial, true);
-    if (clr_digest_map_get(&self->latest, &key) != 1 + (uint64_t)trial->ended_ns)
+    uint64_t key = key_of(trial, true);
+    if (clr_map_get(&self->latest, key) != 1 + (uint64_t)trial->ended_ns)
         return CLREC_OK;
-    clr_digest_map_put(&self->latest, &key, 0);
+    clr_map_remove(&self->latest, key);
     const clr_domain *domain = shape_search->domain;
     if (!clr_domain_point(domain, trial->params, shape_search->point) ||
         !domain->contains(domain->context, shape_search->point))
         return CLREC_OK;
-    /* In the spec's own order and spelling. */
+    /* The parameters in the spec's order and spelling, which the journal's may not be. */
     json_t *params = clr_must(clr_domain_params(domain, shape_search->point));
     if (trial->outcome == CLR_TRIAL_OK)
-        mark_binaries_unused(self->run, shape_search, params, (double)trial->time_ns);
+        mark_binaries_unused(self->tuning, shape_search, params, (double)trial->time_ns);
     clrec_status status = clr_shape_search_score(
         shape_search, params, trial->outcome, (double)trial->time_ns, trial->message, true, error);
     json_decref(params);
@@ -155,34 +160,34 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
 static void report_damage(void *context, const clrec_error *damage)
 {
     const clr_session *session = context;
-    session->warn(damage->message);
+    clr_session_warn(session, damage->message);
 }
 
-static clrec_status read_journals(clr_run *run, clr_shape_search *only, clrec_error *error)
+static clrec_status read_journals(clr_tuning *tuning, clr_shape_search *only, clrec_error *error)
 {
-    reading self = {.run = run, .only = only};
-    clr_damage_sink sink = {report_damage, run->session};
-    clr_store *store = run->session->store;
-    const char *name = run->spec->op->name;
+    resume_state self = {.tuning = tuning, .only = only};
+    clr_damage_sink sink = {report_damage, tuning->session};
+    clr_store *store = tuning->session->store;
+    const char *name = tuning->spec->op->name;
     clrec_status status = clr_journal_read(store, name, find_latest, &self, &sink, error);
     if (status == CLREC_OK && self.latest.count)
         status = clr_journal_read(store, name, take_latest, &self, NULL, error);
-    clr_digest_map_free(&self.latest);
-    clr_digest_map_free(&self.sources);
+    clr_map_clear(&self.latest);
+    clr_map_clear(&self.sources);
     return status;
 }
 
-clrec_status clr_run_resume(clr_run *run, clrec_error *error)
+clrec_status clr_tuning_resume(clr_tuning *tuning, clrec_error *error)
 {
-    return read_journals(run, NULL, error);
+    return read_journals(tuning, NULL, error);
 }
 
-clrec_status clr_run_recall_leaders(clr_run *run, clr_shape_search *shape_search,
-                                    clrec_error *error)
+clrec_status clr_tuning_reload_finalists(clr_tuning *tuning, clr_shape_search *shape_search,
+                                         clrec_error *error)
 {
     uint64_t resumed = shape_search->resumed;
     clr_shape_search_forget_scores(shape_search);
-    clrec_status status = read_journals(run, shape_search, error);
+    clrec_status status = read_journals(tuning, shape_search, error);
     shape_search->resumed = resumed;
     return status;
 }

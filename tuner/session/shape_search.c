@@ -27,7 +27,7 @@ clrec_status clr_shape_search_init(clr_shape_search *shape_search, const clr_spe
 
 void clr_shape_search_clear(clr_shape_search *shape_search)
 {
-    clr_final_clear(&shape_search->final);
+    clr_final_round_clear(&shape_search->final);
     clr_consensus_clear(&shape_search->consensus);
     clr_drift_clear(&shape_search->drift);
     if (shape_search->search)
@@ -58,7 +58,7 @@ double clr_shape_search_best_ns(const clr_shape_search *shape_search)
 
 double clr_shape_search_cutoff_ns(const clr_shape_search *shape_search)
 {
-    const clr_final *final = &shape_search->final;
+    const clr_final_round *final = &shape_search->final;
     double cutoff_ns = FINALIST_MARGIN * clr_shape_search_best_ns(shape_search);
     return final->count < CLR_MAX_FINALISTS
                ? cutoff_ns
@@ -68,7 +68,7 @@ double clr_shape_search_cutoff_ns(const clr_shape_search *shape_search)
 static clrec_status rank(clr_shape_search *shape_search, const json_t *params, double time_ns,
                          bool resumed, clrec_error *error)
 {
-    clr_final *final = &shape_search->final;
+    clr_final_round *final = &shape_search->final;
     if (final->count && time_ns >= clr_shape_search_cutoff_ns(shape_search))
         return CLREC_OK;
     clr_finalist finalist;
@@ -119,7 +119,7 @@ clrec_status clr_shape_search_score(clr_shape_search *shape_search, const json_t
 
 void clr_shape_search_forget_scores(clr_shape_search *shape_search)
 {
-    clr_final_clear(&shape_search->final);
+    clr_final_round_clear(&shape_search->final);
     shape_search->final.problem = &shape_search->problem;
     memset(shape_search->counts, 0, sizeof shape_search->counts);
     shape_search->mismatches = 0;

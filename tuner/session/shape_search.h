@@ -1,11 +1,17 @@
-/* The search for one shape: its space, its strategy, and the standings so far. */
+/*
+ * The search at one shape: its space, its strategy, the counts of outcomes, and the fastest
+ * variants so far. A tuning has one for each shape. It only keeps score and never talks to a
+ * worker, so new and resumed results enter it the same way.
+ *
+ * It points into itself, and must not be moved once it is initialised.
+ */
 #ifndef CLR_TUNER_SESSION_SHAPE_SEARCH_H
 #define CLR_TUNER_SESSION_SHAPE_SEARCH_H
 
 #include "tuner/search/search.h"
 #include "tuner/session/consensus.h"
 #include "tuner/session/drift.h"
-#include "tuner/session/finalize.h"
+#include "tuner/session/final_round.h"
 #include "tuner/space/space.h"
 
 typedef struct clr_shape_search {
@@ -14,8 +20,8 @@ typedef struct clr_shape_search {
     const clr_domain *domain;
     clr_search *search;
     uint32_t *point;     /* scratch */
-    size_t next_start;   /* in the spec's `start` */
-    const char *stopped; /* why, once it has */
+    size_t next_start;   /* the next entry of the spec's `start` list to try */
+    const char *stopped; /* why the search stopped, or NULL while it runs */
     bool seeking_consensus;
     clr_consensus consensus;
     clr_drift drift;
@@ -28,7 +34,7 @@ typedef struct clr_shape_search {
         json_t *params;
         char *message;
     } first_failure[CLR_OUTCOME_COUNT];
-    clr_final final; /* its finalists are the leaders, the fastest first */
+    clr_final_round final; /* the fastest variants so far, the fastest first */
 } clr_shape_search;
 
 CLR_CHECKED clrec_status clr_shape_search_init(clr_shape_search *shape_search, const clr_spec *spec,
@@ -36,22 +42,22 @@ CLR_CHECKED clrec_status clr_shape_search_init(clr_shape_search *shape_search, c
                                                clrec_error *error);
 void clr_shape_search_clear(clr_shape_search *shape_search);
 
-/* Enters a result in the standings and tells the strategy. `time_ns` has the drift taken out. */
+/* Counts and ranks a result, and tells the strategy. `time_ns` is corrected for drift. */
 CLR_CHECKED clrec_status clr_shape_search_score(clr_shape_search *shape_search,
                                                 const json_t *params, clr_outcome outcome,
                                                 double time_ns, const char *message, bool resumed,
                                                 clrec_error *error);
 
-/* Empties the standings. The strategy keeps what it knows. */
+/* Clears the counts and the finalists. The strategy keeps what it knows. */
 void clr_shape_search_forget_scores(clr_shape_search *shape_search);
 
-/* Moves a finalist that failed after all from the variants that work to its kind of failure. */
+/* Recounts a finalist that failed its final check as that kind of failure. */
 void clr_shape_search_demote(clr_shape_search *shape_search, const clr_finalist *finalist);
 
-/* Without rejected ones. */
+/* The number of trials, resumed ones included and rejected ones not. */
 uint64_t clr_shape_search_tried(const clr_shape_search *shape_search);
 
-/* Both are 0 before the first variant that works. */
+/* The best time so far. This and the cutoff are 0 until a variant works. */
 double clr_shape_search_best_ns(const clr_shape_search *shape_search);
 /* The time that a variant must beat to become a finalist. */
 double clr_shape_search_cutoff_ns(const clr_shape_search *shape_search);

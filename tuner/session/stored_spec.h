@@ -1,4 +1,8 @@
-/* A spec made again from a store, with no need of its folder. */
+/*
+ * Recreates a spec from what a store holds of a record: the operation's document and its data
+ * files. The rebuild job uses it, so a store can be rebuilt on a machine that has never seen the
+ * spec's folder.
+ */
 #ifndef CLR_TUNER_SESSION_STORED_SPEC_H
 #define CLR_TUNER_SESSION_STORED_SPEC_H
 

@@ -1,8 +1,10 @@
 #include "tuner/session/summary.h"
 
+#include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "tuner/space/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +30,10 @@ json_t *clr_best_json(const clr_store *store, const clr_record *record)
     return best;
 }
 
-/* Of the ceiling that is nearer: arithmetic or memory. */
+/*
+ * Adds the share of the device's peak that the winner reaches: arithmetic or memory, whichever is
+ * higher.
+ */
 static void add_ceiling_share(json_t *best, const json_t *bench)
 {
     static const struct {
@@ -66,7 +71,7 @@ static json_t *failures_json(const clr_shape_search *shape_search)
     return object;
 }
 
-static json_t *finalists_json(const clr_final *final)
+static json_t *finalists_json(const clr_final_round *final)
 {
     json_t *array = clr_must(json_array());
     for (size_t i = 0; i < final->count; i++) {
@@ -80,12 +85,12 @@ static json_t *finalists_json(const clr_final *final)
     return array;
 }
 
-static json_t *shape_search_json(const clr_run *run, const clr_shape_search *shape_search)
+static json_t *shape_search_json(const clr_tuning *tuning, const clr_shape_search *shape_search)
 {
     json_t *best = json_null();
     if (shape_search->final.has_record) {
-        best = clr_best_json(run->session->store, &shape_search->final.record);
-        add_ceiling_share(best, json_object_get(run->session->hw, "bench"));
+        best = clr_best_json(tuning->session->store, &shape_search->final.record);
+        add_ceiling_share(best, json_object_get(tuning->session->hw, "bench"));
     }
     clr_estimate all =
         clr_estimate_of(shape_search->times_ns, (size_t)shape_search->counts[CLR_TRIAL_OK]);
@@ -106,21 +111,21 @@ static json_t *shape_search_json(const clr_run *run, const clr_shape_search *sha
     return object;
 }
 
-static json_t *times_json(const clr_run *run)
+static json_t *times_json(const clr_tuning *tuning)
 {
-    const clr_pool_totals *totals = clr_pool_totals_of(run->session->pool);
-    int64_t ready_ns = totals->first_ready_ns && totals->first_ready_ns < run->searched_ns
+    const clr_pool_totals *totals = clr_pool_totals_of(tuning->session->pool);
+    int64_t ready_ns = totals->first_ready_ns && totals->first_ready_ns < tuning->searched_ns
                            ? totals->first_ready_ns
-                           : run->searched_ns;
+                           : tuning->searched_ns;
     int64_t other_ns = totals->busy_ns - totals->build_ns - totals->wait_ns - totals->device_ns -
                        totals->binary_ns;
     const struct {
         const char *key;
         int64_t ns;
-    } rows[] = {{"wall_ns", run->ended_ns - run->options.began_ns},
-                {"start_ns", ready_ns - run->options.began_ns},
-                {"search_ns", run->searched_ns - ready_ns},
-                {"finals_ns", run->ended_ns - run->searched_ns},
+    } rows[] = {{"wall_ns", tuning->ended_ns - tuning->options.began_ns},
+                {"start_ns", ready_ns - tuning->options.began_ns},
+                {"search_ns", tuning->searched_ns - ready_ns},
+                {"finals_ns", tuning->ended_ns - tuning->searched_ns},
                 {"workers_busy_ns", totals->busy_ns},
                 {"workers_building_ns", totals->build_ns},
                 {"workers_waiting_ns", totals->wait_ns},
@@ -133,33 +138,59 @@ static json_t *times_json(const clr_run *run)
     return object;
 }
 
-json_t *clr_run_summary(const clr_run *run)
+json_t *clr_tuning_summary(const clr_tuning *tuning)
 {
-    const clr_pool *pool = run->session->pool;
+    const clr_pool *pool = tuning->session->pool;
     json_t *shapes = clr_must(json_array());
     uint64_t counts[CLR_OUTCOME_COUNT] = {0};
     uint64_t resumed = 0;
-    for (size_t i = 0; i < run->shape_count; i++) {
-        json_array_append_new(shapes, shape_search_json(run, &run->shape_searches[i]));
+    for (size_t i = 0; i < tuning->shape_count; i++) {
+        json_array_append_new(shapes, shape_search_json(tuning, &tuning->shape_searches[i]));
         for (size_t k = 0; k < CLR_OUTCOME_COUNT; k++)
-            counts[k] += run->shape_searches[i].counts[k];
-        resumed += run->shape_searches[i].resumed;
+            counts[k] += tuning->shape_searches[i].counts[k];
+        resumed += tuning->shape_searches[i].resumed;
     }
     const json_t *first = json_array_get(shapes, 0);
     return clr_must(json_pack(
-        "{sssssIsIsOsosIsIsIsOsOsososbso}", "name", run->spec->op->name, "device",
+        "{sssssIsIsOsosIsIsIsOsOsososbso}", "name", tuning->spec->op->name, "device",
         clr_pool_identity(pool)->name, "device_count", (json_int_t)clr_pool_device_count(pool),
         "workers", (json_int_t)clr_pool_worker_count(pool), "best", json_object_get(first, "best"),
         "variants", counts_json(counts), "builds", (json_int_t)clr_pool_totals_of(pool)->builds,
-        "resumed", (json_int_t)resumed, "tried", (json_int_t)run->new_trials, "strategy",
+        "resumed", (json_int_t)resumed, "tried", (json_int_t)tuning->new_trials, "strategy",
         json_object_get(first, "strategy"), "stopped", json_object_get(first, "stopped"), "shapes",
-        shapes, "time", times_json(run), "host_clock", clr_pool_totals_of(pool)->host_clock,
-        "records", clr_json_text(clr_store_path(run->session->store))));
+        shapes, "time", times_json(tuning), "host_clock", clr_pool_totals_of(pool)->host_clock,
+        "records", clr_json_text(clr_store_path(tuning->session->store))));
 }
 
-json_t *clr_empty_summary(void)
+json_t *clr_session_empty_summary(void)
 {
     const uint64_t counts[CLR_OUTCOME_COUNT] = {0};
     return clr_must(json_pack("{snsosisisis[]}", "best", "variants", counts_json(counts), "builds",
                               0, "resumed", 0, "tried", 0, "shapes"));
+}
+
+clr_search_progress clr_tuning_progress(const clr_tuning *tuning)
+{
+    clr_search_progress progress = {.name = tuning->spec->op->name,
+                                    .best_ns = clr_shape_search_best_ns(&tuning->shape_searches[0]),
+                                    .left_ns = INFINITY};
+    for (size_t i = 0; i < tuning->shape_count; i++) {
+        const clr_shape_search *shape_search = &tuning->shape_searches[i];
+        uint64_t tried = clr_shape_search_tried(shape_search);
+        progress.tried += tried;
+        progress.failed += tried - shape_search->counts[CLR_TRIAL_OK];
+        progress.planned += clr_search_planned(shape_search->search);
+    }
+    if (progress.planned < progress.tried)
+        progress.planned = 0;
+    int64_t now_ns = clr_now_ns();
+    if (tuning->options.deadline_ns)
+        progress.left_ns = fmax((double)(tuning->options.deadline_ns - now_ns), 0);
+    if (progress.planned && tuning->new_trials) {
+        int64_t ready_ns = clr_pool_totals_of(tuning->session->pool)->first_ready_ns;
+        double trial_ns = (double)(now_ns - ready_ns) / (double)tuning->new_trials;
+        progress.left_ns =
+            fmin(progress.left_ns, (double)(progress.planned - progress.tried) * trial_ns);
+    }
+    return progress;
 }

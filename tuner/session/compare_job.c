@@ -1,19 +1,19 @@
-#include "tuner/session/compare.h"
-
+/* The comparison job: do several specs give the first one's outputs, and how fast is each? */
+#include "records/store/record.h"
 #include "support/base/alloc.h"
-#include "tuner/session/finalize.h"
+#include "tuner/session/finalist_check.h"
 #include "tuner/space/space.h"
 #include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct rival {
+typedef struct compared_spec {
     clr_problem problem;
     json_t *params;
     clr_launch *data; /* the sizes of its buffers and images */
-    char *difference; /* from the first's results, or NULL */
-} rival;
+    char *difference; /* how its outputs differ from the first spec's, or NULL */
+} compared_spec;
 
 static bool has_values(const json_t *shape, const json_t *wanted)
 {
@@ -39,7 +39,8 @@ static const clr_record *choose_record(const clr_record_list *records, const clr
     return chosen;
 }
 
-static clrec_status take_only_variant(const clr_session *session, rival *self, clrec_error *error)
+static clrec_status take_only_variant(const clr_session *session, compared_spec *self,
+                                      clrec_error *error)
 {
     const clr_op *op = self->problem.spec->op;
     clr_space *space = NULL;
@@ -62,7 +63,7 @@ static clrec_status take_only_variant(const clr_session *session, rival *self, c
 }
 
 static clrec_status choose_variant(clr_session *session, const clr_spec *spec, const json_t *given,
-                                   rival *self, clrec_error *error)
+                                   compared_spec *self, clrec_error *error)
 {
     clr_record_list records = {0};
     if (session->store)
@@ -84,13 +85,14 @@ static clrec_status choose_variant(clr_session *session, const clr_spec *spec, c
                               : status;
 }
 
-static bool has_data(const rival *self, size_t index)
+static bool has_data(const compared_spec *self, size_t index)
 {
     const clr_arg *arg = &self->data->op->args[index];
     return (arg->kind == CLR_ARG_BUFFER || arg->kind == CLR_ARG_IMAGE) && arg->access != CLR_TEMP;
 }
 
-static bool correspond(const rival *self, size_t ours, const rival *first, size_t theirs)
+static bool correspond(const compared_spec *self, size_t ours, const compared_spec *first,
+                       size_t theirs)
 {
     const clr_arg *a = &self->data->op->args[ours];
     const clr_arg *b = &first->data->op->args[theirs];
@@ -101,7 +103,7 @@ static bool correspond(const rival *self, size_t ours, const rival *first, size_
 }
 
 /* For each argument, the index of the first spec's that it stands for: by name, then by order. */
-static json_t *pair_args(const rival *self, const rival *first)
+static json_t *pair_args(const compared_spec *self, const compared_spec *first)
 {
     const clr_op *ours = self->data->op;
     const clr_op *theirs = first->data->op;
@@ -125,8 +127,8 @@ static json_t *pair_args(const rival *self, const rival *first)
     return pairs;
 }
 
-static clrec_status check_pairs(const clr_session *session, const rival *self, const rival *first,
-                                const json_t *pairs, clrec_error *error)
+static clrec_status check_pairs(const clr_session *session, const compared_spec *self,
+                                const compared_spec *first, const json_t *pairs, clrec_error *error)
 {
     const clr_op *op = self->data->op;
     for (size_t i = 0; i < op->arg_count; i++) {
@@ -140,7 +142,7 @@ static clrec_status check_pairs(const clr_session *session, const rival *self, c
                       op->name, is_input ? "that keeps its own data" : "are the shapes the same?");
         if (!is_input)
             return CLREC_BAD_INPUT;
-        session->warn(error->message);
+        clr_session_warn(session, error->message);
     }
     return CLREC_OK;
 }
@@ -156,8 +158,9 @@ static bool is_paired(const json_t *pairs, size_t theirs)
 }
 
 /* Outputs that nothing is compared with must not pass for outputs that agree. */
-static clrec_status check_coverage(const clr_session *session, const rival *self,
-                                   const rival *first, const json_t *pairs, clrec_error *error)
+static clrec_status check_coverage(const clr_session *session, const compared_spec *self,
+                                   const compared_spec *first, const json_t *pairs,
+                                   clrec_error *error)
 {
     const clr_op *ours = self->data->op;
     const clr_op *theirs = first->data->op;
@@ -175,12 +178,13 @@ static clrec_status check_coverage(const clr_session *session, const rival *self
         clr_error_set(error, CLREC_BAD_INPUT,
                       "'%s' has no output to match '%s' of '%s'; that is not compared", ours->name,
                       theirs->args[k].name, theirs->name);
-        session->warn(error->message);
+        clr_session_warn(session, error->message);
     }
     return CLREC_OK;
 }
 
-static clrec_status enter(clr_session *session, rival *self, const rival *first, clrec_error *error)
+static clrec_status register_case(clr_session *session, compared_spec *self,
+                                  const compared_spec *first, clrec_error *error)
 {
     clr_case_plan plan = {.env = self->problem.env,
                           .blobs = self->problem.spec->blobs,
@@ -205,38 +209,38 @@ static clrec_status enter(clr_session *session, rival *self, const rival *first,
     return status;
 }
 
-static clrec_status check_runs(const clr_finalist *entrant, clrec_error *error)
+static clrec_status check_runs(const clr_finalist *finalist, clrec_error *error)
 {
-    if (entrant->outcome == CLR_TRIAL_OK)
+    if (finalist->outcome == CLR_TRIAL_OK)
         return CLREC_OK;
     return clr_fail(error, CLREC_FAILED, "'%s' cannot be timed, %s: %s",
-                    entrant->problem->spec->op->name, clr_outcome_name(entrant->outcome),
-                    entrant->message);
+                    finalist->problem->spec->op->name, clr_outcome_name(finalist->outcome),
+                    finalist->message);
 }
 
-static clrec_status prove(clr_session *session, rival *self, clr_finalist *entrant,
-                          clrec_error *error)
+static clrec_status check_outputs(clr_session *session, compared_spec *self, clr_finalist *finalist,
+                                  clrec_error *error)
 {
-    CLR_TRY(clr_finalist_init(entrant, &self->problem, self->params, error));
-    CLR_TRY(clr_finalist_check(session, entrant, error));
-    /* One that gives other results can still be timed. */
-    if (entrant->outcome == CLR_TRIAL_WRONG_RESULT) {
-        self->difference = clr_must(strdup(entrant->message));
-        entrant->outcome = CLR_TRIAL_OK;
+    CLR_TRY(clr_finalist_init(finalist, &self->problem, self->params, error));
+    CLR_TRY(clr_finalist_check(session, finalist, error));
+    /* A spec whose outputs differ can still be timed. */
+    if (finalist->outcome == CLR_TRIAL_WRONG_RESULT) {
+        self->difference = clr_must(strdup(finalist->message));
+        finalist->outcome = CLR_TRIAL_OK;
     }
-    return check_runs(entrant, error);
+    return check_runs(finalist, error);
 }
 
-static clrec_status describe(const rival *self, const clr_finalist *entrant,
+static clrec_status describe(const compared_spec *self, const clr_finalist *finalist,
                              const clr_finalist *first, json_t *rows, clrec_error *error)
 {
     clr_launch *launch = NULL;
-    CLR_TRY(check_runs(entrant, error));
+    CLR_TRY(check_runs(finalist, error));
     CLR_TRY(clr_problem_launch(&self->problem, self->params, &launch, error));
     json_t *steps = clr_must(clr_launch_steps_json(launch));
     clr_launch_destroy(launch);
-    clr_estimate time = clr_samples_estimate(&entrant->samples);
-    clr_estimate ratio = clr_samples_ratio(&entrant->samples, &first->samples);
+    clr_estimate time = clr_samples_estimate(&finalist->samples);
+    clr_estimate ratio = clr_samples_ratio(&finalist->samples, &first->samples);
     const json_t *step = json_array_get(steps, 0);
     json_array_append_new(
         rows,
@@ -250,42 +254,47 @@ static clrec_status describe(const rival *self, const clr_finalist *entrant,
 }
 
 static clrec_status compare(clr_session *session, const clr_spec *specs, size_t count,
-                            const json_t *shape, rival *rivals, clr_finalist *entrants,
+                            const json_t *shape, compared_spec *compared, clr_finalist *finalists,
                             json_t *rows, clrec_error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        CLR_TRY(choose_variant(session, &specs[i], shape, &rivals[i], error));
-        CLR_TRY(enter(session, &rivals[i], rivals, error));
+        CLR_TRY(choose_variant(session, &specs[i], shape, &compared[i], error));
+        CLR_TRY(register_case(session, &compared[i], compared, error));
     }
     for (size_t i = 0; i < count; i++)
-        CLR_TRY(prove(session, &rivals[i], &entrants[i], error));
-    CLR_TRY(clr_finalists_time(session, entrants, count, error));
+        CLR_TRY(check_outputs(session, &compared[i], &finalists[i], error));
+    CLR_TRY(clr_finalists_time(session, finalists, count, error));
     for (size_t i = 0; i < count; i++)
-        CLR_TRY(describe(&rivals[i], &entrants[i], entrants, rows, error));
+        CLR_TRY(describe(&compared[i], &finalists[i], finalists, rows, error));
     return CLREC_OK;
 }
 
-clrec_status clr_compare(clr_session *session, const clr_spec *specs, size_t count,
-                         const json_t *shape, json_t **report, clrec_error *error)
+clrec_status clr_session_compare(clr_session *session, const clr_spec *specs, size_t count,
+                                 const json_t *shape, clrec_error *error)
 {
-    rival *rivals = clr_alloc(count, sizeof *rivals);
-    clr_finalist *entrants = clr_alloc(count, sizeof *entrants);
+    if (clr_pool_model_count(session->pool) > 1)
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "a comparison runs on one device; choose one with --device");
+    clr_session_choose_model(session, 0);
+    compared_spec *compared = clr_alloc(count, sizeof *compared);
+    clr_finalist *finalists = clr_alloc(count, sizeof *finalists);
     json_t *rows = clr_must(json_array());
-    clrec_status status = compare(session, specs, count, shape, rivals, entrants, rows, error);
+    clrec_status status = compare(session, specs, count, shape, compared, finalists, rows, error);
     bool agree = true;
     for (size_t i = 0; i < count; i++) {
-        agree &= !rivals[i].difference;
-        clr_finalist_clear(&entrants[i]);
-        clr_launch_destroy(rivals[i].data);
-        clr_problem_clear(&rivals[i].problem);
-        json_decref(rivals[i].params);
-        free(rivals[i].difference);
+        agree &= !compared[i].difference;
+        clr_finalist_clear(&finalists[i]);
+        clr_launch_destroy(compared[i].data);
+        clr_problem_clear(&compared[i].problem);
+        json_decref(compared[i].params);
+        free(compared[i].difference);
     }
     if (status == CLREC_OK)
-        *report = clr_must(json_pack("{sbsssO}", "agree", agree, "device",
-                                     clr_pool_identity(session->pool)->name, "specs", rows));
+        clr_session_emit_result(
+            session, clr_must(json_pack("{sbsssO}", "agree", agree, "device",
+                                        clr_pool_identity(session->pool)->name, "specs", rows)));
     json_decref(rows);
-    free(entrants);
-    free(rivals);
+    free(finalists);
+    free(compared);
     return status;
 }

@@ -1,7 +1,8 @@
+#include "tools/jobs/summary_text.h"
+
 #include "manage/export/describe.h"
-#include "records/base/clock.h"
+#include "records/base/json.h"
 #include "support/text/label.h"
-#include "tuner/session/summary.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,7 @@ typedef struct phrase {
     const char *key, *words;
 } phrase;
 
-static const char *say(const phrase *phrases, const char *key)
+static const char *phrase_for(const phrase *phrases, const char *key)
 {
     for (; phrases->key; phrases++)
         if (strcmp(phrases->key, key) == 0)
@@ -58,13 +59,13 @@ void clr_best_text(const json_t *best, clr_text *out)
                         100 * clr_json_number(best, "ceiling_share", 0),
                         clr_json_string(best, "ceiling", ""));
     clr_text_printf(out, "\n  checked   %s\n",
-                    say(checks, clr_json_string(best, "checked_against", "")));
+                    phrase_for(checks, clr_json_string(best, "checked_against", "")));
     if (clr_json_string(best, "binary", NULL))
         clr_text_printf(out, "  binary    %s (%s)\n", clr_json_string(best, "binary", ""),
                         clr_json_string(best, "binary_kind", ""));
 }
 
-/* A log may hold anything, and must not steer the terminal. */
+/* Appends the start of a driver's log, without control characters that would steer a terminal. */
 static void add_indented(clr_text *out, const char *message)
 {
     for (int lines = 0; *message && lines <= MAX_LOG_LINES; lines++) {
@@ -95,7 +96,7 @@ static void add_variants(const json_t *shape, clr_text *out)
     if (clr_json_int(shape, "resumed", 0))
         clr_text_printf(out, " (%lld resumed)", (long long)clr_json_int(shape, "resumed", 0));
     clr_text_printf(out, "\n  search    %s, until %s\n", clr_json_string(shape, "strategy", ""),
-                    say(reasons, clr_json_string(shape, "stopped", "")));
+                    phrase_for(reasons, clr_json_string(shape, "stopped", "")));
     json_object_foreach (json_object_get(shape, "first_failures"), key, value) {
         clr_text_printf(out, "  first %s: ", key);
         clr_json_assignments(out, json_object_get(value, "params"));
@@ -168,31 +169,14 @@ void clr_summary_text(const json_t *summary, clr_text *out)
     add_times(summary, out);
 }
 
-void clr_progress_text(const clr_run *run, clr_text *out)
+void clr_progress_text(const clr_search_progress *progress, clr_text *out)
 {
-    uint64_t tried = 0;
-    uint64_t failed = 0;
-    uint64_t planned = 0;
-    for (size_t i = 0; i < run->shape_count; i++) {
-        const clr_shape_search *shape_search = &run->shape_searches[i];
-        tried += clr_shape_search_tried(shape_search);
-        failed += clr_shape_search_tried(shape_search) - shape_search->counts[CLR_TRIAL_OK];
-        planned += clr_search_planned(shape_search->search);
-    }
-    clr_text_printf(out, "%s: %llu", run->spec->op->name, (unsigned long long)tried);
-    if (planned >= tried && planned)
-        clr_text_printf(out, " of %llu", (unsigned long long)planned);
-    clr_text_printf(out, " tried, %llu failed", (unsigned long long)failed);
-    if (run->shape_searches[0].final.count)
-        clr_text_printf(out, ", best %s",
-                        clr_label_time(clr_shape_search_best_ns(run->shape_searches)).text);
-    int64_t now_ns = clr_now_ns();
-    double left_ns =
-        run->options.deadline_ns ? (double)(run->options.deadline_ns - now_ns) : INFINITY;
-    int64_t ready_ns = clr_pool_totals_of(run->session->pool)->first_ready_ns;
-    if (planned >= tried && planned && run->new_trials)
-        left_ns = fmin(left_ns, (double)(planned - tried) * (double)(now_ns - ready_ns) /
-                                    (double)run->new_trials);
-    if (isfinite(left_ns))
-        clr_text_printf(out, ", %.0f s left", fmax(left_ns, 0) / 1e9);
+    clr_text_printf(out, "%s: %llu", progress->name, (unsigned long long)progress->tried);
+    if (progress->planned)
+        clr_text_printf(out, " of %llu", (unsigned long long)progress->planned);
+    clr_text_printf(out, " tried, %llu failed", (unsigned long long)progress->failed);
+    if (progress->best_ns > 0)
+        clr_text_printf(out, ", best %s", clr_label_time(progress->best_ns).text);
+    if (isfinite(progress->left_ns))
+        clr_text_printf(out, ", %.0f s left", progress->left_ns / 1e9);
 }

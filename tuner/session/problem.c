@@ -1,4 +1,4 @@
-#include "tuner/session/session.h"
+#include "tuner/session/problem.h"
 
 #include "tuner/worker/protocol.h"
 
@@ -22,8 +22,8 @@ static bool is_unchecked(const clr_problem *problem)
            !problem->reference_variant;
 }
 
-clrec_status clr_problem_enter(clr_problem *problem, clr_pool *pool, clr_footprint *footprint,
-                               clrec_error *error)
+clrec_status clr_problem_register(clr_problem *problem, clr_pool *pool, clr_footprint *footprint,
+                                  clrec_error *error)
 {
     clr_case_plan plan = {.env = problem->env,
                           .blobs = problem->spec->blobs,

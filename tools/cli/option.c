@@ -1,4 +1,4 @@
-#include "tools/cli/values.h"
+#include "tools/cli/option.h"
 
 #include "records/base/json.h"
 #include "support/base/alloc.h"
@@ -119,4 +119,13 @@ clrec_status clr_option_store(const clr_option *option, const char *text, json_t
         json_object_set_new(options, option->name, json_array());
     json_array_append_new(json_object_get(options, option->name), value);
     return CLREC_OK;
+}
+
+json_t *clr_option_merge_values(const json_t *options, const char *name)
+{
+    const json_t *lists = json_object_get(options, name);
+    json_t *merged = clr_must(json_object());
+    for (size_t i = 0; i < json_array_size(lists); i++)
+        json_object_update(merged, json_array_get(lists, i));
+    return merged;
 }

@@ -1,8 +1,7 @@
-/* What the judge does for finalists. It has not seen their source, and loads what will be shipped.
- */
+#include "tuner/session/finalist_check.h"
+
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
-#include "tuner/session/finalist.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +44,7 @@ static clrec_status try_binary(clr_session *session, clr_finalist *finalist, con
 
 static clrec_status assemble(clr_session *session, clr_finalist *finalist, clrec_error *error)
 {
-    clr_job *job = clr_finalist_assembly(session, finalist);
+    clr_job *job = clr_finalist_cubin_job(session, finalist);
     if (!job)
         return CLREC_OK;
     clrec_status status = clr_pool_run(session->pool, job, error);
@@ -74,7 +73,9 @@ clrec_status clr_finalist_check(clr_session *session, clr_finalist *finalist, cl
 {
     bool had_binary = clr_binaries_best(&finalist->binaries);
     CLR_TRY(try_binaries(session, finalist, error));
-    /* A stored binary may be at fault where the variant is not. One of this run's is the variant.
+    /*
+     * A binary that does not load, or that an earlier run stored, may be at fault while its variant
+     * is fine. Any other failure is the variant's.
      */
     bool binary_suspect = finalist->outcome == CLR_TRIAL_BUILD_FAILED || finalist->resumed;
     if (had_binary && !clr_binaries_best(&finalist->binaries) && binary_suspect &&
@@ -101,7 +102,10 @@ static void take_samples(clr_finalist *finalist, const clr_job_result *result)
     samples->count += !samples->count;
 }
 
-/* Leaves the job's failure, if any, in *mishap. */
+/*
+ * If the worker fails, *worker_failure says why, and *failed_item is the finalist that was running,
+ * or `count`.
+ */
 static clrec_status time_interleaved(clr_session *session, clr_finalist *finalists, size_t count,
                                      clrec_error *worker_failure, size_t *failed_item,
                                      clrec_error *error)
@@ -143,7 +147,7 @@ clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, s
         else if (++worker_failures == MAX_TIMING_FAILURES)
             return clr_fail(error, CLREC_FAILED, "the final timing failed: %s",
                             worker_failure.message);
-        /* The judge is a new process now. */
+        /* The finals worker was replaced, so the programs must be loaded again. */
         for (size_t i = 0; i < count; i++)
             if (finalists[i].outcome == CLR_TRIAL_OK)
                 CLR_TRY(clr_finalist_check(session, &finalists[i], error));
@@ -155,7 +159,10 @@ static bool is_slower(double native_ns, double portable_ns)
     return native_ns > SLOWER_CUBIN * portable_ns + JITTER_NS;
 }
 
-/* Both are loaded. One timing can mislead, so a cubin goes only if it also loses in turns. */
+/*
+ * Both binaries are loaded. One timing can mislead, so the cubin is dropped only if it is also
+ * slower when the two are interleaved.
+ */
 static clrec_status drop_slower_cubin(clr_session *session, clr_finalist *finalist,
                                       const clr_digest *cubin, clrec_error *error)
 {

@@ -1,0 +1,133 @@
+/* The build and rebuild jobs: each lists the records to make, and hands them to build_request.c. */
+#include "support/base/alloc.h"
+#include "tuner/session/build_request.h"
+#include "tuner/session/finalize.h"
+#include "tuner/session/stored_spec.h"
+
+#include <stdlib.h>
+
+/* Runs the requests, reports each as a result, and clears them. */
+static clrec_status run_requests(clr_session *session, clr_build_request *requests, size_t count,
+                                 clr_build_totals *totals, clrec_error *error)
+{
+    clrec_status status =
+        count ? clr_build_requests_run(session, requests, count, error) : CLREC_OK;
+    totals->builds += clr_pool_totals_of(session->pool)->builds;
+    for (size_t i = 0; i < count; i++) {
+        clr_session_emit_result(session, clr_build_request_json(session, &requests[i]));
+        if (totals->first_failure == CLREC_OK)
+            totals->first_failure = requests[i].failure.status;
+        clr_build_request_clear(&requests[i]);
+    }
+    return status;
+}
+
+static clrec_status build_for_model(clr_session *session, const clr_build_job *job,
+                                    clr_build_totals *totals, clrec_error *error)
+{
+    size_t shape_count = job->shapes ? json_array_size(job->shapes) : 1;
+    size_t count = job->spec_count * shape_count;
+    clr_build_request *requests = clr_alloc(count, sizeof *requests);
+    for (size_t i = 0; i < count; i++) {
+        const clr_spec *spec = &job->specs[i / shape_count];
+        const json_t *shape = json_array_get(job->shapes, i % shape_count);
+        if (clr_build_request_init(&requests[i], session, spec, shape, job->params, error) !=
+            CLREC_OK)
+            requests[i].failure = *error;
+        if (job->is_tvm_module)
+            requests[i].final.notes = json_pack("{ss}", "module", spec->op->description);
+    }
+    clrec_status status = run_requests(session, requests, count, totals, error);
+    free(requests);
+    return status;
+}
+
+clrec_status clr_session_build(clr_session *session, const clr_build_job *job,
+                               clr_build_totals *totals, clrec_error *error)
+{
+    *totals = (clr_build_totals){0};
+    for (size_t model = 0; model < clr_pool_model_count(session->pool); model++) {
+        clr_session_choose_model(session, model);
+        CLR_TRY(build_for_model(session, job, totals, error));
+    }
+    return CLREC_OK;
+}
+
+typedef struct rebuild_state {
+    clr_session *session;
+    const char *name;
+    clr_build_totals *totals;
+    size_t records_found;
+} rebuild_state;
+
+static void report_damage(void *context, const clrec_error *damage)
+{
+    rebuild_state *self = context;
+    self->totals->damaged++;
+    clr_session_emit(self->session,
+                     &(clr_session_event){.kind = CLR_SESSION_DAMAGE, .message = damage->message});
+}
+
+static void request_record(const clr_session *session, const clr_record *record,
+                           const clr_spec *spec, clr_build_request *request)
+{
+    clrec_error error;
+    if (clr_build_request_init(request, session, spec, record->shape, record->params, &error) !=
+        CLREC_OK)
+        request->failure = error;
+    /* "anchor" is the stored name of the reference variant. */
+    request->problem.reference_variant = json_incref(json_object_get(record->notes, "anchor"));
+    request->final.notes = json_copy(record->notes);
+    /* This note says how the time was taken, and the time is taken anew. */
+    json_object_del(request->final.notes, "cold_cache");
+}
+
+static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
+{
+    clr_session *session = self->session;
+    clr_damage_sink sink = {report_damage, self};
+    clr_record_list records = {0};
+    CLR_TRY(clr_store_list_records(session->store, self->name,
+                                   &clr_pool_identity(session->pool)->model_key, &sink, &records,
+                                   error));
+    self->records_found += records.count;
+    clr_spec *specs = clr_alloc(records.count, sizeof *specs);
+    clr_build_request *requests = clr_alloc(records.count, sizeof *requests);
+    size_t count = 0;
+    for (size_t i = 0; i < records.count; i++) {
+        const clr_record *record = &records.items[i];
+        if (clr_spec_from_record(session->store, record, &specs[i], error) != CLREC_OK) {
+            clr_error_prefix(error, "'%s' must be tuned or built again from its spec",
+                             record->name);
+            report_damage(self, error);
+        } else if (clr_record_is_ready(session, record)) {
+            self->totals->up_to_date++;
+        } else {
+            request_record(session, record, &specs[i], &requests[count++]);
+        }
+    }
+    clrec_status status = run_requests(session, requests, count, self->totals, error);
+    for (size_t i = 0; i < records.count; i++)
+        clr_spec_clear(&specs[i]);
+    free(specs);
+    free(requests);
+    clr_record_list_clear(&records);
+    return status;
+}
+
+clrec_status clr_session_rebuild(clr_session *session, const char *name, clr_build_totals *totals,
+                                 clrec_error *error)
+{
+    rebuild_state self = {.session = session, .name = name, .totals = totals};
+    *totals = (clr_build_totals){0};
+    for (size_t model = 0; model < clr_pool_model_count(session->pool); model++) {
+        clr_session_choose_model(session, model);
+        CLR_TRY(rebuild_for_model(&self, error));
+    }
+    if (self.records_found || totals->damaged)
+        return CLREC_OK;
+    return clr_fail(error, CLREC_NOT_FOUND,
+                    "%s has no record%s%s for %s; 'clrecords list' shows what it has",
+                    session->options.store_path, name ? " of " : "", name ? name : "",
+                    clr_pool_identity(session->pool)->name);
+}

@@ -1,0 +1,18 @@
+/*
+ * The main loop of a tuning, which tune_job.c runs once for each model of device. It resumes from
+ * the journals, keeps the workers supplied with variants until the search ends, and then finalizes
+ * each shape under the store's lock. An interrupt or the time limit ends only the search: what was
+ * measured still becomes a record.
+ */
+#ifndef CLR_TUNER_SESSION_TUNE_MODEL_H
+#define CLR_TUNER_SESSION_TUNE_MODEL_H
+
+#include "tuner/session/tuning.h"
+
+/* Fills `tuning`, which the caller clears afterwards, also after a failure. */
+CLR_CHECKED clrec_status clr_tune_model(clr_tuning *tuning, clr_session *session,
+                                        const clr_spec *spec, const clr_tuning_options *options,
+                                        clrec_error *error);
+void clr_tuning_clear(clr_tuning *tuning);
+
+#endif
