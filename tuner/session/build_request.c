@@ -110,7 +110,7 @@ static clr_job *submit_program(clr_session *session, const clr_build_request *re
         jobs[i] = job;
     }
     clr_job_flag(job, "untimed", true);
-    clr_job_flag(job, "forget", true);
+    clr_job_flag(job, "free_buffers", true);
     json_object_set_new(job->request, "binary", json_string("always"));
     clr_binaries stored;
     clr_binary_cache_find(session, program, code_keys, &stored);
@@ -123,9 +123,10 @@ static clr_job *submit_program(clr_session *session, const clr_build_request *re
     return job;
 }
 
-static void fail_request(clr_build_request *request, clr_outcome outcome, const char *message)
+static void fail_request(clr_build_request *request, clr_outcome outcome, clr_cause cause,
+                         const char *message)
 {
-    if (clr_is_mismatch(outcome, message)) {
+    if (clr_fault_of(cause) == CLR_FAULT_SPEC) {
         clr_error_set(&request->failure, CLREC_BAD_INPUT, "%s", message);
         clr_spec_locate(request->problem.spec, &request->failure);
     } else {
@@ -139,7 +140,8 @@ static void take_result(clr_build_request *request, const clr_job *job)
     for (size_t i = 0; i < job->result_count; i++)
         if (clr_job_item_case(job, i) == request->problem.case_id &&
             job->results[i].outcome != CLR_TRIAL_OK)
-            fail_request(request, job->results[i].outcome, job->results[i].message);
+            fail_request(request, job->results[i].outcome, job->results[i].cause,
+                         job->results[i].message);
 }
 
 static clrec_status build_programs(clr_session *session, clr_build_request *requests, size_t count,
@@ -182,7 +184,7 @@ static clrec_status finalize_request(clr_session *session, clr_build_request *re
     }
     const clr_finalist *variant = &request->final.finalists[0];
     if (status == CLREC_OK && has_not_failed(request) && variant->outcome != CLR_TRIAL_OK)
-        fail_request(request, variant->outcome, variant->message);
+        fail_request(request, variant->outcome, variant->cause, variant->message);
     if (status == CLREC_OK && last)
         status = clr_binary_cache_sweep(session, name, error);
     clr_store_unlock(lock);

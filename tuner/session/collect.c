@@ -14,6 +14,7 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
                        .shape = shape_search->problem.env->shape,
                        .params = params,
                        .outcome = result->outcome,
+                       .cause = result->cause,
                        .time_ns = works ? result->time_ns : 0,
                        .spread_ns = works ? result->spread_ns : 0,
                        .launches = result->launches,
@@ -43,7 +44,7 @@ clrec_status clr_tuning_record_result(clr_tuning *tuning, clr_shape_search *shap
     double best_ns = clr_shape_search_best_ns(shape_search);
     double cutoff_ns = clr_shape_search_cutoff_ns(shape_search);
     CLR_TRY(clr_tuning_journal(tuning, shape_search, params, result, error));
-    CLR_TRY(clr_shape_search_score(shape_search, params, result->outcome,
+    CLR_TRY(clr_shape_search_score(shape_search, params, result->outcome, result->cause,
                                    (double)result->time_ns / shape_search->drift.factor,
                                    result->message, false, error));
     tuning->new_trials += result->outcome != CLR_TRIAL_REJECTED;
@@ -61,9 +62,9 @@ static void on_result(clr_job *job, size_t item)
     clr_shape_search *shape_search = tuning->shape_searches;
     while (shape_search->problem.case_id != clr_job_item_case(job, item))
         shape_search++;
-    if (tuning->shares_programs && clr_json_flag(result->head, "in_build"))
+    if (tuning->shares_programs && result->in_build)
         clr_must(clr_map_put(&tuning->failed_builds, clr_digest_prefix(&job->program),
-                             1 + (uint64_t)result->outcome));
+                             result->outcome + (uint64_t)result->cause * CLR_OUTCOME_COUNT));
     shape_search->consensus.running -= shape_search->seeking_consensus;
     clrec_error error;
     if (shape_search->seeking_consensus && result->outcome == CLR_TRIAL_OK)

@@ -189,23 +189,23 @@ static clrec_status register_case(clr_session *session, compared_spec *self,
     clr_case_plan plan = {.env = self->problem.env,
                           .blobs = self->problem.spec->blobs,
                           .reference_kind = CLR_EXPECTED_FROM_SPEC};
-    json_t *mirror = NULL;
+    json_t *copy_from = NULL;
     clrec_status status = CLREC_OK;
     if (self == first) {
         plan.reference_variant = self->params;
         plan.over_expect = true;
     } else {
-        mirror = clr_must(
+        copy_from = clr_must(
             json_pack("{siso}", "case", first->problem.case_id, "pairs", pair_args(self, first)));
-        plan.mirror = mirror;
-        const json_t *pairs = json_object_get(mirror, "pairs");
+        plan.copy_from = copy_from;
+        const json_t *pairs = json_object_get(copy_from, "pairs");
         status = check_pairs(session, self, first, pairs, error);
         if (status == CLREC_OK)
             status = check_coverage(session, self, first, pairs, error);
     }
     if (status == CLREC_OK)
         status = clr_pool_add_case(session->pool, &plan, &self->problem.case_id, NULL, error);
-    json_decref(mirror);
+    json_decref(copy_from);
     return status;
 }
 
@@ -227,6 +227,7 @@ static clrec_status check_outputs(clr_session *session, compared_spec *self, clr
     if (finalist->outcome == CLR_TRIAL_WRONG_RESULT) {
         self->difference = clr_must(strdup(finalist->message));
         finalist->outcome = CLR_TRIAL_OK;
+        finalist->cause = CLR_CAUSE_NONE;
     }
     return check_runs(finalist, error);
 }

@@ -3,14 +3,9 @@
 #include "support/base/alloc.h"
 #include "support/driver/native.h"
 #include "tuner/measure/variant.h"
+#include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool clr_is_mismatch(clr_outcome outcome, const char *message)
-{
-    return outcome == CLR_TRIAL_LAUNCH_FAILED && message && strstr(message, CLR_SIGNATURE_MISMATCH);
-}
 
 clrec_status clr_finalist_init(clr_finalist *finalist, const clr_problem *problem,
                                const json_t *params, clrec_error *error)
@@ -47,7 +42,8 @@ clr_job *clr_finalist_cubin_job(clr_session *session, clr_finalist *finalist)
     if (finalist->assembled || !best || !clr_binary_is_ptx(best->data, best->size))
         return NULL;
     finalist->assembled = true;
-    clr_job *job = clr_job_create("assemble", &finalist->build_key);
+    clr_job *job = clr_job_create("compile", &finalist->build_key);
+    json_object_set_new(job->request, "compiler", json_string(CLR_PTX_ASSEMBLER));
     job->for_finals_worker = true;
     json_object_set_new(job->request, "options",
                         clr_json_text(finalist->problem->spec->op->unit.options));

@@ -23,12 +23,10 @@ typedef struct clr_finalist {
     bool rebuilt;      /* from source, after the search */
     clr_digest loaded; /* the key under which the finals worker holds its program */
     clr_outcome outcome;
+    clr_cause cause;
     char *message;
     clr_samples samples; /* from the interleaved timing */
 } clr_finalist;
-
-/* Whether the failure is the spec's: its arguments or a kernel's name do not fit the source. */
-bool clr_is_mismatch(clr_outcome outcome, const char *message);
 
 /* Keeps a reference to `params`. */
 CLR_CHECKED clrec_status clr_finalist_init(clr_finalist *finalist, const clr_problem *problem,

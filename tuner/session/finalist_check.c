@@ -11,9 +11,11 @@ static const int64_t TIMING_NS_EACH = 120 * CLR_NS_PER_MS, MIN_TIMING_NS = 250 *
 static const double SLOWER_CUBIN = 1.15, JITTER_NS = 10000;
 enum { MAX_TIMING_FAILURES = 3 };
 
-static void set_outcome(clr_finalist *finalist, clr_outcome outcome, const char *message)
+static void set_outcome(clr_finalist *finalist, clr_outcome outcome, clr_cause cause,
+                        const char *message)
 {
     finalist->outcome = outcome;
+    finalist->cause = cause;
     free(finalist->message);
     finalist->message = clr_must(strdup(message));
 }
@@ -27,14 +29,15 @@ static clrec_status try_binary(clr_session *session, clr_finalist *finalist, con
     job->for_finals_worker = true;
     clr_job_add_item(job, finalist->problem->case_id, finalist->params);
     clr_job_flag(job, "untimed", !time_ns);
-    clr_job_flag(job, "strict", true);
+    clr_job_flag(job, "binary_only", true);
     clr_job_flag(job, "keep", true);
     clr_binary_cache_attach(session, binary, job);
     clrec_status status = clr_pool_run(session->pool, job, error);
     if (status == CLREC_OK && !job->result_count)
         status = clr_fail(error, job->failure.status, "%s", job->failure.message);
     if (status == CLREC_OK) {
-        set_outcome(finalist, job->results[0].outcome, job->results[0].message);
+        set_outcome(finalist, job->results[0].outcome, job->results[0].cause,
+                    job->results[0].message);
         if (time_ns)
             *time_ns = job->results[0].time_ns;
     }
@@ -110,7 +113,7 @@ static clrec_status time_interleaved(clr_session *session, clr_finalist *finalis
                                      clrec_error *worker_failure, size_t *failed_item,
                                      clrec_error *error)
 {
-    clr_job *job = clr_job_create("duel", NULL);
+    clr_job *job = clr_job_create("interleave", NULL);
     size_t *entered = clr_alloc(count, sizeof *entered);
     size_t entries = 0;
     job->for_finals_worker = true;
@@ -143,7 +146,8 @@ clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, s
         if (worker_failure.status == CLREC_OK)
             return CLREC_OK;
         if (failed_item < count)
-            set_outcome(&finalists[failed_item], CLR_TRIAL_CRASHED, worker_failure.message);
+            set_outcome(&finalists[failed_item], CLR_TRIAL_CRASHED, CLR_CAUSE_CRASH,
+                        worker_failure.message);
         else if (++worker_failures == MAX_TIMING_FAILURES)
             return clr_fail(error, CLREC_FAILED, "the final timing failed: %s",
                             worker_failure.message);
@@ -192,7 +196,7 @@ clrec_status clr_finalist_check_fallback(clr_session *session, clr_finalist *fin
     CLR_TRY(try_binary(session, finalist, portable, timed ? &portable_ns : NULL, error));
     if (finalist->outcome != CLR_TRIAL_OK) {
         clr_text_free(portable);
-        set_outcome(finalist, CLR_TRIAL_OK, "");
+        set_outcome(finalist, CLR_TRIAL_OK, CLR_CAUSE_NONE, "");
         return CLREC_OK;
     }
     return is_slower(clr_samples_estimate(&finalist->samples).median, (double)portable_ns)

@@ -16,14 +16,6 @@ typedef struct batch {
     json_t *code_keys;
 } batch;
 
-static clrec_status record_without_worker(clr_tuning *tuning, clr_shape_search *shape_search,
-                                          const json_t *params, clr_outcome outcome,
-                                          const char *message, clrec_error *error)
-{
-    clr_job_result result = {.outcome = outcome, .message = message};
-    return clr_tuning_record_result(tuning, shape_search, params, &result, error);
-}
-
 /* Adds a variant that the strategy has marked as pending to the batch, or records why it fails. */
 static clrec_status add_trial(batch *self, clr_shape_search *shape_search, const json_t *params,
                               const clr_launch *launch, clrec_error *error)
@@ -34,12 +26,15 @@ static clrec_status add_trial(batch *self, clr_shape_search *shape_search, const
         clr_map_get(&tuning->failed_builds, clr_digest_prefix(&launch->build_key));
     clrec_status status = CLREC_OK;
     if (clr_launch_check(launch, &tuning->limits, &why) != CLR_LIMIT_NONE) {
-        status = record_without_worker(tuning, shape_search, params, CLR_TRIAL_REJECTED,
-                                       clr_text_string(&why), error);
+        clr_job_result result = {.outcome = CLR_TRIAL_REJECTED,
+                                 .cause = CLR_CAUSE_DEVICE_LIMIT,
+                                 .message = clr_text_string(&why)};
+        status = clr_tuning_record_result(tuning, shape_search, params, &result, error);
     } else if (earlier_failure) {
-        status =
-            record_without_worker(tuning, shape_search, params, (clr_outcome)(earlier_failure - 1),
-                                  "the same build failed in an earlier trial", error);
+        clr_job_result result = {.outcome = (clr_outcome)(earlier_failure % CLR_OUTCOME_COUNT),
+                                 .cause = (clr_cause)(earlier_failure / CLR_OUTCOME_COUNT),
+                                 .message = "the same build failed in an earlier trial"};
+        status = clr_tuning_record_result(tuning, shape_search, params, &result, error);
     } else {
         if (!self->job) {
             self->job = clr_tuning_create_job(tuning, &launch->build_key);

@@ -1,10 +1,8 @@
 #include "tuner/session/resume.h"
 
 #include "support/base/alloc.h"
-#include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_SOURCES = 16, MAX_HINTS = 20000, MAX_EARLY_TRIALS = 256 };
 static const double STALE_CUTOFF_MARGIN = 1.25;
@@ -53,7 +51,7 @@ static uint64_t key_of(const clr_trial *trial, bool with_params)
 static bool fits_current_limits(const clr_tuning *tuning, const clr_shape_search *shape_search,
                                 const clr_trial *trial)
 {
-    if (trial->message && strstr(trial->message, CLR_REJECTED_ONCE_BUILT) == trial->message)
+    if (trial->cause == CLR_CAUSE_BUILT_LIMIT)
         return false;
     clr_launch *launch = NULL;
     bool fits = clr_problem_valid_launch(&shape_search->problem, trial->params, tuning->session->hw,
@@ -151,8 +149,9 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
     json_t *params = clr_must(clr_domain_params(domain, shape_search->point));
     if (trial->outcome == CLR_TRIAL_OK)
         mark_binaries_unused(self->tuning, shape_search, params, (double)trial->time_ns);
-    clrec_status status = clr_shape_search_score(
-        shape_search, params, trial->outcome, (double)trial->time_ns, trial->message, true, error);
+    clrec_status status =
+        clr_shape_search_score(shape_search, params, trial->outcome, trial->cause,
+                               (double)trial->time_ns, trial->message, true, error);
     json_decref(params);
     return status;
 }

@@ -87,10 +87,10 @@ static clrec_status rank(clr_shape_search *shape_search, const json_t *params, d
 }
 
 static void count_failure(clr_shape_search *shape_search, const json_t *params, clr_outcome outcome,
-                          const char *message)
+                          clr_cause cause, const char *message)
 {
     shape_search->counts[outcome]++;
-    shape_search->mismatches += clr_is_mismatch(outcome, message);
+    shape_search->mismatches += clr_fault_of(cause) == CLR_FAULT_SPEC;
     if (message && !shape_search->first_failure[outcome].params) {
         shape_search->first_failure[outcome].params = json_incref((json_t *)params);
         shape_search->first_failure[outcome].message = clr_must(strdup(message));
@@ -98,8 +98,8 @@ static void count_failure(clr_shape_search *shape_search, const json_t *params, 
 }
 
 clrec_status clr_shape_search_score(clr_shape_search *shape_search, const json_t *params,
-                                    clr_outcome outcome, double time_ns, const char *message,
-                                    bool resumed, clrec_error *error)
+                                    clr_outcome outcome, clr_cause cause, double time_ns,
+                                    const char *message, bool resumed, clrec_error *error)
 {
     shape_search->resumed += resumed;
     if (clr_domain_point(shape_search->domain, params, shape_search->point))
@@ -108,7 +108,7 @@ clrec_status clr_shape_search_score(clr_shape_search *shape_search, const json_t
                         : outcome == CLR_TRIAL_REJECTED ? CLR_SEARCH_REJECTED
                                                         : CLR_SEARCH_FAILED);
     if (outcome != CLR_TRIAL_OK) {
-        count_failure(shape_search, params, outcome, message);
+        count_failure(shape_search, params, outcome, cause, message);
         return CLREC_OK;
     }
     size_t count = (size_t)shape_search->counts[CLR_TRIAL_OK]++;
@@ -131,7 +131,8 @@ void clr_shape_search_demote(clr_shape_search *shape_search, const clr_finalist 
     for (size_t i = 0; i < *working; i++) {
         if (shape_search->times_ns[i] == finalist->search_ns) {
             shape_search->times_ns[i] = shape_search->times_ns[--*working];
-            count_failure(shape_search, finalist->params, finalist->outcome, finalist->message);
+            count_failure(shape_search, finalist->params, finalist->outcome, finalist->cause,
+                          finalist->message);
             return;
         }
     }

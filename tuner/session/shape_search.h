@@ -45,7 +45,8 @@ void clr_shape_search_clear(clr_shape_search *shape_search);
 /* Counts and ranks a result, and tells the strategy. `time_ns` is corrected for drift. */
 CLR_CHECKED clrec_status clr_shape_search_score(clr_shape_search *shape_search,
                                                 const json_t *params, clr_outcome outcome,
-                                                double time_ns, const char *message, bool resumed,
+                                                clr_cause cause, double time_ns,
+                                                const char *message, bool resumed,
                                                 clrec_error *error);
 
 /* Clears the counts and the finalists. The strategy keeps what it knows. */

@@ -182,6 +182,7 @@ static clrec_status journal_demotions(clr_tuning *tuning, clr_shape_search *shap
         if (finalist->outcome == CLR_TRIAL_OK)
             continue;
         clr_job_result result = {.outcome = finalist->outcome,
+                                 .cause = finalist->cause,
                                  .message = finalist->message,
                                  .limit_ns = clr_pool_timeout_ns(tuning->session->pool)};
         clr_shape_search_demote(shape_search, finalist);

@@ -31,7 +31,7 @@ typedef struct clr_tuning {
     clr_journal *journal;
     clr_limits limits;
     bool shares_programs;  /* one build can serve several trials */
-    clr_map failed_builds; /* build key to 1 + the outcome of its failed build */
+    clr_map failed_builds; /* build key to outcome + cause * CLR_OUTCOME_COUNT */
     size_t next_shape;     /* shapes take turns to propose */
     clrec_error failure;   /* the first error in a callback, which cannot return one */
     bool assembling;       /* the finals worker is making a cubin */
