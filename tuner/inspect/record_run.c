@@ -4,7 +4,7 @@
 #include "records/base/json.h"
 #include "support/base/alloc.h"
 #include "support/process/sandbox.h"
-#include "tuner/measure/deployed.h"
+#include "tuner/inspect/deployed.h"
 
 enum { DEFAULT_TIMEOUT_S = 600 };
 

@@ -2,7 +2,7 @@
 
 #include "support/base/alloc.h"
 #include "tuner/spec/folder.h"
-#include "tuner/tvm/module.h"
+#include "tuner/spec/tvm_module.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
+#include "tuner/spec/tvm_module.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/tvm/module.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
  * program for each `// Function: NAME` line. The text is split exactly as TVM's runtime splits it,
  * since the binaries built from it are handed back to TVM (manage/export/tvm.c).
  */
-#ifndef CLR_TUNER_TVM_MODULE_H
-#define CLR_TUNER_TVM_MODULE_H
+#ifndef CLR_TUNER_SPEC_TVM_MODULE_H
+#define CLR_TUNER_SPEC_TVM_MODULE_H
 
 #include "tuner/spec/spec.h"
 

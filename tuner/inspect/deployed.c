@@ -1,4 +1,4 @@
-#include "tuner/measure/deployed.h"
+#include "tuner/inspect/deployed.h"
 
 #include "records/base/clock.h"
 #include "records/base/json.h"
@@ -21,7 +21,7 @@ typedef struct deployment {
     clr_test_buffers buffers;
     int64_t load_ns, first_launch_ns;
     clr_samples samples;
-    bool checked; /* against something */
+    bool checked; /* there was a reference to check against */
     clr_check_result verdict;
     clr_text why;
 } deployment;
@@ -100,7 +100,8 @@ static clrec_status launch(deployment *self, int64_t *wall_ns, clrec_error *erro
 static clrec_status take_time(deployment *self, clrec_error *error)
 {
     const clr_launch *steps = clr_plan_launch(self->plan);
-    clr_variant variant = {steps, clr_alloc(steps->step_count, sizeof(cl_kernel)), 0};
+    clr_variant variant = {.launch = steps,
+                           .kernels = clr_alloc(steps->step_count, sizeof(cl_kernel))};
     for (size_t i = 0; i < steps->step_count; i++)
         variant.kernels[i] = clrec_plan_step(self->plan, i)->kernel;
     int64_t warm_ns = clr_now_ns() + WARM_UP_NS;
@@ -114,7 +115,7 @@ static clrec_status take_time(deployment *self, clrec_error *error)
     return status;
 }
 
-/* Leaves *trusted NULL where there is nothing but the variant itself to go by. */
+/* Leaves *trusted NULL if there is no other variant to check this one against. */
 static clrec_status find_trusted(deployment *self, clr_launch **trusted, clrec_error *error)
 {
     clr_env *env = clr_plan_env(self->plan);

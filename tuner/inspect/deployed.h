@@ -1,6 +1,9 @@
-/* Using a record as an application would: through the public API, in this process. */
-#ifndef CLR_TUNER_MEASURE_DEPLOYED_H
-#define CLR_TUNER_MEASURE_DEPLOYED_H
+/*
+ * Uses a record as an application would: loads it through libclrecords' public API, then launches,
+ * times and checks it. It runs the driver in this process, so record_run.c calls it in a child.
+ */
+#ifndef CLR_TUNER_INSPECT_DEPLOYED_H
+#define CLR_TUNER_INSPECT_DEPLOYED_H
 
 #include "records/base/error.h"
 

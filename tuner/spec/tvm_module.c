@@ -1,4 +1,4 @@
-#include "tuner/tvm/module.h"
+#include "tuner/spec/tvm_module.h"
 
 #include "records/base/file.h"
 #include "support/base/alloc.h"
