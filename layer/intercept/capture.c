@@ -1,6 +1,11 @@
-/* Telling launches apart, counting and timing them, and capturing the first of each. */
 #include "layer/intercept/capture.h"
 
+#include "layer/intercept/driver.h"
+#include "layer/intercept/events.h"
+#include "layer/intercept/log.h"
+#include "layer/intercept/settings.h"
+#include "layer/intercept/snapshot.h"
+#include "layer/intercept/spec_writer.h"
 #include "records/base/clock.h"
 #include "records/device/identity.h"
 
@@ -34,7 +39,7 @@ static uint64_t end_id(clr_hasher *hasher)
     return strtoull(digest.hex, NULL, 16) | 1;
 }
 
-static void hash_arg(clr_hasher *hasher, const clr_seen_arg *arg)
+static void hash_arg(clr_hasher *hasher, const clr_captured_arg *arg)
 {
     const size_t numbers[] = {arg->kind,
                               arg->bytes,
@@ -51,31 +56,37 @@ static void hash_arg(clr_hasher *hasher, const clr_seen_arg *arg)
         clr_hash_bytes(hasher, arg->value, arg->bytes);
 }
 
-/* The same in every process. Launches left out for one reason share a row, whatever their data. */
-static uint64_t launch_id(const clr_seen_launch *launch, const char *left_out)
+/*
+ * The launch's ID, which is the same in every process. Launches that are skipped for one reason
+ * share an ID, whatever their arguments.
+ */
+static uint64_t launch_id(const clr_captured_launch *launch, const char *skip_reason)
 {
     const clr_enqueue_call *call = launch->call;
     const clr_program *program = launch->kernel->program;
     char device[CLR_IDENTITY_TEXT] = "";
-    clGetDeviceInfo(launch->device, CL_DEVICE_NAME, sizeof device - 1, device, NULL);
+    clr_driver.clGetDeviceInfo(launch->device, CL_DEVICE_NAME, sizeof device - 1, device, NULL);
     clr_hasher hasher;
     clr_hash_begin(&hasher, "captured launch");
     clr_hash_string(&hasher, launch->kernel->name);
-    clr_hash_string(&hasher, program ? program->build.origin.build_key.hex : "");
+    clr_hash_string(&hasher, program ? program->build.resolved.build_key.hex : "");
     clr_hash_string(&hasher, device);
-    clr_hash_string(&hasher, left_out ? left_out : "");
+    clr_hash_string(&hasher, skip_reason ? skip_reason : "");
     for (cl_uint i = 0; i < call->dims; i++) {
         clr_hash_int(&hasher, (int64_t)call->global[i]);
         clr_hash_int(&hasher, call->local ? (int64_t)call->local[i] : 0);
-        clr_hash_int(&hasher, call->offset && !left_out ? (int64_t)call->offset[i] : 0);
+        clr_hash_int(&hasher, call->offset && !skip_reason ? (int64_t)call->offset[i] : 0);
     }
-    for (size_t i = 0; !left_out && i < launch->count; i++)
+    for (size_t i = 0; !skip_reason && i < launch->count; i++)
         hash_arg(&hasher, &launch->args[i]);
     return end_id(&hasher);
 }
 
-/* A kernel whose scalars change with every launch must not fill the disk, nor the ledger. */
-static clr_capture_row *row_with_spec(const clr_seen_launch *launch, clrec_error *error)
+/*
+ * The launch's row, or NULL once its kernel has --max-specs distinct launches. The cap keeps a
+ * kernel that gets a new scalar at every launch from filling the disk and the table.
+ */
+static clr_capture_row *row_with_spec(const clr_captured_launch *launch, clrec_error *error)
 {
     clr_capture_state *capture_state = clr_layer.capture_state;
     uint64_t id = launch_id(launch, NULL);
@@ -85,7 +96,7 @@ static clr_capture_row *row_with_spec(const clr_seen_launch *launch, clrec_error
     clr_hasher hasher;
     clr_hash_begin(&hasher, "captured kernel");
     clr_hash_string(&hasher, launch->kernel->name);
-    clr_hash_string(&hasher, launch->kernel->program->build.origin.build_key.hex);
+    clr_hash_string(&hasher, launch->kernel->program->build.resolved.build_key.hex);
     clr_capture_row *specs = clr_capture_state_find(capture_state, end_id(&hasher), true);
     if (specs && specs->launches < capture_state->max_specs_per_kernel)
         row = clr_capture_state_find(capture_state, id, true);
@@ -98,7 +109,7 @@ static clr_capture_row *row_with_spec(const clr_seen_launch *launch, clrec_error
     return row;
 }
 
-static void log_launch(const clr_seen_launch *launch, const clr_capture_row *row)
+static void log_launch(const clr_captured_launch *launch, const clr_capture_row *row)
 {
     const clr_enqueue_call *call = launch->call;
     const clr_program *program = launch->kernel->program;
@@ -118,8 +129,10 @@ static void log_outcome(const clr_capture_row *row, const char *spec, const char
                                        "reason", clr_json_text(reason)));
 }
 
-/* True if this thread is the one to capture the launch, or to say why nobody does. */
-static bool claim(const clr_seen_launch *launch, clr_capture_row *row)
+/*
+ * True if this thread is the first to reach the row, and so must capture the launch or log why not.
+ */
+static bool claim(const clr_captured_launch *launch, clr_capture_row *row)
 {
     int expected = CLR_CLAIM_NEW;
     if (atomic_compare_exchange_strong(&row->claim, &expected, CLR_CLAIM_TAKEN)) {
@@ -136,8 +149,10 @@ static void CL_CALLBACK add_time(cl_event event, cl_int status, void *context)
     clr_capture_row *row = context;
     cl_ulong start = 0, end = 0;
     if (status == CL_COMPLETE &&
-        !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) &&
-        !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) &&
+        !clr_driver.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                            NULL) &&
+        !clr_driver.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end,
+                                            NULL) &&
         end >= start && clr_event_time_is_real(end)) {
         row->device_ns += end - start;
         row->timed_launches++;
@@ -146,17 +161,17 @@ static void CL_CALLBACK add_time(cl_event event, cl_int status, void *context)
 
 static cl_int enqueue_counted(const clr_enqueue_call *call, clr_capture_row *row, cl_event *event)
 {
-    cl_int code = clr_call_enqueue(call, event);
+    cl_int code = clr_enqueue(call, event);
     if (code == CL_SUCCESS && row) {
         row->launches++;
-        clSetEventCallback(*event, CL_COMPLETE, add_time, row);
+        clr_driver.clSetEventCallback(*event, CL_COMPLETE, add_time, row);
     } else if (code == CL_SUCCESS) {
         clr_layer.capture_state->unlisted_launches++;
     }
     return code;
 }
 
-static cl_int enqueue_captured(clr_seen_launch *launch, clr_capture_row *row, cl_event *event)
+static cl_int enqueue_captured(clr_captured_launch *launch, clr_capture_row *row, cl_event *event)
 {
     const char *obstacle = clr_snapshot_obstacle(launch->call);
     if (obstacle) {
@@ -166,7 +181,7 @@ static cl_int enqueue_captured(clr_seen_launch *launch, clr_capture_row *row, cl
     }
     clrec_error error = {0};
     clrec_status status = clr_snapshot_before(launch, &error);
-    cl_int code = status == CLREC_OK ? clr_call_enqueue(launch->call, event)
+    cl_int code = status == CLREC_OK ? clr_enqueue(launch->call, event)
                                      : enqueue_counted(launch->call, row, event);
     if (code != CL_SUCCESS)
         status = clr_fail_cl(&error, code, "the driver refused the launch");
@@ -178,7 +193,7 @@ static cl_int enqueue_captured(clr_seen_launch *launch, clr_capture_row *row, cl
     }
     char *name = clr_format("%.200s-%010" PRIx64, launch->kernel->name, (uint64_t)row->id >> 20);
     if (status == CLREC_OK)
-        status = name ? clr_seen_write(launch, name, &error) : clr_fail_memory(&error);
+        status = name ? clr_captured_launch_write(launch, name, &error) : clr_fail_memory(&error);
     log_outcome(row, status == CLREC_OK ? name : NULL, status == CLREC_OK ? NULL : error.message);
     free(name);
     return code;
@@ -186,14 +201,14 @@ static cl_int enqueue_captured(clr_seen_launch *launch, clr_capture_row *row, cl
 
 cl_int clr_capture_launch(const clr_enqueue_call *call, const clr_kernel *kernel, cl_event *event)
 {
-    clr_seen_launch launch = {.call = call, .kernel = kernel};
-    if (clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE, sizeof launch.device, &launch.device,
-                              NULL) != CL_SUCCESS)
-        return clr_call_enqueue(call, event);
+    clr_captured_launch launch = {.call = call, .kernel = kernel};
+    if (clr_driver.clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE, sizeof launch.device,
+                                         &launch.device, NULL) != CL_SUCCESS)
+        return clr_enqueue(call, event);
     clrec_error why_not;
     clr_capture_row *row = NULL;
     if (check_wanted(kernel->name, &why_not) == CLREC_OK &&
-        clr_seen_describe(&launch, &why_not) == CLREC_OK)
+        clr_captured_launch_describe(&launch, &why_not) == CLREC_OK)
         row = row_with_spec(&launch, &why_not);
     bool capture = row && claim(&launch, row);
     if (!row) {
@@ -204,6 +219,6 @@ cl_int clr_capture_launch(const clr_enqueue_call *call, const clr_kernel *kernel
     }
     cl_int code =
         capture ? enqueue_captured(&launch, row, event) : enqueue_counted(call, row, event);
-    clr_seen_clear(&launch);
+    clr_captured_launch_clear(&launch);
     return code;
 }

@@ -1,19 +1,33 @@
-/* The functions that a loader calls. */
-#include "layer/intercept/layer.h"
+/*
+ * The OpenCL layer behind `cltuner capture` and `clrecords exec`; start reading here. A loader
+ * calls these functions to get the layer's hooks, and puts them between the application and the
+ * driver.
+ *
+ * The hooks are in programs.c, kernels.c, queues.c, events.c and launches.c. A build goes on to
+ * build.c, and a captured launch to capture.c.
+ *
+ * The layer lives in other people's processes. It never prints or exits, and when something of its
+ * own fails, the application's call goes to the driver as it was made.
+ */
+#include "layer/intercept/driver.h"
+#include "layer/intercept/events.h"
+#include "layer/intercept/info_reply.h"
+#include "layer/intercept/kernels.h"
+#include "layer/intercept/launches.h"
+#include "layer/intercept/log.h"
+#include "layer/intercept/programs.h"
+#include "layer/intercept/queues.h"
+#include "layer/intercept/settings.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* What older headers lack. */
+/* Declarations that older OpenCL headers lack. */
 enum { LAYER_NAME = 0x4241 };
 #ifndef CL_LAYER_PROPERTIES_LIST_END
 cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
@@ -24,48 +38,12 @@ cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
 cl_int CL_API_CALL clDeinitLayer(void);
 #endif
 
-clr_layer_settings clr_layer;
-
 static cl_icd_dispatch hooks; /* the loader passes on the calls whose entries are NULL */
 
-static clr_capture_state *map_capture_state(const char *path)
-{
-    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return NULL;
-    struct stat info;
-    void *capture_state = MAP_FAILED;
-    if (fstat(fd, &info) == 0 && info.st_size == (off_t)sizeof(clr_capture_state))
-        capture_state =
-            mmap(NULL, sizeof(clr_capture_state), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    return capture_state == MAP_FAILED ? NULL : capture_state;
-}
-
-/* Absolute, since the program may change its folder later. */
-static char *path_setting(const char *name)
-{
-    const char *path = getenv(name);
-    if (!path || !*path)
-        return NULL;
-    if (*path == '/')
-        return strdup(path);
-    char *folder = getcwd(NULL, 0);
-    char *absolute = folder ? clr_format("%s/%s", folder, path) : NULL;
-    free(folder);
-    return absolute;
-}
-
-static void read_settings(void)
-{
-    const char *learn = getenv(CLR_ENV_LEARN);
-    clr_layer.log_path = path_setting(CLR_ENV_LOG);
-    clr_layer.capture_state = map_capture_state(getenv(CLR_ENV_CAPTURE_STATE));
-    clr_layer.store_path = clr_layer.capture_state ? NULL : path_setting(CLR_ENV_STORE);
-    clr_layer.learn = clr_layer.store_path && learn && *learn && strcmp(learn, "0") != 0;
-}
-
-/* The program may close a loader that it opened, and go on with another that uses our table. */
+/*
+ * Keeps the first loader in memory: the application may close it, and go on with another loader
+ * while clr_driver still points into the first.
+ */
 static void pin_library_of(const cl_icd_dispatch *target)
 {
     void *function = NULL;
@@ -79,7 +57,7 @@ static void pin_library_of(const cl_icd_dispatch *target)
  * ocl-icd 2.3.1 cuts OPENCL_LAYERS at its first colon in the environment itself, so that child
  * processes and other loaders would get only the first layer.
  */
-static void stay_listed(void)
+static void restore_layer_list(void)
 {
     const char *listed = getenv("OPENCL_LAYERS");
     Dl_info library;
@@ -96,7 +74,7 @@ static void start(const cl_icd_dispatch *target, size_t entries)
     size_t bytes = entries * sizeof(void *);
     memcpy(&clr_driver, target, bytes < sizeof clr_driver ? bytes : sizeof clr_driver);
     pin_library_of(target);
-    read_settings();
+    clr_layer_read_settings();
     if (clr_layer.capture_state || clr_layer.store_path) {
         clr_program_hooks(&hooks);
         clr_kernel_hooks(&hooks);
@@ -115,11 +93,11 @@ EXPORTED cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t para
 {
     const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     if (param_name == CL_LAYER_API_VERSION)
-        return clr_answer(&version, sizeof version, param_value_size, param_value,
-                          param_value_size_ret);
+        return clr_info_reply(&version, sizeof version, param_value_size, param_value,
+                              param_value_size_ret);
     if (param_name == LAYER_NAME)
-        return clr_answer_string("clrecords " CLR_VERSION, param_value_size, param_value,
-                                 param_value_size_ret);
+        return clr_info_reply_string("clrecords " CLR_VERSION, param_value_size, param_value,
+                                     param_value_size_ret);
     return CL_INVALID_VALUE;
 }
 
@@ -140,7 +118,7 @@ static cl_int init(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     if (!started)
         start(target_dispatch, num_entries);
     started = true;
-    stay_listed();
+    restore_layer_list();
     pthread_mutex_unlock(&lock);
     *num_entries_ret = num_entries < ours ? num_entries : (cl_uint)ours;
     *layer_dispatch_ret = &hooks;

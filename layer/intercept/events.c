@@ -1,5 +1,6 @@
-/* Capture: user events and event callbacks, which decide whether a launch can be waited for. */
-#include "layer/intercept/layer.h"
+#include "layer/intercept/events.h"
+
+#include "layer/intercept/driver.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,7 @@ static cl_event CL_API_CALL create_user_event(cl_context context, cl_int *code)
     return event;
 }
 
-/* One that is given an error stays pending: PoCL never ends a command enqueued behind it later. */
+/* An event set to an error stays pending: PoCL never ends a command enqueued behind it later. */
 static cl_int CL_API_CALL set_user_event(cl_event event, cl_int status)
 {
     cl_int code = clr_driver.clSetUserEventStatus(event, status);
@@ -37,23 +38,23 @@ bool clr_user_events_pending(void)
 
 static void CL_CALLBACK call_back(cl_event event, cl_int status, void *context)
 {
-    registration given = *(registration *)context;
+    registration registered = *(registration *)context;
     free(context);
     callback_depth++;
-    given.notify(event, status, given.data);
+    registered.notify(event, status, registered.data);
     callback_depth--;
 }
 
 static cl_int CL_API_CALL set_callback(cl_event event, cl_int status, event_callback notify,
                                        void *data)
 {
-    registration *given = notify ? malloc(sizeof *given) : NULL;
-    if (!given)
-        return clSetEventCallback(event, status, notify, data);
-    *given = (registration){notify, data};
-    cl_int code = clSetEventCallback(event, status, call_back, given);
+    registration *registered = notify ? malloc(sizeof *registered) : NULL;
+    if (!registered)
+        return clr_driver.clSetEventCallback(event, status, notify, data);
+    *registered = (registration){notify, data};
+    cl_int code = clr_driver.clSetEventCallback(event, status, call_back, registered);
     if (code != CL_SUCCESS)
-        free(given);
+        free(registered);
     return code;
 }
 

@@ -1,29 +1,23 @@
 #include "layer/intercept/handle_table.h"
 
-#include "records/base/random.h"
-
-/* Where the handle's entry is linked, or would be. */
-static clr_entry **link_of(clr_handle_table *table, const void *handle)
+static clr_handle_entry *entry_of(uint64_t value)
 {
-    clr_entry **link = &table->buckets[clr_mix((uintptr_t)handle) % CLR_TABLE_BUCKETS];
-    while (*link && (*link)->handle != handle)
-        link = &(*link)->next;
-    return link;
+    return (clr_handle_entry *)(uintptr_t)value;
 }
 
-void clr_handle_table_add(clr_handle_table *table, clr_entry *entry, const void *handle)
+bool clr_handle_table_add(clr_handle_table *table, clr_handle_entry *entry, const void *handle)
 {
+    *entry = (clr_handle_entry){.handle = handle, .references = 1};
     pthread_mutex_lock(&table->lock);
-    clr_entry **link = link_of(table, handle);
-    *entry = (clr_entry){.next = *link ? (*link)->next : NULL, .handle = handle, .references = 1};
-    *link = entry;
+    bool added = clr_map_put(&table->entries, (uintptr_t)handle, (uintptr_t)entry);
     pthread_mutex_unlock(&table->lock);
+    return added;
 }
 
 static void *find(clr_handle_table *table, const void *handle, size_t added_references)
 {
     pthread_mutex_lock(&table->lock);
-    clr_entry *entry = *link_of(table, handle);
+    clr_handle_entry *entry = entry_of(clr_map_get(&table->entries, (uintptr_t)handle));
     if (entry)
         entry->references += added_references;
     pthread_mutex_unlock(&table->lock);
@@ -43,10 +37,10 @@ void *clr_handle_table_retain(clr_handle_table *table, const void *handle)
 void *clr_handle_table_release(clr_handle_table *table, const void *handle)
 {
     pthread_mutex_lock(&table->lock);
-    clr_entry **link = link_of(table, handle);
-    clr_entry *last = *link && --(*link)->references == 0 ? *link : NULL;
+    clr_handle_entry *entry = entry_of(clr_map_get(&table->entries, (uintptr_t)handle));
+    clr_handle_entry *last = entry && --entry->references == 0 ? entry : NULL;
     if (last)
-        *link = last->next;
+        clr_map_remove(&table->entries, (uintptr_t)handle);
     pthread_mutex_unlock(&table->lock);
     return last;
 }
@@ -55,8 +49,8 @@ void clr_handle_table_visit(clr_handle_table *table,
                             void (*visit)(const void *handle, void *context), void *context)
 {
     pthread_mutex_lock(&table->lock);
-    for (size_t i = 0; i < CLR_TABLE_BUCKETS; i++)
-        for (const clr_entry *entry = table->buckets[i]; entry; entry = entry->next)
-            visit(entry->handle, context);
+    for (size_t i = 0; i < table->entries.capacity; i++)
+        if (table->entries.slots[i].value)
+            visit(entry_of(table->entries.slots[i].value)->handle, context);
     pthread_mutex_unlock(&table->lock);
 }

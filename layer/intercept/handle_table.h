@@ -1,22 +1,24 @@
-/* OpenCL handles, and what the layer knows of each. Safe to share between threads. */
+/*
+ * Maps OpenCL handles to the layer's record of each object, and counts references, so that a record
+ * lives exactly as long as the application holds the handle. programs.c, kernels.c and queues.c
+ * have one table each, and own the records. Safe to share between threads.
+ */
 #ifndef CLR_LAYER_INTERCEPT_HANDLE_TABLE_H
 #define CLR_LAYER_INTERCEPT_HANDLE_TABLE_H
 
-#include <pthread.h>
-#include <stddef.h>
+#include "records/base/map.h"
 
-/* The first member of what a table holds. */
-typedef struct clr_entry {
-    struct clr_entry *next;
+#include <pthread.h>
+
+/* The first member of every record in a table. */
+typedef struct clr_handle_entry {
     const void *handle;
     size_t references;
-} clr_entry;
-
-enum { CLR_TABLE_BUCKETS = 1024 };
+} clr_handle_entry;
 
 typedef struct clr_handle_table {
     pthread_mutex_t lock;
-    clr_entry *buckets[CLR_TABLE_BUCKETS];
+    clr_map entries; /* from a handle's address to its entry's */
 } clr_handle_table;
 
 #define CLR_EMPTY_HANDLE_TABLE            \
@@ -24,8 +26,9 @@ typedef struct clr_handle_table {
         .lock = PTHREAD_MUTEX_INITIALIZER \
     }
 
-/* The entry starts with one reference. */
-void clr_handle_table_add(clr_handle_table *table, clr_entry *entry, const void *handle);
+/* The entry starts with one reference. False, with nothing added, if memory ran out. */
+CLR_CHECKED bool clr_handle_table_add(clr_handle_table *table, clr_handle_entry *entry,
+                                      const void *handle);
 
 /* The entry, or NULL. It stays valid because the caller holds a reference to the handle. */
 void *clr_handle_table_find(clr_handle_table *table, const void *handle);

@@ -1,12 +1,10 @@
-/* The calls that launch a kernel. */
-#include "layer/intercept/capture.h"
-#include "layer/intercept/learn.h"
+#include "layer/intercept/launches.h"
 
-cl_int clr_call_enqueue(const clr_enqueue_call *call, cl_event *event)
-{
-    return clEnqueueNDRangeKernel(call->queue, call->kernel, call->dims, call->offset, call->global,
-                                  call->local, call->wait_count, call->waits, event);
-}
+#include "layer/intercept/capture.h"
+#include "layer/intercept/driver.h"
+#include "layer/intercept/kernels.h"
+#include "layer/intercept/pending_binary.h"
+#include "layer/intercept/settings.h"
 
 static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_uint dims,
                                  const size_t *offset, const size_t *global, const size_t *local,
@@ -17,10 +15,10 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_ui
     clr_pending_binary *pending_binary =
         kernel && kernel->program ? kernel->program->build.pending_binary : NULL;
     if (!kernel || !(pending_binary || clr_layer.capture_state) || !global || dims < 1 || dims > 3)
-        return clr_call_enqueue(&call, event_ret);
+        return clr_enqueue(&call, event_ret);
     cl_event event = NULL;
-    cl_int code = pending_binary ? clr_call_enqueue(&call, &event)
-                                 : clr_capture_launch(&call, kernel, &event);
+    cl_int code =
+        pending_binary ? clr_enqueue(&call, &event) : clr_capture_launch(&call, kernel, &event);
     if (code != CL_SUCCESS)
         return code;
     if (pending_binary)
@@ -28,7 +26,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_ui
     if (event_ret)
         *event_ret = event;
     else
-        clReleaseEvent(event);
+        clr_driver.clReleaseEvent(event);
     return CL_SUCCESS;
 }
 

@@ -1,5 +1,12 @@
-/* The calls on program objects. The application only ever sees its own handle. */
-#include "layer/intercept/learn.h"
+#include "layer/intercept/programs.h"
+
+#include "layer/intercept/build.h"
+#include "layer/intercept/driver.h"
+#include "layer/intercept/handle_table.h"
+#include "layer/intercept/info_reply.h"
+#include "layer/intercept/log.h"
+#include "layer/intercept/pending_binary.h"
+#include "layer/intercept/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +52,8 @@ static char *join(cl_uint count, const char **strings, const size_t *lengths)
 static cl_program CL_API_CALL create(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *code)
 {
-    cl_program handle = clCreateProgramWithSource(context, count, strings, lengths, code);
+    cl_program handle =
+        clr_driver.clCreateProgramWithSource(context, count, strings, lengths, code);
     clr_program *program = handle ? calloc(1, sizeof *program) : NULL;
     if (!program)
         return handle;
@@ -53,24 +61,25 @@ static cl_program CL_API_CALL create(cl_context context, cl_uint count, const ch
     program->context = context;
     program->source = join(count, strings, lengths);
     if (program->source && pthread_mutex_init(&program->lock, NULL) == 0) {
-        clr_handle_table_add(&programs, &program->entry, handle);
-    } else {
-        free(program->source);
-        free(program);
+        if (clr_handle_table_add(&programs, &program->entry, handle))
+            return handle;
+        pthread_mutex_destroy(&program->lock);
     }
+    free(program->source);
+    free(program);
     return handle;
 }
 
 static cl_int CL_API_CALL retain(cl_program handle)
 {
     clr_handle_table_retain(&programs, handle);
-    return clRetainProgram(handle);
+    return clr_driver.clRetainProgram(handle);
 }
 
 static cl_int CL_API_CALL release(cl_program handle)
 {
     clr_program_release(handle);
-    return clReleaseProgram(handle);
+    return clr_driver.clReleaseProgram(handle);
 }
 
 static cl_int CL_API_CALL build(cl_program handle, cl_uint count, const cl_device_id *devices,
@@ -80,13 +89,13 @@ static cl_int CL_API_CALL build(cl_program handle, cl_uint count, const cl_devic
     bool well_formed = !count == !devices && (notify || !user_data);
     clr_program *program = well_formed ? clr_program_lock(handle, false) : NULL;
     if (!program)
-        return clBuildProgram(handle, count, devices, options, notify, user_data);
+        return clr_driver.clBuildProgram(handle, count, devices, options, notify, user_data);
     cl_int code = CL_SUCCESS;
     bool done = clr_build_run(program, count, devices, options, notify != NULL, &code);
-    /* A callback asks about the program, so the lock must be free by then. */
+    /* The application's callback may query the program, so it must be unlocked first. */
     clr_program_unlock(program);
     if (!done)
-        return clBuildProgram(handle, count, devices, options, notify, user_data);
+        return clr_driver.clBuildProgram(handle, count, devices, options, notify, user_data);
     if (notify && (code == CL_SUCCESS || code == CL_BUILD_PROGRAM_FAILURE))
         notify(handle, user_data);
     return code;
@@ -108,28 +117,28 @@ static cl_int CL_API_CALL compile(cl_program handle, cl_uint count, const cl_dev
         return CL_INVALID_OPERATION;
     if (program && clr_layer.store_path)
         clr_layer_log("miss", json_pack("{ss}", "reason", "it is compiled apart from linking"));
-    return clCompileProgram(handle, count, devices, options, header_count, headers, header_names,
-                            notify, user_data);
+    return clr_driver.clCompileProgram(handle, count, devices, options, header_count, headers,
+                                       header_names, notify, user_data);
 }
 
 /* `from` may have fewer devices than the application's program, or list them in another order. */
 static cl_int answer_binaries(const clr_program *program, cl_program from, cl_program_info name,
-                              size_t room, void *value, size_t *size_ret)
+                              size_t capacity, void *value, size_t *size_ret)
 {
     cl_program handle = program->handle;
     size_t list_bytes = 0;
-    cl_int code = clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &list_bytes);
+    cl_int code = clr_driver.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &list_bytes);
     size_t count = list_bytes / sizeof(cl_device_id);
     if (size_ret)
         *size_ret = count * sizeof(size_t);
     if (code != CL_SUCCESS || !value)
         return code;
-    if (room < count * sizeof(size_t))
+    if (capacity < count * sizeof(size_t))
         return CL_INVALID_VALUE;
     cl_device_id *devices = malloc(list_bytes + 1);
     if (!devices)
         return CL_OUT_OF_HOST_MEMORY;
-    code = clGetProgramInfo(handle, CL_PROGRAM_DEVICES, list_bytes, devices, NULL);
+    code = clr_driver.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, list_bytes, devices, NULL);
     for (size_t i = 0; i < count && code == CL_SUCCESS; i++) {
         clr_text binary = {0};
         if (clr_build_binary(&program->build, from, devices[i], &binary) == CLREC_NO_MEMORY)
@@ -144,59 +153,61 @@ static cl_int answer_binaries(const clr_program *program, cl_program from, cl_pr
     return code;
 }
 
-static cl_int answer_info(clr_program *program, cl_program_info name, size_t room, void *value,
+static cl_int answer_info(clr_program *program, cl_program_info name, size_t capacity, void *value,
                           size_t *size_ret)
 {
     clr_build *built = &program->build;
     cl_program from = program->handle;
     if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES) {
         cl_program other = built->stored;
-        if (built->pending_binary && clr_pending_binary_needs_first_read(built->pending_binary))
+        if (built->pending_binary && clr_pending_binary_repeats_first_read(built->pending_binary))
             other = clr_program_source_build(program);
         if (other)
-            return answer_binaries(program, other, name, room, value, size_ret);
+            return answer_binaries(program, other, name, capacity, value, size_ret);
     } else if (built->stored &&
                (name == CL_PROGRAM_NUM_KERNELS || name == CL_PROGRAM_KERNEL_NAMES ||
                 name == CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT ||
                 name == CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT)) {
         from = built->stored;
     }
-    return clGetProgramInfo(from, name, room, value, size_ret);
+    return clr_driver.clGetProgramInfo(from, name, capacity, value, size_ret);
 }
 
-static cl_int CL_API_CALL get_info(cl_program handle, cl_program_info name, size_t room,
+static cl_int CL_API_CALL get_info(cl_program handle, cl_program_info name, size_t capacity,
                                    void *value, size_t *size_ret)
 {
     clr_program *program = clr_program_lock(handle, false);
-    cl_int code = program ? answer_info(program, name, room, value, size_ret)
-                          : clGetProgramInfo(handle, name, room, value, size_ret);
+    cl_int code = program ? answer_info(program, name, capacity, value, size_ret)
+                          : clr_driver.clGetProgramInfo(handle, name, capacity, value, size_ret);
     clr_program_unlock(program);
     return code;
 }
 
 static cl_int answer_build_info(const clr_program *program, cl_device_id device,
-                                cl_program_build_info name, size_t room, void *value,
+                                cl_program_build_info name, size_t capacity, void *value,
                                 size_t *size_ret)
 {
     const clr_build *built = &program->build;
-    const json_t *facts = clr_build_facts(built, device);
+    const json_t *metadata = clr_build_metadata(built, device);
     if (name == CL_PROGRAM_BUILD_OPTIONS && clr_build_is_for(built, device))
-        return clr_answer_string(built->options, room, value, size_ret);
-    if (!facts || !built->stored)
-        return clGetProgramBuildInfo(program->handle, device, name, room, value, size_ret);
-    const char *log = clr_json_string(facts, "log", NULL);
+        return clr_info_reply_string(built->options, capacity, value, size_ret);
+    if (!metadata || !built->stored)
+        return clr_driver.clGetProgramBuildInfo(program->handle, device, name, capacity, value,
+                                                size_ret);
+    const char *log = clr_json_string(metadata, "log", NULL);
     if (log && name == CL_PROGRAM_BUILD_LOG)
-        return clr_answer_string(log, room, value, size_ret);
-    return clGetProgramBuildInfo(built->stored, device, name, room, value, size_ret);
+        return clr_info_reply_string(log, capacity, value, size_ret);
+    return clr_driver.clGetProgramBuildInfo(built->stored, device, name, capacity, value, size_ret);
 }
 
 static cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
-                                         cl_program_build_info name, size_t room, void *value,
+                                         cl_program_build_info name, size_t capacity, void *value,
                                          size_t *size_ret)
 {
     clr_program *program = clr_program_lock(handle, false);
-    cl_int code = program ? answer_build_info(program, device, name, room, value, size_ret)
-                          : clGetProgramBuildInfo(handle, device, name, room, value, size_ret);
+    cl_int code =
+        program ? answer_build_info(program, device, name, capacity, value, size_ret)
+                : clr_driver.clGetProgramBuildInfo(handle, device, name, capacity, value, size_ret);
     clr_program_unlock(program);
     return code;
 }

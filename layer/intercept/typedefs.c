@@ -1,9 +1,6 @@
-/*
- * Drivers report a typedef by its own name, and what it stands for can hang on any macro. So the
- * compiler is asked: the source gets one empty kernel for each such name, whose required work-group
- * size encodes the answer. Nothing is launched.
- */
-#include "layer/intercept/capture.h"
+#include "layer/intercept/typedefs.h"
+
+#include "layer/intercept/driver.h"
 #include "records/device/program.h"
 
 #include <stdio.h>
@@ -69,8 +66,8 @@ static json_t *unknown_names(const clr_build *build)
     const char *kernel_name;
     json_t *kernel, *arg;
     size_t index;
-    json_object_foreach (json_object_get(json_array_get(build->facts, 0), "kernels"), kernel_name,
-                         kernel) {
+    json_object_foreach (json_object_get(json_array_get(build->metadata, 0), "kernels"),
+                         kernel_name, kernel) {
         json_array_foreach (json_object_get(kernel, "args"), index, arg) {
             char name[NAME_BYTES];
             element_name(clr_json_string(arg, "type", ""), name);
@@ -81,8 +78,10 @@ static json_t *unknown_names(const clr_build *build)
     return names;
 }
 
-/* The size is 1 for no match, else 2 more than the index of the scalar and the width. */
-static void add_question(clr_text *source, const char *name)
+/*
+ * The kernel's required size is 1 if no type matches, else 2 + scalar index * widths + width index.
+ */
+static void add_probe_kernel(clr_text *source, const char *name)
 {
     clr_text_add(source, "\n__kernel __attribute__((reqd_work_group_size(1\n");
     for (size_t s = 0; s < CLR_COUNT(scalars); s++) {
@@ -102,13 +101,13 @@ static void add_question(clr_text *source, const char *name)
 static json_t *read_answer(cl_program probe, cl_device_id device, const char *name)
 {
     char *kernel_name = clr_format("clr_type_of_%s", name);
-    cl_kernel kernel = kernel_name ? clCreateKernel(probe, kernel_name, NULL) : NULL;
+    cl_kernel kernel = kernel_name ? clr_driver.clCreateKernel(probe, kernel_name, NULL) : NULL;
     free(kernel_name);
     size_t size[3] = {0};
     if (kernel) {
-        clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof size,
-                                 size, NULL);
-        clReleaseKernel(kernel);
+        clr_driver.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                            sizeof size, size, NULL);
+        clr_driver.clReleaseKernel(kernel);
     }
     if (size[0] < 2 || size[0] - 2 >= CLR_COUNT(scalars) * CLR_COUNT(widths))
         return json_null();
@@ -117,12 +116,12 @@ static json_t *read_answer(cl_program probe, cl_device_id device, const char *na
 }
 
 /* A compiler that lacks the builtin leaves every name null: those arguments are plain bytes. */
-static json_t *ask_compiler(const clr_program *program)
+static json_t *resolve_with_compiler(const clr_program *program)
 {
     const clr_build *build = &program->build;
     json_t *names = unknown_names(build);
     clr_text source = {0};
-    clr_text_printf(&source, "%s\n", build->origin.source);
+    clr_text_printf(&source, "%s\n", build->resolved.source);
     for (size_t s = 0; s < CLR_COUNT(scalars); s++)
         if (scalars[s].extension)
             clr_text_printf(&source, "#ifdef %s\n#pragma OPENCL EXTENSION %s : enable\n#endif\n",
@@ -130,9 +129,9 @@ static json_t *ask_compiler(const clr_program *program)
     const char *name;
     json_t *value;
     json_object_foreach (names, name, value)
-        add_question(&source, name);
+        add_probe_kernel(&source, name);
     /* Warnings would reach the program's stderr a second time. */
-    char *options = clr_format("%s -w", build->origin.options);
+    char *options = clr_format("%s -w", build->resolved.options);
     cl_program probe = NULL;
     if (options && !source.failed &&
         clr_program_from_source(program->context, build->devices[0], source.data, options, &probe,
@@ -140,7 +139,7 @@ static json_t *ask_compiler(const clr_program *program)
         for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
             json_object_iter_set_new(
                 names, at, read_answer(probe, build->devices[0], json_object_iter_key(at)));
-        clReleaseProgram(probe);
+        clr_driver.clReleaseProgram(probe);
     }
     free(options);
     clr_text_free(&source);
@@ -155,8 +154,8 @@ bool clr_type_resolve(clr_program *program, const char *type_name, clr_type *typ
         return parse_builtin(name, type);
     pthread_mutex_lock(&program->lock);
     if (!program->build.types)
-        program->build.types = ask_compiler(program);
+        program->build.types = resolve_with_compiler(program);
     bool known = parse_builtin(clr_json_string(program->build.types, name, ""), type);
-    clr_program_unlock(program);
+    pthread_mutex_unlock(&program->lock);
     return known;
 }

@@ -1,6 +1,11 @@
 /*
- * What a wrapper and the layer agree on. The ledger is a file that every process of one capture
- * maps, so that children share the caps and the claims, and counts outlive a crash.
+ * What the commands and the layer share: the environment variables that configure the layer, and
+ * the state of a capture. That state is a file which the command and every process of the
+ * application map, so that child processes share the caps, each launch is captured once, and counts
+ * outlive a crash.
+ *
+ * Its table is not a clr_map, which is private to a process and moves as it grows. This one has a
+ * fixed size, no pointers and no lock, so a process that is killed at any moment blocks no other.
  */
 #ifndef CLR_LAYER_WRAP_CAPTURE_STATE_H
 #define CLR_LAYER_WRAP_CAPTURE_STATE_H
@@ -17,13 +22,14 @@
 
 enum { CLR_CAPTURE_ROWS = 1 << 16, CLR_CAPTURE_TEXT = 4096, CLR_CAPTURE_PROBES = 256 };
 
+/* Whether some thread has taken on the capture of a launch. */
 typedef enum clr_claim {
     CLR_CLAIM_NEW,
     CLR_CLAIM_TAKEN,
     CLR_CLAIM_POSTPONED /* it could not be waited for; a later launch may be free to run */
 } clr_claim;
 
-/* One distinct launch, or one kernel's count of them. */
+/* One distinct launch, or else one kernel, whose `launches` then counts its distinct launches. */
 typedef struct clr_capture_row {
     _Atomic uint64_t id; /* 0 while the row is free */
     _Atomic uint64_t launches;
@@ -42,7 +48,10 @@ typedef struct clr_capture_state {
     clr_capture_row rows[CLR_CAPTURE_ROWS];
 } clr_capture_state;
 
-/* The row with this id, which is not 0. NULL if there is none and none is, or can be, added. */
+/*
+ * The row with this id, which must not be 0. With `add` a missing row is made. NULL if it is
+ * missing, or there is no room for it.
+ */
 static inline clr_capture_row *clr_capture_state_find(clr_capture_state *capture_state, uint64_t id,
                                                       bool add)
 {

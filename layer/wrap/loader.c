@@ -40,7 +40,7 @@ clrec_status clr_layer_path(char **path, clrec_error *error)
     return status;
 }
 
-/* A loader with layers holds the variable's name. Calling it to find out would start drivers. */
+/* Searches the file for the variable's name, since calling the loader would start its drivers. */
 static bool has_layers(const char *library)
 {
     static const char variable[] = "OPENCL_LAYERS";
@@ -51,7 +51,7 @@ static bool has_layers(const char *library)
     return found;
 }
 
-/* The loader that this program runs with, which is the one that others get by default. */
+/* The path of the loader that this program got, which applications get by default too. */
 static const char *default_loader(void)
 {
     void *function = dlsym(RTLD_NEXT, "clGetPlatformIDs");

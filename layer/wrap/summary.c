@@ -1,4 +1,4 @@
-/* From the layer's log and ledger to what the commands report. */
+/* Turns the layer's log and the capture state into the summaries that the commands report. */
 #include "layer/wrap/wrap.h"
 #include "support/base/alloc.h"
 
@@ -18,21 +18,21 @@ static json_t *member(const json_t *object, const char *key)
     return value ? value : json_null();
 }
 
-const char *clr_wrap_hint(const clr_wrap *wrap)
+const char *clr_wrap_hint(const clr_wrap *runner)
 {
     size_t index;
     json_t *event;
-    json_array_foreach (wrap->events, index, event)
+    json_array_foreach (runner->events, index, event)
         if (is_event(event, "hint"))
             return clr_json_string(event, "text", NULL);
     return NULL;
 }
 
-static json_t *begin_summary(const clr_wrap *wrap)
+static json_t *begin_summary(const clr_wrap *runner)
 {
-    return clr_must(json_pack("{si si so sb}", "format", 1, "exit_code", wrap->exit_code, "signal",
-                              wrap->signal ? json_integer(wrap->signal) : json_null(),
-                              "layer_loaded", clr_wrap_was_loaded(wrap)));
+    return clr_must(json_pack("{si si so sb}", "format", 1, "exit_code", runner->exit_code,
+                              "signal", runner->signal ? json_integer(runner->signal) : json_null(),
+                              "layer_loaded", clr_wrap_was_loaded(runner)));
 }
 
 static json_t *launch_entry(const json_t *event, const clr_capture_row *row)
@@ -58,48 +58,52 @@ static void set_outcome(json_t *entry, const json_t *event, const char *folder)
     free(path);
 }
 
-json_t *clr_capture_summary(const clr_wrap *wrap)
+json_t *clr_capture_summary(const clr_wrap *runner)
 {
     json_t *kernels = clr_must(json_array());
     json_t *by_id = clr_must(json_object());
     size_t index;
     json_t *event;
-    json_array_foreach (wrap->events, index, event) {
+    json_array_foreach (runner->events, index, event) {
         int64_t id = clr_json_int(event, "id", 0);
         char key[24];
         snprintf(key, sizeof key, "%" PRId64, id);
         const clr_capture_row *row =
-            id ? clr_capture_state_find(wrap->capture_state, (uint64_t)id, false) : NULL;
+            id ? clr_capture_state_find(runner->capture_state, (uint64_t)id, false) : NULL;
         if (row && is_event(event, "launch")) {
             json_t *entry = launch_entry(event, row);
             json_array_append(kernels, entry);
             json_object_set_new(by_id, key, entry);
         } else if (is_event(event, "outcome") && json_object_get(by_id, key)) {
-            set_outcome(json_object_get(by_id, key), event, wrap->capture_state->folder);
+            set_outcome(json_object_get(by_id, key), event, runner->capture_state->folder);
         }
     }
     json_decref(by_id);
     json_int_t specs = 0;
     json_array_foreach (kernels, index, event)
         specs += json_is_string(json_object_get(event, "spec"));
-    json_t *summary = begin_summary(wrap);
+    json_t *summary = begin_summary(runner);
     json_object_update_new(
-        summary, clr_must(json_pack("{sI sI sI sI so}", "specs", specs, "data_bytes",
-                                    (json_int_t)wrap->capture_state->written_bytes, "max_bytes",
-                                    (json_int_t)wrap->capture_state->max_bytes, "unlisted_launches",
-                                    (json_int_t)wrap->capture_state->unlisted_launches, "kernels",
-                                    kernels)));
+        summary, clr_must(json_pack(
+                     "{sI sI sI sI so}", "specs", specs, "data_bytes",
+                     (json_int_t)runner->capture_state->written_bytes, "max_bytes",
+                     (json_int_t)runner->capture_state->max_bytes, "unlisted_launches",
+                     (json_int_t)runner->capture_state->unlisted_launches, "kernels", kernels)));
     return summary;
 }
 
-json_t *clr_exec_summary(const clr_wrap *wrap)
+/*
+ * The time saved is the original clBuildProgram's less the load. It leaves out what a driver
+ * compiles later, and is null if no hit's original time is known.
+ */
+json_t *clr_exec_summary(const clr_wrap *runner)
 {
     json_t *builds = clr_must(json_array());
     json_t *not_learned = clr_must(json_array());
     json_int_t hits = 0, misses = 0, learned = 0, unknown = 0, saved_ns = 0, compile_ns = 0;
     size_t index;
     json_t *event;
-    json_array_foreach (wrap->events, index, event) {
+    json_array_foreach (runner->events, index, event) {
         bool hit = is_event(event, "hit");
         int64_t build_ns = clr_json_int(event, "build_ns", 0);
         learned += is_event(event, "learned");
@@ -118,7 +122,7 @@ json_t *clr_exec_summary(const clr_wrap *wrap)
                               "build_ns", member(event, "build_ns"), "load_ns",
                               member(event, "load_ns"), "reason", member(event, "reason")));
     }
-    json_t *summary = begin_summary(wrap);
+    json_t *summary = begin_summary(runner);
     json_object_update_new(
         summary, clr_must(json_pack(
                      "{sI sI sI so sI so so}", "hits", hits, "misses", misses, "learned", learned,

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The last layer listed is the nearest to the program, so the user's see what the driver sees. */
+/* Ours goes last, nearest to the application, so the user's layers see what the driver sees. */
 static void list_layer(const char *layer)
 {
     const char *others = getenv("OPENCL_LAYERS");
@@ -22,7 +22,7 @@ static void list_layer(const char *layer)
     free(list);
 }
 
-clrec_status clr_wrap_open(clr_wrap *wrap, clrec_error *error)
+clrec_status clr_wrap_open(clr_wrap *runner, clrec_error *error)
 {
     char *layer = NULL;
     CLR_TRY(clr_layer_path(&layer, error));
@@ -36,9 +36,9 @@ clrec_status clr_wrap_open(clr_wrap *wrap, clrec_error *error)
         free(folder);
         return status;
     }
-    wrap->folder = folder;
-    wrap->log_path = clr_must(clr_format("%s/log", folder));
-    setenv(CLR_ENV_LOG, wrap->log_path, 1);
+    runner->folder = folder;
+    runner->log_path = clr_must(clr_format("%s/log", folder));
+    setenv(CLR_ENV_LOG, runner->log_path, 1);
     /* PyOpenCL's own cache hands the driver binaries, or a source with a random line added. */
     setenv("PYOPENCL_NO_CACHE", "1", 0);
     unsetenv(CLR_ENV_CAPTURE_STATE);
@@ -47,23 +47,23 @@ clrec_status clr_wrap_open(clr_wrap *wrap, clrec_error *error)
     return CLREC_OK;
 }
 
-clrec_status clr_wrap_add_capture_state(clr_wrap *wrap, clrec_error *error)
+clrec_status clr_wrap_add_capture_state(clr_wrap *runner, clrec_error *error)
 {
-    wrap->capture_state_path = clr_must(clr_format("%s/ledger", wrap->folder));
-    int fd = open(wrap->capture_state_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    runner->capture_state_path = clr_must(clr_format("%s/ledger", runner->folder));
+    int fd = open(runner->capture_state_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     void *capture_state = MAP_FAILED;
     /* Allocated now: a full disk under a sparse mapping would kill the program with SIGBUS. */
     if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(clr_capture_state))) == 0)
         capture_state =
             mmap(NULL, sizeof(clr_capture_state), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     clrec_status status = capture_state == MAP_FAILED
-                              ? clr_fail_errno(error, "cannot make %s", wrap->capture_state_path)
+                              ? clr_fail_errno(error, "cannot make %s", runner->capture_state_path)
                               : CLREC_OK;
     if (fd >= 0)
         close(fd);
     if (status == CLREC_OK) {
-        wrap->capture_state = capture_state;
-        setenv(CLR_ENV_CAPTURE_STATE, wrap->capture_state_path, 1);
+        runner->capture_state = capture_state;
+        setenv(CLR_ENV_CAPTURE_STATE, runner->capture_state_path, 1);
     }
     return status;
 }
@@ -82,35 +82,36 @@ static json_t *read_events(const char *path)
     return events;
 }
 
-clrec_status clr_wrap_run(clr_wrap *wrap, char *const *words, bool keep_stdout, clrec_error *error)
+clrec_status clr_wrap_run(clr_wrap *runner, char *const *words, bool keep_stdout,
+                          clrec_error *error)
 {
     clr_process_end end = {0};
     clrec_status status = clr_process_run_foreground(words, keep_stdout, &end, error);
-    wrap->signal = end.signal;
-    wrap->exit_code = end.exit_code;
+    runner->signal = end.signal;
+    runner->exit_code = end.exit_code;
     CLR_TRY(status);
-    wrap->events = read_events(wrap->log_path);
+    runner->events = read_events(runner->log_path);
     return CLREC_OK;
 }
 
-bool clr_wrap_was_loaded(const clr_wrap *wrap)
+bool clr_wrap_was_loaded(const clr_wrap *runner)
 {
-    return json_array_size(wrap->events) > 0;
+    return json_array_size(runner->events) > 0;
 }
 
-void clr_wrap_close(clr_wrap *wrap)
+void clr_wrap_close(clr_wrap *runner)
 {
-    if (wrap->capture_state)
-        munmap(wrap->capture_state, sizeof *wrap->capture_state);
-    if (wrap->capture_state_path)
-        unlink(wrap->capture_state_path);
-    if (wrap->folder) {
-        unlink(wrap->log_path);
-        rmdir(wrap->folder);
+    if (runner->capture_state)
+        munmap(runner->capture_state, sizeof *runner->capture_state);
+    if (runner->capture_state_path)
+        unlink(runner->capture_state_path);
+    if (runner->folder) {
+        unlink(runner->log_path);
+        rmdir(runner->folder);
     }
-    json_decref(wrap->events);
-    free(wrap->capture_state_path);
-    free(wrap->log_path);
-    free(wrap->folder);
-    *wrap = (clr_wrap){0};
+    json_decref(runner->events);
+    free(runner->capture_state_path);
+    free(runner->log_path);
+    free(runner->folder);
+    *runner = (clr_wrap){0};
 }

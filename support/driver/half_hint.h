@@ -1,4 +1,8 @@
-/* TVM's half kernels refuse to compile where cl_khr_fp16 is not listed, as on NVIDIA. */
+/*
+ * Advice for one common build failure: TVM's half-precision kernels stop with an #error where the
+ * driver does not list cl_khr_fp16, as on NVIDIA. The tuner and the layer both check a failed
+ * build's log with this, so that they give the same advice.
+ */
 #ifndef CLR_SUPPORT_DRIVER_HALF_HINT_H
 #define CLR_SUPPORT_DRIVER_HALF_HINT_H
 

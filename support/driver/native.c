@@ -92,7 +92,7 @@ static bool same_attribute(struct clr_cuda *cuda, int theirs, int attribute, cl_
            value == (int)answer;
 }
 
-/* The very card if it can be told, else any with its architecture, which gives the same code. */
+/* Prefers the same card. Any other of its architecture will do, since it gets the same code. */
 static bool find_device(struct clr_cuda *cuda, cl_device_id device)
 {
     int count = 0;

@@ -1,4 +1,9 @@
-/* Telling device code from a portable binary, and making device code of NVIDIA's PTX. */
+/*
+ * Tells native device code from a portable binary (PTX, SPIR-V, LLVM bitcode), which the driver
+ * must compile again at every load, and assembles NVIDIA's PTX into a native cubin. Workers and the
+ * layer call this before they store a binary. It runs in other people's processes, so it never
+ * aborts, and it opens libcuda only at run time.
+ */
 #ifndef CLR_SUPPORT_DRIVER_NATIVE_H
 #define CLR_SUPPORT_DRIVER_NATIVE_H
 
@@ -12,7 +17,9 @@ typedef struct clr_assembler {
     struct clr_cuda *cuda;
 } clr_assembler;
 
-/* Optional: pays the start-up, about a second, ahead of the first use. */
+/*
+ * Opens the library, which takes about a second. Optional: clr_assemble_ptx does so if need be.
+ */
 CLR_CHECKED clrec_status clr_assembler_open(clr_assembler *assembler, cl_device_id device,
                                             clrec_error *error);
 

@@ -1,7 +1,6 @@
 #include "support/source/gather_sources.h"
 #include "records/base/json.h"
 #include "records/op/place.h"
-#include "support/base/alloc.h"
 #include "support/source/includes.h"
 #include "support/source/spec_macros.h"
 
@@ -9,14 +8,6 @@
 #include <string.h>
 
 enum { MAX_FOLDERS = 256 };
-
-static bool is_folder(const clr_source_root *source_root, const char *name)
-{
-    char *identity = clr_source_root_identify(source_root, name, true);
-    bool found = identity;
-    free(identity);
-    return found;
-}
 
 /* The length of the word at `text`, in which quotes and backslashes protect spaces. */
 static size_t word_length(const char *text)
@@ -33,27 +24,24 @@ static size_t word_length(const char *text)
     return length;
 }
 
-/* A word that went missing would give the key of another build. */
-static void add_word(json_t *words, json_t *word)
-{
-    clr_must(json_array_append_new(words, word) == 0 ? words : NULL);
-}
-
-static void add_unquoted(json_t *folders, const char *word, size_t length)
+/* A new string without the quotes and backslashes, or NULL if memory ran out. */
+static json_t *unquoted(const char *word, size_t length)
 {
     clr_text name = {0};
     bool quoted = length > 1 && (*word == '"' || *word == '\'') && word[length - 1] == *word;
     for (size_t i = quoted; i < length - quoted; i++)
         if (word[i] != '\\' || word[i + 1] != ' ')
             clr_text_append(&name, word + i, 1);
-    add_word(folders, name.failed ? NULL : json_string(clr_text_string(&name)));
+    json_t *result = name.failed ? NULL : json_string(clr_text_string(&name));
     clr_text_free(&name);
+    return result;
 }
 
 typedef struct option_sorter {
     const clr_source_root *source_root;
-    json_t *kept, *folders;
+    json_t *other_options, *folders;
     bool wants_folder; /* the last word was -I alone */
+    bool out_of_memory;
 } option_sorter;
 
 static void sort_words(option_sorter *sorter, const char *at)
@@ -66,10 +54,14 @@ static void sort_words(option_sorter *sorter, const char *at)
         } else if (sorter->wants_folder) {
             sorter->wants_folder = false;
             /* A list's entry may be one path with spaces and no quotes. */
-            length = is_folder(sorter->source_root, at) ? strlen(at) : length;
-            add_unquoted(sorter->folders, at, length);
+            clrec_status whole = clr_source_root_find(sorter->source_root, at, true, NULL);
+            length = whole == CLREC_OK ? strlen(at) : length;
+            sorter->out_of_memory |=
+                whole == CLREC_NO_MEMORY ||
+                json_array_append_new(sorter->folders, unquoted(at, length)) != 0;
         } else {
-            add_word(sorter->kept, json_stringn(at, length));
+            sorter->out_of_memory |=
+                json_array_append_new(sorter->other_options, json_stringn(at, length)) != 0;
         }
     }
 }
@@ -86,12 +78,14 @@ static clrec_status take_folders(const clr_source_root *source_root, const clr_p
         if (!json_is_string(item.json))
             return clr_place_wants(&item, "a string", error);
     }
-    option_sorter sorter = {source_root, clr_must(json_array()), folders, false};
+    option_sorter sorter = {source_root, json_array(), folders, false, false};
     if (json_is_string(options.json))
         sort_words(&sorter, json_string_value(options.json));
     for (size_t i = 0; i < json_array_size(options.json); i++)
         sort_words(&sorter, json_string_value(json_array_get(options.json, i)));
-    json_object_set_new(unit->json, "options", sorter.kept);
+    if (json_object_set_new(unit->json, "options", sorter.other_options) != 0 ||
+        sorter.out_of_memory)
+        return clr_fail_memory(error);
     if (sorter.wants_folder)
         return clr_place_fail(&options, error, "-I needs a folder after it");
     if (json_array_size(folders) > MAX_FOLDERS)
@@ -109,11 +103,14 @@ static clrec_status list_folders(const clr_source_root *source_root, const clr_p
         clr_place item = clr_place_item(&list, i);
         if (!json_is_string(item.json))
             return clr_place_wants(&item, "a folder's path", error);
-        if (!is_folder(source_root, json_string_value(item.json)))
+        clrec_status found =
+            clr_source_root_find(source_root, json_string_value(item.json), true, NULL);
+        if (found == CLREC_NOT_FOUND)
             return clr_place_fail(&item, error,
                                   "there is no folder %s (paths start at the spec's folder)",
                                   json_string_value(item.json));
-        json_array_append(folders, item.json);
+        if (found != CLREC_OK || json_array_append(folders, item.json) != 0)
+            return clr_fail_memory(error);
     }
     json_object_del(root->json, "include_dirs");
     return take_folders(source_root, root, folders, error);
@@ -128,54 +125,71 @@ static clrec_status inline_source(const clr_includes *includes, const clr_place 
     clr_text text = {0};
     clrec_status status =
         clr_includes_inline(includes, json_string_value(source.json), &text, error);
-    if (status == CLREC_OK)
-        json_object_set_new(unit->json, "source",
-                            clr_must(json_pack("{s:o}", "text", clr_json_text(text.data))));
-    else
+    if (status != CLREC_OK)
         clr_place_prefix(&source, error);
+    else if (json_object_set_new(unit->json, "source",
+                                 json_pack("{s:o}", "text", clr_json_text(text.data))) != 0)
+        status = clr_fail_memory(error);
     clr_text_free(&text);
     return status;
 }
 
-/* The names of the macros that the spec can define, among other text. */
+static int append_json(const char *bytes, size_t size, void *text)
+{
+    clr_text_append(text, bytes, size);
+    return 0;
+}
+
+/*
+ * A text that contains the name of every macro that the spec can define, or NULL if memory ran out.
+ * json_dumps would not do: it can drop a key when an allocation fails.
+ */
 static char *macro_names(const json_t *spec)
 {
-    json_t *parts =
-        clr_must(json_pack("[O?O?O?O?]", json_object_get(spec, "params"),
-                           json_object_get(spec, "defines"), json_object_get(spec, "options"),
-                           json_object_get(json_object_get(spec, "reference"), "options")));
-    char *text = clr_must(json_dumps(parts, JSON_COMPACT));
+    json_t *parts = json_pack("[O?O?O?O?]", json_object_get(spec, "params"),
+                              json_object_get(spec, "defines"), json_object_get(spec, "options"),
+                              json_object_get(json_object_get(spec, "reference"), "options"));
+    clr_text text = {0};
+    if (!parts || json_dump_callback(parts, append_json, &text, JSON_COMPACT) != 0)
+        text.failed = true;
     json_decref(parts);
-    return text;
+    return clr_text_take(&text);
+}
+
+static clrec_status gather(clr_includes *includes, const clr_place *root, json_t *folders,
+                           json_t *reference_folders, clrec_error *error)
+{
+    clr_place reference = clr_place_member(root, "reference");
+    CLR_TRY(list_folders(includes->source_root, root, folders, error));
+    CLR_TRY(take_folders(includes->source_root, &reference, reference_folders, error));
+    /* A reference with include folders of its own needs its own copy of the source. */
+    json_t *source = json_object_get(root->json, "source");
+    if (source && json_array_size(reference_folders) &&
+        !json_object_get(reference.json, "source") &&
+        json_object_set(reference.json, "source", source) != 0)
+        return clr_fail_memory(error);
+    if (json_array_extend(reference_folders, folders) != 0)
+        return clr_fail_memory(error);
+    includes->folders = folders;
+    CLR_TRY(inline_source(includes, root, error));
+    includes->folders = reference_folders;
+    CLR_TRY(inline_source(includes, &reference, error));
+    return clr_spec_macros_tag(root, includes->tagged, error);
 }
 
 clrec_status clr_gather_sources(const clr_source_root *source_root, json_t *spec,
                                 clrec_error *error)
 {
-    clr_place root = {.json = spec};
-    clr_place reference = clr_place_member(&root, "reference");
-    json_t *folders = clr_must(json_array());
-    json_t *reference_folders = clr_must(json_array());
-    json_t *tagged = clr_must(json_object());
+    json_t *folders = json_array(), *reference_folders = json_array(), *tagged = json_object();
     char *predefined = macro_names(spec);
-    clrec_status status = list_folders(source_root, &root, folders, error);
-    if (status == CLREC_OK)
-        status = take_folders(source_root, &reference, reference_folders, error);
-    /* With folders of its own, the same file may become another text. */
-    if (json_array_size(reference_folders) && !json_object_get(reference.json, "source"))
-        json_object_set(reference.json, "source", json_object_get(spec, "source"));
-    json_array_extend(reference_folders, folders);
-    clr_includes includes = {source_root, folders, predefined, spec, tagged};
-    if (status == CLREC_OK)
-        status = inline_source(&includes, &root, error);
-    includes.folders = reference_folders;
-    if (status == CLREC_OK)
-        status = inline_source(&includes, &reference, error);
-    if (status == CLREC_OK)
-        status = clr_given_tag(&root, tagged, error);
-    json_decref(tagged);
+    clr_includes includes = {source_root, NULL, predefined, spec, tagged};
+    clrec_status status =
+        folders && reference_folders && tagged && predefined
+            ? gather(&includes, &(clr_place){.json = spec}, folders, reference_folders, error)
+            : clr_fail_memory(error);
     free(predefined);
-    json_decref(folders);
+    json_decref(tagged);
     json_decref(reference_folders);
+    json_decref(folders);
     return status;
 }

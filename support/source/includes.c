@@ -2,7 +2,7 @@
 
 #include "records/base/json.h"
 #include "records/op/source.h"
-#include "support/base/alloc.h"
+#include "support/source/directive.h"
 #include "support/source/macro_expansion.h"
 #include "support/source/spec_macros.h"
 #include "support/text/decode.h"
@@ -13,7 +13,7 @@
 enum { MAX_SOURCE_BYTES = 32 << 20, MAX_NESTING = 200, MAX_BRANCH_DEPTH = 1024 };
 
 typedef struct header {
-    char *identity;
+    clr_source_id id;
     clr_text text;
     char *guard;      /* the macro of an #ifndef round the whole file, or NULL */
     bool once;        /* has #pragma once */
@@ -26,18 +26,19 @@ typedef struct header {
 
 /* The whole source, or one arm of an #if. */
 typedef struct branch {
-    size_t id;      /* a guard that is sure to hold has the id of the branch round it */
+    size_t id;      /* a guard that is known to hold has the id of the branch round it */
     bool has_marks; /* a #line in a branch that is skipped is skipped too */
 } branch;
 
+/* A failed allocation sets `out->failed`, which ends the work at the end of the current line. */
 typedef struct inliner {
     const clr_includes *includes;
     clr_text *out;
     clrec_error *error;
     header *headers;
-    json_t *macros;  /* every definition so far */
-    bool knows_spec; /* `macros` has the spec's too, which few sources need */
-    json_t *tagged;  /* the names that computed includes depend on */
+    json_t *macros;       /* every definition so far */
+    bool has_spec_macros; /* `macros` has the spec's too, which few sources need */
+    json_t *tagged;       /* the names that computed includes depend on */
     size_t nesting, last_id, depth;
     branch branches[MAX_BRANCH_DEPTH];
 } inliner;
@@ -48,102 +49,25 @@ typedef struct cursor {
     size_t line, next_line;
 } cursor;
 
-/* If the logical line is the directive `name`, returns what follows that. */
-static const char *directive(const char *line, const char *name)
-{
-    if (!clr_source_token(&line) || *line++ != '#')
-        return NULL;
-    size_t length = clr_source_token(&line);
-    return clr_source_token_is(line, length, name) ? line + length : NULL;
-}
-
-static bool take(const char **at, const char *word)
-{
-    size_t length = *at ? clr_source_token(at) : 0;
-    bool found = length && clr_source_token_is(*at, length, word);
-    if (found)
-        *at += length;
-    return found;
-}
-
-static bool is_pragma_once(const char *line)
-{
-    const char *rest = directive(line, "pragma");
-    return take(&rest, "once");
-}
-
-static bool opens_branch(const char *line)
-{
-    return directive(line, "if") || directive(line, "ifdef") || directive(line, "ifndef");
-}
-
-static bool switches_branch(const char *line)
-{
-    return directive(line, "else") || directive(line, "elif");
-}
-
-/* X, if the line is `#ifndef X` or `#if !defined(X)`. */
-static char *tested_macro(const char *line)
-{
-    const char *at = directive(line, "ifndef");
-    if (!at) {
-        at = directive(line, "if");
-        if (!take(&at, "!") || !take(&at, "defined"))
-            return NULL;
-        take(&at, "(");
-    }
-    size_t length = clr_source_token(&at);
-    const char *rest = at + length;
-    take(&rest, ")");
-    return length && !clr_source_token(&rest) ? clr_must(strndup(at, length)) : NULL;
-}
-
-static void find_guard(header *file)
-{
-    clr_text buffer = {0};
-    size_t seen = 0, depth = 0;
-    bool whole = true;
-    for (const char *at = clr_text_string(&file->text); *at;) {
-        at = clr_source_line(at, &buffer);
-        const char *line = clr_text_string(&buffer);
-        file->once |= is_pragma_once(line);
-        if (!clr_source_token(&line) || is_pragma_once(line))
-            continue;
-        const char *defined = directive(line, "define");
-        if (++seen == 1)
-            file->guard = tested_macro(line);
-        else if (!depth || (depth == 1 && switches_branch(line)))
-            whole = false;
-        else if (seen == 2)
-            whole = file->guard && take(&defined, file->guard);
-        depth += opens_branch(line);
-        depth -= depth && directive(line, "endif");
-    }
-    clr_text_free(&buffer);
-    if (!whole) {
-        free(file->guard);
-        file->guard = NULL;
-    }
-}
-
+/* Reads a file, or finds it among those already read. */
 static clrec_status load(inliner *in, const char *name, header **found)
 {
-    char *identity = clr_source_root_identify(in->includes->source_root, name, false);
-    for (*found = in->headers; identity && *found; *found = (*found)->next) {
-        if (strcmp((*found)->identity, identity) == 0) {
-            free(identity);
+    const clr_source_root *root = in->includes->source_root;
+    clr_source_id id = {0};
+    clrec_status status = clr_source_root_find(root, name, false, &id);
+    for (*found = in->headers; status == CLREC_OK && *found; *found = (*found)->next)
+        if (clr_source_id_equal(&(*found)->id, &id))
             return CLREC_OK;
-        }
-    }
-    header *file = *found = clr_alloc(1, sizeof *file);
-    *file = (header){.identity = identity ? identity : clr_must(strdup("")),
-                     .number = in->headers ? in->headers->number + 1 : 0,
-                     .next = in->headers};
+    header *file = *found = status == CLREC_NO_MEMORY ? NULL : malloc(sizeof *file);
+    if (!file)
+        return clr_fail_memory(in->error);
+    *file = (header){
+        .id = id, .number = in->headers ? in->headers->number + 1 : 0, .next = in->headers};
     in->headers = file;
-    CLR_TRY(clr_source_root_read(in->includes->source_root, name, MAX_SOURCE_BYTES, &file->text,
-                                 in->error));
+    CLR_TRY(clr_source_root_read(root, name, MAX_SOURCE_BYTES, &file->text, in->error));
     CLR_TRY(clr_decode_text(name, &file->text, in->error));
-    find_guard(file);
+    if (!clr_find_include_guard(clr_text_string(&file->text), &file->guard, &file->once))
+        return clr_fail_memory(in->error);
     return CLREC_OK;
 }
 
@@ -155,10 +79,11 @@ static void append_quoted(clr_text *out, const char *name)
         if (clean.data[i] == '"' || clean.data[i] == '\\' || (unsigned char)clean.data[i] < ' ')
             clean.data[i] = clean.data[i] == '\\' ? '/' : '_';
     clr_text_printf(out, "\"%s\"", clr_text_string(&clean));
+    out->failed |= clean.failed;
     clr_text_free(&clean);
 }
 
-static void mark(inliner *in, const char *name, size_t line)
+static void mark_line(inliner *in, const char *name, size_t line)
 {
     clr_text_printf(in->out, "#line %zu ", line);
     append_quoted(in->out, name);
@@ -174,8 +99,8 @@ static bool branch_is_open(const inliner *in, size_t id)
     return false;
 }
 
-/* An error now, unless a condition may skip the line: then only the compiler can tell. */
-static clrec_status refuse(inliner *in, const cursor *at, const char *target, const char *why)
+/* Fails at once if the line is always compiled. Under a condition, writes an #error instead. */
+static clrec_status fail_include(inliner *in, const cursor *at, const char *target, const char *why)
 {
     if (in->branches[in->depth].id == in->branches[0].id)
         return clr_fail(in->error, CLREC_BAD_INPUT, "%s:%zu: cannot include \"%s\": %s", at->name,
@@ -186,7 +111,10 @@ static clrec_status refuse(inliner *in, const cursor *at, const char *target, co
     return CLREC_OK;
 }
 
-/* Quotes look beside the including file first. Both kinds end at the spec's folder. */
+/*
+ * The path of an included file, which the caller frees, or NULL. A name in quotes is looked for
+ * beside the including file first. Then come the include folders, and last the spec's folder.
+ */
 static char *search(const inliner *in, const cursor *at, const char *target, bool quoted)
 {
     const json_t *folders = in->includes->folders;
@@ -195,10 +123,11 @@ static char *search(const inliner *in, const cursor *at, const char *target, boo
         folder = folder ? folder : "";
         char *name =
             clr_path_join(folder, i ? strlen(folder) : clr_path_folder_length(folder), target);
-        char *identity = clr_source_root_identify(in->includes->source_root, name, false);
-        bool found = identity;
-        free(identity);
-        if (found)
+        clrec_status status =
+            name ? clr_source_root_find(in->includes->source_root, name, false, NULL)
+                 : CLREC_NO_MEMORY;
+        in->out->failed |= status == CLREC_NO_MEMORY;
+        if (status == CLREC_OK)
             return name;
         free(name);
     }
@@ -214,9 +143,9 @@ static clrec_status include_found(inliner *in, const cursor *at, const char *nam
     bool guarded = file->once || (file->guard && !file->undefined);
     if (guarded && (file->open || branch_is_open(in, file->in_branch)))
         return CLREC_OK;
-    /* A guard of a form that was not recognised still empties the second copy. */
+    /* One nested copy is allowed, since a guard that was not recognised may empty it. */
     if (file->open > 1)
-        return refuse(in, at, name, "it includes itself; give it a guard or #pragma once");
+        return fail_include(in, at, name, "it includes itself; give it a guard or #pragma once");
     if (in->nesting == MAX_NESTING)
         return clr_fail(in->error, CLREC_BAD_INPUT,
                         "%s:%zu: includes are nested deeper than the limit of %d", at->name,
@@ -230,11 +159,11 @@ static const char *name_end(const char *text)
     return *text == '"' || *text == '<' ? strchr(text + 1, *text == '"' ? '"' : '>') : NULL;
 }
 
-/* The name itself, which the caller frees. */
+/* The file's name between the quotes or brackets. The caller frees it. NULL if memory ran out. */
 static char *target_of(const char *operand)
 {
-    char *target = clr_must(strndup(operand + 1, (size_t)(name_end(operand) - operand - 1)));
-    for (char *slash = target; (slash = strchr(slash, '\\')) != NULL;)
+    char *target = clr_format("%.*s", (int)(name_end(operand) - operand - 1), operand + 1);
+    for (char *slash = target; slash && (slash = strchr(slash, '\\')) != NULL;)
         *slash = '/';
     return target;
 }
@@ -243,12 +172,14 @@ static clrec_status include_named(inliner *in, const cursor *at, const char *ope
 {
     bool quoted = *operand == '"';
     char *target = target_of(operand);
+    if (!target)
+        return clr_fail_memory(in->error);
     char *name = search(in, at, target, quoted);
     clrec_status status = CLREC_OK;
     if (name)
         status = include_found(in, at, name);
     else if (quoted)
-        status = refuse(in, at, target, "no such file; add its folder to include_dirs");
+        status = fail_include(in, at, target, "no such file; add its folder to include_dirs");
     else /* The driver may have it. */
         clr_text_printf(in->out, "#include <%s>\n", target);
     free(name);
@@ -259,24 +190,28 @@ static clrec_status include_named(inliner *in, const cursor *at, const char *ope
 static bool exists(const inliner *in, const cursor *at, const char *operand)
 {
     char *target = target_of(operand);
-    char *name = search(in, at, target, *operand == '"');
+    in->out->failed |= !target;
+    char *name = target ? search(in, at, target, *operand == '"') : NULL;
     bool found = name;
     free(name);
     free(target);
     return found;
 }
 
-/* The compiler has none of the folders, so __has_include is answered here. */
+/*
+ * Copies an #if line, and evaluates __has_include in it: the compiler will not have the folders.
+ */
 static void copy_condition(inliner *in, const cursor *at, const char *line)
 {
     for (const char *word = line, *rest; clr_source_token(&word); word = rest) {
         rest = word;
-        bool asks = take(&rest, "__has_include") && take(&rest, "(") && clr_source_token(&rest);
+        bool asks = clr_take_token(&rest, "__has_include") && clr_take_token(&rest, "(") &&
+                    clr_source_token(&rest);
         const char *operand = rest;
         rest = asks && name_end(operand) ? name_end(operand) + 1 : NULL;
         bool found = rest && exists(in, at, operand);
         /* The driver may have a <file>. */
-        if (take(&rest, ")") && (found || *operand == '"')) {
+        if (clr_take_token(&rest, ")") && (found || *operand == '"')) {
             clr_text_printf(in->out, "%.*s %d ", (int)(word - line), line, found);
             line = rest;
         } else {
@@ -289,26 +224,27 @@ static void copy_condition(inliner *in, const cursor *at, const char *line)
         clr_text_add(in->out, "\n");
 }
 
-/* Follows #if, #else and #endif. `sure` says that an #if here is known to hold. */
-static clrec_status track_branches(inliner *in, const cursor *at, const char *line, bool sure)
+/* Follows #if, #else and #endif. `guard_holds` says that an #if here is known to hold. */
+static clrec_status track_branches(inliner *in, const cursor *at, const char *line,
+                                   bool guard_holds)
 {
     branch *top = &in->branches[in->depth];
-    bool closes = directive(line, "endif");
-    if (opens_branch(line)) {
+    bool closes = clr_directive(line, "endif");
+    if (clr_opens_branch(line)) {
         if (in->depth + 1 == MAX_BRANCH_DEPTH)
             return clr_fail(in->error, CLREC_BAD_INPUT,
                             "%s:%zu: conditions are nested deeper than the limit of %d", at->name,
                             at->line, MAX_BRANCH_DEPTH);
-        in->branches[++in->depth] = (branch){.id = sure ? top->id : ++in->last_id};
-    } else if (in->depth && (closes || switches_branch(line))) {
+        in->branches[++in->depth] = (branch){.id = guard_holds ? top->id : ++in->last_id};
+    } else if (in->depth && (closes || clr_switches_branch(line))) {
         top->id = ++in->last_id;
         in->depth -= closes;
         if (top->has_marks)
-            mark(in, at->name, at->next_line);
+            mark_line(in, at->name, at->next_line);
     }
-    const char *undefined = directive(line, "undef");
+    const char *undefined = clr_directive(line, "undef");
     for (header *file = in->headers; undefined && file; file = file->next)
-        file->undefined |= file->guard && take(&undefined, file->guard);
+        file->undefined |= file->guard && clr_take_token(&undefined, file->guard);
     return CLREC_OK;
 }
 
@@ -316,36 +252,37 @@ static clrec_status add_branch(inliner *in, const cursor *at, const char *line, 
 {
     clr_text_printf(in->out, "%s%s\n", line, rest);
     CLR_TRY(track_branches(in, at, line, false));
-    mark(in, at->name, at->line);
+    mark_line(in, at->name, at->line);
     return CLREC_OK;
 }
 
-/* One branch for each file that the line can name. */
-static clrec_status include_ways(inliner *in, const cursor *at, const char *operand,
-                                 const json_t *ways)
+/* Inlines a computed include, as one #if branch for each file that it can name. */
+static clrec_status include_expansions(inliner *in, const cursor *at, const char *operand,
+                                       const json_t *expansions)
 {
     static const char *const unknown = "its macros name no file; write the names out in a #define, "
                                        "in params or defines, or after -D";
     const char *first = NULL;
     bool any_exists = false;
-    for (size_t i = 0; i < json_array_size(ways); i++) {
-        const char *text = clr_json_string(json_array_get(ways, i), "text", "");
+    for (size_t i = 0; i < json_array_size(expansions); i++) {
+        const char *text = clr_json_string(json_array_get(expansions, i), "text", "");
         first = first || !name_end(text) ? first : text;
         any_exists = any_exists || (name_end(text) && (*text == '<' || exists(in, at, text)));
     }
     if (!any_exists)
-        return first ? include_named(in, at, first) : refuse(in, at, operand, unknown);
+        return first ? include_named(in, at, first) : fail_include(in, at, operand, unknown);
     const char *opener = "#if ";
-    for (size_t i = 0; i < json_array_size(ways); i++) {
-        const char *text = clr_json_string(json_array_get(ways, i), "text", "");
+    for (size_t i = 0; i < json_array_size(expansions); i++) {
+        const char *text = clr_json_string(json_array_get(expansions, i), "text", "");
         if (!name_end(text))
             continue;
-        CLR_TRY(add_branch(in, at, opener, clr_json_string(json_array_get(ways, i), "if", "")));
+        CLR_TRY(
+            add_branch(in, at, opener, clr_json_string(json_array_get(expansions, i), "if", "")));
         CLR_TRY(include_named(in, at, text));
         opener = "#elif ";
     }
     CLR_TRY(add_branch(in, at, "#else", ""));
-    CLR_TRY(refuse(in, at, operand, unknown));
+    CLR_TRY(fail_include(in, at, operand, unknown));
     return add_branch(in, at, "#endif", "");
 }
 
@@ -354,34 +291,40 @@ static clrec_status include(inliner *in, const cursor *at, const char *operand)
     clr_source_token(&operand);
     if (name_end(operand))
         return include_named(in, at, operand);
-    /* The driver compiles a program's own text, and may know macros that name yet other files. */
-    if (in->includes->source_root->given_text)
+    /*
+     * Under the layer the driver compiles the application's original text, and may define macros
+     * that name other files than those found here.
+     */
+    if (in->includes->source_root->memory_text)
         return clr_fail(in->error, CLREC_BAD_INPUT,
                         "an #include names its file through a macro, which cannot be followed");
-    if (!in->knows_spec)
-        clr_given_list(in->includes->spec, in->macros);
-    in->knows_spec = true;
-    json_t *ways = clr_macros_expand(in->macros, operand, in->tagged);
+    json_t *expansions;
+    if (!(in->has_spec_macros || clr_spec_macros_list(in->includes->spec, in->macros)) ||
+        !clr_macros_expand(in->macros, operand, in->tagged, &expansions))
+        return clr_fail_memory(in->error);
+    in->has_spec_macros = true;
     clrec_status status =
-        ways ? include_ways(in, at, operand, ways)
-             : refuse(in, at, operand, "its macros expand too far, or in too many ways");
-    json_decref(ways);
+        expansions
+            ? include_expansions(in, at, operand, expansions)
+            : fail_include(in, at, operand, "its macros expand too far, or in too many ways");
+    json_decref(expansions);
     return status;
 }
 
 static void track_definitions(inliner *in, const cursor *at, const char *line)
 {
-    const char *rest = directive(line, "define");
+    const char *rest = clr_directive(line, "define");
     if (!rest)
         return;
     size_t length = clr_source_token(&rest);
-    char *name = clr_must(strndup(rest, length));
-    clr_macros_note(in->macros, name, rest + length);
-    if (json_object_get(in->tagged, name)) {
+    char *name = clr_format("%.*s", (int)length, rest);
+    if (!name || !clr_macros_add(in->macros, name, rest + length)) {
+        in->out->failed = true;
+    } else if (json_object_get(in->tagged, name)) {
         clr_text_printf(in->out,
                         "\n#undef " CLR_TAG_PREFIX "%s\n#define " CLR_TAG_PREFIX "%s %lld\n", name,
                         name, clr_macro_tag(rest + length));
-        mark(in, at->name, at->next_line);
+        mark_line(in, at->name, at->next_line);
     }
     free(name);
 }
@@ -390,30 +333,33 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
                                  clr_text *buffer)
 {
     /* Nothing before the file names its guard, so the guard holds. */
-    bool sure = file->guard && !strstr(clr_text_string(in->out), file->guard) &&
-                !strstr(in->includes->predefined, file->guard);
+    bool guard_holds = file->guard && !strstr(clr_text_string(in->out), file->guard) &&
+                       !strstr(in->includes->predefined, file->guard);
     cursor at = {name, 1, 1};
-    mark(in, name, 1);
+    mark_line(in, name, 1);
     for (const char *start = clr_text_string(&file->text), *end; *start; start = end) {
         end = clr_source_line(start, buffer);
         at.line = at.next_line;
         for (const char *byte = start; byte < end; byte++)
             at.next_line += *byte == '\n';
         const char *line = clr_text_string(buffer);
-        const char *operand = directive(line, "include");
+        const char *operand = clr_directive(line, "include");
         if (operand)
             CLR_TRY(include(in, &at, operand));
-        if (operand || is_pragma_once(line)) {
-            mark(in, name, at.next_line);
+        if (operand || clr_is_pragma_once(line)) {
+            mark_line(in, name, at.next_line);
         } else {
-            if ((directive(line, "if") || directive(line, "elif")) && strstr(line, "__has_include"))
+            if ((clr_directive(line, "if") || clr_directive(line, "elif")) &&
+                strstr(line, "__has_include"))
                 copy_condition(in, &at, line);
             else
                 clr_text_append(in->out, start, (size_t)(end - start));
             track_definitions(in, &at, line);
-            CLR_TRY(track_branches(in, &at, line, sure));
-            sure = sure && !opens_branch(line);
+            CLR_TRY(track_branches(in, &at, line, guard_holds));
+            guard_holds = guard_holds && !clr_opens_branch(line);
         }
+        if (in->out->failed || buffer->failed)
+            return clr_fail_memory(in->error);
         if (in->out->size > MAX_SOURCE_BYTES)
             return clr_fail(in->error, CLREC_BAD_INPUT,
                             "%s:%zu: with its includes, the source passes the limit of %d bytes",
@@ -455,34 +401,36 @@ static clrec_status inline_all(const clr_includes *includes, const char *name, j
                   .last_id = 1,
                   .branches = {{.id = 1}},
                   .tagged = tagged,
-                  .macros = clr_must(json_object())};
+                  .macros = json_object()};
     char *plain = clr_path_join("", 0, name);
     header *file;
-    clrec_status status = load(&in, plain, &file);
+    clrec_status status = plain && in.macros ? load(&in, plain, &file) : clr_fail_memory(error);
     if (status == CLREC_OK)
         status = inline_file(&in, file, plain);
     free(plain);
     json_decref(in.macros);
     while ((file = in.headers) != NULL) {
         in.headers = file->next;
-        free(file->identity);
         free(file->guard);
         clr_text_free(&file->text);
         free(file);
     }
-    return status == CLREC_OK && out->failed ? clr_fail_memory(error) : status;
+    return out->failed ? clr_fail_memory(error) : status;
 }
 
 clrec_status clr_includes_inline(const clr_includes *includes, const char *name, clr_text *out,
                                  clrec_error *error)
 {
-    json_t *tagged = clr_must(json_object());
+    json_t *tagged = json_object();
+    if (!tagged)
+        return clr_fail_memory(error);
     clrec_status status = inline_all(includes, name, tagged, out, error);
-    /* Only now is it known which definitions need their tags. */
+    /* The first pass found which macros need tags. A second one writes the tags. */
     if (status == CLREC_OK && json_object_size(tagged)) {
         clr_text_free(out);
         status = inline_all(includes, name, tagged, out, error);
-        json_object_update(includes->tagged, tagged);
+        if (includes->tagged && json_object_update(includes->tagged, tagged) != 0)
+            status = clr_fail_memory(error);
     }
     json_decref(tagged);
     return status;

@@ -5,7 +5,6 @@
 #include "records/base/hash.h"
 #include "records/base/json.h"
 #include "records/op/source.h"
-#include "support/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +38,8 @@ typedef struct expander {
     const json_t *macros;
     choice choices[MAX_NAMES]; /* in the order that they were needed */
     size_t choice_count, depth;
-    bool overflowed;
+    bool stopped; /* a limit was passed, or memory ran out */
+    bool out_of_memory;
     clr_arena arena;
 } expander;
 
@@ -58,22 +58,26 @@ long long clr_macro_tag(const char *definition)
     return strtoll(digest.hex, NULL, 16);
 }
 
-void clr_macros_note(json_t *macros, const char *name, const char *definition)
+bool clr_macros_add(json_t *macros, const char *name, const char *definition)
 {
-    if (!json_object_get(macros, name))
-        json_object_set_new_nocheck(macros, name, clr_must(json_array()));
+    if (!json_object_get(macros, name) &&
+        json_object_set_new_nocheck(macros, name, json_array()) != 0)
+        return false;
     json_t *list = json_object_get(macros, name);
-    /* Only the latest are compared. A repeat that is missed costs a branch that is never taken. */
+    /* To bound the work, only the latest are compared. A missed repeat only adds a dead branch. */
     for (size_t i = json_array_size(list), left = MAX_NAMES; i && left; i--, left--)
         if (strcmp(json_string_value(json_array_get(list, i - 1)), definition) == 0)
-            return;
-    json_array_append_new(list, clr_must(json_string_nocheck(definition)));
+            return true;
+    return json_array_append_new(list, json_string_nocheck(definition)) == 0;
 }
 
 static void *allocate(expander *e, size_t bytes)
 {
-    e->overflowed |= e->arena.used_bytes > MAX_BYTES;
-    return clr_must(clr_arena_alloc(&e->arena, 1, bytes));
+    e->stopped |= e->arena.used_bytes > MAX_BYTES;
+    void *piece = clr_arena_alloc(&e->arena, 1, bytes);
+    e->out_of_memory |= !piece;
+    e->stopped |= !piece;
+    return piece;
 }
 
 static bool is(const token *at, const char *text)
@@ -81,10 +85,13 @@ static bool is(const token *at, const char *text)
     return at && strcmp(at->text, text) == 0;
 }
 
+/* Returns the new end of the list, which is still `last` if memory ran out. */
 static token *append(expander *e, token *last, token model)
 {
     model.next = NULL;
     last->next = allocate(e, sizeof model);
+    if (!last->next)
+        return last;
     *last->next = model;
     return last->next;
 }
@@ -99,22 +106,26 @@ static token *tokenize(expander *e, const char *text)
         length += strncmp(at, "##", 2) == 0;
         while (clr_is_digit(*at) && (at[length] == '.' || clr_is_word_char(at[length])))
             length++;
-        e->overflowed |= length > MAX_TEXT_BYTES;
-        char *copy = memcpy(allocate(e, length + 1), at, length);
+        e->stopped |= length > MAX_TEXT_BYTES;
+        char *copy = allocate(e, length + 1);
+        if (!copy)
+            return NULL;
+        memcpy(copy, at, length);
         last = append(e, last, (token){.text = copy, .spaced = at > text});
         at += length;
     }
 }
 
-static const char *spell(expander *e, const token *list, const char *quote)
+static const char *join_tokens(expander *e, const token *list, const char *quote)
 {
     size_t bytes = 2 * strlen(quote) + 1;
     for (const token *at = list; at && bytes <= MAX_TEXT_BYTES; at = at->next)
         bytes += strlen(at->text) + 1;
-    e->overflowed |= bytes > MAX_TEXT_BYTES;
-    if (e->overflowed)
+    e->stopped |= bytes > MAX_TEXT_BYTES;
+    char *text = e->stopped ? NULL : allocate(e, bytes);
+    if (!text)
         return "";
-    char *text = allocate(e, bytes), *end = stpcpy(text, quote);
+    char *end = stpcpy(text, quote);
     for (const token *at = list; at; at = at->next)
         end = stpcpy(stpcpy(end, at != list && at->spaced ? " " : ""), at->text);
     stpcpy(end, quote);
@@ -124,6 +135,8 @@ static const char *spell(expander *e, const token *list, const char *quote)
 static const name_list *hide(expander *e, const name_list *names, const char *name)
 {
     name_list *more = allocate(e, sizeof *more);
+    if (!more)
+        return names;
     *more = (name_list){name, names};
     return more;
 }
@@ -140,7 +153,7 @@ static const char *chosen(const expander *e, const choice *made)
     return json_string_value(json_array_get(json_object_get(e->macros, made->name), made->index));
 }
 
-/* The definition chosen for this token, or NULL. A name that is new takes its first. */
+/* The definition chosen for this token, or NULL. A name met for the first time gets its first. */
 static const char *definition_of(expander *e, const token *at)
 {
     if (!clr_is_identifier(at->text) || has_name(at->hidden, at->text))
@@ -148,8 +161,8 @@ static const char *definition_of(expander *e, const token *at)
     size_t c = 0;
     while (c < e->choice_count && strcmp(e->choices[c].name, at->text) != 0)
         c++;
-    e->overflowed |= c == MAX_NAMES;
-    if (e->overflowed)
+    e->stopped |= c == MAX_NAMES;
+    if (e->stopped)
         return NULL;
     if (c == e->choice_count)
         e->choices[e->choice_count++] = (choice){at->text, 0};
@@ -164,8 +177,8 @@ static token *read_formals(expander *e, token *at, call *made)
         made->variadic |= starts_dots;
         if (!starts_dots && !clr_is_identifier(at->text))
             continue;
-        e->overflowed |= made->count == MAX_FORMALS;
-        if (!e->overflowed)
+        e->stopped |= made->count == MAX_FORMALS;
+        if (!e->stopped)
             made->formals[made->count++] = starts_dots ? "__VA_ARGS__" : at->text;
     }
     return at ? at->next : NULL;
@@ -208,7 +221,7 @@ static token *expand(expander *e, const token *list);
 static token *substitute(expander *e, const token *body, const call *made, token *last)
 {
     bool pastes = false, has_left = false; /* an empty argument leaves nothing to paste to */
-    for (const token *at = body; at && !e->overflowed; at = at->next) {
+    for (const token *at = body; at && !e->stopped; at = at->next) {
         if (is(at, "##")) {
             pastes = true;
             continue;
@@ -218,7 +231,7 @@ static token *substitute(expander *e, const token *body, const call *made, token
         bool spaced = at->spaced;
         token *const *actual = actual_of(made, is(at, "#") ? at->next : at);
         if (actual && is(at, "#")) {
-            single.text = spell(e, *actual, "\"");
+            single.text = join_tokens(e, *actual, "\"");
             at = at->next;
         } else if (actual) {
             piece = pastes || is(at->next, "##") ? *actual : expand(e, *actual);
@@ -226,7 +239,7 @@ static token *substitute(expander *e, const token *body, const call *made, token
         for (const token *part = piece; part; part = part->next) {
             if (part == piece && pastes && has_left) {
                 token pair[] = {{.text = last->text, .next = &pair[1]}, {.text = part->text}};
-                last->text = spell(e, pair, "");
+                last->text = join_tokens(e, pair, "");
                 last->hidden = NULL;
             } else {
                 last = append(e, last, *part);
@@ -239,7 +252,7 @@ static token *substitute(expander *e, const token *body, const call *made, token
     return last;
 }
 
-/* If *list begins with a macro's call, replaces that. */
+/* If *list begins with a use of a macro, replaces it with the macro's body and returns true. */
 static bool replace(expander *e, token **list)
 {
     token *name = *list, *end = name;
@@ -247,6 +260,8 @@ static bool replace(expander *e, token **list)
     if (!definition)
         return false;
     token *body = tokenize(e, definition);
+    if (e->out_of_memory)
+        return false;
     call made = {0};
     if (*definition == '(') {
         body = read_formals(e, body->next, &made);
@@ -257,7 +272,7 @@ static bool replace(expander *e, token **list)
     token head = {.text = ""}, *last = substitute(e, body, &made, &head);
     for (token *at = head.next; at; at = at->next) {
         at->hidden = hide(e, at->hidden, name->text);
-        for (const name_list *outer = name->hidden; outer && !e->overflowed; outer = outer->next)
+        for (const name_list *outer = name->hidden; outer && !e->stopped; outer = outer->next)
             if (has_name(end->hidden, outer->name) && !has_name(at->hidden, outer->name))
                 at->hidden = hide(e, at->hidden, outer->name);
     }
@@ -268,15 +283,15 @@ static bool replace(expander *e, token **list)
     return true;
 }
 
-/* The result is a new list. */
+/* Expands every macro in the list. Returns a new list. */
 static token *expand(expander *e, const token *list)
 {
     token copy = {0}, head = {0}, *last = &copy;
     for (; list; list = list->next)
         last = append(e, last, *list);
-    e->overflowed |= ++e->depth > MAX_DEPTH;
+    e->stopped |= ++e->depth > MAX_DEPTH;
     last = &head;
-    for (token *at = copy.next; at && !e->overflowed;) {
+    for (token *at = copy.next; at && !e->stopped;) {
         if (!replace(e, &at)) {
             last = append(e, last, *at);
             at = at->next;
@@ -286,7 +301,10 @@ static token *expand(expander *e, const token *list)
     return head.next;
 }
 
-/* A word that is taken as it stands is tested too, since the driver may define it. */
+/*
+ * The #if condition under which the current choices hold, or NULL if memory ran out. It also tests
+ * that the other words are not defined, since the driver may define them.
+ */
 static json_t *condition(const expander *e, json_t *tagged)
 {
     clr_text text = {0};
@@ -297,7 +315,7 @@ static json_t *condition(const expander *e, json_t *tagged)
         if (defined) {
             clr_text_printf(&text, " && " CLR_TAG_PREFIX "%s == %lld", at->name,
                             clr_macro_tag(defined));
-            json_object_set_new(tagged, at->name, json_true());
+            text.failed |= json_object_set_new(tagged, at->name, json_true()) != 0;
         }
     }
     json_t *result = text.failed ? NULL : json_string(clr_text_string(&text));
@@ -305,7 +323,8 @@ static json_t *condition(const expander *e, json_t *tagged)
     return result;
 }
 
-static bool choose_again(expander *e)
+/* Steps to the next combination of definitions. False after the last. */
+static bool next_choice(expander *e)
 {
     for (; e->choice_count; e->choice_count--) {
         choice *last = &e->choices[e->choice_count - 1];
@@ -315,19 +334,20 @@ static bool choose_again(expander *e)
     return false;
 }
 
-json_t *clr_macros_expand(const json_t *macros, const char *text, json_t *tagged)
+bool clr_macros_expand(const json_t *macros, const char *text, json_t *tagged, json_t **expansions)
 {
     expander e = {.macros = macros};
-    json_t *ways = clr_must(json_array());
+    *expansions = json_array();
     const token *list = tokenize(&e, text);
     do {
-        json_t *result = clr_json_text(spell(&e, expand(&e, list), ""));
-        json_array_append_new(
-            ways, clr_must(json_pack("{s:o, s:o}", "text", result, "if", condition(&e, tagged))));
-    } while (!e.overflowed && choose_again(&e));
+        json_t *result = clr_json_text(join_tokens(&e, expand(&e, list), ""));
+        json_t *entry = json_pack("{s:o, s:o}", "text", result, "if", condition(&e, tagged));
+        e.out_of_memory |= json_array_append_new(*expansions, entry) != 0;
+    } while (!e.stopped && !e.out_of_memory && next_choice(&e));
     clr_arena_free(&e.arena);
-    if (!e.overflowed)
-        return ways;
-    json_decref(ways);
-    return NULL;
+    if (e.stopped || e.out_of_memory) {
+        json_decref(*expansions);
+        *expansions = NULL;
+    }
+    return !e.out_of_memory;
 }

@@ -1,8 +1,10 @@
 /*
- * Computed includes: `#include MACRO`. Which definition a macro has is known only to the compiler,
- * whose #if cannot compare texts. So each definition comes with a *tag*, the macro CLR_TAG_<name>
- * with a checksum of its text, and each file that the line can name is inlined under an #if on
- * the tags.
+ * Works out which files a computed include, `#include MACRO`, can name. includes.c calls this.
+ *
+ * A macro may have several definitions, and only the compiler knows which one holds. Its #if cannot
+ * compare texts, so each definition comes with a *tag*: the macro CLR_TAG_<name>, whose value is a
+ * checksum of the definition. Each file that the line can name is then inlined under an #if on the
+ * tags. Tags end up in build keys, so the checksum must never change.
  */
 #ifndef CLR_SUPPORT_SOURCE_MACRO_EXPANSION_H
 #define CLR_SUPPORT_SOURCE_MACRO_EXPANSION_H
@@ -13,16 +15,21 @@
 
 #define CLR_TAG_PREFIX "CLR_TAG_"
 
-/* A definition is what follows the name in a #define, such as " 4" or "(x) #x". */
+/* The tag's value. A definition is what follows the name in a #define: " 4", or "(x) #x". */
 long long clr_macro_tag(const char *definition);
 
-/* `macros` has for each name an array of the definitions that it may have. */
-void clr_macros_note(json_t *macros, const char *name, const char *definition);
+/*
+ * Adds a possible definition to `macros`, an object with an array of them for each name. False if
+ * memory ran out.
+ */
+CLR_CHECKED bool clr_macros_add(json_t *macros, const char *name, const char *definition);
 
 /*
- * What `text` expands to under each choice of definitions, as a new array of {"text", "if"}. Sets
- * each name whose tag the conditions test in `tagged`. NULL if there is too much to try.
+ * Expands `text` under each choice of definitions. *expansions is a new array of {"text", "if"},
+ * or NULL if there are too many to try. Each name whose tag an "if" tests becomes a key of
+ * `tagged`. False if memory ran out.
  */
-json_t *clr_macros_expand(const json_t *macros, const char *text, json_t *tagged);
+CLR_CHECKED bool clr_macros_expand(const json_t *macros, const char *text, json_t *tagged,
+                                   json_t **expansions);
 
 #endif

@@ -1,22 +1,11 @@
 #include "support/source/source_root.h"
 
 #include "records/base/file.h"
-#include "support/base/alloc.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-const clr_embedded_file *clr_template_file(const char *name, const char *extension)
-{
-    size_t length = strlen(name);
-    for (const clr_embedded_file *file = clr_template_files; file->name; file++)
-        if (strncmp(file->name, name, length) == 0 && strcmp(file->name + length, extension) == 0)
-            return file;
-    return NULL;
-}
 
 size_t clr_path_folder_length(const char *path)
 {
@@ -30,58 +19,78 @@ char *clr_path_join(const char *folder, size_t length, const char *name)
         length = 0;
     while (name[0] == '.' && name[1] == '/')
         name += 1 + strspn(name + 1, "/");
-    return clr_must(clr_format("%.*s%s%s", (int)length, folder,
-                               length && folder[length - 1] != '/' ? "/" : "", name));
+    return clr_format("%.*s%s%s", (int)length, folder,
+                      length && folder[length - 1] != '/' ? "/" : "", name);
 }
 
-/* A path written on Windows has backslashes. */
-static char *disk_path(const clr_source_root *source_root, const char *name)
+/* Backslashes count as slashes unless such a file exists, for specs written on Windows. */
+static char *disk_path(const clr_source_root *root, const char *name)
 {
-    size_t length = clr_path_folder_length(source_root->spec_path);
-    char *path = clr_path_join(source_root->spec_path, length, name);
-    if (access(path, F_OK) != 0)
+    size_t length = clr_path_folder_length(root->spec_path);
+    char *path = clr_path_join(root->spec_path, length, name);
+    if (path && access(path, F_OK) != 0)
         for (char *at = path + (*name == '/' ? 0 : strnlen(path, length)); *at; at++)
             if (*at == '\\')
                 *at = '/';
     return path;
 }
 
-static bool is_given(const clr_source_root *source_root, const char *name)
+static bool is_in_memory(const clr_source_root *root, const char *name)
 {
-    return source_root->given_name && strcmp(name, source_root->given_name) == 0;
+    return root->memory_name && strcmp(name, root->memory_name) == 0;
 }
 
-char *clr_source_root_identify(const clr_source_root *source_root, const char *name, bool folder)
+static const clr_embedded_file *find_embedded(const clr_source_root *root, const char *name)
 {
-    if (is_given(source_root, name))
-        return folder ? NULL : clr_must(strdup(name));
-    if (!source_root->spec_path)
-        return folder || clr_template_file(name, "") ? clr_must(strdup(name)) : NULL;
-    char *path = disk_path(source_root, name);
-    struct stat info;
+    for (const clr_embedded_file *file = root->embedded; file && file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
+
+clrec_status clr_source_root_find(const clr_source_root *root, const char *name, bool folder,
+                                  clr_source_id *id)
+{
+    clr_source_id unused;
+    id = id ? id : &unused;
+    if (is_in_memory(root, name)) {
+        *id = (clr_source_id){.memory = root->memory_text};
+        return folder ? CLREC_NOT_FOUND : CLREC_OK;
+    }
+    if (!root->spec_path) {
+        const clr_embedded_file *file = find_embedded(root, name);
+        *id = (clr_source_id){.memory = file ? file->data : NULL};
+        return folder || file ? CLREC_OK : CLREC_NOT_FOUND;
+    }
+    char *path = disk_path(root, name);
+    if (!path)
+        return CLREC_NO_MEMORY;
+    struct stat info = {0};
     bool found = stat(*path ? path : ".", &info) == 0 && (bool)S_ISDIR(info.st_mode) == folder;
     free(path);
-    return found ? clr_must(clr_format("%ju:%ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino))
-                 : NULL;
+    *id = (clr_source_id){.device = info.st_dev, .inode = info.st_ino};
+    return found ? CLREC_OK : CLREC_NOT_FOUND;
 }
 
-clrec_status clr_source_root_read(const clr_source_root *source_root, const char *name,
-                                  size_t limit_bytes, clr_text *out, clrec_error *error)
+clrec_status clr_source_root_read(const clr_source_root *root, const char *name, size_t limit_bytes,
+                                  clr_text *out, clrec_error *error)
 {
-    if (source_root->files_read)
-        json_object_set_new(source_root->files_read, name, json_true());
-    if (is_given(source_root, name)) {
-        clr_text_add(out, source_root->given_text);
+    if (root->files_read && json_object_set_new_nocheck(root->files_read, name, json_true()) != 0)
+        return clr_fail_memory(error);
+    if (is_in_memory(root, name)) {
+        clr_text_add(out, root->memory_text);
         return out->failed ? clr_fail_memory(error) : CLREC_OK;
     }
-    if (!source_root->spec_path) {
-        const clr_embedded_file *file = clr_template_file(name, "");
+    if (!root->spec_path) {
+        const clr_embedded_file *file = find_embedded(root, name);
         if (!file)
             return clr_fail(error, CLREC_BAD_INPUT, "no shipped file is called %s", name);
         clr_text_append(out, file->data, file->size);
         return out->failed ? clr_fail_memory(error) : CLREC_OK;
     }
-    char *path = disk_path(source_root, name);
+    char *path = disk_path(root, name);
+    if (!path)
+        return clr_fail_memory(error);
     struct stat info;
     clrec_status status;
     /* A pipe or a device could block for ever, and would not give the same bytes twice. */

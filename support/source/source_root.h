@@ -1,4 +1,10 @@
-/* Where a spec's relative paths start: its folder, or the files of the shipped templates. */
+/*
+ * Finds and reads the files that a spec names by relative path. They lie on disk, starting at the
+ * spec's folder, or in a table compiled into the program, as the shipped templates do.
+ *
+ * The spec loader calls this, and so does the layer. All of support/source therefore runs in other
+ * people's processes: it reports a failed allocation, and never aborts.
+ */
 #ifndef CLR_SUPPORT_SOURCE_SOURCE_ROOT_H
 #define CLR_SUPPORT_SOURCE_SOURCE_ROOT_H
 
@@ -6,31 +12,44 @@
 #include "support/base/embedded.h"
 
 #include <jansson.h>
-
-extern const clr_embedded_file clr_template_files[];
-
-/* The embedded file called `name` followed by `extension`, or NULL. */
-const clr_embedded_file *clr_template_file(const char *name, const char *extension);
+#include <sys/types.h>
 
 typedef struct clr_source_root {
-    const char *spec_path; /* NULL for a template */
-    json_t *files_read;    /* unless NULL, an object that gets each name read as a key */
-    /* Unless NULL, a file that exists only in memory: the source that a running program gave. */
-    const char *given_name, *given_text;
+    const char *spec_path;             /* paths start at its folder; NULL to use `embedded` */
+    const clr_embedded_file *embedded; /* may be NULL, for no files */
+    json_t *files_read; /* unless NULL, an object that gets each name read as a key */
+    /* Unless NULL, one more file: the source that an application passed to OpenCL. */
+    const char *memory_name, *memory_text;
 } clr_source_root;
 
-/*
- * A name that is the same for every path to one file, which the caller frees; or NULL if there is
- * no such file, or no such folder when `folder` is set.
- */
-char *clr_source_root_identify(const clr_source_root *source_root, const char *name, bool folder);
+/* Equal for every path that leads to one file. */
+typedef struct clr_source_id {
+    const char *memory; /* the text of a file that is not on disk */
+    dev_t device;
+    ino_t inode;
+} clr_source_id;
 
-/* A file that is missing or cannot be read is CLREC_BAD_INPUT. */
-CLR_CHECKED clrec_status clr_source_root_read(const clr_source_root *source_root, const char *name,
+static inline bool clr_source_id_equal(const clr_source_id *a, const clr_source_id *b)
+{
+    return a->memory == b->memory && a->device == b->device && a->inode == b->inode;
+}
+
+/*
+ * Looks for a file, or for a folder when `folder` is set. Returns CLREC_OK, CLREC_NOT_FOUND or
+ * CLREC_NO_MEMORY. `id` may be NULL.
+ */
+CLR_CHECKED clrec_status clr_source_root_find(const clr_source_root *root, const char *name,
+                                              bool folder, clr_source_id *id);
+
+/* Appends the file to `out`. One that is missing or cannot be read is CLREC_BAD_INPUT. */
+CLR_CHECKED clrec_status clr_source_root_read(const clr_source_root *root, const char *name,
                                               size_t limit_bytes, clr_text *out,
                                               clrec_error *error);
 
-/* The path of `name` inside the first `length` bytes of `folder`, which the caller frees. */
+/*
+ * The path of `name` inside the folder that is the first `length` bytes of `folder`. The caller
+ * frees it. NULL if memory ran out.
+ */
 char *clr_path_join(const char *folder, size_t length, const char *name);
 
 /* The length of the path's folder, with its slash. */

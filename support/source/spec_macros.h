@@ -1,14 +1,19 @@
-/* The macros that a spec gives its sources, as a computed include needs them: see expand.h. */
+/*
+ * The macros that a spec defines for its sources, through `params`, `defines` and -D options. A
+ * computed include may use them, so includes.c needs their possible values, and gather_sources.c
+ * must make the spec define their tags (see macro_expansion.h). Options must already be split into
+ * an array of words.
+ */
 #ifndef CLR_SUPPORT_SOURCE_SPEC_MACROS_H
 #define CLR_SUPPORT_SOURCE_SPEC_MACROS_H
 
 #include "records/op/place.h"
 
-/* Notes in `macros` the definitions that `params`, `defines` and the -D options can make. */
-void clr_given_list(const json_t *spec, json_t *macros);
+/* Adds each definition that the spec can make to `macros`. False if memory ran out. */
+CLR_CHECKED bool clr_spec_macros_list(const json_t *spec, json_t *macros);
 
-/* Adds the defines and options that set the tags of the names in `tagged`. */
-CLR_CHECKED clrec_status clr_given_tag(const clr_place *spec, const json_t *tagged,
-                                       clrec_error *error);
+/* Adds to the spec the defines and options that set the tags of the names in `tagged`. */
+CLR_CHECKED clrec_status clr_spec_macros_tag(const clr_place *spec, const json_t *tagged,
+                                             clrec_error *error);
 
 #endif

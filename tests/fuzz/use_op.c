@@ -1,7 +1,7 @@
 #include "support/base/alloc.h"
 #include "tests/fuzz/fuzz.h"
 #include "tuner/space/summary.h"
-#include "tuner/spec/spec.h"
+#include "tuner/spec/templates.h"
 
 #include <stdlib.h>
 
@@ -61,7 +61,8 @@ void fuzz_use_op(const clr_op *op)
 bool fuzz_spec(clr_text *input, clrec_error *error)
 {
     clr_spec spec;
-    if (clr_spec_read(&(clr_source_root){0}, "input.json", input, &spec, error) != CLREC_OK)
+    if (clr_spec_read(&(clr_source_root){.embedded = clr_template_files}, "input.json", input,
+                      &spec, error) != CLREC_OK)
         return false;
     /* Workers and stores get only the document, and must come to the same operation. */
     clr_op *again;

@@ -7,6 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+const clr_embedded_file *clr_template_file(const char *name, const char *extension)
+{
+    size_t length = strlen(name);
+    for (const clr_embedded_file *file = clr_template_files; file->name; file++)
+        if (strncmp(file->name, name, length) == 0 && strcmp(file->name + length, extension) == 0)
+            return file;
+    return NULL;
+}
+
 json_t *clr_template_names(void)
 {
     json_t *names = clr_must(json_array());
@@ -34,7 +43,7 @@ void clr_template_suggest(clr_text *out, const char *name)
 clrec_status clr_template_load(const char *name, json_t *files, clr_spec *spec, clrec_error *error)
 {
     const clr_embedded_file *file = clr_template_file(name, ".json");
-    clr_source_root source_root = {.files_read = files};
+    clr_source_root source_root = {.embedded = clr_template_files, .files_read = files};
     clr_text text = {0};
     clrec_status status;
     *spec = (clr_spec){0};

@@ -89,10 +89,8 @@ static clrec_status translate_fill(clr_t1 *t1, const clr_place *from, size_t ind
         json_object_set_new(arg, key,
                             json_sprintf(element.kind == CLR_FLOATING ? "%s" : "int(%s)", text));
     } else if (kind == RAW) {
-        char *identity = clr_source_root_identify(t1->source_root, text, false);
-        if (!identity)
+        if (clr_source_root_find(t1->source_root, text, false, NULL) != CLREC_OK)
             clr_t1_cannot_run(t1, &source, "%s is not beside the T1 file", text);
-        free(identity);
         json_object_set_new(arg, key, json_pack("{s:s}", "file", text));
     } else {
         clr_t1_cannot_run(t1, &type, "cltuner runs no scripts and reads no HDF; use BinaryRaw");

@@ -158,14 +158,11 @@ static void find_source(clr_t1 *t1, const clr_place *file)
                       realpath(name, NULL)};
     bool found = false;
     for (size_t i = 0; i < CLR_COUNT(places); i++) {
-        char *identity = places[i] && !found
-                             ? clr_source_root_identify(t1->source_root, places[i], false)
-                             : NULL;
-        if (identity) {
+        if (places[i] && !found &&
+            clr_source_root_find(t1->source_root, places[i], false, NULL) == CLREC_OK) {
             json_object_set_new(t1->out, "source", clr_json_text(places[i]));
             found = true;
         }
-        free(identity);
         free(places[i]);
     }
     if (!found)

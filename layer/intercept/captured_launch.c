@@ -1,108 +1,117 @@
-/* What each argument of a launch is, and which of them share memory. */
-#include "layer/intercept/capture.h"
-#include "layer/intercept/facts.h"
+#include "layer/intercept/captured_launch.h"
+
+#include "layer/intercept/build.h"
+#include "layer/intercept/driver.h"
+#include "layer/intercept/metadata.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define ASK(function, object, name, place) \
+#define GET_INFO(function, object, name, place) \
     (function(object, name, sizeof(place), &(place), NULL) == CL_SUCCESS)
 
-static clrec_status describe_image(clr_seen_arg *arg, clrec_error *error)
+static clrec_status describe_image(clr_captured_arg *arg, clrec_error *error)
 {
     size_t pixel_bytes = 0;
-    if (!ASK(clGetImageInfo, arg->memory, CL_IMAGE_WIDTH, arg->width) ||
-        !ASK(clGetImageInfo, arg->memory, CL_IMAGE_HEIGHT, arg->height) ||
-        !ASK(clGetImageInfo, arg->memory, CL_IMAGE_FORMAT, arg->format) ||
-        !ASK(clGetImageInfo, arg->memory, CL_IMAGE_ELEMENT_SIZE, pixel_bytes))
+    if (!GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_WIDTH, arg->width) ||
+        !GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_HEIGHT, arg->height) ||
+        !GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_FORMAT, arg->format) ||
+        !GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_ELEMENT_SIZE, pixel_bytes))
         return clr_fail(error, CLREC_OPENCL, "is an image that the driver does not describe");
     arg->kind = CLR_ARG_IMAGE;
     arg->bytes = arg->width * arg->height * pixel_bytes;
     return CLREC_OK;
 }
 
-static clrec_status describe_memory(clr_seen_arg *arg, const clr_setting *setting,
+static clrec_status describe_memory(clr_captured_arg *arg, const clr_arg_value *arg_value,
                                     clrec_error *error)
 {
-    if (setting->value && setting->size == sizeof arg->memory)
-        memcpy(&arg->memory, setting->value, sizeof arg->memory);
+    if (arg_value->value && arg_value->size == sizeof arg->memory)
+        memcpy(&arg->memory, arg_value->value, sizeof arg->memory);
     arg->kind = arg->memory ? CLR_ARG_BUFFER : CLR_ARG_NULL;
     if (!arg->memory)
         return CLREC_OK;
     cl_mem_object_type type = 0;
-    if (!ASK(clGetMemObjectInfo, arg->memory, CL_MEM_TYPE, type))
+    if (!GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_TYPE, type))
         return clr_fail(error, CLREC_OPENCL, "is no memory object");
     if (type == CL_MEM_OBJECT_IMAGE2D)
         return describe_image(arg, error);
     if (type != CL_MEM_OBJECT_BUFFER)
         return clr_fail(error, CLREC_BAD_INPUT, "is of type %s; a spec has buffers and 2D images",
                         type == CL_MEM_OBJECT_PIPE ? "pipe" : arg->type_name);
-    if (!ASK(clGetMemObjectInfo, arg->memory, CL_MEM_SIZE, arg->bytes) ||
-        !ASK(clGetMemObjectInfo, arg->memory, CL_MEM_ASSOCIATED_MEMOBJECT, arg->root) ||
-        !ASK(clGetMemObjectInfo, arg->memory, CL_MEM_OFFSET, arg->root_offset_bytes))
+    if (!GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_SIZE, arg->bytes) ||
+        !GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_ASSOCIATED_MEMOBJECT,
+                  arg->root) ||
+        !GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_OFFSET,
+                  arg->root_offset_bytes))
         return clr_fail(error, CLREC_OPENCL, "is a buffer that the driver does not describe");
     if (!arg->root)
         arg->root = arg->memory;
     return CLREC_OK;
 }
 
-static clrec_status describe_sampler(clr_seen_arg *arg, const clr_setting *setting,
+static clrec_status describe_sampler(clr_captured_arg *arg, const clr_arg_value *arg_value,
                                      clrec_error *error)
 {
     cl_sampler sampler = NULL;
-    if (setting->value && setting->size == sizeof sampler)
-        memcpy(&sampler, setting->value, sizeof sampler);
+    if (arg_value->value && arg_value->size == sizeof sampler)
+        memcpy(&sampler, arg_value->value, sizeof sampler);
     arg->kind = CLR_ARG_SAMPLER;
-    if (!ASK(clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS, arg->normalized) ||
-        !ASK(clGetSamplerInfo, sampler, CL_SAMPLER_ADDRESSING_MODE, arg->addressing) ||
-        !ASK(clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE, arg->filter))
+    if (!GET_INFO(clr_driver.clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS,
+                  arg->normalized) ||
+        !GET_INFO(clr_driver.clGetSamplerInfo, sampler, CL_SAMPLER_ADDRESSING_MODE,
+                  arg->addressing) ||
+        !GET_INFO(clr_driver.clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE, arg->filter))
         return clr_fail(error, CLREC_OPENCL, "is a sampler that the driver does not describe");
     return CLREC_OK;
 }
 
-/* The error is the end of a sentence about the argument. */
-static clrec_status describe_arg(clr_seen_arg *arg, const json_t *facts, const clr_setting *setting,
-                                 clrec_error *error)
+/* An error's message is written to follow "the argument 'x'". */
+static clrec_status describe_arg(clr_captured_arg *arg, const json_t *metadata,
+                                 const clr_arg_value *arg_value, clrec_error *error)
 {
-    int64_t address = clr_json_int(facts, "address", 0);
-    int64_t access = clr_json_int(facts, "access", CL_KERNEL_ARG_ACCESS_NONE);
-    arg->name = clr_json_string(facts, "name", "");
-    arg->type_name = clr_json_string(facts, "type", "");
+    int64_t address = clr_json_int(metadata, "address", 0);
+    int64_t access = clr_json_int(metadata, "access", CL_KERNEL_ARG_ACCESS_NONE);
+    arg->name = clr_json_string(metadata, "name", "");
+    arg->type_name = clr_json_string(metadata, "type", "");
     arg->constant = address == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     arg->read_only = arg->constant || access == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
-                     clr_json_int(facts, "qualifiers", 0) & CL_KERNEL_ARG_TYPE_CONST;
-    if (!setting->known)
+                     clr_json_int(metadata, "qualifiers", 0) & CL_KERNEL_ARG_TYPE_CONST;
+    if (!arg_value->known)
         return clr_fail(error, CLREC_BAD_INPUT, "is unset, or a pointer to shared virtual memory");
     if (strcmp(arg->type_name, "queue_t") == 0)
         return clr_fail(error, CLREC_BAD_INPUT, "is a device queue");
     if (strcmp(arg->type_name, "sampler_t") == 0)
-        return describe_sampler(arg, setting, error);
+        return describe_sampler(arg, arg_value, error);
     if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL || arg->constant ||
         access != CL_KERNEL_ARG_ACCESS_NONE)
-        return describe_memory(arg, setting, error);
+        return describe_memory(arg, arg_value, error);
     arg->kind = address == CL_KERNEL_ARG_ADDRESS_LOCAL ? CLR_ARG_LOCAL : CLR_ARG_SCALAR;
-    arg->bytes = setting->size;
-    arg->value = setting->value;
+    arg->bytes = arg_value->size;
+    arg->value = arg_value->value;
     if (arg->kind == CLR_ARG_SCALAR && !arg->value)
         return clr_fail(error, CLREC_BAD_INPUT, "has no value");
     return CLREC_OK;
 }
 
-static bool overlaps(const clr_seen_arg *arg, const clr_seen_arg *span)
+static bool overlaps(const clr_captured_arg *arg, const clr_captured_arg *span)
 {
     return arg->kind == CLR_ARG_BUFFER && arg->root == span->root &&
            arg->root_offset_bytes < span->root_offset_bytes + span->bytes &&
            span->root_offset_bytes < arg->root_offset_bytes + arg->bytes;
 }
 
-/* The part of the root that `first` and every buffer chained to it by overlaps cover. */
-static clr_seen_arg span_of(const clr_seen_launch *launch, const clr_seen_arg *first)
+/*
+ * The range of the root buffer that `first` covers together with all that overlap it, even
+ * indirectly.
+ */
+static clr_captured_arg span_of(const clr_captured_launch *launch, const clr_captured_arg *first)
 {
-    clr_seen_arg span = *first;
+    clr_captured_arg span = *first;
     for (size_t bytes_before = 0; bytes_before != span.bytes;) {
         bytes_before = span.bytes;
         for (size_t i = 0; i < launch->kernel->arg_count; i++) {
-            const clr_seen_arg *arg = &launch->args[i];
+            const clr_captured_arg *arg = &launch->args[i];
             if (!overlaps(arg, &span))
                 continue;
             size_t end = span.root_offset_bytes + span.bytes;
@@ -120,31 +129,31 @@ static clr_seen_arg span_of(const clr_seen_launch *launch, const clr_seen_arg *f
     return span;
 }
 
-/* Sub-buffers that touch no other argument stay buffers of their own, without their parent. */
-static void join_overlaps(clr_seen_launch *launch, size_t first)
+/* Turns the buffers that overlap `first` into aliases of the one that covers them all. */
+static void join_overlaps(clr_captured_launch *launch, size_t first)
 {
-    size_t given = launch->kernel->arg_count;
-    clr_seen_arg span = span_of(launch, &launch->args[first]);
-    size_t holder = 0;
-    while (holder < given &&
-           !(overlaps(&launch->args[holder], &span) && launch->args[holder].bytes == span.bytes))
-        holder++;
-    if (holder == given) {
-        holder = launch->count++;
-        launch->args[holder] = span;
+    size_t arg_count = launch->kernel->arg_count;
+    clr_captured_arg span = span_of(launch, &launch->args[first]);
+    size_t parent = 0;
+    while (parent < arg_count &&
+           !(overlaps(&launch->args[parent], &span) && launch->args[parent].bytes == span.bytes))
+        parent++;
+    if (parent == arg_count) {
+        parent = launch->count++;
+        launch->args[parent] = span;
     }
-    for (size_t i = 0; i < given; i++) {
-        clr_seen_arg *arg = &launch->args[i];
-        if (i == holder || !overlaps(arg, &span))
+    for (size_t i = 0; i < arg_count; i++) {
+        clr_captured_arg *arg = &launch->args[i];
+        if (i == parent || !overlaps(arg, &span))
             continue;
         arg->kind = CLR_ARG_ALIAS;
-        arg->target = holder;
+        arg->target = parent;
         arg->offset_bytes = arg->root_offset_bytes - span.root_offset_bytes;
-        launch->args[holder].read_only &= arg->read_only;
+        launch->args[parent].read_only &= arg->read_only;
     }
 }
 
-static void join_same_images(clr_seen_launch *launch, size_t first)
+static void join_same_images(clr_captured_launch *launch, size_t first)
 {
     for (size_t i = first + 1; i < launch->kernel->arg_count; i++) {
         if (launch->args[i].memory != launch->args[first].memory)
@@ -155,8 +164,8 @@ static void join_same_images(clr_seen_launch *launch, size_t first)
     }
 }
 
-static clrec_status find_arg_facts(const clr_seen_launch *launch, const json_t **args,
-                                   clrec_error *error)
+static clrec_status find_arg_metadata(const clr_captured_launch *launch, const json_t **args,
+                                      clrec_error *error)
 {
     const clr_kernel *kernel = launch->kernel;
     const clr_build *build = kernel->program ? &kernel->program->build : NULL;
@@ -164,13 +173,14 @@ static clrec_status find_arg_facts(const clr_seen_launch *launch, const json_t *
         return clr_fail(error, CLREC_BAD_INPUT,
                         "its program was made from a binary, from IL or by clLinkProgram, and has "
                         "no source; turn off the application's own kernel cache");
-    if (!build->origin.source)
+    if (!build->resolved.source)
         return clr_fail(error, CLREC_BAD_INPUT, "%s",
-                        build->no_origin ? build->no_origin : "its build was not seen");
+                        build->unresolved_reason ? build->unresolved_reason
+                                                 : "its build was not seen");
     if (kernel->program->options_differ && !clr_build_is_for(build, launch->device))
         return clr_fail(error, CLREC_BAD_INPUT,
                         "its program was built again for another device, with other options");
-    *args = json_object_get(clr_facts_kernel(build, kernel->name), "args");
+    *args = json_object_get(clr_metadata_kernel(build, kernel->name), "args");
     if (!json_is_array(*args) || json_array_size(*args) != kernel->arg_count)
         return clr_fail(error, CLREC_OPENCL, "the driver does not say what its arguments are");
     return CLREC_OK;
@@ -189,11 +199,11 @@ static clrec_status check_sizes(const clr_enqueue_call *call, clrec_error *error
     return CLREC_OK;
 }
 
-clrec_status clr_seen_describe(clr_seen_launch *launch, clrec_error *error)
+clrec_status clr_captured_launch_describe(clr_captured_launch *launch, clrec_error *error)
 {
     const clr_kernel *kernel = launch->kernel;
-    const json_t *facts = NULL;
-    CLR_TRY(find_arg_facts(launch, &facts, error));
+    const json_t *metadata = NULL;
+    CLR_TRY(find_arg_metadata(launch, &metadata, error));
     CLR_TRY(check_sizes(launch->call, error));
     if (kernel->reaches_svm)
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -204,7 +214,8 @@ clrec_status clr_seen_describe(clr_seen_launch *launch, clrec_error *error)
     launch->count = kernel->arg_count;
     for (size_t i = 0; i < kernel->arg_count; i++) {
         clrec_error cause;
-        if (describe_arg(&launch->args[i], json_array_get(facts, i), &kernel->settings[i], &cause))
+        if (describe_arg(&launch->args[i], json_array_get(metadata, i), &kernel->arg_values[i],
+                         &cause))
             return clr_fail(error, cause.status, "the argument '%s' %s", launch->args[i].name,
                             cause.message);
     }
@@ -217,7 +228,7 @@ clrec_status clr_seen_describe(clr_seen_launch *launch, clrec_error *error)
     return CLREC_OK;
 }
 
-void clr_seen_clear(clr_seen_launch *launch)
+void clr_captured_launch_clear(clr_captured_launch *launch)
 {
     for (size_t i = 0; i < launch->count; i++) {
         free(launch->args[i].before);

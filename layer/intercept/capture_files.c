@@ -1,6 +1,6 @@
-#include "layer/intercept/files.h"
+#include "layer/intercept/capture_files.h"
 
-#include "layer/intercept/layer.h"
+#include "layer/intercept/settings.h"
 #include "records/base/file.h"
 
 #include <inttypes.h>

@@ -1,28 +1,21 @@
-/* From a program's source and options to a spec's, by the spec loader's own code. */
-#include "layer/intercept/guard.h"
-#include "layer/intercept/objects.h"
+#include "layer/intercept/resolved_source.h"
+
+#include "records/base/json.h"
 #include "records/op/launch.h"
 #include "records/op/reader.h"
-#include "support/base/alloc.h"
 #include "support/source/gather_sources.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* In a folder that does not exist, since a driver has no folder "beside" the source. */
+/* The source's name. Its folder does not exist, since a driver looks for no header beside it. */
 #define SOURCE_NAME "<program>/source.cl"
 
-typedef struct request {
-    const char *source, *options;
-    bool working_folder_first;
-    clr_origin *origin;
-} request;
-
-void clr_origin_clear(clr_origin *origin)
+void clr_resolved_source_clear(clr_resolved_source *resolved)
 {
-    free(origin->source);
-    free(origin->options);
-    *origin = (clr_origin){0};
+    free(resolved->source);
+    free(resolved->options);
+    *resolved = (clr_resolved_source){0};
 }
 
 /* A file that reaches the compiler without being in the key could change unnoticed. */
@@ -43,7 +36,7 @@ static clrec_status check_complete(const char *source, const json_t *options, cl
     return CLREC_OK;
 }
 
-static clrec_status take_unit(const json_t *spec, clr_origin *origin, clrec_error *error)
+static clrec_status take_unit(const json_t *spec, clr_resolved_source *resolved, clrec_error *error)
 {
     const char *source = clr_json_string(json_object_get(spec, "source"), "text", "\n");
     const json_t *words = json_object_get(spec, "options");
@@ -52,54 +45,58 @@ static clrec_status take_unit(const json_t *spec, clr_origin *origin, clrec_erro
     for (size_t i = 0; i < json_array_size(words); i++)
         clr_text_printf(&options, "%s%s", i ? " " : "",
                         json_string_value(json_array_get(words, i)));
-    origin->options = clr_must(clr_text_take(&options));
-    clr_digest unit_key = clr_unit_key(&(clr_unit){.source = source, .options = origin->options});
-    origin->build_key = clr_build_key(&unit_key, "");
+    resolved->options = clr_text_take(&options);
+    if (!resolved->options)
+        return clr_fail_memory(error);
+    clr_digest unit_key = clr_unit_key(&(clr_unit){.source = source, .options = resolved->options});
+    resolved->build_key = clr_build_key(&unit_key, "");
     /* Without its first #line mark, which loading the captured spec puts back. */
-    origin->source = clr_must(strdup(strchr(source, '\n') + 1));
-    return CLREC_OK;
+    resolved->source = strdup(strchr(source, '\n') + 1);
+    return resolved->source ? CLREC_OK : clr_fail_memory(error);
 }
 
-static clrec_status gather(void *context, clrec_error *error)
+static clrec_status gather(const char *source, const char *options, bool working_folder_first,
+                           clr_resolved_source *resolved, clrec_error *error)
 {
-    const request *asked = context;
     const clr_source_root source_root = {
-        .spec_path = "", .given_name = SOURCE_NAME, .given_text = asked->source};
-    json_t *spec =
-        json_pack("{ss ss so?}", "source", SOURCE_NAME, "options", asked->options, "include_dirs",
-                  asked->working_folder_first ? clr_must(json_pack("[s]", ".")) : NULL);
-    if (!spec)
+        .spec_path = "", .memory_name = SOURCE_NAME, .memory_text = source};
+    json_error_t cause = {0};
+    json_t *spec = json_pack_ex(&cause, 0, working_folder_first ? "{ss ss s[s]}" : "{ss ss}",
+                                "source", SOURCE_NAME, "options", options, "include_dirs", ".");
+    if (!spec && json_error_code(&cause) == json_error_invalid_utf8)
         return clr_fail(error, CLREC_BAD_INPUT, "the build options are not UTF-8");
+    if (!spec)
+        return clr_fail_memory(error);
     clrec_status status = clr_gather_sources(&source_root, spec, error);
     if (status == CLREC_OK)
-        status = take_unit(spec, asked->origin, error);
+        status = take_unit(spec, resolved, error);
     json_decref(spec);
     return status;
 }
 
 /* Drivers differ in whether the working folder comes before the -I folders or after them. */
 static clrec_status check_unambiguous(const char *source, const char *options,
-                                      const clr_origin *origin, clrec_error *error)
+                                      const clr_resolved_source *resolved, clrec_error *error)
 {
     if (!strstr(options, "-I") || !strstr(source, "include"))
         return CLREC_OK;
-    clr_origin other = {0};
-    clrec_status status = clr_guarded(gather, &(request){source, options, true, &other}, error);
-    if (status == CLREC_OK && !clr_digest_equal(&origin->build_key, &other.build_key))
+    clr_resolved_source other = {0};
+    clrec_status status = gather(source, options, true, &other, error);
+    if (status == CLREC_OK && !clr_digest_equal(&resolved->build_key, &other.build_key))
         status = clr_fail(error, CLREC_BAD_INPUT,
                           "a header is in both the working folder and an -I folder, and drivers "
                           "differ in which they take; remove one");
-    clr_origin_clear(&other);
+    clr_resolved_source_clear(&other);
     return status;
 }
 
-clrec_status clr_origin_make(const char *source, const char *options, clr_origin *origin,
-                             clrec_error *error)
+clrec_status clr_resolved_source_make(const char *source, const char *options,
+                                      clr_resolved_source *resolved, clrec_error *error)
 {
-    clrec_status status = clr_guarded(gather, &(request){source, options, false, origin}, error);
+    clrec_status status = gather(source, options, false, resolved, error);
     if (status == CLREC_OK)
-        status = check_unambiguous(source, options, origin, error);
+        status = check_unambiguous(source, options, resolved, error);
     if (status != CLREC_OK)
-        clr_origin_clear(origin);
+        clr_resolved_source_clear(resolved);
     return status;
 }

@@ -1,5 +1,6 @@
-/* Replies to the program's queries, and lines for the log. */
-#include "layer/intercept/layer.h"
+#include "layer/intercept/log.h"
+
+#include "layer/intercept/settings.h"
 #include "records/base/file.h"
 
 #include <fcntl.h>
@@ -7,23 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-cl_int clr_answer(const void *bytes, size_t size, size_t room, void *value, size_t *size_ret)
-{
-    if (value && room < size)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, bytes, size);
-    if (size_ret)
-        *size_ret = size;
-    return CL_SUCCESS;
-}
-
-cl_int clr_answer_string(const char *string, size_t room, void *value, size_t *size_ret)
-{
-    return clr_answer(string, strlen(string) + 1, room, value, size_ret);
-}
-
-/* Opened for each line, because programs close descriptors that they do not know. */
+/* The log is opened for each line, because some applications close every descriptor. */
 static void append_line(const json_t *line)
 {
     char *text = json_dumps(line, JSON_COMPACT);

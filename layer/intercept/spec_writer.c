@@ -1,6 +1,7 @@
-/* A captured launch as a spec. */
-#include "layer/intercept/capture.h"
-#include "layer/intercept/files.h"
+#include "layer/intercept/spec_writer.h"
+
+#include "layer/intercept/capture_files.h"
+#include "layer/intercept/typedefs.h"
 #include "records/op/image.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 
 typedef struct writer {
-    const clr_seen_launch *launch;
+    const clr_captured_launch *launch;
     bool any_changed;
     clr_pending_file *files; /* room for two an argument */
     size_t file_count;
@@ -17,11 +18,11 @@ typedef struct writer {
 } writer;
 
 /* An argument's type as the spec states it. */
-typedef struct stated_type {
+typedef struct spec_type {
     bool known;
     clr_type type;
     size_t bytes; /* of one element */
-} stated_type;
+} spec_type;
 
 static void put(writer *out, json_t *object, const char *key, json_t *value)
 {
@@ -51,29 +52,31 @@ json_t *clr_sizes_json(const size_t *sizes, cl_uint dims)
     return out.out_of_memory ? NULL : array;
 }
 
-/* Names that no kernel can have, for a holder and for an argument that the driver left unnamed. */
-static json_t *name_json(const clr_seen_launch *launch, size_t index)
+/*
+ * An added parent, or an argument without a name, gets a name that no kernel argument can have.
+ */
+static json_t *name_json(const clr_captured_launch *launch, size_t index)
 {
     const char *name = launch->args[index].name;
     return name && *name ? clr_json_text(name)
                          : json_sprintf("%s-%zu", name ? "argument" : "parent", index);
 }
 
-static stated_type state_type(writer *out, const clr_seen_arg *arg, json_t *entry)
+static spec_type add_type(writer *out, const clr_captured_arg *arg, json_t *entry)
 {
-    stated_type stated = {.bytes = 1};
-    if (clr_type_resolve(out->launch->kernel->program, arg->type_name, &stated.type)) {
-        size_t bytes = clr_type_bytes(&stated.type);
+    spec_type element = {.bytes = 1};
+    if (clr_type_resolve(out->launch->kernel->program, arg->type_name, &element.type)) {
+        size_t bytes = clr_type_bytes(&element.type);
         size_t start = arg->kind == CLR_ARG_ALIAS ? arg->offset_bytes : 0;
-        stated.known = arg->kind == CLR_ARG_SCALAR ? arg->bytes == bytes
-                                                   : arg->bytes % bytes == 0 && start % bytes == 0;
-        stated.bytes = stated.known ? bytes : 1;
+        element.known = arg->kind == CLR_ARG_SCALAR ? arg->bytes == bytes
+                                                    : arg->bytes % bytes == 0 && start % bytes == 0;
+        element.bytes = element.known ? bytes : 1;
     }
     put(out, entry, "type",
-        !stated.known            ? json_string("bytes")
-        : stated.type.lanes == 1 ? json_string(stated.type.scalar)
-                                 : json_sprintf("%s%u", stated.type.scalar, stated.type.lanes));
-    return stated;
+        !element.known            ? json_string("bytes")
+        : element.type.lanes == 1 ? json_string(element.type.scalar)
+                                  : json_sprintf("%s%u", element.type.scalar, element.type.lanes));
+    return element;
 }
 
 /* NULL for what JSON cannot hold exactly. */
@@ -99,10 +102,10 @@ static json_t *value_json(const clr_type *type, const char *bytes)
     return lanes;
 }
 
-static void add_scalar(writer *out, const clr_seen_arg *arg, json_t *entry)
+static void add_scalar(writer *out, const clr_captured_arg *arg, json_t *entry)
 {
-    stated_type stated = state_type(out, arg, entry);
-    json_t *value = stated.known ? value_json(&stated.type, arg->value) : NULL;
+    spec_type element = add_type(out, arg, entry);
+    json_t *value = element.known ? value_json(&element.type, arg->value) : NULL;
     if (value) {
         put(out, entry, "value", value);
         return;
@@ -114,9 +117,9 @@ static void add_scalar(writer *out, const clr_seen_arg *arg, json_t *entry)
     clr_text_free(&hex);
 }
 
-static bool changed(const clr_seen_arg *arg)
+static bool changed(const clr_captured_arg *arg)
 {
-    return clr_seen_has_data(arg) && memcmp(arg->before, arg->after, arg->bytes) != 0;
+    return clr_captured_arg_has_data(arg) && memcmp(arg->before, arg->after, arg->bytes) != 0;
 }
 
 static void add_file(writer *out, json_t *entry, const char *key, clr_pending_file file)
@@ -126,10 +129,10 @@ static void add_file(writer *out, json_t *entry, const char *key, clr_pending_fi
 }
 
 /*
- * An output is always `inout`: nothing shows that the launch neither read it nor left part of it
- * alone. If the launch changed nothing, what it was allowed to change is checked.
+ * An output is always `inout`: the kernel may have read it, or written only part of it. If the
+ * launch changed nothing, every argument that it could have written counts as an output.
  */
-static void add_data(writer *out, const clr_seen_arg *arg, const clr_type *type, json_t *entry)
+static void add_data(writer *out, const clr_captured_arg *arg, const clr_type *type, json_t *entry)
 {
     bool output = out->any_changed ? changed(arg) : !arg->read_only;
     if (output)
@@ -141,29 +144,29 @@ static void add_data(writer *out, const clr_seen_arg *arg, const clr_type *type,
         add_file(out, entry, "expect", clr_data_file(type, arg->after, arg->bytes));
 }
 
-static void add_buffer(writer *out, const clr_seen_arg *arg, json_t *entry)
+static void add_buffer(writer *out, const clr_captured_arg *arg, json_t *entry)
 {
-    stated_type stated = state_type(out, arg, entry);
-    put(out, entry, "size", count_json(arg->bytes / stated.bytes));
+    spec_type element = add_type(out, arg, entry);
+    put(out, entry, "size", count_json(arg->bytes / element.bytes));
     if (arg->kind == CLR_ARG_LOCAL)
         put(out, entry, "memory", json_string("local"));
     else
-        add_data(out, arg, stated.known ? &stated.type : NULL, entry);
+        add_data(out, arg, element.known ? &element.type : NULL, entry);
 }
 
-static void add_alias(writer *out, const clr_seen_arg *arg, json_t *entry)
+static void add_alias(writer *out, const clr_captured_arg *arg, json_t *entry)
 {
     put(out, entry, "alias", name_json(out->launch, arg->target));
-    stated_type stated = state_type(out, arg, entry);
+    spec_type element = add_type(out, arg, entry);
     if (arg->constant)
         put(out, entry, "memory", json_string("constant"));
     if (arg->bytes == out->launch->args[arg->target].bytes)
         return;
-    put(out, entry, "offset", count_json(arg->offset_bytes / stated.bytes));
-    put(out, entry, "size", count_json(arg->bytes / stated.bytes));
+    put(out, entry, "offset", count_json(arg->offset_bytes / element.bytes));
+    put(out, entry, "size", count_json(arg->bytes / element.bytes));
 }
 
-static clrec_status add_image(writer *out, const clr_seen_arg *arg, json_t *entry,
+static clrec_status add_image(writer *out, const clr_captured_arg *arg, json_t *entry,
                               clrec_error *error)
 {
     const char *order = clr_word_name(clr_channel_orders, arg->format.image_channel_order);
@@ -185,7 +188,7 @@ static clrec_status add_image(writer *out, const clr_seen_arg *arg, json_t *entr
 
 static clrec_status add_arg(writer *out, size_t index, json_t *args, clrec_error *error)
 {
-    const clr_seen_arg *arg = &out->launch->args[index];
+    const clr_captured_arg *arg = &out->launch->args[index];
     json_t *entry = json_object();
     clrec_status status = CLREC_OK;
     put(out, entry, "name", name_json(out->launch, index));
@@ -220,14 +223,14 @@ static clrec_status add_arg(writer *out, size_t index, json_t *args, clrec_error
     return status;
 }
 
-static bool repeats_image(const clr_seen_launch *launch, size_t index)
+static bool repeats_image(const clr_captured_launch *launch, size_t index)
 {
-    const clr_seen_arg *arg = &launch->args[index];
+    const clr_captured_arg *arg = &launch->args[index];
     return arg->kind == CLR_ARG_ALIAS && launch->args[arg->target].kind == CLR_ARG_IMAGE;
 }
 
 /* Whether the spec's arguments can simply be the kernel's, in its order. */
-static bool is_flat(const clr_seen_launch *launch)
+static bool is_flat(const clr_captured_launch *launch)
 {
     for (size_t i = 0; i < launch->count; i++)
         if (launch->args[i].kind == CLR_ARG_ALIAS &&
@@ -238,7 +241,7 @@ static bool is_flat(const clr_seen_launch *launch)
 
 static clrec_status add_args(writer *out, json_t *spec, clrec_error *error)
 {
-    const clr_seen_launch *launch = out->launch;
+    const clr_captured_launch *launch = out->launch;
     bool flat = is_flat(launch);
     json_t *args = json_array();
     put(out, spec, "args", json_incref(args));
@@ -267,7 +270,7 @@ static void add_launch(writer *out, json_t *object)
 
 static json_t *step_json(writer *out)
 {
-    const clr_seen_launch *launch = out->launch;
+    const clr_captured_launch *launch = out->launch;
     json_t *step = json_object(), *names = json_array();
     add_launch(out, step);
     for (size_t i = 0; i < launch->kernel->arg_count; i++)
@@ -279,7 +282,7 @@ static json_t *step_json(writer *out)
 static clrec_status write_files(const writer *out, const json_t *spec, const char *name,
                                 clrec_error *error)
 {
-    const char *source = out->launch->kernel->program->build.origin.source;
+    const char *source = out->launch->kernel->program->build.resolved.source;
     char *path = clr_format("%s.json", name);
     char *text = json_dumps(spec, JSON_INDENT(2));
     clrec_status status = path && text && !out->out_of_memory ? CLREC_OK : clr_fail_memory(error);
@@ -298,18 +301,19 @@ static clrec_status write_files(const writer *out, const json_t *spec, const cha
     return status;
 }
 
-clrec_status clr_seen_write(const clr_seen_launch *launch, const char *name, clrec_error *error)
+clrec_status clr_captured_launch_write(const clr_captured_launch *launch, const char *name,
+                                       clrec_error *error)
 {
-    const clr_origin *origin = &launch->kernel->program->build.origin;
+    const clr_resolved_source *resolved = &launch->kernel->program->build.resolved;
     writer out = {launch, .files = calloc(2 * launch->count + 1, sizeof *out.files)};
     if (!out.files)
         return clr_fail_memory(error);
     for (size_t i = 0; i < launch->count; i++)
         out.any_changed |= changed(&launch->args[i]);
     json_t *spec = json_pack("{si ss}", "format", 1, "name", name);
-    put(&out, spec, "source", json_sprintf("sources/%.24s.cl", origin->build_key.hex));
-    if (*origin->options)
-        put(&out, spec, "options", json_pack("[s]", origin->options));
+    put(&out, spec, "source", json_sprintf("sources/%.24s.cl", resolved->build_key.hex));
+    if (*resolved->options)
+        put(&out, spec, "options", json_pack("[s]", resolved->options));
     if (is_flat(launch))
         add_launch(&out, spec);
     else

@@ -1,11 +1,26 @@
-/* Putting a compiled program into the store. */
-#include "layer/intercept/facts.h"
-#include "layer/intercept/learn.h"
-#include "layer/intercept/serve.h"
+#include "layer/intercept/layer_store.h"
+
+#include "layer/intercept/driver.h"
+#include "layer/intercept/metadata.h"
+#include "layer/intercept/settings.h"
 #include "records/device/program.h"
 #include "support/driver/native.h"
 
-/* Kept open, since opening takes about a second and a model can have a hundred programs. */
+#include <pthread.h>
+
+clrec_status clr_layer_store(clr_store **store, clrec_error *error)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static clr_store *opened;
+    pthread_mutex_lock(&lock);
+    clrec_status status =
+        opened ? CLREC_OK : clr_store_open(clr_layer.store_path, clr_layer.learn, &opened, error);
+    *store = opened;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+/* The assembler stays open: opening takes a second, and a model can have a hundred programs. */
 static bool assemble(cl_device_id device, const clr_text *ptx, const char *options, clr_text *cubin)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -21,38 +36,41 @@ static bool assemble(cl_device_id device, const clr_text *ptx, const char *optio
     return status == CLREC_OK;
 }
 
-/* We have no arguments to run it with, but the driver must load it and give all of its kernels. */
+/* Whether the driver loads the cubin and finds all of the kernels in it. */
 static bool loads(cl_program program, cl_device_id device, const clr_text *cubin,
-                  const char *options, const json_t *facts)
+                  const char *options, const json_t *metadata)
 {
     cl_context context = NULL;
     cl_program loaded = NULL;
-    if (clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL) ||
+    if (clr_driver.clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL) ||
         clr_program_from_binary(context, device, cubin->data, cubin->size, options, &loaded, NULL))
         return false;
-    json_t *seen = clr_facts_gather(loaded, device, 0);
-    bool complete = seen && json_object_size(json_object_get(seen, "kernels")) ==
-                                json_object_size(json_object_get(facts, "kernels"));
-    json_decref(seen);
-    clReleaseProgram(loaded);
+    json_t *loaded_metadata = clr_metadata_query(loaded, device, 0);
+    bool complete =
+        loaded_metadata && json_object_size(json_object_get(loaded_metadata, "kernels")) ==
+                               json_object_size(json_object_get(metadata, "kernels"));
+    json_decref(loaded_metadata);
+    clr_driver.clReleaseProgram(loaded);
     return complete;
 }
 
-clrec_status clr_keep_binaries(cl_program program, cl_device_id device, const clr_digest *build_key,
-                               const char *options, json_t *facts, clrec_error *error)
+clrec_status clr_layer_store_binaries(cl_program program, cl_device_id device,
+                                      const clr_digest *build_key, const char *options,
+                                      json_t *metadata, clrec_error *error)
 {
     clr_store *store = NULL;
     clr_identity identity;
     CLR_TRY(clr_layer_store(&store, error));
     CLR_TRY(clr_identity_of(device, &identity, error));
-    json_t *notes = json_pack("{sb sO?}", "learned", true, "program", facts);
+    json_t *notes = json_pack("{sb sO?}", "learned", true, "program", metadata);
     clr_text bytes = {0}, cubin = {0};
     clr_binary stored;
     clrec_status status =
         notes ? clr_program_binary(program, device, &bytes, error) : clr_fail_memory(error);
     /* The cubin first: once the PTX is there, no later run would add it. */
     if (status == CLREC_OK && clr_binary_is_ptx(bytes.data, bytes.size) &&
-        assemble(device, &bytes, options, &cubin) && loads(program, device, &cubin, options, facts))
+        assemble(device, &bytes, options, &cubin) &&
+        loads(program, device, &cubin, options, metadata))
         status = clr_store_put_binary(store, build_key, &identity, CLR_BINARY_NATIVE, cubin.data,
                                       cubin.size, notes, &stored, error);
     if (status == CLREC_OK)
