@@ -96,7 +96,7 @@ class Host:
 
     def serve(self, workers: int) -> None:
         out = sys.stdout.buffer
-        out.write(b"cltuner-worker-protocol 1 0.0.0\n")
+        out.write(b"cltuner-worker-protocol 2 0.0.0\n")
         self.say(0, 0, {"type": "hello", "cores": workers, "memory_bytes": 2**40})
         received, spoke = b"", time.monotonic()
         while True:

@@ -10,32 +10,10 @@ extern const clr_embedded_file clr_checker_files[];
 
 enum { MAX_SLOTS = 4096, GROUP_ITEMS = 256, MAX_ITEMS = 1 << 20 };
 
-struct clr_checker {
-    cl_program program;
-    cl_kernel check, sweep;
-    cl_mem suspect_flags;
-    bool sweep_zeroed;
-};
-
 typedef struct argument {
     size_t size;
     const void *value;
 } argument;
-
-void clr_checker_destroy(struct clr_checker *checker)
-{
-    if (!checker)
-        return;
-    if (checker->suspect_flags)
-        clReleaseMemObject(checker->suspect_flags);
-    if (checker->check)
-        clReleaseKernel(checker->check);
-    if (checker->sweep)
-        clReleaseKernel(checker->sweep);
-    if (checker->program)
-        clReleaseProgram(checker->program);
-    free(checker);
-}
 
 clrec_status clr_checker_prepare(clr_device_context *device_context, clrec_error *error)
 {
@@ -127,8 +105,9 @@ clrec_status clr_checker_run(clr_device_context *device_context, const clr_guard
     return CLREC_OK;
 }
 
-clrec_status clr_checker_sweep(clr_device_context *device_context, clrec_error *error)
+clrec_status clr_flush_device_cache(clr_device_context *device_context, clrec_error *error)
 {
+    CLR_TRY(clr_device_context_make_sweep(device_context, error));
     CLR_TRY(clr_checker_prepare(device_context, error));
     if (!device_context->checker->sweep_zeroed) {
         const cl_uint zero = 0;

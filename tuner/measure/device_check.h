@@ -14,9 +14,8 @@ CLR_CHECKED clrec_status clr_checker_run(clr_device_context *device_context,
                                          const clr_guarded_memory *memories, size_t count,
                                          cl_uint *suspect_flags, clrec_error *error);
 
-/* Enqueues a read of all of stand->sweep. */
-CLR_CHECKED clrec_status clr_checker_sweep(clr_device_context *device_context, clrec_error *error);
-
-void clr_checker_destroy(struct clr_checker *checker);
+/* Enqueues a read of a large buffer, which pushes everything else out of the device's caches. */
+CLR_CHECKED clrec_status clr_flush_device_cache(clr_device_context *device_context,
+                                                clrec_error *error);
 
 #endif

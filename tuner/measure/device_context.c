@@ -1,6 +1,6 @@
 #include "tuner/measure/device_context.h"
 
-#include "tuner/measure/device_check.h"
+#include <stdlib.h>
 
 enum { MIN_GUARD_BYTES = 16384, MIN_SWEEP_BYTES = 256 << 20 };
 
@@ -8,6 +8,33 @@ static uint64_t ask_ulong(cl_device_id device, cl_device_info query)
 {
     cl_ulong value = 0;
     return clGetDeviceInfo(device, query, sizeof value, &value, NULL) == CL_SUCCESS ? value : 0;
+}
+
+/* Drivers understate their caches (NVIDIA leaves out its L2), hence the floor. */
+static size_t sweep_bytes(cl_device_id device)
+{
+    uint64_t bytes = 4 * ask_ulong(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    uint64_t limits[] = {ask_ulong(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                         ask_ulong(device, CL_DEVICE_GLOBAL_MEM_SIZE) / 32, UINT64_C(1) << 30};
+    bytes = bytes < MIN_SWEEP_BYTES ? MIN_SWEEP_BYTES : bytes;
+    for (size_t i = 0; i < CLR_COUNT(limits); i++)
+        bytes = limits[i] && limits[i] < bytes ? limits[i] : bytes;
+    return (size_t)bytes / 16 * 16;
+}
+
+void clr_checker_destroy(struct clr_checker *checker)
+{
+    if (!checker)
+        return;
+    if (checker->suspect_flags)
+        clReleaseMemObject(checker->suspect_flags);
+    if (checker->check)
+        clReleaseKernel(checker->check);
+    if (checker->sweep)
+        clReleaseKernel(checker->sweep);
+    if (checker->program)
+        clReleaseProgram(checker->program);
+    free(checker);
 }
 
 clrec_status clr_device_context_open(clr_device_context *device_context, const clr_device *device,
@@ -30,19 +57,7 @@ clrec_status clr_device_context_open(clr_device_context *device_context, const c
     return device_context->queue ? CLREC_OK : clr_fail_cl(error, code, "clCreateCommandQueue");
 }
 
-/* Drivers understate their caches (NVIDIA leaves out its L2), hence the floor. */
-static size_t sweep_bytes(cl_device_id device)
-{
-    uint64_t bytes = 4 * ask_ulong(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-    uint64_t limits[] = {ask_ulong(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-                         ask_ulong(device, CL_DEVICE_GLOBAL_MEM_SIZE) / 32, UINT64_C(1) << 30};
-    bytes = bytes < MIN_SWEEP_BYTES ? MIN_SWEEP_BYTES : bytes;
-    for (size_t i = 0; i < CLR_COUNT(limits); i++)
-        bytes = limits[i] && limits[i] < bytes ? limits[i] : bytes;
-    return (size_t)bytes / 16 * 16;
-}
-
-clrec_status clr_device_context_sweep_cache(clr_device_context *device_context, clrec_error *error)
+clrec_status clr_device_context_make_sweep(clr_device_context *device_context, clrec_error *error)
 {
     if (!device_context->sweep) {
         cl_int code = CL_SUCCESS;
@@ -52,7 +67,7 @@ clrec_status clr_device_context_sweep_cache(clr_device_context *device_context, 
         if (!device_context->sweep)
             return clr_fail_cl(error, code, "allocating the buffer for --cold-cache");
     }
-    return clr_checker_sweep(device_context, error);
+    return CLREC_OK;
 }
 
 void clr_device_context_close(clr_device_context *device_context)

@@ -11,6 +11,17 @@ typedef enum clr_check_place {
     CLR_CHECK_ON_HOST
 } clr_check_place;
 
+/* The kernels of device_check.cl. */
+struct clr_checker {
+    cl_program program;
+    cl_kernel check, sweep;
+    cl_mem suspect_flags;
+    bool sweep_zeroed;
+};
+
+/* Accepts NULL. */
+void clr_checker_destroy(struct clr_checker *checker);
+
 typedef struct clr_device_context {
     cl_device_id device;
     cl_context context;
@@ -30,9 +41,9 @@ typedef struct clr_device_context {
 CLR_CHECKED clrec_status clr_device_context_open(clr_device_context *device_context,
                                                  const clr_device *device, clrec_error *error);
 
-/* Enqueues work that pushes everything else out of the device's caches. */
-CLR_CHECKED clrec_status clr_device_context_sweep_cache(clr_device_context *device_context,
-                                                        clrec_error *error);
+/* Allocates `sweep`, unless that has been done. */
+CLR_CHECKED clrec_status clr_device_context_make_sweep(clr_device_context *device_context,
+                                                       clrec_error *error);
 void clr_device_context_close(clr_device_context *device_context);
 
 /* Returns from the caller if an OpenCL call that gives its code fails. */

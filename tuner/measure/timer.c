@@ -1,6 +1,7 @@
 #include "tuner/measure/timer.h"
 
 #include "records/base/clock.h"
+#include "tuner/measure/device_check.h"
 
 #include <poll.h>
 
@@ -83,7 +84,7 @@ static clrec_status prepare_run(clr_test_buffers *buffers, bool rewind, clrec_er
     if (rewind)
         CLR_TRY(clr_test_buffers_rewind(buffers, error));
     if (buffers->device_context->cold_cache)
-        CLR_TRY(clr_device_context_sweep_cache(buffers->device_context, error));
+        CLR_TRY(clr_flush_device_cache(buffers->device_context, error));
     if (buffers->device_context->host_clock)
         CLR_TRY_CL(error, clFinish, buffers->device_context->queue);
     return CLREC_OK;

@@ -3,12 +3,10 @@
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 clr_job *clr_job_create(const char *type, const clr_digest *program)
 {
     clr_job *job = clr_alloc(1, sizeof *job);
-    type = !strcmp(type, "duel") ? "interleave" : !strcmp(type, "assemble") ? "compile" : type;
     job->failed_item = SIZE_MAX;
     if (program)
         job->program = *program;
@@ -33,9 +31,6 @@ void clr_job_destroy(clr_job *job)
 
 void clr_job_flag(clr_job *job, const char *name, bool value)
 {
-    name = !strcmp(name, "strict")   ? "binary_only"
-           : !strcmp(name, "forget") ? "free_buffers"
-                                     : name;
     json_object_set_new(job->request, name, json_boolean(value));
 }
 

@@ -60,11 +60,9 @@ typedef struct clr_case_plan {
     const char *
         reference_kind; /* CLR_EXPECTED_FROM_SPEC, CLR_EXPECTED_UNCHECKED or CLR_EXPECTED_NO_DATA */
     const json_t
-        *reference_variant; /* parameters of a variant whose results are expected, or NULL */
-    bool over_expect;       /* the anchor's results go before the spec's `expect` */
-    union {
-        const json_t *copy_from, *mirror;
-    }; /* {"case", "pairs"}: another case's inputs and results, or NULL */
+        *reference_variant;  /* parameters of a variant whose results are expected, or NULL */
+    bool over_expect;        /* the anchor's results go before the spec's `expect` */
+    const json_t *copy_from; /* {"case", "pairs"}: another case's inputs and results, or NULL */
 } clr_case_plan;
 
 /* Adds the case's needs to `footprint`, which may be NULL. */

@@ -30,22 +30,6 @@ size_t clr_pool_open_jobs(const clr_pool *pool)
     return pool->open_jobs;
 }
 
-void clr_queue_return(clr_pool *pool, clr_job *job)
-{
-    if (!job)
-        return;
-    job->next = pool->queue;
-    pool->queue = job;
-}
-
-void clr_queue_finish(clr_pool *pool, clr_job *job)
-{
-    pool->open_jobs--;
-    job->done = true;
-    if (job->on_done)
-        job->on_done(job);
-}
-
 static void send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
 {
     json_t *head = clr_must(json_copy(job->request));

@@ -86,19 +86,14 @@ struct clr_pool {
     clrec_error last_worker_failure;
 };
 
-/* hosts.c */
-CLR_CHECKED clrec_status clr_hosts_poll(clr_pool *pool, int limit_ms, clrec_error *error);
-
-/* staff.c */
+/* state.c. Each later section calls only those above it. */
+/* NULL if that worker is no longer running. */
 clr_pool_worker *clr_worker_by_number(const clr_pool *pool, uint32_t number);
 void clr_worker_post(clr_pool *pool, const clr_pool_worker *worker, json_t *head,
                      const clr_text *payload);
-void clr_workers_start(clr_pool *pool);
-/* Returns the job that the worker had, if any. It will be started again. */
-clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
-void clr_workers_clear(clr_pool *pool);
-/* Whether any worker, or the judge, is running or can yet be started. */
-bool clr_workers_remain(const clr_pool *pool, bool finals_worker);
+/* Puts the job back at the front of the queue. Accepts NULL. */
+void clr_queue_return(clr_pool *pool, clr_job *job);
+void clr_queue_finish(clr_pool *pool, clr_job *job);
 
 /* cases.c */
 void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id);
@@ -110,14 +105,25 @@ clr_pool_case *clr_cases_filling(const clr_pool *pool, const clr_pool_worker *wo
 const clrec_error *clr_cases_failure(const clr_pool *pool, const clr_job *job);
 void clr_cases_clear(clr_pool *pool);
 
+/* workers.c */
+void clr_workers_start(clr_pool *pool);
+/* Returns the job that the worker had, if any. It will be started again. */
+clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
+void clr_workers_clear(clr_pool *pool);
+/* Whether any worker, or the judge, is running or can yet be started. */
+bool clr_workers_remain(const clr_pool *pool, bool finals_worker);
+
 /* queue.c */
 void clr_queue_dispatch(clr_pool *pool);
-/* Accepts NULL. */
-void clr_queue_return(clr_pool *pool, clr_job *job);
-void clr_queue_finish(clr_pool *pool, clr_job *job);
+/* events.c: fails if the message makes no sense. */
+CLR_CHECKED clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,
+                                           clrec_error *error);
 
 /* events.c: fails if the message makes no sense. */
 CLR_CHECKED clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,
                                            clrec_error *error);
+
+/* hosts.c */
+CLR_CHECKED clrec_status clr_hosts_poll(clr_pool *pool, int limit_ms, clrec_error *error);
 
 #endif

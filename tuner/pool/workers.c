@@ -1,5 +1,6 @@
 /* How many workers there are, and starting and stopping them. */
 #include "tuner/pool/state.h"
+#include "tuner/worker/protocol.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,20 +82,6 @@ void clr_pool_start_finals_worker(clr_pool *pool)
     pool->workers[0].wanted = true;
 }
 
-clr_pool_worker *clr_worker_by_number(const clr_pool *pool, uint32_t number)
-{
-    size_t index = number & (CLR_MAX_WORKERS - 1);
-    bool running = number && index < pool->worker_count && pool->workers[index].number == number;
-    return running ? &pool->workers[index] : NULL;
-}
-
-void clr_worker_post(clr_pool *pool, const clr_pool_worker *worker, json_t *head,
-                     const clr_text *payload)
-{
-    clr_channel_post(&pool->hosts[worker->device->host].link.channel, worker->number, head,
-                     payload ? payload->data : NULL, payload ? payload->size : 0);
-}
-
 static void start(clr_pool *pool, clr_pool_worker *worker)
 {
     const clr_pool_device *device = worker->device;
@@ -108,15 +95,16 @@ static void start(clr_pool *pool, clr_pool_worker *worker)
                     NULL);
     char index[24];
     snprintf(index, sizeof index, "%lld", (long long)clr_json_int(device->hw, "index", 0));
-    clr_worker_post(pool, worker,
-                    json_pack("{sssssssssIsssbsb}", "type", "open", "device", index, "model",
-                              device->identity.model_key.hex, "driver",
-                              device->identity.driver_key.hex, "timeout_ns",
-                              (json_int_t)clr_pool_timeout_ns(pool), "check",
-                              clr_json_string(pool->options, "check", "auto"), "cold_cache",
-                              clr_json_flag(pool->options, "cold-cache"), "assembler",
-                              worker->is_finals_worker && clr_hw_is_nvidia(device->hw)),
-                    NULL);
+    clr_worker_post(
+        pool, worker,
+        json_pack("{sssssssssIsssbss*}", "type", "open", "device", index, "model",
+                  device->identity.model_key.hex, "driver", device->identity.driver_key.hex,
+                  "timeout_ns", (json_int_t)clr_pool_timeout_ns(pool), "check",
+                  clr_json_string(pool->options, "check", "auto"), "cold_cache",
+                  clr_json_flag(pool->options, "cold-cache"), "prepare_compiler",
+                  worker->is_finals_worker && clr_hw_is_nvidia(device->hw) ? CLR_PTX_ASSEMBLER
+                                                                           : NULL),
+        NULL);
 }
 
 static bool is_lost(const clr_pool *pool, const clr_pool_worker *worker)

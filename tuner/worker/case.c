@@ -161,16 +161,16 @@ static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *
     clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_setup_timeout_ns(worker));
     clr_built *built = clr_programs_find(worker, launch->build_key.hex);
     if (!built) {
-        built = clr_programs_build(worker, launch->build_key.hex, launch, false);
+        built = clr_programs_build(worker, NULL, launch, true);
         built->uncounted = launch->unit != &self->op->unit;
         if (!built->uncounted)
             clr_worker_send(worker, json_pack("{ss}", "type", "built"), NULL, 0);
     }
-    if (!built->program)
+    if (!built->build.program)
         return clr_fail(error, CLREC_BAD_INPUT, "it does not compile:\n%s",
-                        clr_text_string(&built->log));
+                        clr_text_string(&built->build.log));
     clr_variant variant;
-    clrec_status status = clr_variant_create(&variant, launch, built->program, error);
+    clrec_status status = clr_variant_create(&variant, launch, built->build.program, error);
     if (status == CLREC_OK)
         status = run_reference(worker, self, &variant, over_expect, error);
     clr_variant_clear(&variant);
@@ -249,4 +249,16 @@ void clr_serve_case(clr_worker *worker, const clr_message *message)
     }
     clr_worker_send(worker, clr_message_put_error(filled, &error), NULL, 0);
     _exit(1);
+}
+
+void clr_worker_catch_up(clr_worker *worker)
+{
+    struct pollfd waiting = {.fd = worker->host.in, .events = POLLIN};
+    if (poll(&waiting, 1, 0) > 0 && !clr_channel_read(&worker->host))
+        _exit(1);
+    clr_message message;
+    while (clr_channel_next(&worker->host, &message, NULL) == CLREC_OK && message.head) {
+        clr_case_note_best(worker, message.head);
+        json_decref(message.head);
+    }
 }

@@ -3,7 +3,7 @@
 #define CLR_TUNER_WORKER_CASE_H
 
 #include "tuner/measure/test_buffers.h"
-#include "tuner/worker/worker.h"
+#include "tuner/worker/state.h"
 
 typedef struct clr_case {
     struct clr_case *next;
@@ -22,6 +22,9 @@ typedef struct clr_case {
 void clr_serve_case(clr_worker *worker, const clr_message *message);
 void clr_serve_upload(clr_worker *worker, const clr_message *message);
 void clr_case_note_best(clr_worker *worker, const json_t *head);
+
+/* Applies the `best` messages that have arrived since the current request. */
+void clr_worker_catch_up(clr_worker *worker);
 
 /* The case of a request's item, and the launch of its parameters, which the caller destroys. */
 clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch);

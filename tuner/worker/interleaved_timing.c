@@ -25,10 +25,10 @@ static clrec_status enter(clr_worker *worker, const json_t *item, entry *self, c
 {
     clr_case *subject = clr_case_of_item(worker, item, &self->launch);
     const clr_built *built = clr_programs_find(worker, clr_json_string(item, "program", ""));
-    if (!built || !built->program)
+    if (!built || !built->build.program)
         return clr_fail(error, CLREC_FAILED, "a variant was to be timed again, but is not loaded");
     self->buffers = clr_case_buffers(worker, subject);
-    return clr_variant_create(&self->variant, self->launch, built->program, error);
+    return clr_variant_create(&self->variant, self->launch, built->build.program, error);
 }
 
 /* Each round starts one further along, so that no variant always follows the same other. */

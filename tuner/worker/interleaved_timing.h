@@ -3,7 +3,7 @@
 #ifndef CLR_TUNER_WORKER_INTERLEAVED_TIMING_H
 #define CLR_TUNER_WORKER_INTERLEAVED_TIMING_H
 
-#include "tuner/worker/worker.h"
+#include "tuner/worker/state.h"
 
 void clr_serve_interleaved_timing(clr_worker *worker, const clr_message *message);
 

@@ -39,8 +39,7 @@
 #ifndef CLR_TUNER_WORKER_PROTOCOL_H
 #define CLR_TUNER_WORKER_PROTOCOL_H
 
-/* The compiler that a `compile` request names to have PTX made into a cubin. */
-#define CLR_PTX_ASSEMBLER "ptx_assembler"
+#include "tuner/compile/build_unit.h" /* the compilers' names */
 
 #define CLR_PHASE_IDLE "idle"
 #define CLR_PHASE_SETUP "setup"         /* the worker's own work: no variant is to blame */
@@ -48,9 +47,6 @@
 #define CLR_PHASE_BUILD "build"
 #define CLR_PHASE_FIRST_LAUNCH "first launch" /* on a CPU, until the code has been made */
 #define CLR_PHASE_LAUNCH "launch"
-
-/* Begins the message of a rejection that only the built kernel could show. */
-#define CLR_REJECTED_ONCE_BUILT "as built, "
 
 /* A case's `reference_kind`. */
 #define CLR_EXPECTED_FROM_SPEC \

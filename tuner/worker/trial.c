@@ -1,6 +1,7 @@
 #include "tuner/worker/trial.h"
 
 #include "records/base/clock.h"
+#include "tuner/measure/device_check.h"
 #include "tuner/measure/timer.h"
 
 #include <math.h>
@@ -68,7 +69,7 @@ static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_erro
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     /* The first flush builds a kernel, which must not count against a launch's limit. */
     if (worker->device_context.cold_cache && !worker->device_context.sweep &&
-        clr_device_context_sweep_cache(&worker->device_context, error) != CLREC_OK)
+        clr_flush_device_cache(&worker->device_context, error) != CLREC_OK)
         clr_worker_give_up(worker, error);
     clrec_status status = clr_test_buffers_bind(buffers, variant, error);
     if (status != CLREC_OK && worker->has_launched &&
@@ -141,18 +142,17 @@ static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
     const clr_device_context *device_context = &attempt->worker->device_context;
     for (size_t i = 0; device_context->local_mem_bytes && i < variant->launch->step_count; i++) {
         const clr_step *step = variant->launch->steps[i].step;
-        cl_ulong bytes = 0;
-        if (clGetKernelWorkGroupInfo(variant->kernels[i], device_context->device,
-                                     CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
-                                     NULL) != CL_SUCCESS)
+        clr_resource_use use;
+        if (!clr_build_resources(&attempt->worker->target, attempt->build, variant, i, &use))
             continue;
+        uint64_t bytes = use.local_mem_bytes;
         for (size_t a = 0; a < step->arg_count; a++)
             if (variant->launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
                 bytes += variant->launch->args[step->args[a]].bytes;
         /* Some drivers add a few bytes of their own, which the limit does not count. */
         if (bytes > device_context->local_mem_bytes + 64) {
             clr_text_printf(&attempt->message,
-                            CLR_REJECTED_ONCE_BUILT
+                            "as built, "
                             "'%s' needs %llu bytes of local memory, and the device has %llu",
                             step->kernel, (unsigned long long)bytes,
                             (unsigned long long)device_context->local_mem_bytes);
@@ -170,7 +170,8 @@ void clr_attempt_run(clr_attempt *attempt)
     clrec_error error;
     /* Mali compiles here. */
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
-    clrec_status status = clr_variant_create(&variant, attempt->launch, attempt->program, &error);
+    clrec_status status =
+        clr_variant_create(&variant, attempt->launch, attempt->build->program, &error);
     /* An earlier variant may have spoilt the context; a fresh worker will tell. */
     if (status == CLREC_OPENCL && worker->has_launched)
         clr_worker_give_up(worker, &error);
@@ -206,7 +207,7 @@ void clr_attempt_report(clr_attempt *attempt)
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
         "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "in_build",
-        !attempt->program, "host_clock", worker->device_context.host_clock, "fingerprint",
+        !attempt->build->program, "host_clock", worker->device_context.host_clock, "fingerprint",
         attempt->fingerprint);
     clr_worker_send(worker, result, NULL, 0);
     if (attempt->retire)

@@ -10,7 +10,7 @@ typedef struct clr_attempt {
     clr_worker *worker;
     clr_case *subject;
     const clr_launch *launch;
-    cl_program program;
+    const clr_build *build;
     bool untimed;
     bool race; /* a variant that is behind the best gets less of the device */
 

@@ -1,7 +1,6 @@
 #include "tuner/worker/trials.h"
 
 #include "records/base/clock.h"
-#include "records/device/program.h"
 #include "tuner/worker/programs.h"
 #include "tuner/worker/trial.h"
 
@@ -25,12 +24,12 @@ static clr_built *obtain(clr_worker *worker, const clr_message *message, const c
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
     if (message->payload_size) {
         built = clr_programs_load(worker, id, launch, message->payload, message->payload_size);
-        if (built->program || clr_json_flag(message->head, "binary_only"))
+        if (built->build.program || clr_json_flag(message->head, "binary_only"))
             return built;
         clr_programs_forget(worker, built);
     }
     int64_t began_ns = clr_now_ns();
-    built = clr_programs_build(worker, id, launch, subject->bare);
+    built = clr_programs_build(worker, id, launch, !subject->bare);
     clr_worker_send(
         worker,
         json_pack("{sssI}", "type", "built", "build_ns", (json_int_t)(clr_now_ns() - began_ns)),
@@ -41,16 +40,16 @@ static clr_built *obtain(clr_worker *worker, const clr_message *message, const c
 /* Tries one item. True if it is a contender. */
 static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contender)
 {
-    attempt->program = built->program;
-    if (built->program) {
+    attempt->build = &built->build;
+    if (built->build.program) {
         clr_attempt_run(attempt);
     } else {
         attempt->outcome = CLR_TRIAL_BUILD_FAILED;
-        attempt->cause = built->cause;
-        clr_text_add(&attempt->message, clr_text_string(&built->log));
+        attempt->cause = built->build.cause;
+        clr_text_add(&attempt->message, clr_text_string(&built->build.log));
     }
     bool works = attempt->outcome == CLR_TRIAL_OK;
-    if (works && !built->binary.size)
+    if (works && !built->build.binary.size)
         json_object_set_new(built->launched, clr_launch_code_key(attempt->launch).hex, json_true());
     clr_case *subject = attempt->subject;
     double time_ns = clr_samples_estimate(&attempt->samples).median;
@@ -67,14 +66,13 @@ static void send_done(clr_worker *worker, clr_built *built, bool with_binary)
     json_t *done = json_pack("{ss}", "type", "done");
     int64_t began_ns = clr_now_ns();
     clrec_error error;
-    if (with_binary && !built->binary.size &&
-        clr_program_binary(built->program, worker->device_context.device, &built->binary, &error) !=
-            CLREC_OK)
+    if (with_binary && clr_build_read_binary(&worker->target, &built->build, &error) != CLREC_OK)
         clr_message_put_error(done, &error);
     json_object_set_new(done, "binary_ns", json_integer(clr_now_ns() - began_ns));
     if (with_binary && worker->compiles_at_launch)
         json_object_set(done, "launched", built->launched);
-    clr_worker_send(worker, done, built->binary.data, with_binary ? built->binary.size : 0);
+    clr_worker_send(worker, done, built->build.binary.data,
+                    with_binary ? built->build.binary.size : 0);
 }
 
 void clr_serve_trials(clr_worker *worker, const clr_message *message)

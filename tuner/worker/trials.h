@@ -2,7 +2,7 @@
 #ifndef CLR_TUNER_WORKER_TRIALS_H
 #define CLR_TUNER_WORKER_TRIALS_H
 
-#include "tuner/worker/worker.h"
+#include "tuner/worker/state.h"
 
 void clr_serve_trials(clr_worker *worker, const clr_message *message);
 

@@ -1,49 +1,14 @@
-/* A worker: the only kind of process in a search that loads a driver. See protocol.h. */
+/*
+ * A worker's main loop. Workers are the only processes of a search that load a driver, so a kernel
+ * or a compiler that crashes costs one worker and never the search. The host forks them (child.h),
+ * and protocol.h lists the requests.
+ */
 #ifndef CLR_TUNER_WORKER_WORKER_H
 #define CLR_TUNER_WORKER_WORKER_H
 
-#include "support/driver/native.h"
-#include "support/link/channel.h"
-#include "tuner/measure/device_context.h"
 #include "tuner/worker/protocol.h"
-
-typedef struct clr_worker {
-    clr_channel host;
-    int grants, shared_file;
-    clr_device_context device_context;
-    clr_assembler assembler;
-    bool compiles_at_launch; /* PoCL */
-    int64_t timeout_ns;
-    bool has_launched; /* so that its state may have been harmed */
-
-    struct clr_case *cases;
-    struct clr_built *programs;
-
-    size_t item;       /* of the request in hand */
-    int64_t locked_ns; /* when it took the device, or 0 */
-    int64_t wait_ns, device_ns;
-} clr_worker;
 
 /* Answers requests until the host closes `socket`. */
 void clr_worker_serve(int socket, int grants, int shared_file);
-
-/* Takes over the reference to `head`. Ends the process if the host has gone. */
-void clr_worker_send(clr_worker *worker, json_t *head, const void *payload, size_t payload_size);
-
-/* Tells the host what is starting. It kills the worker after `limit_ns`, unless that is 0. */
-void clr_worker_phase(clr_worker *worker, const char *phase, int64_t limit_ns);
-
-/* A limit for the worker's own work, which --timeout is not meant for. */
-int64_t clr_worker_setup_timeout_ns(const clr_worker *worker);
-
-/* Waits for the device. True if it was idle long enough for its clocks to fall. */
-bool clr_worker_lock(clr_worker *worker);
-void clr_worker_unlock(clr_worker *worker);
-
-/* Takes in the `best` messages that have come since the request in hand. */
-void clr_worker_catch_up(clr_worker *worker);
-
-/* Ends the worker for a cause that no variant should be blamed for. */
-_Noreturn void clr_worker_give_up(clr_worker *worker, const clrec_error *error);
 
 #endif
