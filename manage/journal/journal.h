@@ -1,4 +1,8 @@
-/* Journals: every trial of a named operation, one line each, in a file for each writer. */
+/*
+ * Journals keep every trial of a named operation, one line each. The session appends to them;
+ * resuming, reports and exports read them. Each writer has a file of its own and only appends, so
+ * nobody needs a lock and a crash tears at most the last line.
+ */
 #ifndef CLR_MANAGE_JOURNAL_JOURNAL_H
 #define CLR_MANAGE_JOURNAL_JOURNAL_H
 

@@ -25,7 +25,7 @@ static const struct {
     {"elapsed_ns", offsetof(clr_trial, elapsed_ns)},
 };
 
-/* A log's start has the first error, and its end the verdict. */
+/* Shortens a long log to its start, which has the first error, and its end, which sums up. */
 static json_t *capped_message(const char *message)
 {
     size_t size = strlen(message), end = CLR_LONGEST_MESSAGE_BYTES / 4;
@@ -223,7 +223,9 @@ static json_t *parse_between(clr_line_parser *parser, const char *before, const 
     return parse(clr_must(scratch->failed ? NULL : scratch->data), scratch->size);
 }
 
-/* For lines as this release spells them. */
+/*
+ * The fast path, for lines in the form that clr_line_write gives them. It reuses a cached head.
+ */
 static bool parse_quickly(clr_line_parser *parser, clr_line *line)
 {
     const char *tail = memmem(line->text, line->size, tail_start, sizeof tail_start - 1);

@@ -1,6 +1,8 @@
 /*
- * One line of a journal. It stands alone, so its *head* (format, name, operation, device and shape)
- * repeats from line to line; a reader parses and hashes each distinct head once.
+ * Writes and parses one line of a journal. Each line has a checksum and stands alone, so damage
+ * costs one trial. Its head (format, name, operation, device and shape) therefore repeats from line
+ * to line, and a parser caches each distinct head. Release 1 must be able to read what is written
+ * here: it ignores keys that it does not know.
  */
 #ifndef CLR_MANAGE_JOURNAL_LINE_H
 #define CLR_MANAGE_JOURNAL_LINE_H

@@ -1,4 +1,7 @@
-/* One journal file, line by line. */
+/*
+ * Reads one journal file line by line, in constant memory. It reports damaged lines and goes on.
+ * Merging, pruning and verifying use it, because they work on files; other callers use journal.h.
+ */
 #ifndef CLR_MANAGE_JOURNAL_READER_H
 #define CLR_MANAGE_JOURNAL_READER_H
 

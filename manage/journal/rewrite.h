@@ -1,4 +1,7 @@
-/* Journal lines in memory, for writing a file anew. A line is copied as it was first written. */
+/*
+ * A set of journal lines in memory, from which merging and pruning write a file anew. A line is
+ * copied byte for byte, so its checksum holds and keys from later releases survive.
+ */
 #ifndef CLR_MANAGE_JOURNAL_REWRITE_H
 #define CLR_MANAGE_JOURNAL_REWRITE_H
 

@@ -1,6 +1,7 @@
 /*
- * The host's copy of an operation's data for one shape: what each buffer and image holds before a
- * run, and what it must hold afterwards. It lies in one block, so that workers can share it.
+ * The host's copy of an operation's data at one shape: what each buffer and image holds before a
+ * run, and what it must hold afterwards. It lies in one block, so that one worker can fill it and
+ * the others map it. test_buffers.h puts it on a device.
  */
 #ifndef CLR_TUNER_MEASURE_DATASET_H
 #define CLR_TUNER_MEASURE_DATASET_H
@@ -48,9 +49,10 @@ static inline bool clr_data_is_output(const clr_data *data)
 void clr_pattern_fill(unsigned char *bytes, size_t size, uint32_t pattern, size_t phase);
 
 /*
- * Any integer may be a right result, poison too. Where the poison would pass for the expected value
- * this changes the poison, except where `untouched` (which may be NULL) shows another scalar in a
- * run that began from the inverse: nobody writes those.
+ * An integer output can rightly equal the poison, which would hide an unwritten element. This
+ * changes the poison wherever it would pass for the expected value. `untouched`, which may be NULL,
+ * is the output of a run on inverted poison: elements that differ there are never written, and are
+ * left alone.
  */
 void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched);
 

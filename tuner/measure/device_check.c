@@ -91,15 +91,15 @@ clrec_status clr_checker_run(clr_device_context *device_context, const clr_guard
                              size_t count, cl_uint *suspect_flags, clrec_error *error)
 {
     const cl_uint zero = 0;
-    cl_mem verdicts = device_context->checker->suspect_flags;
+    cl_mem flags = device_context->checker->suspect_flags;
     for (size_t first = 0; first < count; first += MAX_SLOTS) {
         size_t slots = count - first < MAX_SLOTS ? count - first : MAX_SLOTS;
-        CLR_TRY_CL(error, clEnqueueFillBuffer, device_context->queue, verdicts, &zero, sizeof zero,
-                   0, slots * sizeof zero, 0, NULL, NULL);
+        CLR_TRY_CL(error, clEnqueueFillBuffer, device_context->queue, flags, &zero, sizeof zero, 0,
+                   slots * sizeof zero, 0, NULL, NULL);
         for (cl_uint slot = 0; slot < slots; slot++)
             if (memories[first + slot].block)
                 CLR_TRY(check_one(device_context, &memories[first + slot], slot, error));
-        CLR_TRY_CL(error, clEnqueueReadBuffer, device_context->queue, verdicts, CL_TRUE, 0,
+        CLR_TRY_CL(error, clEnqueueReadBuffer, device_context->queue, flags, CL_TRUE, 0,
                    slots * sizeof zero, suspect_flags + first, 0, NULL, NULL);
     }
     return CLREC_OK;

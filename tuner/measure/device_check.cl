@@ -1,4 +1,7 @@
-/* Raises doubts[slot] unless an argument and its guards are surely right. The host then decides. */
+/*
+ * Sets suspect_flags[slot] unless an argument and its guards are surely right. The host then reads
+ * the argument back and decides.
+ */
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -10,7 +13,7 @@
 /* `real_bytes` is the size of a floating-point scalar, or 0 to compare bits alone. */
 kernel void check(global const uchar *block, ulong guard_bytes, ulong bytes, uint pattern,
                   global const uchar *expected, ulong checked_bytes, uint real_bytes, float rtol,
-                  float atol, global uint *doubts, uint slot)
+                  float atol, global uint *suspect_flags, uint slot)
 {
     const ulong first = get_global_id(0), step = get_global_size(0);
     global const uchar *got = block + guard_bytes;
@@ -53,7 +56,7 @@ kernel void check(global const uchar *block, ulong guard_bytes, ulong bytes, uin
             sure &= got[i] == expected[i];
     }
     if (!sure)
-        doubts[slot] = 1;
+        suspect_flags[slot] = 1;
 }
 
 /* Reading, unlike filling, leaves no dirty lines for the next kernel to write back. */

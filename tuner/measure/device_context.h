@@ -1,4 +1,7 @@
-/* A device made ready for measuring: its context, its queue and the helpers that rigs share. */
+/*
+ * A device that is ready for measuring: its OpenCL context, its queue, and the helper kernels that
+ * all test buffers share. A worker opens one and keeps it for life.
+ */
 #ifndef CLR_TUNER_MEASURE_DEVICE_CONTEXT_H
 #define CLR_TUNER_MEASURE_DEVICE_CONTEXT_H
 
@@ -32,7 +35,7 @@ typedef struct clr_device_context {
     uint64_t local_mem_bytes;
 
     clr_check_place check_place;
-    struct clr_checker *checker; /* made when a rig first wants it */
+    struct clr_checker *checker; /* built at its first use */
     bool cold_cache;
     cl_mem sweep; /* larger than the device's caches */
     size_t sweep_bytes;

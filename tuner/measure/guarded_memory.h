@@ -1,4 +1,8 @@
-/* One buffer or image on the device. A buffer lies between two guards that no kernel may touch. */
+/*
+ * One buffer or image on the device, for test_buffers.h. A buffer lies between two guard regions of
+ * at least 16 KiB, whose pattern shows a write out of bounds. On a CPU, where a kernel runs inside
+ * the worker, inaccessible pages lie beyond the guards.
+ */
 #ifndef CLR_TUNER_MEASURE_GUARDED_MEMORY_H
 #define CLR_TUNER_MEASURE_GUARDED_MEMORY_H
 

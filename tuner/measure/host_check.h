@@ -1,4 +1,8 @@
-/* Judging one argument's bytes on the host. */
+/*
+ * Compares one argument's bytes with what is expected, on the host. This has the last word on
+ * whether a result is right, and words the message when it is not. Where nothing is expected, it
+ * makes fingerprints by which variants are compared with each other.
+ */
 #ifndef CLR_TUNER_MEASURE_HOST_CHECK_H
 #define CLR_TUNER_MEASURE_HOST_CHECK_H
 

@@ -62,7 +62,9 @@ static clrec_status keep_outputs(adoption *work, clrec_error *error)
     return CLREC_OK;
 }
 
-/* A second run from other poison tells a written integer from one that was left alone. */
+/*
+ * A second run, on inverted poison, tells an integer that equals the poison from an unwritten one.
+ */
 static clrec_status separate_poison(adoption *work, clrec_error *error)
 {
     bool needed = false;

@@ -1,4 +1,11 @@
-/* Samples of one variant's time, and when there are enough of them. */
+/*
+ * Samples of one variant's time, and the rule for when there are enough. It is plain arithmetic,
+ * with no driver calls.
+ *
+ * Variants race against the best time so far, so that losers take little of the device. One over
+ * 1.5 times the best gets one sample, and one over 1.1 times gets three. A closer one goes on until
+ * its median is known to 1%, for at most 25 samples or 150 ms.
+ */
 #ifndef CLR_TUNER_MEASURE_SAMPLES_H
 #define CLR_TUNER_MEASURE_SAMPLES_H
 
@@ -29,8 +36,8 @@ clr_estimate clr_samples_estimate(const clr_samples *samples);
 void clr_samples_add(clr_samples *samples, double time_ns);
 
 /*
- * The race: a variant far behind `best_ns` needs one sample, one a little behind needs three, and a
- * close one goes on until its figure is steady. With a `best_ns` of 0 every variant is close.
+ * Whether there are enough samples, by the rule above. With a `best_ns` of 0 every variant counts
+ * as close.
  */
 bool clr_samples_suffice(const clr_samples *samples, double best_ns);
 

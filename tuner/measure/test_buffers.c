@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Less than this is checked on the host sooner than the device's checker is built. */
+/* Below this size, checking on the host is quicker than building the device's check. */
 enum { MIN_DEVICE_CHECK_BYTES = 1 << 20 };
 
 /*
@@ -180,8 +180,9 @@ clrec_status clr_test_buffers_rewind(clr_test_buffers *buffers, clrec_error *err
     return CLREC_OK;
 }
 
-static clr_check_result judge(const clr_test_buffers *buffers, const clr_guarded_memory *memory,
-                              const unsigned char *content, clr_text *why)
+static clr_check_result check_memory(const clr_test_buffers *buffers,
+                                     const clr_guarded_memory *memory, const unsigned char *content,
+                                     clr_text *why)
 {
     const clr_data *data = memory->data;
     if (!clr_guarded_memory_guards_hold(memory, content, why))
@@ -208,7 +209,7 @@ static clrec_status check_on_host(clr_test_buffers *buffers, const cl_uint *susp
             continue;
         CLR_TRY(clr_guarded_memory_map(buffers->device_context, memory, &content, error));
         clr_text fault = {0};
-        clr_check_result found = judge(buffers, memory, content, &fault);
+        clr_check_result found = check_memory(buffers, memory, content, &fault);
         if (found > *verdict) {
             *verdict = found;
             clr_text_free(why);

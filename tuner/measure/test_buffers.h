@@ -1,4 +1,8 @@
-/* A dataset on a device: what variants are launched on and checked against. */
+/*
+ * A dataset on a device: the buffers, images and samplers that variants are launched on and checked
+ * against. A trial binds a variant, resets the buffers, runs it (timer.h) and checks. A check means
+ * something only after a reset, which poisons the outputs so that an unwritten element shows.
+ */
 #ifndef CLR_TUNER_MEASURE_TEST_BUFFERS_H
 #define CLR_TUNER_MEASURE_TEST_BUFFERS_H
 
@@ -39,7 +43,9 @@ typedef enum clr_check_result {
     CLR_OUT_OF_BOUNDS /* so other memory may have been hit too */
 } clr_check_result;
 
-/* Judges a run that began with a reset. A blind dataset's outputs go into `fingerprint`. */
+/*
+ * Checks a run that began with a reset. An unchecked dataset's outputs go into `fingerprint`.
+ */
 CLR_CHECKED clrec_status clr_test_buffers_check(clr_test_buffers *buffers,
                                                 clr_check_result *verdict, clr_text *why,
                                                 json_t *fingerprint, clrec_error *error);

@@ -54,7 +54,7 @@ static cl_int status_of(cl_event event)
     return code == CL_SUCCESS ? status : code;
 }
 
-/* Waits for the span, and adds its length unless the stand goes by the host's clock. */
+/* Waits for the span, and adds its length unless the host's clock is in use. */
 static clrec_status add_span(clr_device_context *device_context, const span *events,
                              int64_t *total_ns, clrec_error *error)
 {
@@ -78,7 +78,7 @@ static clrec_status add_span(clr_device_context *device_context, const span *eve
     return CLREC_OK;
 }
 
-/* The host cannot tell a run from what is queued before it, so for its clock that ends first. */
+/* The host's clock would also count what is queued before a run, so that is finished first. */
 static clrec_status prepare_run(clr_test_buffers *buffers, bool rewind, clrec_error *error)
 {
     if (rewind)
@@ -150,10 +150,10 @@ clrec_status clr_run_sample(clr_test_buffers *buffers, clr_variant *variant, int
                             clrec_error *error)
 {
     int64_t runs = variant->estimate_ns ? BATCH_NS / variant->estimate_ns : 1;
-    int64_t most = buffers->device_context->host_clock   ? 1
-                   : buffers->device_context->cold_cache ? 2
-                                                         : MAX_QUEUED_RUNS;
-    runs = runs < 1 ? 1 : runs > most ? most : runs;
+    int64_t max_runs = buffers->device_context->host_clock   ? 1
+                       : buffers->device_context->cold_cache ? 2
+                                                             : MAX_QUEUED_RUNS;
+    runs = runs < 1 ? 1 : runs > max_runs ? max_runs : runs;
     *launches += runs;
     return run_batch(buffers, variant, runs, true, error);
 }

@@ -1,6 +1,7 @@
 /*
- * Launching a variant that is bound to a rig, and reading its time from the device's events. Where
- * those turn out to carry no times, the host's clock stands in.
+ * Launches a variant that is bound to test buffers, and reads its time from the device's events. If
+ * those turn out to carry no times, the host's clock is used from then on. A sample is the mean of
+ * up to 16 launches. Callers hold the device's lock while they take samples.
  */
 #ifndef CLR_TUNER_MEASURE_TIMER_H
 #define CLR_TUNER_MEASURE_TIMER_H

@@ -1,11 +1,15 @@
-/* One variant's kernels, checked against the spec's arguments. */
+/*
+ * A variant's OpenCL kernels, one for each step, made from a built program. Their signatures are
+ * compared with the spec's arguments before any launch, because a wrong argument can crash a
+ * driver, and would be blamed on the variant.
+ */
 #ifndef CLR_TUNER_MEASURE_VARIANT_H
 #define CLR_TUNER_MEASURE_VARIANT_H
 
 #include "manage/journal/trial.h"
 #include "records/op/launch.h"
 
-/* Follows the place in the message of every error that only a change to the spec can mend. */
+/* For people: part of every message whose cause is CLR_CAUSE_SIGNATURE_MISMATCH. */
 #define CLR_SIGNATURE_MISMATCH "the spec does not match the kernel"
 
 typedef struct clr_variant {

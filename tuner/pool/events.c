@@ -1,4 +1,7 @@
-/* What workers say, checked like any other input; and who is to blame when one dies. */
+/*
+ * Handles workers' messages, which are checked like any other input, and decides whose fault it is
+ * when a worker dies.
+ */
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "tuner/measure/timer.h"
@@ -49,7 +52,7 @@ static void count_busy_time(clr_pool *pool, const clr_pool_worker *worker)
         pool->totals.busy_ns += clr_now_ns() - worker->job_began_ns;
 }
 
-static clr_job *dismiss(clr_pool *pool, clr_pool_worker *worker)
+static clr_job *stop_worker(clr_pool *pool, clr_pool_worker *worker)
 {
     count_busy_time(pool, worker);
     return clr_workers_stop_one(pool, worker);
@@ -81,7 +84,7 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
         cause = clr_usual_cause(outcome);
     add_result(job, outcome, cause, head, worker->device);
     if (clr_json_flag(head, "retire"))
-        clr_queue_return(pool, dismiss(pool, worker));
+        clr_queue_return(pool, stop_worker(pool, worker));
     return CLREC_OK;
 }
 
@@ -113,7 +116,7 @@ static void fail_case(clr_pool *pool, clr_pool_worker *worker, clr_pool_case *fi
         filling->failure = clr_alloc(1, sizeof *cause);
         *filling->failure = *cause;
     }
-    clr_queue_return(pool, dismiss(pool, worker));
+    clr_queue_return(pool, stop_worker(pool, worker));
 }
 
 static clrec_status on_filled(clr_pool *pool, clr_pool_worker *worker, const clr_message *message,
@@ -133,11 +136,11 @@ static clrec_status on_filled(clr_pool *pool, clr_pool_worker *worker, const clr
 }
 
 /* The worker is lost through no variant's fault. Its job is tried again, but not for ever. */
-static void suffer(clr_pool *pool, clr_pool_worker *worker, const clrec_error *cause)
+static void retry_job(clr_pool *pool, clr_pool_worker *worker, const clrec_error *cause)
 {
     pool->last_worker_failure = *cause;
     worker->worker_failures += !worker->has_run_variant;
-    clr_job *job = dismiss(pool, worker);
+    clr_job *job = stop_worker(pool, worker);
     bool has_all = job && job->result_count && job->result_count == clr_job_item_count(job);
     if (job && !has_all &&
         (is_interleaved_timing(job) || ++job->worker_failures >= MAX_JOB_FAILURES)) {
@@ -157,7 +160,7 @@ static clrec_status on_fatal(clr_pool *pool, clr_pool_worker *worker, const clr_
                   clr_json_string(message->head, "message", "the worker gave up"));
     if (worker->job && is_interleaved_timing(worker->job))
         worker->job->failed_item = (size_t)clr_json_int(message->head, "item", -1);
-    suffer(pool, worker, &cause);
+    retry_job(pool, worker, &cause);
     return CLREC_OK;
 }
 
@@ -194,12 +197,13 @@ static bool is_variants_fault(const clr_pool_worker *worker, const json_t *died)
     return clr_json_flag(died, "timed_out") || !building || !worker->has_run_variant;
 }
 
-static void blame(clr_pool *pool, clr_pool_worker *worker, json_t *died, const clrec_error *cause)
+static void record_variant_death(clr_pool *pool, clr_pool_worker *worker, json_t *died,
+                                 const clrec_error *cause)
 {
     const clr_pool_device *device = worker->device;
     bool building = strcmp(clr_json_string(died, "phase", ""), CLR_PHASE_BUILD) == 0;
     bool first = worker->job->result_count == worker->first_item;
-    clr_job *job = dismiss(pool, worker);
+    clr_job *job = stop_worker(pool, worker);
     if (is_interleaved_timing(job)) {
         job->failure = *cause;
         job->failed_item = (size_t)clr_json_int(died, "item", -1);
@@ -232,9 +236,9 @@ static clrec_status on_died(clr_pool *pool, clr_pool_worker *worker, const clr_m
         cause.status = CLREC_BAD_INPUT;
         fail_case(pool, worker, clr_cases_filling(pool, worker), &cause);
     } else if (is_variants_fault(worker, message->head)) {
-        blame(pool, worker, message->head, &cause);
+        record_variant_death(pool, worker, message->head, &cause);
     } else {
-        suffer(pool, worker, &cause);
+        retry_job(pool, worker, &cause);
     }
     return CLREC_OK;
 }
@@ -272,7 +276,7 @@ static const struct {
 clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,
                                clrec_error *error)
 {
-    /* Messages from a worker that was dismissed may still be on their way. */
+    /* Messages from a worker that was stopped may still be on their way. */
     clr_pool_worker *worker = clr_worker_by_number(pool, message->worker);
     if (!worker || worker->device->host != host)
         return CLREC_OK;

@@ -76,7 +76,9 @@ static clrec_status take_messages(clr_pool *pool, size_t index, clrec_error *err
     }
 }
 
-/* A cable can be plugged in again, so a link is tried for as long as a stall is put up with. */
+/*
+ * A cable can be plugged in again, so a lost link is retried until --link-timeout has passed.
+ */
 static void plan_retry(clr_pool_host *host)
 {
     int64_t now_ns = clr_now_ns();
@@ -87,7 +89,7 @@ static void plan_retry(clr_pool_host *host)
     host->state = ++host->losses < MIN_LOSSES || may_return ? CLR_HOST_CLOSED : CLR_HOST_GONE;
 }
 
-/* What its workers had in hand goes to others, and is nobody's fault. */
+/* Requeues the lost host's jobs. They are not recorded as failures. */
 static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
 {
     clr_pool_host *host = &pool->hosts[index];
@@ -129,7 +131,7 @@ clrec_status clr_hosts_poll(clr_pool *pool, int limit_ms, clrec_error *error)
     clrec_status status = CLREC_OK;
     for (size_t i = 0; i < pool->host_count && status == CLREC_OK; i++) {
         status = serve(pool, i, &fds[i * CLR_LINK_FDS], error);
-        /* A link that never worked is a mistake to report, not a fault to get round. */
+        /* A link that never worked is reported at once: it is probably mistyped. */
         if (status != CLREC_OK && json_array_size(pool->hosts[i].devices)) {
             lose(pool, i, error);
             status = CLREC_OK;

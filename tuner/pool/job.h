@@ -1,4 +1,8 @@
-/* One request for a worker (tuner/worker/protocol.h), and what came of it. */
+/*
+ * A job: one request for a worker (tuner/worker/protocol.h), and its results. The session creates
+ * jobs and submits them to the pool. Results arrive in the order of the items, and a job that loses
+ * its worker goes on from the first item that has none. Every submitted job ends exactly once.
+ */
 #ifndef CLR_TUNER_POOL_JOB_H
 #define CLR_TUNER_POOL_JOB_H
 
@@ -21,7 +25,7 @@ typedef struct clr_job {
     clr_digest program;
     clr_text payload;
     clr_digest payload_driver; /* a worker with another driver does not get the payload */
-    bool needs_driver;         /* nor, with this, the job */
+    bool needs_driver;         /* if set, such a worker does not get the job either */
     bool for_finals_worker;
     uint32_t worker; /* the worker to prefer, or 0; afterwards, the one that did it */
     void (*on_result)(struct clr_job *job, size_t item);
@@ -34,7 +38,7 @@ typedef struct clr_job {
     bool done;
     bool cancelled;
     clrec_error failure; /* why some items have no result; its status is CLREC_OK otherwise */
-    size_t failed_item;  /* of a duel that failed: the item that was running, or SIZE_MAX */
+    size_t failed_item;  /* if an `interleave` failed: the item that was running, or SIZE_MAX */
     clr_text binary;
     json_t *launched;             /* the launches that the binary has code for; NULL for all */
     const clr_identity *identity; /* of the device that made the binary */

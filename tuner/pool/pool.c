@@ -71,7 +71,7 @@ clrec_status clr_pool_open(const json_t *options, clr_pool_warn warn, void *warn
     return CLREC_OK;
 }
 
-static void dismiss_all(clr_pool *pool)
+static void stop_all(clr_pool *pool)
 {
     clr_pool_cancel(pool, true);
     clr_workers_clear(pool);
@@ -84,7 +84,7 @@ void clr_pool_close(clr_pool *pool)
 {
     if (!pool)
         return;
-    dismiss_all(pool);
+    stop_all(pool);
     /* All are told before any is waited for. */
     for (size_t i = 0; i < pool->host_count; i++)
         clr_channel_close(&pool->hosts[i].link.channel);
@@ -104,7 +104,7 @@ size_t clr_pool_model_count(const clr_pool *pool)
 
 void clr_pool_choose_model(clr_pool *pool, size_t model)
 {
-    dismiss_all(pool);
+    stop_all(pool);
     pool->model = model;
     pool->workers = clr_alloc(CLR_MAX_WORKERS, sizeof *pool->workers);
     pool->worker_count = 1;

@@ -1,6 +1,11 @@
 /*
- * The coordinator's workers, on this machine and behind links. Jobs go in and results come out. The
- * pool replaces workers, opens lost links again, and decides whether a death is a variant's fault.
+ * The pool: all workers, on this machine and behind links, as the session sees them. Jobs go in and
+ * results come out through callbacks, all on the caller's thread.
+ *
+ * The pool replaces dead workers, reopens lost links, and decides whether a death is the variant's
+ * fault. Where an earlier variant may have done the harm, the job is tried again in a fresh worker
+ * before anything is recorded. One worker, the finals worker, takes no part in the search: it times
+ * the finalists and checks their binaries.
  */
 #ifndef CLR_TUNER_POOL_POOL_H
 #define CLR_TUNER_POOL_POOL_H
@@ -14,7 +19,7 @@ typedef void (*clr_pool_warn)(void *context, const char *message);
 /*
  * Starts the hosts and probes their devices. `options` are the command line's: device, via,
  * worker-path, link-timeout, jobs, timeout, check, cold-cache and the probe's overrides.
- * `warn` is told of what the pool gets round.
+ * `warn` is told of trouble that the pool recovers from.
  */
 CLR_CHECKED clrec_status clr_pool_open(const json_t *options, clr_pool_warn warn,
                                        void *warn_context, clr_pool **pool, clrec_error *error);
@@ -26,14 +31,14 @@ void clr_pool_close(clr_pool *pool);
 size_t clr_pool_model_count(const clr_pool *pool);
 void clr_pool_choose_model(clr_pool *pool, size_t model);
 
-/* Of the device that the judge uses: the one worker that settles winners and checks binaries. */
+/* The hw.json and the identity of the finals worker's device. */
 const json_t *clr_pool_hw(const clr_pool *pool);
 const clr_identity *clr_pool_identity(const clr_pool *pool);
 size_t clr_pool_device_count(const clr_pool *pool);
 bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key);
 int64_t clr_pool_timeout_ns(const clr_pool *pool);
 
-/* Of hw.json. */
+/* What kind of device a hw.json describes. */
 bool clr_hw_is_cpu(const json_t *hw);
 bool clr_hw_is_nvidia(const json_t *hw);
 
@@ -46,22 +51,20 @@ typedef struct clr_footprint {
 /* How many workers the cores and the memory allow. */
 size_t clr_pool_capacity(const clr_pool *pool, const clr_footprint *footprint);
 
-/* Plans for at most `most` workers. They start together when the first job comes. */
-void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t most);
+/* Plans for at most `limit` workers. They start together, since a context can take 1.5 s. */
+void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t limit);
 size_t clr_pool_worker_count(const clr_pool *pool);
 
-/* Starts the judge now, where it would otherwise start with its first job. */
+/* Starts the finals worker now, so that its context is ready when the search ends. */
 void clr_pool_start_finals_worker(clr_pool *pool);
 
 /* An operation at one shape. All of it must outlive the pool's use of it. */
 typedef struct clr_case_plan {
     clr_env *env;
     const clr_text *blobs;
-    const char *
-        reference_kind; /* CLR_EXPECTED_FROM_SPEC, CLR_EXPECTED_UNCHECKED or CLR_EXPECTED_NO_DATA */
-    const json_t
-        *reference_variant;  /* parameters of a variant whose results are expected, or NULL */
-    bool over_expect;        /* the anchor's results go before the spec's `expect` */
+    const char *reference_kind;      /* one of CLR_EXPECTED_* in protocol.h */
+    const json_t *reference_variant; /* its outputs are the expected ones; or NULL */
+    bool over_expect;        /* the reference variant's outputs override the spec's `expect` */
     const json_t *copy_from; /* {"case", "pairs"}: another case's inputs and results, or NULL */
 } clr_case_plan;
 
@@ -69,7 +72,7 @@ typedef struct clr_case_plan {
 CLR_CHECKED clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *case_id,
                                            clr_footprint *footprint, clrec_error *error);
 
-/* Has the judge upload the case's data before the finals, if it is idle and the data is there. */
+/* Has the finals worker upload the case's data early, if it is idle and the data is ready. */
 void clr_pool_preload_finals_worker(clr_pool *pool, int case_id);
 
 /* Tells the workers what to race against, and under which time a binary is wanted. */
@@ -90,7 +93,7 @@ CLR_CHECKED clrec_status clr_pool_run(clr_pool *pool, clr_job *job, clrec_error 
 
 /*
  * Ends jobs as cancelled, and stops the workers that had them. Unless `everything`, it spares the
- * judge's jobs and those that have only their binary left to send.
+ * finals worker's jobs and those that have only their binary left to send.
  */
 void clr_pool_cancel(clr_pool *pool, bool everything);
 

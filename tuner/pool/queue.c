@@ -71,7 +71,7 @@ static clr_pool_worker *worker_for(clr_pool *pool, clr_job *job)
     clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
     if (holder && suits(holder, job))
         return is_free(holder) ? holder : NULL;
-    /* After a mishap, a worker that has run nothing can show whose fault it was. */
+    /* After a worker failure, use a fresh worker: then no earlier variant can be the cause. */
     clr_pool_worker *found = NULL;
     for (size_t i = 0;
          i < pool->worker_count && !(found && !(job->worker_failures && found->has_run_variant));
@@ -89,7 +89,10 @@ static clr_pool_worker *worker_for(clr_pool *pool, clr_job *job)
     return found;
 }
 
-/* Takes out a job that is over before it starts, or NULL. */
+/*
+ * Removes and returns a queued job that needs no worker, because it has all its results or its case
+ * has failed. NULL if there is none.
+ */
 static clr_job *take_finished(clr_pool *pool)
 {
     for (clr_job **link = &pool->queue; *link; link = &(*link)->next) {

@@ -1,4 +1,7 @@
-/* The inside of a pool, shared by its files. */
+/*
+ * The inside of a pool, shared by the files of this folder and by its fuzz target. A job that has
+ * been submitted and is not done is either in `queue` or held by exactly one worker.
+ */
 #ifndef CLR_TUNER_POOL_STATE_H
 #define CLR_TUNER_POOL_STATE_H
 
@@ -71,7 +74,7 @@ struct clr_pool {
     clr_pool_device *devices;
     size_t device_count, model_count, model;
 
-    clr_pool_worker *workers; /* the judge first */
+    clr_pool_worker *workers; /* the finals worker comes first */
     size_t worker_count;
     uint32_t serial;
 
@@ -97,7 +100,10 @@ void clr_queue_finish(clr_pool *pool, clr_job *job);
 
 /* cases.c */
 void clr_cases_send(clr_pool *pool, clr_pool_worker *worker, int case_id);
-/* Whether the worker that `earlier` waits for has built what gives `job` its expected results. */
+/*
+ * Whether `job` must wait for `earlier`: they share a case that is not filled yet, and the worker
+ * that `earlier` waits for already has the program that fills it.
+ */
 bool clr_cases_left_to(const clr_pool *pool, const clr_job *job, const clr_job *earlier);
 /* The case that the worker is filling in, or NULL. */
 clr_pool_case *clr_cases_filling(const clr_pool *pool, const clr_pool_worker *worker);
@@ -110,7 +116,7 @@ void clr_workers_start(clr_pool *pool);
 /* Returns the job that the worker had, if any. It will be started again. */
 clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
 void clr_workers_clear(clr_pool *pool);
-/* Whether any worker, or the judge, is running or can yet be started. */
+/* Whether the finals worker, or else any search worker, is running or can still be started. */
 bool clr_workers_remain(const clr_pool *pool, bool finals_worker);
 
 /* queue.c */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A compiler at work, and a context on a card with memory of its own. */
+/* Estimates of the memory that a compiling process takes, and a context on a discrete card. */
 static const double PROCESS_BYTES = 400e6, CONTEXT_BYTES = 500e6;
 static const double USABLE_SHARE = 0.8;
 enum { MAX_WORKER_FAILURES = 3 };
@@ -37,7 +37,7 @@ static size_t device_capacity(const clr_pool *pool, const clr_pool_device *devic
         double host_room =
             USABLE_SHARE * (double)host->memory_bytes - (double)footprint->data_bytes;
         double device_room = USABLE_SHARE * clr_json_number(device->hw, "global_mem_bytes", 0);
-        /* One fewer than fit, for the judge. */
+        /* One fewer than fit, to leave room for the finals worker. */
         double by_host = host_room / sharers / (PROCESS_BYTES + (unified ? held : 0)) - 1;
         double by_device = device_room / (CONTEXT_BYTES + held) - 1;
         if (host->memory_bytes > 0 && by_host < count)
@@ -57,14 +57,14 @@ size_t clr_pool_capacity(const clr_pool *pool, const clr_footprint *footprint)
     return total;
 }
 
-void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t most)
+void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t limit)
 {
     size_t capacity = clr_pool_capacity(pool, footprint);
-    most = most < capacity ? most : capacity;
-    most = most < CLR_MAX_WORKERS - 1 ? most : CLR_MAX_WORKERS - 1;
+    limit = limit < capacity ? limit : capacity;
+    limit = limit < CLR_MAX_WORKERS - 1 ? limit : CLR_MAX_WORKERS - 1;
     /* One for each device in turn, so that a small search still uses them all. */
-    for (size_t round = 0; pool->worker_count <= most; round++) {
-        for (size_t i = 0; i < pool->device_count && pool->worker_count <= most; i++) {
+    for (size_t round = 0; pool->worker_count <= limit; round++) {
+        for (size_t i = 0; i < pool->device_count && pool->worker_count <= limit; i++) {
             const clr_pool_device *device = &pool->devices[i];
             if (device->model == pool->model && round < device_capacity(pool, device, footprint))
                 pool->workers[pool->worker_count++] = (clr_pool_worker){.device = device};
@@ -113,7 +113,9 @@ static bool is_lost(const clr_pool *pool, const clr_pool_worker *worker)
            pool->hosts[worker->device->host].state == CLR_HOST_GONE;
 }
 
-/* The finals do not wait for a lost link. Another driver, with other binaries, is the last resort.
+/*
+ * Moves the finals worker off a lost link. It takes a device with another driver, and so other
+ * binaries, only once its own host is gone for good.
  */
 static void move_finals_worker(clr_pool *pool)
 {
@@ -193,7 +195,7 @@ clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker)
     worker->number = 0;
     worker->job = NULL;
     worker->ready = worker->has_run_variant = false;
-    /* Its neighbours may be waiting for that data. */
+    /* The host's other workers may be waiting for that data, so they are restarted too. */
     for (size_t i = 0; abandons_data && i < pool->worker_count; i++)
         if (pool->workers[i].device->host == host && pool->workers[i].known_cases.size)
             clr_queue_return(pool, clr_workers_stop_one(pool, &pool->workers[i]));

@@ -116,8 +116,8 @@ static clrec_status fill_inputs(clr_case *self, const clr_message *message, clre
 }
 
 /* Takes another case's inputs, and its results as the expected ones. */
-static clrec_status mirror(clr_worker *worker, clr_case *self, const json_t *request,
-                           clrec_error *error)
+static clrec_status copy_from_case(clr_worker *worker, clr_case *self, const json_t *request,
+                                   clrec_error *error)
 {
     clr_case *model = find_case(worker, request);
     if (!model)
@@ -155,8 +155,9 @@ static clrec_status run_reference(clr_worker *worker, clr_case *self, clr_varian
     return status;
 }
 
-static clrec_status adopt(clr_worker *worker, clr_case *self, const clr_launch *launch,
-                          bool over_expect, clrec_error *error)
+static clrec_status build_and_run_reference(clr_worker *worker, clr_case *self,
+                                            const clr_launch *launch, bool over_expect,
+                                            clrec_error *error)
 {
     clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_setup_timeout_ns(worker));
     clr_built *built = clr_programs_find(worker, launch->build_key.hex);
@@ -182,7 +183,7 @@ static clrec_status fill_expected(clr_worker *worker, clr_case *self, const json
 {
     const json_t *reference_variant = json_object_get(head, "reference_variant");
     if (json_object_get(head, "copy_from"))
-        return mirror(worker, self, json_object_get(head, "copy_from"), error);
+        return copy_from_case(worker, self, json_object_get(head, "copy_from"), error);
     if (self->dataset.unchecked ||
         (!reference_variant && self->op->reference_kind == CLR_REFERENCE_EXPECT))
         return CLREC_OK;
@@ -191,7 +192,8 @@ static clrec_status fill_expected(clr_worker *worker, clr_case *self, const json
                               ? resolve(self, reference_variant, &launch, error)
                               : clr_launch_create_reference(self->env, &launch, error);
     if (status == CLREC_OK) {
-        status = adopt(worker, self, launch, clr_json_flag(head, "over_expect"), error);
+        status = build_and_run_reference(worker, self, launch, clr_json_flag(head, "over_expect"),
+                                         error);
         if (status != CLREC_OK)
             clr_error_prefix(error, "%s",
                              reference_variant ? "the variant to compare with" : "reference");
@@ -221,11 +223,11 @@ static clrec_status define(clr_case *self, const json_t *head, clrec_error *erro
     const char *reference_kind = clr_json_string(head, "expected", CLR_EXPECTED_FROM_SPEC);
     self->id = clr_json_int(head, "case", -1);
     self->offset = clr_json_int(head, "offset", 0);
-    self->bare = strcmp(reference_kind, CLR_EXPECTED_NO_DATA) == 0;
+    self->has_no_data = strcmp(reference_kind, CLR_EXPECTED_NO_DATA) == 0;
     CLR_TRY(clr_op_parse(json_object_get(head, "document"), &self->op, error));
     CLR_TRY(clr_env_create(self->op, json_object_get(head, "shape"), json_object_get(head, "hw"),
                            &self->env, error));
-    if (!self->bare)
+    if (!self->has_no_data)
         CLR_TRY(clr_dataset_init(&self->dataset, self->env, error));
     self->dataset.unchecked = strcmp(reference_kind, CLR_EXPECTED_UNCHECKED) == 0;
     return CLREC_OK;

@@ -1,4 +1,8 @@
-/* A case: an operation at one shape, with the data that a host's workers share. */
+/*
+ * A case is an operation at one shape, with its inputs and expected outputs. One worker of a host
+ * fills in that data, in a file that they all share; the others wait for it and map it read-only.
+ * Trials and interleaved timing get their device buffers from here.
+ */
 #ifndef CLR_TUNER_WORKER_CASE_H
 #define CLR_TUNER_WORKER_CASE_H
 
@@ -10,13 +14,13 @@ typedef struct clr_case {
     int64_t id;
     clr_op *op;
     clr_env *env;
-    bool bare;
+    bool has_no_data;
     clr_dataset dataset;
     int64_t offset;           /* in the shared file */
     unsigned char *mapping;   /* read-only, once the data is there */
     clr_test_buffers buffers; /* made at the first launch, or at an `upload` */
     double best_ns;           /* the best time so far, or 0 */
-    double cutoff_ns;         /* a variant under this is a contender; 0 lets all be */
+    double cutoff_ns;         /* a faster variant is a contender; with 0, every variant is */
 } clr_case;
 
 void clr_serve_case(clr_worker *worker, const clr_message *message);
@@ -29,7 +33,7 @@ void clr_worker_catch_up(clr_worker *worker);
 /* The case of a request's item, and the launch of its parameters, which the caller destroys. */
 clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch);
 
-/* Waits until some worker has filled in the data, and makes the rig. */
+/* Waits until some worker has filled in the data, then makes the device's buffers, once. */
 clr_test_buffers *clr_case_buffers(clr_worker *worker, clr_case *self);
 
 #endif

@@ -113,7 +113,7 @@ static void read_child(host *self, clr_child *child)
     }
 }
 
-/* The next in the queue for a lock that nobody holds. */
+/* The worker that has waited longest for a lock that is free, or NULL. */
 static clr_child *next_in_line(host *self)
 {
     bool held[MAX_LOCKS] = {false};
@@ -129,7 +129,7 @@ static clr_child *next_in_line(host *self)
     return next;
 }
 
-/* While a CPU times a launch, every other worker stands still. */
+/* While a launch is timed on a CPU, the other workers are paused: they share its cores. */
 static void update_pauses(host *self)
 {
     bool exclusive = false;
@@ -161,7 +161,7 @@ static void grant_locks(host *self)
 static void tick(host *self)
 {
     int64_t now_ns = clr_now_ns();
-    /* Time for which this process itself stood still is held against nobody. */
+    /* If the host itself was suspended, that time does not count against any limit. */
     int64_t passed_ns = now_ns - self->ticked_ns;
     passed_ns = passed_ns < 4 * TICK_MS * CLR_NS_PER_MS ? passed_ns : TICK_MS * CLR_NS_PER_MS;
     self->ticked_ns = now_ns;

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MIN_ROUNDS = 5, SETTLED_ROUNDS = 15 };
+enum { MIN_ROUNDS = 5, STEADY_ROUNDS = 15 };
 static const int64_t WARM_UP_NS = 50 * CLR_NS_PER_MS;
-static const double SETTLED = 0.002;
+static const double STEADY_ERROR = 0.002;
 
 typedef struct entry {
     clr_launch *launch;
@@ -21,13 +21,14 @@ typedef struct entry {
     clr_samples samples;
 } entry;
 
-static clrec_status enter(clr_worker *worker, const json_t *item, entry *self, clrec_error *error)
+static clrec_status init_entry(clr_worker *worker, const json_t *item, entry *self,
+                               clrec_error *error)
 {
-    clr_case *subject = clr_case_of_item(worker, item, &self->launch);
+    clr_case *test_case = clr_case_of_item(worker, item, &self->launch);
     const clr_built *built = clr_programs_find(worker, clr_json_string(item, "program", ""));
     if (!built || !built->build.program)
         return clr_fail(error, CLREC_FAILED, "a variant was to be timed again, but is not loaded");
-    self->buffers = clr_case_buffers(worker, subject);
+    self->buffers = clr_case_buffers(worker, test_case);
     return clr_variant_create(&self->variant, self->launch, built->build.program, error);
 }
 
@@ -50,11 +51,12 @@ static clrec_status run_round(clr_worker *worker, entry *entries, size_t count, 
     return CLREC_OK;
 }
 
-static bool settled(const entry *entries, size_t count)
+static bool is_steady(const entry *entries, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         clr_estimate estimate = clr_samples_estimate(&entries[i].samples);
-        if (entries[i].samples.count < SETTLED_ROUNDS || estimate.error > SETTLED * estimate.median)
+        if (entries[i].samples.count < STEADY_ROUNDS ||
+            estimate.error > STEADY_ERROR * estimate.median)
             return false;
     }
     return true;
@@ -69,7 +71,7 @@ static clrec_status run_rounds(clr_worker *worker, entry *entries, size_t count,
     while (clr_now_ns() - began_ns < WARM_UP_NS);
     for (size_t round = 0; round < CLR_MAX_SAMPLES; round++) {
         bool late = clr_now_ns() - began_ns > budget_ns;
-        if (round >= MIN_ROUNDS && (late || settled(entries, count)))
+        if (round >= MIN_ROUNDS && (late || is_steady(entries, count)))
             break;
         CLR_TRY(run_round(worker, entries, count, round, true, error));
     }
@@ -104,7 +106,7 @@ void clr_serve_interleaved_timing(clr_worker *worker, const clr_message *message
     clrec_error error;
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     for (size_t i = 0; i < count; i++)
-        if (enter(worker, json_array_get(items, i), &entries[i], &error) != CLREC_OK)
+        if (init_entry(worker, json_array_get(items, i), &entries[i], &error) != CLREC_OK)
             clr_worker_give_up(worker, &error);
     clr_worker_lock(worker);
     if (run_rounds(worker, entries, count, clr_json_int(message->head, "budget_ns", 0), &error) !=

@@ -1,4 +1,7 @@
-/* The `duel` request: variants that were proved right are timed in turns, so drift hits all alike.
+/*
+ * The `interleave` request, which ranks the finalists. Variants that have passed their check are
+ * timed in turns, one sample each per round, so that a drift in the device's speed affects all
+ * alike.
  */
 #ifndef CLR_TUNER_WORKER_INTERLEAVED_TIMING_H
 #define CLR_TUNER_WORKER_INTERLEAVED_TIMING_H

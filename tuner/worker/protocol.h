@@ -1,6 +1,6 @@
 /*
- * The messages between the coordinator, a host and its workers (support/link/message.h frames
- * them).
+ * The messages between the pool, a host and its workers; support/link/message.h frames them. They
+ * are no promise to users: raise CLR_PROTOCOL with any change.
  *
  * A *host* is one `cltuner worker` process at the end of a link. It loads no driver. It starts
  * *workers*, passes their messages on, keeps their launches apart and enforces their time limits,
@@ -16,21 +16,28 @@
  *
  * To a worker, and its answers
  *   probe     request                                    -> probed: reply
- *   open      device, model, driver, timeout_ns, check, cold_cache, assembler  -> opened
- *   case      case, document, shape, hw, offset, truth, fill, anchor, mirror; the blobs
+ *   open      device, model, driver, timeout_ns, check, cold_cache, prepare_compiler
+ *                                                        -> opened
+ *   case      case, document, shape, hw, offset, expected, fill, reference_variant, over_expect,
+ *             copy_from, blob_sizes; the blobs
  *                                                        -> filled, if `fill` was set
  *   upload    case                                       makes its buffers now, to have them ready
  *   best      case, best_ns, cutoff_ns
- *   trials    program, items [{case, params}], untimed, race, keep, forget, strict, rebuild,
- *             binary ("always" or "contender"); a binary to load
+ *   trials    program, items [{case, params}], untimed, race, keep, free_buffers, binary_only,
+ *             rebuild, binary ("always" or "contender"); a binary to load
  *                                                        -> built, result for each item, done
- *   duel      items [{case, params, program}], budget_ns -> result for each item, done
- *   assemble  options; PTX                               -> done, with a cubin
- * A `result` has outcome, message, time_ns, spread_ns, launches, wait_ns, device_ns, in_build if
- * the program did not build, host_clock if the driver has no timer, and retire if the worker ends
- * after it. `unwell` also ends a worker, for a cause that is not a variant's, unless it names a
- * duel's `item`.
- * A failed request's answer has status and message.
+ *   interleave  items [{case, params, program}], budget_ns
+ *                                                        -> result for each item, done
+ *   compile   compiler, options; the source              -> done, with a binary
+ *
+ * In `trials`, `keep` caches the program even if it loses, `free_buffers` releases the case's
+ * buffers after each item, `binary_only` forbids a build from source if the binary is refused, and
+ * `rebuild` ignores the cache. A contender is a variant whose time is under the case's cutoff.
+ *
+ * A `result` has outcome, cause, message, time_ns, spread_ns, launches, wait_ns and device_ns. It
+ * has in_build if the program did not build, host_clock if the driver has no timer, and retire if
+ * the worker exits after it. `fatal` also ends a worker. It blames no variant, unless it names an
+ * `item` of an `interleave`. The answer to a failed request has status and message.
  *
  * From a worker to its host
  *   phase     phase, item, limit_ns, racing
@@ -48,11 +55,13 @@
 #define CLR_PHASE_FIRST_LAUNCH "first launch" /* on a CPU, until the code has been made */
 #define CLR_PHASE_LAUNCH "launch"
 
-/* A case's `reference_kind`. */
-#define CLR_EXPECTED_FROM_SPEC \
-    "spec" /* what the spec says, or else the `reference_variant` or the `mirror` */
-#define CLR_EXPECTED_UNCHECKED "unchecked" /* nothing: results carry a fingerprint */
-#define CLR_EXPECTED_NO_DATA "no_data" /* no data at all: kernels are created but not launched */
+/* A case's `expected`: where its expected outputs come from. */
+/* The spec, unless the case has a `reference_variant` or a `copy_from`. */
+#define CLR_EXPECTED_FROM_SPEC "spec"
+/* Nowhere: results carry a fingerprint instead. */
+#define CLR_EXPECTED_UNCHECKED "unchecked"
+/* The case has no data at all: kernels are created but not launched. */
+#define CLR_EXPECTED_NO_DATA "no_data"
 
 /* A case's data lies in the host's shared file, after a header whose first byte says "filled". */
 enum { CLR_CASE_HEADER_BYTES = 65536 };

@@ -1,4 +1,7 @@
-/* What this machine can give to workers. */
+/*
+ * What this machine can give to workers: cores, memory and a file to share. A host reports the
+ * first two when its link opens, and the pool sizes itself by them.
+ */
 #ifndef CLR_TUNER_WORKER_RESOURCES_H
 #define CLR_TUNER_WORKER_RESOURCES_H
 

@@ -8,15 +8,16 @@
 #include <unistd.h>
 
 /*
- * Cutting a launch short costs its worker, and leaves a hang and a slow variant looking alike. So
- * the limit is generous, and applies only where it saves much of the wait for the time-out.
+ * A launch that is far slower than the best is cut short. That costs a worker, and cannot tell a
+ * hang from a slow variant, so the limit is generous and applies only where it saves much time.
  */
 static const double CUT_TIMES_BEST = 30, MIN_CUT_NS = 2e9, MIN_SAVING_NS = 20e9;
+/* An idle GPU has lowered its clocks. Samples from its first moments of work are dropped. */
 static const double WAKE_NS = 20e6;
 
 static double best_ns(const clr_attempt *attempt)
 {
-    return attempt->race ? attempt->subject->best_ns : 0;
+    return attempt->race ? attempt->test_case->best_ns : 0;
 }
 
 static void fail(clr_attempt *attempt, clr_outcome outcome, clr_cause cause)
@@ -49,23 +50,23 @@ static void observe(void *context, bool running)
 
 static clrec_status check(clr_attempt *attempt, json_t *fingerprint, clrec_error *error)
 {
-    clr_check_result verdict;
+    clr_check_result checked;
     clr_worker_phase(attempt->worker, CLR_PHASE_LAUNCH,
                      clr_worker_setup_timeout_ns(attempt->worker));
-    CLR_TRY(clr_test_buffers_check(&attempt->subject->buffers, &verdict, &attempt->message,
+    CLR_TRY(clr_test_buffers_check(&attempt->test_case->buffers, &checked, &attempt->message,
                                    fingerprint, error));
-    if (verdict != CLR_RIGHT)
+    if (checked != CLR_RIGHT)
         fail(attempt, CLR_TRIAL_WRONG_RESULT,
-             verdict == CLR_OUT_OF_BOUNDS ? CLR_CAUSE_OUT_OF_BOUNDS : CLR_CAUSE_WRONG_VALUES);
-    attempt->retire = verdict == CLR_OUT_OF_BOUNDS;
+             checked == CLR_OUT_OF_BOUNDS ? CLR_CAUSE_OUT_OF_BOUNDS : CLR_CAUSE_WRONG_VALUES);
+    attempt->retire = checked == CLR_OUT_OF_BOUNDS;
     return CLREC_OK;
 }
 
 /* On a CPU the first launch compiles. It runs beside other builds, and its time is not used. */
-static clrec_status prove(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
+static clrec_status launch_and_check(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
 {
     clr_worker *worker = attempt->worker;
-    clr_test_buffers *buffers = &attempt->subject->buffers;
+    clr_test_buffers *buffers = &attempt->test_case->buffers;
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     /* The first flush builds a kernel, which must not count against a launch's limit. */
     if (worker->device_context.cold_cache && !worker->device_context.sweep &&
@@ -96,7 +97,7 @@ static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, dou
     while (!clr_samples_suffice(samples, best_ns(attempt))) {
         bool warm = (double)(clr_now_ns() - began_ns) >= warm_up_ns;
         begin_launch(attempt);
-        CLR_TRY(clr_run_sample(&attempt->subject->buffers, variant, &samples->launches, error));
+        CLR_TRY(clr_run_sample(&attempt->test_case->buffers, variant, &samples->launches, error));
         if (warm)
             clr_samples_add(samples, (double)variant->estimate_ns);
     }
@@ -109,7 +110,7 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
     bool is_cpu = worker->device_context.is_cpu;
     bool was_idle = !is_cpu && clr_worker_lock(worker);
     clr_worker_catch_up(worker);
-    CLR_TRY(prove(attempt, variant, error));
+    CLR_TRY(launch_and_check(attempt, variant, error));
     if (attempt->outcome != CLR_TRIAL_OK || attempt->untimed)
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;
@@ -126,7 +127,7 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
     CLR_TRY(take_samples(attempt, variant, was_idle ? WAKE_NS - first_ns : 0, error));
     if (is_cpu)
         clr_worker_unlock(worker);
-    /* A race between work-items may show only now. */
+    /* Check again: a data race may show only after many launches. */
     return check(attempt, NULL, error);
 }
 
@@ -134,7 +135,7 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
 static bool context_survived(clr_attempt *attempt, clr_cause cause)
 {
     bool refused = cause == CLR_CAUSE_LAUNCH_REFUSED || cause == CLR_CAUSE_SIGNATURE_MISMATCH;
-    return refused && clr_test_buffers_reset(&attempt->subject->buffers, NULL) == CLREC_OK;
+    return refused && clr_test_buffers_reset(&attempt->test_case->buffers, NULL) == CLREC_OK;
 }
 
 static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
@@ -168,7 +169,7 @@ void clr_attempt_run(clr_attempt *attempt)
     clr_worker *worker = attempt->worker;
     clr_variant variant;
     clrec_error error;
-    /* Mali compiles here. */
+    /* This counts as building, because Mali compiles when a kernel is created. */
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
     clrec_status status =
         clr_variant_create(&variant, attempt->launch, attempt->build->program, &error);
@@ -177,10 +178,11 @@ void clr_attempt_run(clr_attempt *attempt)
         clr_worker_give_up(worker, &error);
     if (status == CLREC_OPENCL)
         fail(attempt, CLR_TRIAL_BUILD_FAILED, CLR_CAUSE_COMPILE_ERROR);
-    if (status == CLREC_OK && !attempt->subject->bare)
+    if (status == CLREC_OK && !attempt->test_case->has_no_data)
         status = clr_variant_check_signatures(&variant, &error);
-    if (status == CLREC_OK && !attempt->subject->bare && fits_local_memory(attempt, &variant)) {
-        clr_case_buffers(worker, attempt->subject);
+    if (status == CLREC_OK && !attempt->test_case->has_no_data &&
+        fits_local_memory(attempt, &variant)) {
+        clr_case_buffers(worker, attempt->test_case);
         status = measure(attempt, &variant, &error);
         attempt->retire |= status != CLREC_OK && !context_survived(attempt, variant.cause);
         clr_worker_unlock(worker);

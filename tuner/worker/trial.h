@@ -1,4 +1,8 @@
-/* One trial: a built variant is proved right, and then timed. */
+/*
+ * One trial inside a worker: a built variant is launched once and checked, then timed, then checked
+ * again. trials.c runs one for each item of a request. A failure gets an outcome and a cause. If
+ * the variant may have corrupted the process, the worker exits after reporting it.
+ */
 #ifndef CLR_TUNER_WORKER_TRIAL_H
 #define CLR_TUNER_WORKER_TRIAL_H
 
@@ -8,7 +12,7 @@
 
 typedef struct clr_attempt {
     clr_worker *worker;
-    clr_case *subject;
+    clr_case *test_case;
     const clr_launch *launch;
     const clr_build *build;
     bool untimed;
@@ -18,8 +22,8 @@ typedef struct clr_attempt {
     clr_cause cause;
     clr_text message;
     clr_samples samples;
-    json_t *fingerprint; /* for a blind case */
-    bool retire;         /* the worker can no longer be trusted */
+    json_t *fingerprint; /* of the outputs, if the case has no expected ones */
+    bool retire;         /* the process may be corrupted, so the worker must exit */
 } clr_attempt;
 
 void clr_attempt_run(clr_attempt *attempt);

@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-static clr_built *obtain(clr_worker *worker, const clr_message *message, const clr_case *subject,
-                         const clr_launch *launch)
+static clr_built *get_program(clr_worker *worker, const clr_message *message,
+                              const clr_case *test_case, const clr_launch *launch)
 {
     const char *id = clr_json_string(message->head, "program", "");
     clr_built *built = clr_programs_find(worker, id);
     if (built && !clr_json_flag(message->head, "rebuild")) {
-        /* A reference in the tuned kernel's file is built with one variant's macros. */
+        /* A reference in the tuned kernel's file was built with this variant's macros. */
         if (built->uncounted && !message->payload_size) {
             built->uncounted = false;
             clr_worker_send(worker, json_pack("{ss}", "type", "built"), NULL, 0);
@@ -29,7 +29,7 @@ static clr_built *obtain(clr_worker *worker, const clr_message *message, const c
         clr_programs_forget(worker, built);
     }
     int64_t began_ns = clr_now_ns();
-    built = clr_programs_build(worker, id, launch, !subject->bare);
+    built = clr_programs_build(worker, id, launch, !test_case->has_no_data);
     clr_worker_send(
         worker,
         json_pack("{sssI}", "type", "built", "build_ns", (json_int_t)(clr_now_ns() - began_ns)),
@@ -37,7 +37,7 @@ static clr_built *obtain(clr_worker *worker, const clr_message *message, const c
     return built;
 }
 
-/* Tries one item. True if it is a contender. */
+/* Tries one item. True if it works and its time makes the program's binary worth keeping. */
 static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contender)
 {
     attempt->build = &built->build;
@@ -51,12 +51,12 @@ static bool try_item(clr_attempt *attempt, clr_built *built, bool any_is_contend
     bool works = attempt->outcome == CLR_TRIAL_OK;
     if (works && !built->build.binary.size)
         json_object_set_new(built->launched, clr_launch_code_key(attempt->launch).hex, json_true());
-    clr_case *subject = attempt->subject;
+    clr_case *test_case = attempt->test_case;
     double time_ns = clr_samples_estimate(&attempt->samples).median;
-    bool close = subject->cutoff_ns <= 0 || time_ns <= subject->cutoff_ns;
-    /* The next item starts before the coordinator can have answered. */
-    if (works && time_ns > 0 && (subject->best_ns <= 0 || time_ns < subject->best_ns))
-        subject->best_ns = time_ns;
+    bool close = test_case->cutoff_ns <= 0 || time_ns <= test_case->cutoff_ns;
+    /* The next item starts before a `best` message could bring this time back. */
+    if (works && time_ns > 0 && (test_case->best_ns <= 0 || time_ns < test_case->best_ns))
+        test_case->best_ns = time_ns;
     clr_attempt_report(attempt);
     return works && (close || any_is_contender);
 }
@@ -85,18 +85,19 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
     clr_built *built = NULL;
     for (; worker->item < json_array_size(items); worker->item++) {
         clr_launch *launch = NULL;
-        clr_case *subject = clr_case_of_item(worker, json_array_get(items, worker->item), &launch);
-        /* First, since the message's payload lasts only until the next read. */
-        built = built ? built : obtain(worker, message, subject, launch);
+        clr_case *test_case =
+            clr_case_of_item(worker, json_array_get(items, worker->item), &launch);
+        /* Get the program first: the message's payload lasts only until the next read. */
+        built = built ? built : get_program(worker, message, test_case, launch);
         clr_attempt attempt = {.worker = worker,
-                               .subject = subject,
+                               .test_case = test_case,
                                .launch = launch,
                                .untimed = clr_json_flag(head, "untimed"),
                                .race = clr_json_flag(head, "race")};
         contender |= try_item(&attempt, built, always);
         clr_launch_destroy(launch);
         if (clr_json_flag(head, "free_buffers"))
-            clr_test_buffers_clear(&subject->buffers);
+            clr_test_buffers_clear(&test_case->buffers);
     }
     if (!built)
         return;

@@ -1,4 +1,8 @@
-/* The `trials` request: one program, tried at one or more shapes and launch parameters. */
+/*
+ * The `trials` request: one program is built, loaded or found in the worker's cache, and then tried
+ * at one or more shapes and launch parameters. Its binary is sent back only if the request wants
+ * it, since reading one can cost as much as the build.
+ */
 #ifndef CLR_TUNER_WORKER_TRIALS_H
 #define CLR_TUNER_WORKER_TRIALS_H
 
