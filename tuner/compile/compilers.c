@@ -27,20 +27,20 @@ void clr_compiler_prepare(const char *name, const clr_compile_target *target)
 }
 
 clrec_status clr_compile(const clr_compile_target *target, const clr_build_unit *unit,
-                         clr_build *build, clrec_error *error)
+                         clr_compilation *build, clrec_error *error)
 {
-    *build = (clr_build){.compiler = find(unit->compiler)};
+    *build = (clr_compilation){.compiler = find(unit->compiler)};
     if (build->compiler)
         return build->compiler->compile(target, unit, build, error);
     build->cause = CLR_CAUSE_COMPILE_ERROR;
     return clr_fail(error, CLREC_NOT_FOUND, "there is no compiler '%s'", unit->compiler);
 }
 
-void clr_build_load(const clr_compile_target *target, const void *binary, size_t size,
-                    const char *options, clr_build *build)
+void clr_compilation_load(const clr_compile_target *target, const void *binary, size_t size,
+                          const char *options, clr_compilation *build)
 {
     clrec_error error;
-    *build = (clr_build){.compiler = &clr_driver_compiler};
+    *build = (clr_compilation){.compiler = &clr_driver_compiler};
     if (clr_program_from_binary(target->context, target->device, binary, size, options,
                                 &build->program, &error) != CLREC_OK) {
         build->cause = CLR_CAUSE_BINARY_REFUSED;
@@ -48,26 +48,26 @@ void clr_build_load(const clr_compile_target *target, const void *binary, size_t
     }
 }
 
-clrec_status clr_build_read_binary(const clr_compile_target *target, clr_build *build,
-                                   clrec_error *error)
+clrec_status clr_compilation_read_binary(const clr_compile_target *target, clr_compilation *build,
+                                         clrec_error *error)
 {
     if (build->binary.size || !build->compiler->read_binary)
         return CLREC_OK;
     return build->compiler->read_binary(target, build, error);
 }
 
-bool clr_build_resources(const clr_compile_target *target, const clr_build *build,
-                         const clr_variant *variant, size_t step, clr_resource_use *use)
+bool clr_compilation_resources(const clr_compile_target *target, const clr_compilation *build,
+                               const clr_variant *variant, size_t step, clr_resource_use *use)
 {
     return build->compiler->read_resources &&
            build->compiler->read_resources(target, variant, step, use);
 }
 
-void clr_build_clear(clr_build *build)
+void clr_compilation_clear(clr_compilation *build)
 {
     if (build->program)
         clReleaseProgram(build->program);
     clr_text_free(&build->binary);
     clr_text_free(&build->log);
-    *build = (clr_build){0};
+    *build = (clr_compilation){0};
 }

@@ -19,7 +19,7 @@ static void add_hint(clr_text *log, const char *source)
 }
 
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
-                            clr_build *build, clrec_error *error)
+                            clr_compilation *build, clrec_error *error)
 {
     const char *source = clr_text_string(&unit->source);
     char *options = clr_must(
@@ -38,7 +38,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     return status;
 }
 
-static clrec_status read_binary(const clr_compile_target *target, clr_build *build,
+static clrec_status read_binary(const clr_compile_target *target, clr_compilation *build,
                                 clrec_error *error)
 {
     return clr_program_binary(build->program, target->device, &build->binary, error);

@@ -12,7 +12,7 @@ static void prepare(const clr_compile_target *target)
 }
 
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
-                            clr_build *build, clrec_error *error)
+                            clr_compilation *build, clrec_error *error)
 {
     clrec_status status =
         clr_assemble_ptx(&assembler, target->device, clr_text_string(&unit->source),

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { USUAL_TIMEOUT_S = 60 };
-
 static clrec_status add_hosts(clr_pool *pool, clrec_error *error)
 {
     const json_t *vias = json_object_get(pool->options, "via");
@@ -139,11 +137,6 @@ bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key)
             clr_digest_equal(&pool->devices[i].identity.driver_key, driver_key))
             return true;
     return false;
-}
-
-int64_t clr_pool_timeout_ns(const clr_pool *pool)
-{
-    return 1 + (int64_t)(1e9 * clr_json_number(pool->options, "timeout", USUAL_TIMEOUT_S) - 0.5);
 }
 
 const clr_pool_totals *clr_pool_totals_of(const clr_pool *pool)

@@ -1,5 +1,12 @@
 #include "tuner/pool/state.h"
 
+enum { DEFAULT_TIMEOUT_S = 60 };
+
+int64_t clr_pool_timeout_ns(const clr_pool *pool)
+{
+    return 1 + (int64_t)(1e9 * clr_json_number(pool->options, "timeout", DEFAULT_TIMEOUT_S) - 0.5);
+}
+
 clr_pool_worker *clr_worker_by_number(const clr_pool *pool, uint32_t number)
 {
     size_t index = number & (CLR_MAX_WORKERS - 1);

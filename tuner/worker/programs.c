@@ -26,7 +26,7 @@ void clr_programs_forget(clr_worker *worker, clr_built *built)
     while (*link && *link != built)
         link = &(*link)->next;
     *link = built->next;
-    clr_build_clear(&built->build);
+    clr_compilation_clear(&built->build);
     json_decref(built->launched);
     free(built->id);
     free(built);
@@ -65,6 +65,6 @@ clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launc
 {
     clr_built *built = add(worker, id);
     built->from_binary = true;
-    clr_build_load(&worker->target, binary, size, launch->unit->options, &built->build);
+    clr_compilation_load(&worker->target, binary, size, launch->unit->options, &built->build);
     return built;
 }

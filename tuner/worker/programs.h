@@ -11,7 +11,7 @@
 typedef struct clr_built {
     struct clr_built *next; /* the most recently used comes first */
     char *id;
-    clr_build build;
+    clr_compilation build;
     bool from_binary;
     bool uncounted;   /* built for a reference kernel, and not yet reported as a variant's build */
     json_t *launched; /* the clr_launch_code_key of each launch so far, as an object's keys */

@@ -144,7 +144,7 @@ static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
     for (size_t i = 0; device_context->local_mem_bytes && i < variant->launch->step_count; i++) {
         const clr_step *step = variant->launch->steps[i].step;
         clr_resource_use use;
-        if (!clr_build_resources(&attempt->worker->target, attempt->build, variant, i, &use))
+        if (!clr_compilation_resources(&attempt->worker->target, attempt->build, variant, i, &use))
             continue;
         uint64_t bytes = use.local_mem_bytes;
         for (size_t a = 0; a < step->arg_count; a++)

@@ -14,7 +14,7 @@ typedef struct clr_attempt {
     clr_worker *worker;
     clr_case *test_case;
     const clr_launch *launch;
-    const clr_build *build;
+    const clr_compilation *build;
     bool untimed;
     bool race; /* a variant that is behind the best gets less of the device */
 

@@ -66,7 +66,8 @@ static void send_done(clr_worker *worker, clr_built *built, bool with_binary)
     json_t *done = json_pack("{ss}", "type", "done");
     int64_t began_ns = clr_now_ns();
     clrec_error error;
-    if (with_binary && clr_build_read_binary(&worker->target, &built->build, &error) != CLREC_OK)
+    if (with_binary &&
+        clr_compilation_read_binary(&worker->target, &built->build, &error) != CLREC_OK)
         clr_message_put_error(done, &error);
     json_object_set_new(done, "binary_ns", json_integer(clr_now_ns() - began_ns));
     if (with_binary && worker->compiles_at_launch)

@@ -61,15 +61,15 @@ static void serve_compile(clr_worker *worker, const clr_message *message)
     clr_text_append(&unit.source, message->payload, message->payload_size);
     clr_must(clr_text_reserve(&unit.source, 0));
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
-    clr_build build;
+    clr_compilation build;
     clrec_error error;
     clrec_status status = clr_compile(&worker->target, &unit, &build, &error);
     if (status == CLREC_OK)
-        status = clr_build_read_binary(&worker->target, &build, &error);
+        status = clr_compilation_read_binary(&worker->target, &build, &error);
     json_t *done = json_pack("{ss}", "type", "done");
     clr_worker_send(worker, status == CLREC_OK ? done : clr_message_put_error(done, &error),
                     build.binary.data, status == CLREC_OK ? build.binary.size : 0);
-    clr_build_clear(&build);
+    clr_compilation_clear(&build);
     clr_build_unit_clear(&unit);
 }
 

@@ -24,9 +24,9 @@ static void store(const clr_type *type, const double *numbers, unsigned char *by
     }
 }
 
-typedef bool judge(const clr_data *data, const unsigned char *got, clr_text *why);
+typedef bool checker(const clr_data *data, const unsigned char *got, clr_text *why);
 
-static void expect_verdict(const comparison *row, clr_access access, judge *is_right)
+static void expect_verdict(const comparison *row, clr_access access, checker *is_right)
 {
     _Alignas(double) unsigned char initial[SCALARS * 8], expected[SCALARS * 8], got[SCALARS * 8];
     clr_arg arg = {.name = "x", .access = access};
