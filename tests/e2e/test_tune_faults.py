@@ -46,6 +46,23 @@ BAD = [
     ("launch_failed", "CL_OUT_OF_RESOURCES", "", "refuse_launch"),
     ("rejected", "work-group", "", ""),
 ]
+# The journal's cause for each of those.
+CAUSES = [
+    "compile_error",
+    "crash",
+    "wrong_values",
+    "time_limit",
+    "wrong_values",
+    "crash",
+    "out_of_bounds",
+    "time_limit",
+    "out_of_bounds",
+    "run_error",
+    "wrong_values",
+    "wrong_values",
+    "launch_refused",
+    "device_limit",
+]
 
 
 def test_every_kind_of_bad_variant_in_one_space():
@@ -64,6 +81,10 @@ def test_every_kind_of_bad_variant_in_one_space():
     for v, (outcome, words, _, _) in enumerate(BAD):
         assert found[v][0] == outcome and words.lower() in found[v][1].lower(), (v, found[v])
     assert [found[v][0] for v in good] == ["ok"] * 3
+    journals = Path("store/trials").rglob("*.jsonl")
+    lines = [json.loads(line) for path in journals for line in path.read_text().splitlines()]
+    causes = {line["params"]["V"]: line.get("cause") for line in lines}
+    assert causes == dict(enumerate(CAUSES)) | dict.fromkeys(good)
     assert len(trials("store")) == sum(counts(summary).values()) == len(order)
     assert (winner(summary), summary["best"]["time_ns"]) == (20, 21_000_000)
     # A compiler's crash counts only in a fresh worker, so that build alone may be begun twice.
