@@ -3,7 +3,7 @@
  *
  *     build/tests/bench_lookup
  */
-#include "probe/device/list.h"
+#include "probe/device/find.h"
 #include "records/base/clock.h"
 #include "tests/unit/library/fixture.h"
 

@@ -1,10 +1,10 @@
 # Starts a program under the layer. The tools link this.
-file(GLOB sources CONFIGURE_DEPENDS wrap/*.c)
-add_library(clr_wrap STATIC ${sources})
-target_link_libraries(clr_wrap PUBLIC clr_support)
-add_dependencies(clr_wrap clrecords_layer)
+file(GLOB sources CONFIGURE_DEPENDS runner/*.c)
+add_library(clr_layer_runner STATIC ${sources})
+target_link_libraries(clr_layer_runner PUBLIC clr_support)
+add_dependencies(clr_layer_runner clrecords_layer)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_source_files_properties(wrap/loader.c PROPERTIES
+set_source_files_properties(runner/loader.c PROPERTIES
   COMPILE_DEFINITIONS CLR_LIBRARIES_FROM_PROGRAMS="${libraries}")
 
 # records/ without the OpenCL loader, which the layer must not call: see intercept/driver.h.

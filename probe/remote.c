@@ -62,7 +62,7 @@ clrec_status clr_remote_probe(const json_t *request, json_t **reply, clrec_error
     clr_link link;
     *reply = NULL;
     CLR_TRY(clr_link_init(&link, clr_json_string(request, "via", NULL),
-                          clr_json_string(request, "worker-path", NULL), CLR_USUAL_LINK_TIMEOUT_S,
+                          clr_json_string(request, "worker-path", NULL), CLR_DEFAULT_LINK_TIMEOUT_S,
                           error));
     clrec_status status = clr_link_open(&link, error);
     if (status == CLREC_OK)

@@ -48,7 +48,8 @@ static clrec_status take_unit(const json_t *spec, clr_resolved_source *resolved,
     resolved->options = clr_text_take(&options);
     if (!resolved->options)
         return clr_fail_memory(error);
-    clr_digest unit_key = clr_unit_key(&(clr_unit){.source = source, .options = resolved->options});
+    clr_digest unit_key =
+        clr_pipeline_key(&(clr_pipeline){.source = source, .options = resolved->options});
     resolved->build_key = clr_build_key(&unit_key, "");
     /* Without its first #line mark, which loading the captured spec puts back. */
     resolved->source = strdup(strchr(source, '\n') + 1);

@@ -6,7 +6,7 @@
 #ifndef CLR_LAYER_INTERCEPT_SETTINGS_H
 #define CLR_LAYER_INTERCEPT_SETTINGS_H
 
-#include "layer/wrap/capture_state.h"
+#include "layer/runner/capture_state.h"
 
 typedef struct clr_layer_settings {
     clr_capture_state *capture_state; /* NULL unless capturing */

@@ -169,8 +169,8 @@ static void add_alias(writer *out, const clr_captured_arg *arg, json_t *entry)
 static clrec_status add_image(writer *out, const clr_captured_arg *arg, json_t *entry,
                               clrec_error *error)
 {
-    const char *order = clr_word_name(clr_channel_orders, arg->format.image_channel_order);
-    const char *type = clr_word_name(clr_channel_types, arg->format.image_channel_data_type);
+    const char *order = clr_enum_name_of(clr_channel_orders, arg->format.image_channel_order);
+    const char *type = clr_enum_name_of(clr_channel_types, arg->format.image_channel_data_type);
     clr_type pixel;
     if (!order || !type || !clr_image_pixel(&arg->format, &pixel))
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -207,8 +207,8 @@ static clrec_status add_arg(writer *out, size_t index, json_t *args, clrec_error
         put(out, entry, "type", json_string("sampler"));
         put(out, entry, "normalized", json_boolean(arg->normalized));
         put(out, entry, "addressing",
-            json_string(clr_word_name(clr_addressing_modes, arg->addressing)));
-        put(out, entry, "filter", json_string(clr_word_name(clr_filter_modes, arg->filter)));
+            json_string(clr_enum_name_of(clr_addressing_modes, arg->addressing)));
+        put(out, entry, "filter", json_string(clr_enum_name_of(clr_filter_modes, arg->filter)));
         break;
     case CLR_ARG_ALIAS:
         add_alias(out, arg, entry);

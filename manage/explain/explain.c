@@ -3,7 +3,7 @@
 #include "clrecords/clrecords.h"
 #include "records/base/json.h"
 #include "records/load/choose.h"
-#include "records/load/offers.h"
+#include "records/load/usable_binaries.h"
 #include "support/base/alloc.h"
 
 typedef struct explanation {
@@ -45,9 +45,9 @@ static json_t *compare_fields(const clr_candidate *candidate, const clr_lookup *
 static clrec_status find_origin(const clr_candidate *candidate, const clr_lookup *query,
                                 clrec_origin *origin, clr_text *details, clrec_error *error)
 {
-    clr_offers offers;
-    CLR_TRY(clr_offers_find(query->store, NULL, &candidate->record, &query->target->identity,
-                            &offers, details, error));
+    clr_usable_binaries offers;
+    CLR_TRY(clr_usable_binaries_find(query->store, NULL, &candidate->record,
+                                     &query->target->identity, &offers, details, error));
     for (size_t i = 0; i < offers.count; i++) {
         const clr_binary *binary = &offers.items[i].binary;
         clr_text bytes = {0};
@@ -61,7 +61,7 @@ static clrec_status find_origin(const clr_candidate *candidate, const clr_lookup
                             clrec_origin_name(*origin));
             return CLREC_OK;
         }
-        if (clr_ends_lookup(status))
+        if (clr_is_fatal_to_lookup(status))
             return clr_fail(error, status, "%s", cause.message);
         clr_text_printf(details, "%s; ", cause.message);
     }
@@ -74,13 +74,16 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
                              clrec_error *error)
 {
     static const char *const checks[] = {
-        [CLR_MISMATCH_VENDOR] = "vendor",         [CLR_MISMATCH_DAMAGE] = "damage",
-        [CLR_MISMATCH_SHAPE] = "shape",           [CLR_MISMATCH_HARDWARE] = "hardware",
-        [CLR_MISMATCH_CONSTRAINT] = "constraint", [CLR_MISMATCH_DEFINES] = "defines",
-        [CLR_MISMATCH_LAUNCH] = "launch",
+        [CLR_RECORD_MISMATCH_VENDOR] = "vendor",
+        [CLR_RECORD_MISMATCH_DAMAGE] = "damage",
+        [CLR_RECORD_MISMATCH_SHAPE] = "shape",
+        [CLR_RECORD_MISMATCH_HARDWARE] = "hardware",
+        [CLR_RECORD_MISMATCH_CONSTRAINT] = "constraint",
+        [CLR_RECORD_MISMATCH_DEFINES] = "defines",
+        [CLR_RECORD_MISMATCH_LAUNCH] = "launch",
     };
     const explanation *state = context;
-    bool fits = candidate->mismatch == CLR_FITS;
+    bool fits = candidate->mismatch == CLR_RECORD_FITS;
     clrec_origin origin = CLREC_FROM_SOURCE;
     if (fits)
         CLR_TRY(find_origin(candidate, state->query, &origin, &candidate->why, error));

@@ -58,7 +58,7 @@ static bool sources_differ(clr_store *store, const clr_record *a, const clr_reco
     bool differ = !clr_digest_equal(&a->op_key, &b->op_key) &&
                   clr_store_get_op(store, &a->document, &op_a, NULL) == CLREC_OK &&
                   clr_store_get_op(store, &b->document, &op_b, NULL) == CLREC_OK &&
-                  !clr_digest_equal(&op_a->unit.key, &op_b->unit.key);
+                  !clr_digest_equal(&op_a->pipeline.key, &op_b->pipeline.key);
     clr_op_destroy(op_a);
     clr_op_destroy(op_b);
     return differ;

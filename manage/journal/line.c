@@ -28,10 +28,10 @@ static const struct {
 /* Shortens a long log to its start, which has the first error, and its end, which sums up. */
 static json_t *capped_message(const char *message)
 {
-    size_t size = strlen(message), end = CLR_LONGEST_MESSAGE_BYTES / 4;
-    if (size <= CLR_LONGEST_MESSAGE_BYTES)
+    size_t size = strlen(message), end = CLR_MAX_MESSAGE_BYTES / 4;
+    if (size <= CLR_MAX_MESSAGE_BYTES)
         return clr_json_text(message);
-    char *capped = clr_must(clr_format("%.*s\n[...]\n%s", CLR_LONGEST_MESSAGE_BYTES * 3 / 4 - 16,
+    char *capped = clr_must(clr_format("%.*s\n[...]\n%s", CLR_MAX_MESSAGE_BYTES * 3 / 4 - 16,
                                        message, message + size - end));
     json_t *string = clr_json_text(capped);
     free(capped);
@@ -102,7 +102,7 @@ clrec_status clr_line_write(const char *name, const clr_trial *trial, int64_t nu
     if (json_object_update(line, tail) != 0)
         clr_must(NULL);
     char *text = clr_must(json_dumps(line, JSON_COMPACT));
-    bool fits = strlen(text) < CLR_LONGEST_LINE_BYTES / 2 && clr_json_is_hashable(line);
+    bool fits = strlen(text) < CLR_MAX_LINE_BYTES / 2 && clr_json_is_hashable(line);
     if (fits)
         clr_text_printf(out, "%s\n", text);
     free(text);

@@ -12,7 +12,7 @@
 
 #define CLR_LINE_START "{\"format\":"
 
-enum { CLR_LONGEST_LINE_BYTES = 1 << 18, CLR_LONGEST_MESSAGE_BYTES = 4096, CLR_CACHED_HEADS = 16 };
+enum { CLR_MAX_LINE_BYTES = 1 << 18, CLR_MAX_MESSAGE_BYTES = 4096, CLR_CACHED_HEADS = 16 };
 
 /* Appends the line and its newline. `number` counts its writer's lines from 1. */
 CLR_CHECKED clrec_status clr_line_write(const char *name, const clr_trial *trial, int64_t number,

@@ -21,7 +21,7 @@ typedef struct reader {
     size_t line_number;
     bool skipping; /* the rest of a line that is too long */
     clr_line_parser parser;
-    char buffer[CLR_LONGEST_LINE_BYTES];
+    char buffer[CLR_MAX_LINE_BYTES];
 } reader;
 
 static void report(const reader *in, const char *why)
@@ -115,7 +115,7 @@ clrec_status clr_journal_read_file(clr_store *store, const char *path, clr_line_
     clrec_error cause;
     clrec_status status = clr_store_open_file(store, path, &fd, &size, &cause);
     if (status != CLREC_OK)
-        return clr_pass_over(status, &cause, sink, error);
+        return clr_skip_damaged(status, &cause, sink, error);
     reader *in = clr_alloc(1, sizeof *in);
     in->store = store;
     in->path = path;
@@ -151,7 +151,7 @@ clrec_status clr_journal_read(clr_store *store, const char *name, clr_trial_visi
     clrec_error cause;
     clrec_status status =
         clr_store_walk(store, clr_path_of_journals(name).text, name ? 1 : 2, &files, &cause);
-    status = clr_pass_over(status, &cause, sink, error);
+    status = clr_skip_damaged(status, &cause, sink, error);
     for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
         const char *path = files.paths[i];
         clr_file_kind kind = clr_path_kind(path);
@@ -159,8 +159,8 @@ clrec_status clr_journal_read(clr_store *store, const char *name, clr_trial_visi
             status = clr_journal_read_file(store, path, visit_trial, &filter, sink, error);
         else if (kind == CLR_FILE_FOLDER)
             status =
-                clr_pass_over(clr_fail_damaged(&cause, store, path, "it is not a plain folder"),
-                              &cause, sink, error);
+                clr_skip_damaged(clr_fail_damaged(&cause, store, path, "it is not a plain folder"),
+                                 &cause, sink, error);
     }
     clr_path_list_clear(&files);
     return status;

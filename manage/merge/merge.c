@@ -33,7 +33,7 @@ static clrec_status copy_document(merger *merge, const char *path, clrec_error *
     CLR_TRY(clr_document_read(merge->in, path, &body, error));
     clrec_status status = clr_verify_file(merge->out, path, error);
     if (status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
-        status = clr_sealed_write(merge->out, path, CLR_TYPE_DOCUMENT, body, error);
+        status = clr_envelope_write(merge->out, path, CLR_TYPE_DOCUMENT, body, error);
     json_decref(body);
     return status;
 }
@@ -86,7 +86,7 @@ static clrec_status copy_binary_info(merger *merge, const char *path, clrec_erro
         if (status == CLREC_OK)
             join_infos(body, present);
         if (status == CLREC_OK || status == CLREC_NOT_FOUND || status == CLREC_DAMAGED)
-            status = clr_sealed_write(merge->out, path, CLR_TYPE_BINARY_INFO, body, error);
+            status = clr_envelope_write(merge->out, path, CLR_TYPE_BINARY_INFO, body, error);
         merge->counts->binaries_added += status == CLREC_OK && !present;
     }
     json_decref(body);
@@ -184,12 +184,12 @@ static clrec_status merge_area(merger *merge, const char *area, clrec_error *err
     clr_path_list files = {0};
     clrec_error cause;
     clrec_status status = clr_store_walk(merge->in, area, CLR_AREA_DEPTH, &files, &cause);
-    status = clr_pass_over(status, &cause, merge->sink, error);
+    status = clr_skip_damaged(status, &cause, merge->sink, error);
     for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
         clr_file_kind kind = clr_path_kind(files.paths[i]);
         if (joiners[kind])
-            status = clr_pass_over(joiners[kind](merge, files.paths[i], &cause), &cause,
-                                   merge->sink, error);
+            status = clr_skip_damaged(joiners[kind](merge, files.paths[i], &cause), &cause,
+                                      merge->sink, error);
     }
     clr_path_list_clear(&files);
     return status;

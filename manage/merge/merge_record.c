@@ -55,7 +55,7 @@ static clr_text text_without_dates(const clr_record *record)
     undated.first_tuned_ns = undated.op_since_ns = 0;
     json_t *body = clr_record_body(&undated);
     clr_text text = {0};
-    if (clr_sealed_dump(CLR_TYPE_RECORD, body, &text, NULL) != CLREC_OK)
+    if (clr_envelope_dump(CLR_TYPE_RECORD, body, &text, NULL) != CLREC_OK)
         clr_must(NULL);
     json_decref(body);
     return text;
@@ -108,7 +108,7 @@ static clrec_status read_present(clr_store *out, const char *path, clr_record *r
                                  clrec_error *error)
 {
     clrec_error cause;
-    return clr_pass_over(clr_record_read(out, path, record, &cause), &cause, NULL, error);
+    return clr_skip_damaged(clr_record_read(out, path, record, &cause), &cause, NULL, error);
 }
 
 static clrec_status join_superseded(clr_store *out, clr_record *record, clrec_error *error)
@@ -123,7 +123,7 @@ static clrec_status write_record(clr_store *out, const char *path, const clr_rec
                                  clrec_error *error)
 {
     json_t *body = clr_record_body(record);
-    clrec_status status = clr_sealed_write(out, path, CLR_TYPE_RECORD, body, error);
+    clrec_status status = clr_envelope_write(out, path, CLR_TYPE_RECORD, body, error);
     json_decref(body);
     return status;
 }

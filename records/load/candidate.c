@@ -99,43 +99,43 @@ static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *looku
     const clr_record *record = &candidate->record;
     const clr_device_info *target = lookup->target;
 
-    candidate->mismatch = CLR_MISMATCH_VENDOR;
+    candidate->mismatch = CLR_RECORD_MISMATCH_VENDOR;
     if (clr_device_distance(&record->identity, &target->identity) < 0)
         return clr_fail(cause, CLREC_NOT_FOUND, "it was tuned on another vendor's device");
 
-    candidate->mismatch = CLR_MISMATCH_DAMAGE;
+    candidate->mismatch = CLR_RECORD_MISMATCH_DAMAGE;
     const clr_op *op = NULL;
     CLR_TRY(clr_op_cache_get(lookup->ops, lookup->store, &record->document, &op, cause));
 
-    candidate->mismatch = CLR_MISMATCH_SHAPE;
+    candidate->mismatch = CLR_RECORD_MISMATCH_SHAPE;
     CLR_TRY(clr_env_create(op, shape, record->hw, &candidate->env, cause));
     clr_env *env = candidate->env;
     candidate->exact_shape = json_equal(env->shape, record->shape);
 
-    candidate->mismatch = CLR_MISMATCH_DAMAGE;
+    candidate->mismatch = CLR_RECORD_MISMATCH_DAMAGE;
     CLR_TRY(clr_env_set_params(env, record->params, cause));
 
-    candidate->mismatch = CLR_MISMATCH_HARDWARE;
+    candidate->mismatch = CLR_RECORD_MISMATCH_HARDWARE;
     const char *unknown =
         candidate->same_model ? NULL : clr_env_retarget(env, &record->identity, target);
     if (unknown)
         return clr_fail(cause, CLREC_NOT_FOUND,
                         "it depends on hw.%s, which only tuning on this device can tell", unknown);
 
-    candidate->mismatch = CLR_MISMATCH_CONSTRAINT;
+    candidate->mismatch = CLR_RECORD_MISMATCH_CONSTRAINT;
     CLR_TRY(check_constraints(env, cause));
 
-    candidate->mismatch = CLR_MISMATCH_LAUNCH;
+    candidate->mismatch = CLR_RECORD_MISMATCH_LAUNCH;
     CLR_TRY(clr_launch_create(env, &candidate->launch, cause));
 
-    candidate->mismatch = CLR_MISMATCH_DEFINES;
+    candidate->mismatch = CLR_RECORD_MISMATCH_DEFINES;
     if (!clr_digest_equal(&candidate->launch->build_key, &record->build_key))
         return fail_defines(candidate, cause);
 
-    candidate->mismatch = CLR_MISMATCH_LAUNCH;
+    candidate->mismatch = CLR_RECORD_MISMATCH_LAUNCH;
     CLR_TRY(check_limits(candidate->launch, &target->limits, cause));
 
-    candidate->mismatch = CLR_FITS;
+    candidate->mismatch = CLR_RECORD_FITS;
     return CLREC_OK;
 }
 
@@ -149,7 +149,7 @@ clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *
     clrec_status status = run_checks(candidate, lookup, shape, &cause);
     if (status == CLREC_OK)
         return CLREC_OK;
-    if (clr_ends_lookup(status))
+    if (clr_is_fatal_to_lookup(status))
         return clr_fail(error, status, "%s", cause.message);
     clr_text_add(&candidate->why, cause.message);
     return candidate->why.failed ? clr_fail_memory(error) : CLREC_OK;

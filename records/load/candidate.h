@@ -32,14 +32,14 @@ typedef struct clr_lookup {
 
 /* Why a record does not fit: the checks, in the order in which they are made. */
 typedef enum clr_record_mismatch {
-    CLR_FITS,
-    CLR_MISMATCH_VENDOR,
-    CLR_MISMATCH_DAMAGE,
-    CLR_MISMATCH_SHAPE,
-    CLR_MISMATCH_HARDWARE,
-    CLR_MISMATCH_CONSTRAINT,
-    CLR_MISMATCH_DEFINES,
-    CLR_MISMATCH_LAUNCH
+    CLR_RECORD_FITS,
+    CLR_RECORD_MISMATCH_VENDOR,
+    CLR_RECORD_MISMATCH_DAMAGE,
+    CLR_RECORD_MISMATCH_SHAPE,
+    CLR_RECORD_MISMATCH_HARDWARE,
+    CLR_RECORD_MISMATCH_CONSTRAINT,
+    CLR_RECORD_MISMATCH_DEFINES,
+    CLR_RECORD_MISMATCH_LAUNCH
 } clr_record_mismatch;
 
 typedef struct clr_candidate {
@@ -61,7 +61,7 @@ void clr_candidate_describe(clr_text *out, const clr_candidate *candidate);
 void clr_candidate_clear(clr_candidate *candidate);
 
 /* Whether a failure stops the whole look-up. Any other only rules out one record or binary. */
-static inline bool clr_ends_lookup(clrec_status status)
+static inline bool clr_is_fatal_to_lookup(clrec_status status)
 {
     return status == CLREC_NO_MEMORY || status == CLREC_NEWER_FORMAT;
 }

@@ -21,7 +21,7 @@ static clrec_status try_record(choice *state, clrec_status read, const clrec_err
 {
     const clr_chooser *chooser = state->chooser;
     clrec_status status = CLREC_OK;
-    if (clr_ends_lookup(read))
+    if (clr_is_fatal_to_lookup(read))
         status = clr_fail(error, read, "%s", cause->message);
     else if (read == CLREC_OK)
         status = clr_candidate_evaluate(candidate, state->lookup, state->shape, error);
@@ -46,7 +46,8 @@ static clrec_status complete_shape(choice *state, const clr_record *record, bool
     if (status == CLREC_OK)
         status = clr_env_create(op, state->shape, record->hw, &env, &cause);
     if (status != CLREC_OK)
-        return clr_ends_lookup(status) ? clr_fail(error, status, "%s", cause.message) : CLREC_OK;
+        return clr_is_fatal_to_lookup(status) ? clr_fail(error, status, "%s", cause.message)
+                                              : CLREC_OK;
     state->complete = true;
     *changed = !json_equal(env->shape, state->shape);
     json_decref(state->shape);

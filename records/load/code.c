@@ -1,13 +1,13 @@
 #include "records/load/code.h"
 
 #include "records/device/program.h"
-#include "records/load/offers.h"
+#include "records/load/usable_binaries.h"
 
 #include <stdlib.h>
 
 static void release_objects(clr_code *code)
 {
-    for (size_t i = 0; i < code->op->unit.step_count; i++) {
+    for (size_t i = 0; i < code->op->pipeline.step_count; i++) {
         if (code->kernels[i].handle)
             clReleaseKernel(code->kernels[i].handle);
         code->kernels[i].handle = NULL;
@@ -48,14 +48,14 @@ clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch, cl_d
     return CLREC_OK;
 }
 
-static clrec_status load_binary(const clr_loader *loader, const struct clr_offer *stored,
+static clrec_status load_binary(const clr_loader *loader, const struct clr_usable_binary *stored,
                                 const clr_launch *launch, clr_code *code, clrec_error *error)
 {
     clr_text bytes = {0};
     clrec_status status = clr_store_get_binary(stored->store, &stored->binary, &bytes, NULL, error);
     if (status == CLREC_OK)
         status = clr_program_from_binary(loader->context, loader->device, bytes.data, bytes.size,
-                                         launch->unit->options, &code->program, error);
+                                         launch->pipeline->options, &code->program, error);
     clr_text_free(&bytes);
     /* Some drivers only look at the bytes now. */
     if (status == CLREC_OK)
@@ -69,11 +69,12 @@ static clrec_status load_binary(const clr_loader *loader, const struct clr_offer
 static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                                  const clr_candidate *candidate, clr_code *code, clrec_error *error)
 {
-    clr_offers binaries;
-    CLR_TRY(clr_offers_find(loader->store, cache, &candidate->record, &loader->target->identity,
-                            &binaries, &code->explanation, error));
-    for (const struct clr_offer *stored = binaries.items; stored < binaries.items + binaries.count;
-         stored++) {
+    clr_usable_binaries binaries;
+    CLR_TRY(clr_usable_binaries_find(loader->store, cache, &candidate->record,
+                                     &loader->target->identity, &binaries, &code->explanation,
+                                     error));
+    for (const struct clr_usable_binary *stored = binaries.items;
+         stored < binaries.items + binaries.count; stored++) {
         bool native = stored->binary.kind == CLR_BINARY_NATIVE;
         if (!native && loader->flags & CLREC_NATIVE_ONLY) {
             clr_text_add(&code->explanation, "a portable binary is not device code; ");
@@ -88,7 +89,7 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                             stored->store == cache ? " from the cache folder" : "");
             break;
         }
-        if (clr_ends_lookup(status))
+        if (clr_is_fatal_to_lookup(status))
             return clr_fail(error, status, "%s", cause.message);
         clr_text_printf(&code->explanation, "%s a %s (%s); ",
                         status == CLREC_OPENCL ? "the driver refused" : "could not read", kind,
@@ -105,7 +106,7 @@ static clrec_status compile(const clr_loader *loader, const clr_launch *launch, 
         return clr_fail_memory(error);
     clr_text log = {0};
     clrec_status status =
-        clr_program_from_source(loader->context, loader->device, source, launch->unit->options,
+        clr_program_from_source(loader->context, loader->device, source, launch->pipeline->options,
                                 &code->program, &log, error);
     if (status != CLREC_OK && log.size) {
         int cl_code = error->cl_code;
@@ -180,7 +181,7 @@ clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candid
                            clr_code **code, clrec_error *error)
 {
     const clr_op *op = candidate->launch->op;
-    clr_code *made = calloc(1, sizeof *made + op->unit.step_count * sizeof made->kernels[0]);
+    clr_code *made = calloc(1, sizeof *made + op->pipeline.step_count * sizeof made->kernels[0]);
     if (!made)
         return clr_fail_memory(error);
     made->op = op;

@@ -49,7 +49,7 @@ CLR_CHECKED clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *
 
 static inline struct clr_step_kernel *clr_code_kernel(clr_code *code, const clr_launch_step *step)
 {
-    return &code->kernels[step->step - code->op->unit.steps];
+    return &code->kernels[step->step - code->op->pipeline.steps];
 }
 
 void clr_code_destroy(clr_code *code);

@@ -152,10 +152,10 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
                              clrec_error *error)
 {
     resolution *state = context;
-    if (candidate->mismatch != CLR_FITS) {
-        clrec_status status = candidate->mismatch == CLR_MISMATCH_SHAPE    ? CLREC_BAD_INPUT
-                              : candidate->mismatch == CLR_MISMATCH_DAMAGE ? CLREC_DAMAGED
-                                                                           : CLREC_NOT_FOUND;
+    if (candidate->mismatch != CLR_RECORD_FITS) {
+        clrec_status status = candidate->mismatch == CLR_RECORD_MISMATCH_SHAPE    ? CLREC_BAD_INPUT
+                              : candidate->mismatch == CLR_RECORD_MISMATCH_DAMAGE ? CLREC_DAMAGED
+                                                                                  : CLREC_NOT_FOUND;
         skip_record(state, candidate, status, clr_text_string(&candidate->why));
         return CLREC_OK;
     }
@@ -173,7 +173,7 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
         *done = true;
         return take(state, candidate, code, error);
     }
-    if (clr_ends_lookup(status))
+    if (clr_is_fatal_to_lookup(status))
         return clr_fail(error, status, "%s", cause.message);
     if (status == CLREC_OPENCL && !state->cl_code)
         state->cl_code = cause.cl_code;

@@ -41,8 +41,8 @@ static bool affects_variant(const clr_op *op, size_t slot)
     for (const clr_arg *arg = op->args; arg < op->args + op->arg_count; arg++)
         found |= reads(arg->size, slot) || reads(arg->value, slot) || reads(arg->width, slot) ||
                  reads(arg->height, slot) || reads(arg->offset, slot);
-    for (size_t i = 0; i < op->unit.step_count; i++) {
-        const clr_step *step = &op->unit.steps[i];
+    for (size_t i = 0; i < op->pipeline.step_count; i++) {
+        const clr_step *step = &op->pipeline.steps[i];
         found |= reads(step->when, slot);
         for (unsigned d = 0; d < step->dims; d++)
             found |= reads(step->global[d], slot) || reads(step->local[d], slot) ||

@@ -1,43 +1,43 @@
 #include "records/op/image.h"
 
-const clr_word clr_channel_orders[] = {{"R", CL_R},
-                                       {"A", CL_A},
-                                       {"RG", CL_RG},
-                                       {"RA", CL_RA},
-                                       {"RGB", CL_RGB},
-                                       {"RGBA", CL_RGBA},
-                                       {"BGRA", CL_BGRA},
-                                       {"ARGB", CL_ARGB},
-                                       {"INTENSITY", CL_INTENSITY},
-                                       {"LUMINANCE", CL_LUMINANCE},
-                                       {0}};
+const clr_enum_name clr_channel_orders[] = {{"R", CL_R},
+                                            {"A", CL_A},
+                                            {"RG", CL_RG},
+                                            {"RA", CL_RA},
+                                            {"RGB", CL_RGB},
+                                            {"RGBA", CL_RGBA},
+                                            {"BGRA", CL_BGRA},
+                                            {"ARGB", CL_ARGB},
+                                            {"INTENSITY", CL_INTENSITY},
+                                            {"LUMINANCE", CL_LUMINANCE},
+                                            {0}};
 
-const clr_word clr_channel_types[] = {{"float", CL_FLOAT},
-                                      {"half", CL_HALF_FLOAT},
-                                      {"half_float", CL_HALF_FLOAT},
-                                      {"unorm_int8", CL_UNORM_INT8},
-                                      {"unorm_int16", CL_UNORM_INT16},
-                                      {"snorm_int8", CL_SNORM_INT8},
-                                      {"snorm_int16", CL_SNORM_INT16},
-                                      {"unsigned_int8", CL_UNSIGNED_INT8},
-                                      {"unsigned_int16", CL_UNSIGNED_INT16},
-                                      {"unsigned_int32", CL_UNSIGNED_INT32},
-                                      {"signed_int8", CL_SIGNED_INT8},
-                                      {"signed_int16", CL_SIGNED_INT16},
-                                      {"signed_int32", CL_SIGNED_INT32},
-                                      {"unorm_short_565", CL_UNORM_SHORT_565},
-                                      {"unorm_short_555", CL_UNORM_SHORT_555},
-                                      {"unorm_int_101010", CL_UNORM_INT_101010},
-                                      {0}};
+const clr_enum_name clr_channel_types[] = {{"float", CL_FLOAT},
+                                           {"half", CL_HALF_FLOAT},
+                                           {"half_float", CL_HALF_FLOAT},
+                                           {"unorm_int8", CL_UNORM_INT8},
+                                           {"unorm_int16", CL_UNORM_INT16},
+                                           {"snorm_int8", CL_SNORM_INT8},
+                                           {"snorm_int16", CL_SNORM_INT16},
+                                           {"unsigned_int8", CL_UNSIGNED_INT8},
+                                           {"unsigned_int16", CL_UNSIGNED_INT16},
+                                           {"unsigned_int32", CL_UNSIGNED_INT32},
+                                           {"signed_int8", CL_SIGNED_INT8},
+                                           {"signed_int16", CL_SIGNED_INT16},
+                                           {"signed_int32", CL_SIGNED_INT32},
+                                           {"unorm_short_565", CL_UNORM_SHORT_565},
+                                           {"unorm_short_555", CL_UNORM_SHORT_555},
+                                           {"unorm_int_101010", CL_UNORM_INT_101010},
+                                           {0}};
 
-const clr_word clr_addressing_modes[] = {{"none", CL_ADDRESS_NONE},
-                                         {"clamp", CL_ADDRESS_CLAMP},
-                                         {"clamp_to_edge", CL_ADDRESS_CLAMP_TO_EDGE},
-                                         {"repeat", CL_ADDRESS_REPEAT},
-                                         {"mirrored_repeat", CL_ADDRESS_MIRRORED_REPEAT},
-                                         {0}};
+const clr_enum_name clr_addressing_modes[] = {{"none", CL_ADDRESS_NONE},
+                                              {"clamp", CL_ADDRESS_CLAMP},
+                                              {"clamp_to_edge", CL_ADDRESS_CLAMP_TO_EDGE},
+                                              {"repeat", CL_ADDRESS_REPEAT},
+                                              {"mirrored_repeat", CL_ADDRESS_MIRRORED_REPEAT},
+                                              {0}};
 
-const clr_word clr_filter_modes[] = {
+const clr_enum_name clr_filter_modes[] = {
     {"nearest", CL_FILTER_NEAREST}, {"linear", CL_FILTER_LINEAR}, {0}};
 
 typedef enum encoding { PLAIN, NORMALIZED, PACKED } encoding;
@@ -92,17 +92,17 @@ bool clr_image_normalized(const cl_image_format *format)
     return channel && channel->encoding == NORMALIZED;
 }
 
-clrec_status clr_image_format_at(const clr_place *arg, cl_image_format *format, clr_type *pixel,
+clrec_status clr_image_format_at(const clr_json_node *arg, cl_image_format *format, clr_type *pixel,
                                  clrec_error *error)
 {
-    clr_place order = clr_place_member(arg, "channel_order");
-    clr_place type = clr_place_member(arg, "channel_type");
+    clr_json_node order = clr_json_node_member(arg, "channel_order");
+    clr_json_node type = clr_json_node_member(arg, "channel_type");
     *format = (cl_image_format){CL_RGBA, CL_FLOAT};
-    CLR_TRY(clr_place_word(&order, clr_channel_orders, &format->image_channel_order, error));
-    CLR_TRY(clr_place_word(&type, clr_channel_types, &format->image_channel_data_type, error));
+    CLR_TRY(clr_json_node_enum(&order, clr_channel_orders, &format->image_channel_order, error));
+    CLR_TRY(clr_json_node_enum(&type, clr_channel_types, &format->image_channel_data_type, error));
     if (!clr_image_pixel(format, pixel))
-        return clr_place_fail(&order, error,
-                              "OpenCL pairs RGB with the packed channel types, such as "
-                              "unorm_short_565, and with no others");
+        return clr_json_node_fail(&order, error,
+                                  "OpenCL pairs RGB with the packed channel types, such as "
+                                  "unorm_short_565, and with no others");
     return CLREC_OK;
 }

@@ -6,15 +6,15 @@
 #ifndef CLR_RECORDS_OP_IMAGE_H
 #define CLR_RECORDS_OP_IMAGE_H
 
-#include "records/op/place.h"
+#include "records/op/json_node.h"
 #include "records/op/type.h"
 
 #include <CL/cl.h>
 
-extern const clr_word clr_channel_orders[];
-extern const clr_word clr_channel_types[];
-extern const clr_word clr_addressing_modes[];
-extern const clr_word clr_filter_modes[];
+extern const clr_enum_name clr_channel_orders[];
+extern const clr_enum_name clr_channel_types[];
+extern const clr_enum_name clr_addressing_modes[];
+extern const clr_enum_name clr_filter_modes[];
 
 /* One pixel as the host stores it. False for a format that OpenCL does not have. */
 bool clr_image_pixel(const cl_image_format *format, clr_type *pixel);
@@ -25,7 +25,7 @@ bool clr_image_pixel(const cl_image_format *format, clr_type *pixel);
 bool clr_image_normalized(const cl_image_format *format);
 
 /* Reads an image argument's `channel_order` and `channel_type`. The default is RGBA of float. */
-CLR_CHECKED clrec_status clr_image_format_at(const clr_place *arg, cl_image_format *format,
+CLR_CHECKED clrec_status clr_image_format_at(const clr_json_node *arg, cl_image_format *format,
                                              clr_type *pixel, clrec_error *error);
 
 #endif

@@ -21,7 +21,7 @@ static size_t mark_length(const char *line, size_t length)
     return at + 2 + strcspn(line + at + 2, "\"\n") + 1 == length ? at + 1 : 0;
 }
 
-clr_digest clr_unit_key(const clr_unit *pipeline)
+clr_digest clr_pipeline_key(const clr_pipeline *pipeline)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "unit");
@@ -83,7 +83,7 @@ static void hash_arg(clr_hasher *hasher, const clr_arg *arg)
     hash_fill(hasher, &arg->expect);
 }
 
-static void hash_pipeline(clr_hasher *hasher, const clr_unit *pipeline)
+static void hash_pipeline(clr_hasher *hasher, const clr_pipeline *pipeline)
 {
     clr_hash_string(hasher, pipeline->key.hex);
     clr_hash_int(hasher, (int64_t)pipeline->step_count);
@@ -124,7 +124,7 @@ clr_digest clr_op_key(const clr_op *op)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "operation");
-    hash_pipeline(&hasher, &op->unit);
+    hash_pipeline(&hasher, &op->pipeline);
     hash_defines(&hasher, op);
     clr_hash_int(&hasher, (int64_t)op->arg_count);
     for (size_t a = 0; a < op->arg_count; a++)

@@ -106,8 +106,8 @@ static clrec_status evaluate_step(clr_env *env, const clr_step *step, clr_launch
     return CLREC_OK;
 }
 
-void clr_step_blame(const char *owner, const clr_unit *pipeline, const clr_step *step,
-                    const char *key, clrec_error *error)
+void clr_step_prefix_error(const char *owner, const clr_pipeline *pipeline, const clr_step *step,
+                           const char *key, clrec_error *error)
 {
     if (pipeline->step_count > 1)
         clr_error_prefix(error, "%ssteps[%td].%s", owner, step - pipeline->steps, key);
@@ -119,7 +119,7 @@ static clrec_status evaluate_steps(clr_env *env, clr_launch *launch, clr_launch_
                                    clrec_error *error)
 {
     const clr_op *op = env->op;
-    const clr_unit *pipeline = launch->unit;
+    const clr_pipeline *pipeline = launch->pipeline;
     clr_launch_step *steps = clr_arena_alloc(&launch->arena, pipeline->step_count, sizeof *steps);
     if (!steps)
         return clr_fail_memory(error);
@@ -129,7 +129,8 @@ static clrec_status evaluate_steps(clr_env *env, clr_launch *launch, clr_launch_
         const char *key;
         clrec_status status = evaluate_step(env, step, &steps[launch->step_count], &key, error);
         if (status != CLREC_OK) {
-            clr_step_blame(pipeline == &op->unit ? "" : "reference.", pipeline, step, key, error);
+            clr_step_prefix_error(pipeline == &op->pipeline ? "" : "reference.", pipeline, step,
+                                  key, error);
             return status;
         }
         if (!steps[launch->step_count].step)
@@ -247,14 +248,14 @@ clr_digest clr_build_key(const clr_digest *pipeline_key, const char *macros)
 static clrec_status evaluate_macros(clr_env *env, clr_launch *launch, clrec_error *error)
 {
     clr_text macros = {0};
-    clrec_status status = clr_macros_write(env, launch->unit, &macros, error);
+    clrec_status status = clr_macros_write(env, launch->pipeline, &macros, error);
     launch->macros = clr_arena_copy(&launch->arena, macros.data, macros.size);
     clr_text_free(&macros);
     if (status != CLREC_OK)
         return status;
     if (!launch->macros)
         return clr_fail_memory(error);
-    launch->build_key = clr_build_key(&launch->unit->key, launch->macros);
+    launch->build_key = clr_build_key(&launch->pipeline->key, launch->macros);
     return CLREC_OK;
 }
 
@@ -283,14 +284,14 @@ static clrec_status evaluate_launch(clr_env *env, bool only_data, clr_launch *la
 }
 
 /* With a NULL pipeline, works out only the sizes of the input and output data. */
-static clrec_status create(clr_env *env, const clr_unit *pipeline, clr_launch **launch,
+static clrec_status create(clr_env *env, const clr_pipeline *pipeline, clr_launch **launch,
                            clrec_error *error)
 {
     *launch = malloc(sizeof **launch);
     if (!*launch)
         return clr_fail_memory(error);
-    **launch =
-        (clr_launch){.op = env->op, .unit = pipeline ? pipeline : &env->op->unit, .macros = ""};
+    **launch = (clr_launch){
+        .op = env->op, .pipeline = pipeline ? pipeline : &env->op->pipeline, .macros = ""};
     clrec_status status = evaluate_launch(env, !pipeline, *launch, error);
     if (status != CLREC_OK) {
         clr_launch_destroy(*launch);
@@ -301,7 +302,7 @@ static clrec_status create(clr_env *env, const clr_unit *pipeline, clr_launch **
 
 clrec_status clr_launch_create(clr_env *env, clr_launch **launch, clrec_error *error)
 {
-    return create(env, &env->op->unit, launch, error);
+    return create(env, &env->op->pipeline, launch, error);
 }
 
 clrec_status clr_launch_create_data(clr_env *env, clr_launch **launch, clrec_error *error)
@@ -315,7 +316,7 @@ clrec_status clr_launch_create_reference(clr_env *env, clr_launch **launch, clre
     *launch = NULL;
     if (op->reference_kind == CLR_REFERENCE_VARIANT) {
         CLR_TRY(clr_env_set_params(env, op->reference_params, error));
-        return create(env, &op->unit, launch, error);
+        return create(env, &op->pipeline, launch, error);
     }
     if (op->reference_kind != CLR_REFERENCE_KERNEL)
         return clr_fail(error, CLREC_NOT_FOUND, "%s has no reference", op->name);
@@ -335,9 +336,9 @@ char *clr_launch_source(const clr_launch *launch)
 {
     clr_text text = {0};
     clr_text_add(&text, launch->macros);
-    if (*launch->macros && strncmp(launch->unit->source, "#line ", 6) != 0)
+    if (*launch->macros && strncmp(launch->pipeline->source, "#line ", 6) != 0)
         clr_text_add(&text, "#line 1\n");
-    clr_text_add(&text, launch->unit->source);
+    clr_text_add(&text, launch->pipeline->source);
     return clr_text_take(&text);
 }
 

@@ -25,7 +25,7 @@ typedef struct clr_launch_step {
 
 typedef struct clr_launch {
     const clr_op *op;
-    const clr_unit *unit;
+    const clr_pipeline *pipeline;
     const char *macros;   /* #define lines, which go before the source; may be empty */
     clr_digest build_key; /* of the source, the macros and the options */
     /* One for each of op->args. Those that no step uses are zero, except `in` and output data. */
@@ -55,8 +55,8 @@ CLR_CHECKED clrec_status clr_launch_create_data(clr_env *env, clr_launch **launc
 void clr_launch_destroy(clr_launch *launch);
 
 /* Prefixes the error with the JSON path of a step's key. `owner` goes before the path. */
-void clr_step_blame(const char *owner, const clr_unit *pipeline, const clr_step *step,
-                    const char *key, clrec_error *error);
+void clr_step_prefix_error(const char *owner, const clr_pipeline *pipeline, const clr_step *step,
+                           const char *key, clrec_error *error);
 
 /* A launch's `build_key`. */
 clr_digest clr_build_key(const clr_digest *pipeline_key, const char *macros);

@@ -129,12 +129,12 @@ static bool reference_needs(const clr_op *op, size_t p)
     const clr_param *param = &op->params[p];
     if (json_object_get(op->reference_values, param->name))
         return true;
-    return op->reference.source == op->unit.source && param->is_macro &&
+    return op->reference.source == op->pipeline.source && param->is_macro &&
            !clr_param_has_default(op->uses, p) &&
            !options_define(op->reference.options, param->name);
 }
 
-clrec_status clr_macros_write(clr_env *env, const clr_unit *pipeline, clr_text *out,
+clrec_status clr_macros_write(clr_env *env, const clr_pipeline *pipeline, clr_text *out,
                               clrec_error *error)
 {
     const clr_op *op = env->op;
@@ -142,9 +142,9 @@ clrec_status clr_macros_write(clr_env *env, const clr_unit *pipeline, clr_text *
     for (size_t a = 0; a < op->arg_count; a++)
         w.doubles |= op->args[a].type.kind == CLR_FLOATING && op->args[a].type.scalar_bytes == 8;
     for (size_t p = 0; p < op->param_count; p++)
-        if (pipeline == &op->unit ? op->params[p].is_macro : reference_needs(op, p))
+        if (pipeline == &op->pipeline ? op->params[p].is_macro : reference_needs(op, p))
             write_param(&w, p);
-    bool shared = pipeline->source == op->unit.source;
+    bool shared = pipeline->source == op->pipeline.source;
     CLR_TRY(write_defines(&w, shared || op->reference_values));
     if (shared && w.has_strings)
         CLR_TRY(write_named_in_strings(&w));

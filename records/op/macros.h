@@ -9,7 +9,7 @@
 #include "records/op/env.h"
 
 /* Appends those of the variant in `env`, for env->op's pipeline or its reference. */
-CLR_CHECKED clrec_status clr_macros_write(clr_env *env, const clr_unit *pipeline, clr_text *out,
+CLR_CHECKED clrec_status clr_macros_write(clr_env *env, const clr_pipeline *pipeline, clr_text *out,
                                           clrec_error *error);
 
 /*

@@ -16,26 +16,26 @@ static const char *const spec_keys[] = {
 static const char *const reference_keys[] = {"source", "options", "kernel", "global", "local",
                                              "offset", "args",    "steps",  "params", NULL};
 
-static clrec_status check_format(const clr_place *root, clrec_error *error)
+static clrec_status check_format(const clr_json_node *root, clrec_error *error)
 {
-    clr_place format = clr_place_member(root, "format");
+    clr_json_node format = clr_json_node_member(root, "format");
     json_int_t version = json_integer_value(format.json);
     if (version > CLR_SPEC_FORMAT)
         return clr_fail(error, CLREC_NEWER_FORMAT,
                         "format: this release reads format %d, not %lld; use a later release",
                         CLR_SPEC_FORMAT, (long long)version);
     if (format.json && version < 1)
-        return clr_place_fail(&format, error, "must be the number %d", CLR_SPEC_FORMAT);
-    return clr_place_keys(root, "a spec", spec_keys, error);
+        return clr_json_node_fail(&format, error, "must be the number %d", CLR_SPEC_FORMAT);
+    return clr_json_node_check_keys(root, "a spec", spec_keys, error);
 }
 
-static clrec_status check_name(clr_reader *reader, const clr_place *node)
+static clrec_status check_name(clr_reader *reader, const clr_json_node *node)
 {
-    if (!clr_is_identifier(node->key) || strlen(node->key) > CLR_LONGEST_NAME)
-        return clr_place_fail(node, reader->error,
-                              "a name is at most %d ASCII letters, digits and underscores, and "
-                              "does not begin with a digit",
-                              CLR_LONGEST_NAME);
+    if (!clr_is_identifier(node->key) || strlen(node->key) > CLR_MAX_NAME_LENGTH)
+        return clr_json_node_fail(node, reader->error,
+                                  "a name is at most %d ASCII letters, digits and underscores, and "
+                                  "does not begin with a digit",
+                                  CLR_MAX_NAME_LENGTH);
     return CLREC_OK;
 }
 
@@ -47,11 +47,11 @@ static clrec_status no_names(void *context, const char *name, size_t *slot, clre
 }
 
 /* A word such as "float" stands for itself; any other string is a constant expression. */
-static clrec_status read_default(clr_reader *reader, const clr_place *node, json_t **value)
+static clrec_status read_default(clr_reader *reader, const clr_json_node *node, json_t **value)
 {
     const char *text = json_string_value(node->json);
     if (!node->json || json_is_object(node->json))
-        return clr_place_wants(node, "a default value", reader->error);
+        return clr_json_node_expected(node, "a default value", reader->error);
     if (!text || clr_is_identifier(text)) {
         *value = json_deep_copy(node->json);
         return CLREC_OK;
@@ -68,15 +68,15 @@ static clrec_status read_default(clr_reader *reader, const clr_place *node, json
     clr_arena_free(&scratch);
     if (status == CLREC_OK || status == CLREC_NO_MEMORY)
         return status;
-    return clr_place_fail(node, reader->error, "%s", reader->error->message);
+    return clr_json_node_fail(node, reader->error, "%s", reader->error->message);
 }
 
 static clrec_status read_shape(clr_reader *reader)
 {
     clr_op *op = reader->op;
-    clr_place shape = clr_place_member(reader->root, "shape");
+    clr_json_node shape = clr_json_node_member(reader->root, "shape");
     size_t count;
-    CLR_TRY(clr_place_object(&shape, CLR_MAX_SHAPE_NAMES, &count, reader->error));
+    CLR_TRY(clr_json_node_object(&shape, CLR_MAX_SHAPE_NAMES, &count, reader->error));
     const char **names = clr_arena_alloc(&op->arena, count, sizeof *names);
     op->shape_names = names;
     op->default_shape = json_object();
@@ -85,7 +85,7 @@ static clrec_status read_shape(clr_reader *reader)
     const char *name;
     json_t *value;
     json_object_foreach (shape.json, name, value) {
-        clr_place member = clr_place_member(&shape, name);
+        clr_json_node member = clr_json_node_member(&shape, name);
         CLR_TRY(check_name(reader, &member));
         CLR_TRY(read_default(reader, &member, &value));
         if (json_object_set_new(op->default_shape, name, value) != 0)
@@ -95,29 +95,31 @@ static clrec_status read_shape(clr_reader *reader)
     return CLREC_OK;
 }
 
-static clrec_status read_values(clr_reader *reader, const clr_place *node, const clr_expr **values)
+static clrec_status read_values(clr_reader *reader, const clr_json_node *node,
+                                const clr_expr **values)
 {
     if (json_is_string(node->json))
         return clr_read_expr(reader, node, CLR_READS_SHAPE, NULL, values);
     if (!json_is_array(node->json))
-        return clr_place_wants(node, "a list of values, or an expression that gives one",
-                               reader->error);
+        return clr_json_node_expected(node, "a list of values, or an expression that gives one",
+                                      reader->error);
     size_t count;
-    CLR_TRY(clr_place_list(node, CLR_MAX_VALUES, &count, reader->error));
+    CLR_TRY(clr_json_node_list(node, CLR_MAX_VALUES, &count, reader->error));
     if (!count)
-        return clr_place_fail(node, reader->error, "the list is empty; give at least one value");
+        return clr_json_node_fail(node, reader->error,
+                                  "the list is empty; give at least one value");
     clrec_status status = clr_expr_constant(node->json, &reader->op->arena, values, reader->error);
     if (status != CLREC_OK)
-        clr_place_prefix(node, reader->error);
+        clr_json_node_prefix_error(node, reader->error);
     return status;
 }
 
 static clrec_status read_params(clr_reader *reader, clr_param **out)
 {
     clr_op *op = reader->op;
-    clr_place all = clr_place_member(reader->root, "params");
+    clr_json_node all = clr_json_node_member(reader->root, "params");
     size_t count;
-    CLR_TRY(clr_place_object(&all, CLR_MAX_PARAMS, &count, reader->error));
+    CLR_TRY(clr_json_node_object(&all, CLR_MAX_PARAMS, &count, reader->error));
     clr_param *params = *out = clr_arena_alloc(&op->arena, count, sizeof *params);
     if (!params)
         return clr_fail_memory(reader->error);
@@ -127,22 +129,22 @@ static clrec_status read_params(clr_reader *reader, clr_param **out)
     json_object_foreach (all.json, name, value)
         params[op->param_count++].name = name;
     for (size_t p = 0; p < op->param_count; p++) {
-        clr_place member = clr_place_member(&all, params[p].name);
+        clr_json_node member = clr_json_node_member(&all, params[p].name);
         CLR_TRY(check_name(reader, &member));
         if (json_object_get(op->default_shape, member.key))
-            return clr_place_fail(&member, reader->error, "is in \"shape\" too; rename one");
+            return clr_json_node_fail(&member, reader->error, "is in \"shape\" too; rename one");
         CLR_TRY(read_values(reader, &member, &params[p].values));
     }
     return CLREC_OK;
 }
 
-static clrec_status read_define(clr_reader *reader, const clr_place *node, clr_define *define)
+static clrec_status read_define(clr_reader *reader, const clr_json_node *node, clr_define *define)
 {
     define->name = node->key;
     if (!clr_is_identifier(node->key))
         return check_name(reader, node);
     if (json_object_get(json_object_get(reader->root->json, "params"), node->key))
-        return clr_place_fail(node, reader->error, "is in \"params\" too; remove one");
+        return clr_json_node_fail(node, reader->error, "is in \"params\" too; remove one");
     if (json_is_array(node->json))
         return clr_read_expr_list(reader, node, &define->value);
     clrec_status status =
@@ -158,9 +160,9 @@ static clrec_status read_define(clr_reader *reader, const clr_place *node, clr_d
 static clrec_status read_defines(clr_reader *reader)
 {
     clr_op *op = reader->op;
-    clr_place all = clr_place_member(reader->root, "defines");
+    clr_json_node all = clr_json_node_member(reader->root, "defines");
     size_t count;
-    CLR_TRY(clr_place_object(&all, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_json_node_object(&all, CLR_MAX_ENTRIES, &count, reader->error));
     clr_define *defines = clr_arena_alloc(&op->arena, count, sizeof *defines);
     if (!defines)
         return clr_fail_memory(reader->error);
@@ -168,7 +170,7 @@ static clrec_status read_defines(clr_reader *reader)
     const char *name;
     json_t *value;
     json_object_foreach (all.json, name, value) {
-        clr_place member = clr_place_member(&all, name);
+        clr_json_node member = clr_json_node_member(&all, name);
         CLR_TRY(read_define(reader, &member, &defines[op->define_count++]));
     }
     return CLREC_OK;
@@ -177,42 +179,42 @@ static clrec_status read_defines(clr_reader *reader)
 static clrec_status read_constraints(clr_reader *reader)
 {
     clr_op *op = reader->op;
-    clr_place all = clr_place_member(reader->root, "constraints");
-    CLR_TRY(clr_place_list(&all, CLR_MAX_ENTRIES, &op->constraint_count, reader->error));
+    clr_json_node all = clr_json_node_member(reader->root, "constraints");
+    CLR_TRY(clr_json_node_list(&all, CLR_MAX_ENTRIES, &op->constraint_count, reader->error));
     const clr_expr **list = clr_arena_alloc(&op->arena, op->constraint_count, sizeof *list);
     if (!list)
         return clr_fail_memory(reader->error);
     op->constraints = list;
     for (size_t i = 0; i < op->constraint_count; i++) {
-        clr_place item = clr_place_item(&all, i);
+        clr_json_node item = clr_json_node_item(&all, i);
         CLR_TRY(clr_read_expr(reader, &item, CLR_READS_PARAMS, "an expression", &list[i]));
     }
     return CLREC_OK;
 }
 
-static clrec_status check_variant(clr_reader *reader, const clr_place *node, bool complete)
+static clrec_status check_variant(clr_reader *reader, const clr_json_node *node, bool complete)
 {
     const clr_op *op = reader->op;
     const char *names[CLR_MAX_PARAMS + 1] = {0};
     for (size_t p = 0; p < op->param_count; p++)
         names[p] = op->params[p].name;
-    CLR_TRY(clr_place_keys(node, "a variant", names, reader->error));
+    CLR_TRY(clr_json_node_check_keys(node, "a variant", names, reader->error));
     for (size_t p = 0; p < op->param_count; p++) {
         json_t *value = json_object_get(node->json, names[p]);
-        clr_place member = clr_place_member(node, names[p]);
+        clr_json_node member = clr_json_node_member(node, names[p]);
         if ((complete && !value) || json_is_object(value))
-            return clr_place_wants(&member, "a value of this parameter", reader->error);
+            return clr_json_node_expected(&member, "a value of this parameter", reader->error);
     }
     return CLREC_OK;
 }
 
 static clrec_status read_start(clr_reader *reader)
 {
-    clr_place start = clr_place_member(reader->root, "start");
+    clr_json_node start = clr_json_node_member(reader->root, "start");
     size_t count;
-    CLR_TRY(clr_place_list(&start, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_json_node_list(&start, CLR_MAX_ENTRIES, &count, reader->error));
     for (size_t i = 0; i < count; i++) {
-        clr_place item = clr_place_item(&start, i);
+        clr_json_node item = clr_json_node_item(&start, i);
         CLR_TRY(check_variant(reader, &item, true));
     }
     reader->op->start = start.json ? json_incref(start.json) : json_array();
@@ -235,40 +237,42 @@ static clr_reference_kind kind_without_reference(const clr_op *op)
 static clrec_status read_reference(clr_reader *reader)
 {
     clr_op *op = reader->op;
-    clr_place reference = clr_place_member(reader->root, "reference");
+    clr_json_node reference = clr_json_node_member(reader->root, "reference");
     if (!reference.json) {
         op->reference_kind = kind_without_reference(op);
         return CLREC_OK;
     }
-    CLR_TRY(clr_place_keys(&reference, "a reference", reference_keys, reader->error));
+    CLR_TRY(clr_json_node_check_keys(&reference, "a reference", reference_keys, reader->error));
     if (!json_object_size(reference.json))
-        return clr_place_fail(&reference, reader->error,
-                              "is empty; give a \"kernel\", or the \"params\" of a variant");
-    clr_place params = clr_place_member(&reference, "params");
+        return clr_json_node_fail(&reference, reader->error,
+                                  "is empty; give a \"kernel\", or the \"params\" of a variant");
+    clr_json_node params = clr_json_node_member(&reference, "params");
     bool variant = params.json && json_object_size(reference.json) == 1;
     if (params.json)
         CLR_TRY(check_variant(reader, &params, variant));
     op->reference_kind = variant ? CLR_REFERENCE_VARIANT : CLR_REFERENCE_KERNEL;
     *(variant ? &op->reference_params : &op->reference_values) = params.json;
-    return variant ? CLREC_OK : clr_read_pipeline(reader, &reference, &op->unit, &op->reference);
+    return variant ? CLREC_OK
+                   : clr_read_pipeline(reader, &reference, &op->pipeline, &op->reference);
 }
 
 static clrec_status read_labels(clr_reader *reader)
 {
     clr_op *op = reader->op;
-    clr_place name = clr_place_member(reader->root, "name");
-    clr_place description = clr_place_member(reader->root, "description");
-    clr_place flops = clr_place_member(reader->root, "flops");
-    clr_place bytes = clr_place_member(reader->root, "bytes");
-    op->name = name.json ? json_string_value(name.json) : op->unit.steps[0].kernel;
+    clr_json_node name = clr_json_node_member(reader->root, "name");
+    clr_json_node description = clr_json_node_member(reader->root, "description");
+    clr_json_node flops = clr_json_node_member(reader->root, "flops");
+    clr_json_node bytes = clr_json_node_member(reader->root, "bytes");
+    op->name = name.json ? json_string_value(name.json) : op->pipeline.steps[0].kernel;
     if (!op->name || !*op->name || (name.json && strlen(op->name) > 200))
-        return clr_place_wants(&name, "a string of 1 to 200 bytes", reader->error);
+        return clr_json_node_expected(&name, "a string of 1 to 200 bytes", reader->error);
     for (const char *at = op->name; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '/')
-            return clr_place_fail(&name, reader->error, "must have no slash or control character");
+            return clr_json_node_fail(&name, reader->error,
+                                      "must have no slash or control character");
     op->description = description.json ? json_string_value(description.json) : "";
     if (!op->description)
-        return clr_place_wants(&description, "a string", reader->error);
+        return clr_json_node_expected(&description, "a string", reader->error);
     CLR_TRY(clr_read_expr(reader, &flops, CLR_READS_PARAMS, NULL, &op->flops));
     return clr_read_expr(reader, &bytes, CLR_READS_PARAMS, NULL, &op->bytes);
 }
@@ -277,9 +281,9 @@ static clrec_status find_macros(clr_reader *reader, clr_param *params)
 {
     clr_op *op = reader->op;
     clr_param_uses *uses = clr_param_uses_create(params, op->param_count, &op->arena);
-    if (!uses || !clr_param_uses_add_source(uses, op->unit.source))
+    if (!uses || !clr_param_uses_add_source(uses, op->pipeline.source))
         return clr_fail_memory(reader->error);
-    clr_param_uses_add_words(uses, op->unit.options);
+    clr_param_uses_add_words(uses, op->pipeline.options);
     op->uses = uses;
     /* Strings among the values are source text too. Each launch looks at those it really has. */
     clr_param_uses *wider = clr_param_uses_copy(uses, &op->arena);
@@ -324,7 +328,7 @@ static clrec_status read_document(clr_reader *reader)
     CLR_TRY(read_constraints(reader));
     CLR_TRY(read_start(reader));
     CLR_TRY(clr_read_args(reader));
-    CLR_TRY(clr_read_pipeline(reader, reader->root, NULL, &op->unit));
+    CLR_TRY(clr_read_pipeline(reader, reader->root, NULL, &op->pipeline));
     CLR_TRY(read_reference(reader));
     CLR_TRY(read_labels(reader));
     op->slot_count = op->shape_count + op->param_count + op->hw_count + 1;
@@ -350,7 +354,7 @@ clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error)
     if (!json_is_object(document))
         return clr_fail(error, CLREC_BAD_INPUT, "a spec must be a JSON object: {...}");
     clrec_error ignored;
-    clr_place root = {.json = document};
+    clr_json_node root = {.json = document};
     clr_reader reader = {.op = calloc(1, sizeof *reader.op),
                          .error = error ? error : &ignored,
                          .root = &root,

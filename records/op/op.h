@@ -16,7 +16,7 @@
 
 #include <CL/cl.h>
 
-enum { CLR_SPEC_FORMAT = 1, CLR_LONGEST_NAME = 63 };
+enum { CLR_SPEC_FORMAT = 1, CLR_MAX_NAME_LENGTH = 63 };
 
 /* The largest buffer or image, whatever the device says. */
 #define CLR_MAX_BUFFER_BYTES (UINT64_C(1) << 40)
@@ -97,13 +97,13 @@ typedef struct clr_step {
 } clr_step;
 
 /* A pipeline: one source, its build options, and the kernel launches (steps) made from it. */
-typedef struct clr_unit {
+typedef struct clr_pipeline {
     const char *source; /* includes inlined, with #line */
     const char *options;
     const clr_step *steps;
     size_t step_count;
     clr_digest key; /* of the source, without the file names in its #line marks, and the options */
-} clr_unit;
+} clr_pipeline;
 
 typedef enum clr_reference_kind {
     CLR_REFERENCE_KERNEL,    /* the reference pipeline, unless an output has `expect` */
@@ -140,10 +140,10 @@ typedef struct clr_op {
     size_t constraint_count;
     const clr_arg *args;
     size_t arg_count;
-    clr_unit unit;
+    clr_pipeline pipeline;
 
     clr_reference_kind reference_kind;
-    clr_unit reference;       /* KERNEL */
+    clr_pipeline reference;   /* KERNEL */
     json_t *reference_params; /* VARIANT: a value for every parameter */
     json_t *reference_values; /* KERNEL: values for some parameters, or NULL */
     json_t *start;            /* an array of parameter objects worth trying first; may be empty */
@@ -158,8 +158,8 @@ typedef struct clr_op {
 
 /*
  * Checks everything, since a document may come from a pipe or a store, and keeps a reference to it.
- * A document is a spec (docs/spec.md) whose sources are {"text": ...} and whose data files have
- * "sha256" and "bytes". An error begins with the JSON path, as in "args[2].size: ".
+ * A document is a spec (docs/reference/spec.md) whose sources are {"text": ...} and whose data
+ * files have "sha256" and "bytes". An error begins with the JSON path, as in "args[2].size: ".
  */
 CLR_CHECKED clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error);
 void clr_op_destroy(clr_op *op);

@@ -9,7 +9,7 @@ typedef struct name_pieces {
     size_t length;
     uint64_t letters; /* a bit for each character, to rule most tokens out quickly */
     /* Bit e of ends[s]: the characters from s up to e were seen as a token. */
-    uint64_t ends[CLR_LONGEST_NAME];
+    uint64_t ends[CLR_MAX_NAME_LENGTH];
     bool defined;
 } name_pieces;
 

@@ -7,27 +7,27 @@
 enum { MAX_HEX_BYTES = 65536 };
 enum { GLOBAL_MEMORY, CONSTANT_MEMORY, LOCAL_MEMORY };
 
-static const clr_word memories[] = {
+static const clr_enum_name memories[] = {
     {"global", GLOBAL_MEMORY}, {"constant", CONSTANT_MEMORY}, {"local", LOCAL_MEMORY}, {0}};
-static const clr_word accesses[] = {
+static const clr_enum_name accesses[] = {
     {"in", CLR_IN}, {"out", CLR_OUT}, {"inout", CLR_INOUT}, {"temp", CLR_TEMP}, {0}};
 
-static clrec_status read_type(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_type(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
     static const char *const common[] = {"float", "double", "half",    "int",    "uint",
                                          "long",  "ulong",  "short",   "ushort", "char",
                                          "uchar", "bytes",  "image2d", "sampler"};
-    clr_place type = clr_place_member(node, "type");
+    clr_json_node type = clr_json_node_member(node, "type");
     const char *name = json_string_value(type.json);
     if (!name)
-        return clr_place_wants(&type, "a type such as \"float\"", reader->error);
+        return clr_json_node_expected(&type, "a type such as \"float\"", reader->error);
     arg->raw = strcmp(name, "bytes") == 0;
     if (clr_type_parse(name, &arg->type))
         return CLREC_OK;
     clr_text hint = {0};
     clr_suggest(&hint, name, common, CLR_COUNT(common), "use a vector such as float4, or one of");
-    clrec_status status = clr_place_fail(&type, reader->error, "\"%.80s\" is not a type%s", name,
-                                         clr_text_string(&hint));
+    clrec_status status = clr_json_node_fail(&type, reader->error, "\"%.80s\" is not a type%s",
+                                             name, clr_text_string(&hint));
     clr_text_free(&hint);
     return status;
 }
@@ -39,16 +39,17 @@ static int hex_digit(char c)
     return at ? (int)(at - digits) % 16 : -1;
 }
 
-static clrec_status read_hex(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_hex(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
     const char *text = json_string_value(node->json);
     size_t digits = text ? strlen(text) : 0;
     if (!digits || digits % 2 || digits / 2 > MAX_HEX_BYTES)
-        return clr_place_wants(node, "1 to 65536 pairs of hexadecimal digits", reader->error);
+        return clr_json_node_expected(node, "1 to 65536 pairs of hexadecimal digits",
+                                      reader->error);
     arg->hex_bytes = digits / 2;
     if (!arg->raw && arg->hex_bytes != clr_type_bytes(&arg->type))
-        return clr_place_fail(node, reader->error, "has %zu bytes, but the type has %zu",
-                              arg->hex_bytes, clr_type_bytes(&arg->type));
+        return clr_json_node_fail(node, reader->error, "has %zu bytes, but the type has %zu",
+                                  arg->hex_bytes, clr_type_bytes(&arg->type));
     unsigned char *bytes = clr_arena_alloc(&reader->op->arena, arg->hex_bytes, 1);
     if (!bytes)
         return clr_fail_memory(reader->error);
@@ -56,46 +57,47 @@ static clrec_status read_hex(clr_reader *reader, const clr_place *node, clr_arg 
     for (size_t i = 0; i < digits; i++) {
         int digit = hex_digit(text[i]);
         if (digit < 0)
-            return clr_place_wants(node, "only hexadecimal digits", reader->error);
+            return clr_json_node_expected(node, "only hexadecimal digits", reader->error);
         bytes[i / 2] = (unsigned char)(bytes[i / 2] << 4 | digit);
     }
     return clr_expr_constant(node->json, &reader->op->arena, &arg->value, reader->error);
 }
 
-static clrec_status read_scalar(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_scalar(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
     CLR_TRY(read_type(reader, node, arg));
-    clr_place hex = clr_place_member(node, "hex");
-    clr_place value = clr_place_member(node, "value");
+    clr_json_node hex = clr_json_node_member(node, "hex");
+    clr_json_node value = clr_json_node_member(node, "value");
     if (value.json && (hex.json || arg->raw))
-        return clr_place_fail(&value, reader->error, "%s",
-                              hex.json ? "give either \"value\" or \"hex\""
-                                       : "the type \"bytes\" takes \"hex\" instead");
+        return clr_json_node_fail(&value, reader->error, "%s",
+                                  hex.json ? "give either \"value\" or \"hex\""
+                                           : "the type \"bytes\" takes \"hex\" instead");
     if (hex.json)
         return read_hex(reader, &hex, arg);
     if (!json_is_array(value.json))
         return clr_read_expr(reader, &value, CLR_READS_PARAMS, "a number or an expression",
                              &arg->value);
     if (json_array_size(value.json) != arg->type.lanes)
-        return clr_place_fail(&value, reader->error, "has %zu numbers, but the type has %u",
-                              json_array_size(value.json), arg->type.lanes);
+        return clr_json_node_fail(&value, reader->error, "has %zu numbers, but the type has %u",
+                                  json_array_size(value.json), arg->type.lanes);
     return clr_read_expr_list(reader, &value, &arg->value);
 }
 
-static clrec_status read_memory(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_memory(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    clr_place memory = clr_place_member(node, "memory");
+    clr_json_node memory = clr_json_node_member(node, "memory");
     unsigned which = GLOBAL_MEMORY;
-    CLR_TRY(clr_place_word(&memory, memories, &which, reader->error));
+    CLR_TRY(clr_json_node_enum(&memory, memories, &which, reader->error));
     arg->constant = which == CONSTANT_MEMORY;
     if (which == LOCAL_MEMORY)
-        return clr_place_fail(&memory, reader->error, "this argument cannot be in local memory");
+        return clr_json_node_fail(&memory, reader->error,
+                                  "this argument cannot be in local memory");
     return CLREC_OK;
 }
 
-static clrec_status read_size(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_size(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    clr_place size = clr_place_member(node, "size");
+    clr_json_node size = clr_json_node_member(node, "size");
     bool per_variant = arg->kind == CLR_ARG_LOCAL || arg->access == CLR_TEMP;
     return clr_read_expr(reader, &size, per_variant ? CLR_READS_PARAMS : CLR_READS_SHAPE,
                          arg->kind == CLR_ARG_LOCAL
@@ -104,7 +106,7 @@ static clrec_status read_size(clr_reader *reader, const clr_place *node, clr_arg
                          &arg->size);
 }
 
-static clrec_status read_buffer(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_buffer(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
     CLR_TRY(read_type(reader, node, arg));
     CLR_TRY(read_memory(reader, node, arg));
@@ -112,36 +114,36 @@ static clrec_status read_buffer(clr_reader *reader, const clr_place *node, clr_a
     return clr_read_data(reader, node, arg);
 }
 
-static clrec_status read_local(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_local(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
     CLR_TRY(read_type(reader, node, arg));
     return read_size(reader, node, arg);
 }
 
-static clrec_status read_null(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_null(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    clr_place null = clr_place_member(node, "null");
+    clr_json_node null = clr_json_node_member(node, "null");
     if (!json_is_true(null.json))
-        return clr_place_wants(&null, "true", reader->error);
+        return clr_json_node_expected(&null, "true", reader->error);
     arg->raw = clr_type_parse("bytes", &arg->type);
-    if (clr_place_member(node, "type").json)
+    if (clr_json_node_member(node, "type").json)
         CLR_TRY(read_type(reader, node, arg));
     return read_memory(reader, node, arg);
 }
 
-static clrec_status read_alias(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_alias(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    clr_place alias = clr_place_member(node, "alias");
-    clr_place offset = clr_place_member(node, "offset");
-    clr_place size = clr_place_member(node, "size");
+    clr_json_node alias = clr_json_node_member(node, "alias");
+    clr_json_node offset = clr_json_node_member(node, "offset");
+    clr_json_node size = clr_json_node_member(node, "size");
     CLR_TRY(clr_read_arg_name(reader, &alias, node->index, &arg->target));
     const clr_arg *target = &reader->op->args[arg->target];
     if (target->kind != CLR_ARG_BUFFER)
-        return clr_place_fail(&alias, reader->error, "%s is not a buffer", target->name);
+        return clr_json_node_fail(&alias, reader->error, "%s is not a buffer", target->name);
     arg->type = target->type;
     arg->raw = target->raw;
     arg->access = target->access;
-    if (clr_place_member(node, "type").json)
+    if (clr_json_node_member(node, "type").json)
         CLR_TRY(read_type(reader, node, arg));
     CLR_TRY(read_memory(reader, node, arg));
     clr_reads reads = target->access == CLR_TEMP ? CLR_READS_PARAMS : CLR_READS_SHAPE;
@@ -154,7 +156,7 @@ static clrec_status read_alias(clr_reader *reader, const clr_place *node, clr_ar
 
 static const struct {
     const char *what;
-    clrec_status (*read)(clr_reader *reader, const clr_place *node, clr_arg *arg);
+    clrec_status (*read)(clr_reader *reader, const clr_json_node *node, clr_arg *arg);
     const char *keys[12];
 } kinds[] = {
     [CLR_ARG_SCALAR] = {"a scalar argument", read_scalar, {"name", "type", "value", "hex"}},
@@ -194,21 +196,22 @@ static clr_arg_kind kind_of(const json_t *arg)
                                                                     : CLR_ARG_BUFFER;
 }
 
-static clrec_status read_arg(clr_reader *reader, const clr_place *node, clr_arg *arg)
+static clrec_status read_arg(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
     arg->kind = kind_of(node->json);
-    CLR_TRY(clr_place_keys(node, kinds[arg->kind].what, kinds[arg->kind].keys, reader->error));
-    clr_place name = clr_place_member(node, "name");
+    CLR_TRY(clr_json_node_check_keys(node, kinds[arg->kind].what, kinds[arg->kind].keys,
+                                     reader->error));
+    clr_json_node name = clr_json_node_member(node, "name");
     arg->name = json_string_value(name.json);
     if (!arg->name || !*arg->name)
-        return clr_place_wants(&name, "the argument's name", reader->error);
+        return clr_json_node_expected(&name, "the argument's name", reader->error);
     for (size_t a = 0; a < node->index; a++)
         if (strcmp(reader->op->args[a].name, arg->name) == 0)
-            return clr_place_fail(&name, reader->error, "args[%zu] is called \"%s\" too", a,
-                                  arg->name);
-    clr_place access = clr_place_member(node, "access");
+            return clr_json_node_fail(&name, reader->error, "args[%zu] is called \"%s\" too", a,
+                                      arg->name);
+    clr_json_node access = clr_json_node_member(node, "access");
     unsigned which = CLR_IN;
-    CLR_TRY(clr_place_word(&access, accesses, &which, reader->error));
+    CLR_TRY(clr_json_node_enum(&access, accesses, &which, reader->error));
     arg->access = (clr_access)which;
     return kinds[arg->kind].read(reader, node, arg);
 }
@@ -217,29 +220,30 @@ clrec_status clr_read_args(clr_reader *reader)
 {
     clr_op *op = reader->op;
     /* Checked here too, since there may be no output that takes it. */
-    clr_place tolerance = clr_place_member(reader->root, "tolerance");
+    clr_json_node tolerance = clr_json_node_member(reader->root, "tolerance");
     const clr_expr *rtol = NULL, *atol = NULL;
     CLR_TRY(clr_read_tolerance(reader, &tolerance, &rtol, &atol));
-    clr_place all = clr_place_member(reader->root, "args");
-    CLR_TRY(clr_place_list(&all, CLR_MAX_ENTRIES, &op->arg_count, reader->error));
+    clr_json_node all = clr_json_node_member(reader->root, "args");
+    CLR_TRY(clr_json_node_list(&all, CLR_MAX_ENTRIES, &op->arg_count, reader->error));
     clr_arg *args = clr_arena_alloc(&op->arena, op->arg_count, sizeof *args);
     if (!args)
         return clr_fail_memory(reader->error);
     op->args = args;
     for (size_t a = 0; a < op->arg_count; a++) {
-        clr_place item = clr_place_item(&all, a);
+        clr_json_node item = clr_json_node_item(&all, a);
         CLR_TRY(read_arg(reader, &item, &args[a]));
     }
     return CLREC_OK;
 }
 
-clrec_status clr_read_arg_name(clr_reader *reader, const clr_place *node, size_t count,
+clrec_status clr_read_arg_name(clr_reader *reader, const clr_json_node *node, size_t count,
                                size_t *index)
 {
     clr_op *op = reader->op;
     const char *name = json_string_value(node->json);
     if (!name)
-        return clr_place_wants(node, "the name of one of the spec's \"args\"", reader->error);
+        return clr_json_node_expected(node, "the name of one of the spec's \"args\"",
+                                      reader->error);
     for (*index = 0; *index < count; ++*index)
         if (strcmp(op->args[*index].name, name) == 0)
             return CLREC_OK;
@@ -251,8 +255,8 @@ clrec_status clr_read_arg_name(clr_reader *reader, const clr_place *node, size_t
     clr_text hint = {0};
     clr_suggest(&hint, name, names, count, "there are");
     clrec_status status =
-        clr_place_fail(node, reader->error, "no %sargument is called \"%.80s\"%s",
-                       count < op->arg_count ? "earlier " : "", name, clr_text_string(&hint));
+        clr_json_node_fail(node, reader->error, "no %sargument is called \"%.80s\"%s",
+                           count < op->arg_count ? "earlier " : "", name, clr_text_string(&hint));
     clr_text_free(&hint);
     return status;
 }

@@ -14,48 +14,48 @@ static uint64_t seed_of(const char *name)
     return hash;
 }
 
-static clrec_status read_file(clr_reader *reader, const clr_place *node, clr_fill *fill)
+static clrec_status read_file(clr_reader *reader, const clr_json_node *node, clr_fill *fill)
 {
     static const char *const keys[] = {"file", "sha256", "bytes", NULL};
-    CLR_TRY(clr_place_keys(node, "a data file", keys, reader->error));
-    clr_place file = clr_place_member(node, "file");
+    CLR_TRY(clr_json_node_check_keys(node, "a data file", keys, reader->error));
+    clr_json_node file = clr_json_node_member(node, "file");
     int64_t bytes = clr_json_int(node->json, "bytes", -1);
     fill->kind = CLR_FILL_BLOB;
     fill->file = json_string_value(file.json);
     fill->blob_bytes = (uint64_t)bytes;
     if (!fill->file)
-        return clr_place_wants(&file, "a path", reader->error);
+        return clr_json_node_expected(&file, "a path", reader->error);
     if (bytes < 0 || !clr_digest_parse(clr_json_string(node->json, "sha256", NULL), &fill->blob))
-        return clr_place_fail(node, reader->error, "lacks the data's \"sha256\" and \"bytes\"");
+        return clr_json_node_fail(node, reader->error, "lacks the data's \"sha256\" and \"bytes\"");
     return CLREC_OK;
 }
 
-static clrec_status read_random(clr_reader *reader, const clr_place *node, clr_fill *fill)
+static clrec_status read_random(clr_reader *reader, const clr_json_node *node, clr_fill *fill)
 {
     static const char *const keys[] = {"random", "seed", "file", NULL};
-    CLR_TRY(clr_place_keys(node, "a fill", keys, reader->error));
-    clr_place range = clr_place_member(node, "random");
-    clr_place seed = clr_place_member(node, "seed");
+    CLR_TRY(clr_json_node_check_keys(node, "a fill", keys, reader->error));
+    clr_json_node range = clr_json_node_member(node, "random");
+    clr_json_node seed = clr_json_node_member(node, "seed");
     if (seed.json && (!json_is_integer(seed.json) || json_integer_value(seed.json) < 0))
-        return clr_place_fail(&seed, reader->error, "must be a whole number from 0");
+        return clr_json_node_fail(&seed, reader->error, "must be a whole number from 0");
     if (seed.json)
         fill->seed = (uint64_t)json_integer_value(seed.json);
     if (!range.json)
         return CLREC_OK;
     if (json_array_size(range.json) != 2)
-        return clr_place_fail(&range, reader->error, "must be [low, high]");
-    clr_place low = clr_place_item(&range, 0);
-    clr_place high = clr_place_item(&range, 1);
+        return clr_json_node_fail(&range, reader->error, "must be [low, high]");
+    clr_json_node low = clr_json_node_item(&range, 0);
+    clr_json_node high = clr_json_node_item(&range, 1);
     if (json_is_number(low.json) && json_is_number(high.json) &&
         json_number_value(low.json) >= json_number_value(high.json))
-        return clr_place_fail(
+        return clr_json_node_fail(
             &range, reader->error,
             "is empty: values are at least the first number and under the second");
     CLR_TRY(clr_read_expr(reader, &low, CLR_READS_SHAPE, "a number", &fill->low));
     return clr_read_expr(reader, &high, CLR_READS_SHAPE, "a number", &fill->high);
 }
 
-static clrec_status read_fill(clr_reader *reader, const clr_place *node, const clr_arg *arg,
+static clrec_status read_fill(clr_reader *reader, const clr_json_node *node, const clr_arg *arg,
                               clr_fill *fill)
 {
     const char *text = json_string_value(node->json);
@@ -72,25 +72,25 @@ static clrec_status read_fill(clr_reader *reader, const clr_place *node, const c
                          &fill->value);
 }
 
-clrec_status clr_read_tolerance(clr_reader *reader, const clr_place *node, const clr_expr **rtol,
-                                const clr_expr **atol)
+clrec_status clr_read_tolerance(clr_reader *reader, const clr_json_node *node,
+                                const clr_expr **rtol, const clr_expr **atol)
 {
     static const char *const keys[] = {"rtol", "atol", NULL};
     const clr_expr **bounds[] = {rtol, atol};
     if (!node->json)
         return CLREC_OK;
-    CLR_TRY(clr_place_keys(node, "a tolerance", keys, reader->error));
+    CLR_TRY(clr_json_node_check_keys(node, "a tolerance", keys, reader->error));
     for (size_t i = 0; i < CLR_COUNT(bounds); i++) {
-        clr_place bound = clr_place_member(node, keys[i]);
+        clr_json_node bound = clr_json_node_member(node, keys[i]);
         if (json_number_value(bound.json) < 0)
-            return clr_place_fail(&bound, reader->error, "must not be negative");
+            return clr_json_node_fail(&bound, reader->error, "must not be negative");
         if (bound.json)
             CLR_TRY(clr_read_expr(reader, &bound, CLR_READS_SHAPE, NULL, bounds[i]));
     }
     return CLREC_OK;
 }
 
-static clrec_status choose_tolerance(clr_reader *reader, const clr_place *own, clr_arg *arg)
+static clrec_status choose_tolerance(clr_reader *reader, const clr_json_node *own, clr_arg *arg)
 {
     /* Default tolerances for floats of 2, 4 and 8 bytes: enough for summing in another order. */
     static const char *const floating[][2] = {
@@ -104,29 +104,29 @@ static clrec_status choose_tolerance(clr_reader *reader, const clr_place *own, c
     }
     CLR_TRY(clr_read_text(reader, own, rtol, CLR_READS_SHAPE, &arg->rtol));
     CLR_TRY(clr_read_text(reader, own, atol, CLR_READS_SHAPE, &arg->atol));
-    clr_place shared = clr_place_member(reader->root, "tolerance");
+    clr_json_node shared = clr_json_node_member(reader->root, "tolerance");
     if (arg->type.kind == CLR_FLOATING)
         CLR_TRY(clr_read_tolerance(reader, &shared, &arg->rtol, &arg->atol));
     return clr_read_tolerance(reader, own, &arg->rtol, &arg->atol);
 }
 
-clrec_status clr_read_data(clr_reader *reader, const clr_place *node, clr_arg *arg)
+clrec_status clr_read_data(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    clr_place fill = clr_place_member(node, "fill");
-    clr_place expect = clr_place_member(node, "expect");
-    clr_place tolerance = clr_place_member(node, "tolerance");
+    clr_json_node fill = clr_json_node_member(node, "fill");
+    clr_json_node expect = clr_json_node_member(node, "expect");
+    clr_json_node tolerance = clr_json_node_member(node, "tolerance");
     if (fill.json && arg->access == CLR_TEMP)
-        return clr_place_fail(&fill, reader->error,
-                              "a \"temp\" argument starts undefined; let a step write it");
+        return clr_json_node_fail(&fill, reader->error,
+                                  "a \"temp\" argument starts undefined; let a step write it");
     CLR_TRY(read_fill(reader, &fill, arg, &arg->fill));
     /* An output that is given starting values keeps them, instead of being poisoned. */
     if (arg->access == CLR_OUT && (arg->fill.kind != CLR_FILL_RANDOM || arg->fill.low))
         arg->access = CLR_INOUT;
     if (arg->constant && arg->access != CLR_IN && arg->access != CLR_TEMP)
-        return clr_place_fail(node, reader->error, "an output cannot be in constant memory");
+        return clr_json_node_fail(node, reader->error, "an output cannot be in constant memory");
     if (arg->access == CLR_IN || arg->access == CLR_TEMP) {
         if (expect.json || tolerance.json)
-            return clr_place_fail(
+            return clr_json_node_fail(
                 expect.json ? &expect : &tolerance, reader->error,
                 "only outputs are checked; set \"access\" to \"out\" or \"inout\"");
         return CLREC_OK;

@@ -4,28 +4,30 @@
 
 #include <string.h>
 
-static clrec_status read_source(clr_reader *reader, const clr_place *node, const char **source)
+static clrec_status read_source(clr_reader *reader, const clr_json_node *node, const char **source)
 {
     static const char *const keys[] = {"text", NULL};
     if (!json_is_object(node->json))
-        return clr_place_wants(node, "the kernel's file, or {\"text\": ...}", reader->error);
-    CLR_TRY(clr_place_keys(node, "a source", keys, reader->error));
-    clr_place text = clr_place_member(node, "text");
+        return clr_json_node_expected(node, "the kernel's file, or {\"text\": ...}", reader->error);
+    CLR_TRY(clr_json_node_check_keys(node, "a source", keys, reader->error));
+    clr_json_node text = clr_json_node_member(node, "text");
     *source = json_string_value(text.json);
-    return *source ? CLREC_OK : clr_place_wants(&text, "OpenCL C in a string", reader->error);
+    return *source ? CLREC_OK
+                   : clr_json_node_expected(&text, "OpenCL C in a string", reader->error);
 }
 
-static clrec_status read_options(clr_reader *reader, const clr_place *node, const char **options)
+static clrec_status read_options(clr_reader *reader, const clr_json_node *node,
+                                 const char **options)
 {
     *options = json_string_value(node->json);
     if (*options)
         return CLREC_OK;
     size_t count, bytes = 1;
-    CLR_TRY(clr_place_list(node, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_json_node_list(node, CLR_MAX_ENTRIES, &count, reader->error));
     for (size_t i = 0; i < count; i++) {
-        clr_place item = clr_place_item(node, i);
+        clr_json_node item = clr_json_node_item(node, i);
         if (!json_is_string(item.json))
-            return clr_place_wants(&item, "a string", reader->error);
+            return clr_json_node_expected(&item, "a string", reader->error);
         bytes += json_string_length(item.json) + 1;
     }
     char *end = clr_arena_alloc(&reader->op->arena, bytes, 1);
@@ -42,16 +44,17 @@ static clrec_status read_options(clr_reader *reader, const clr_place *node, cons
 }
 
 /* One size may be written without its brackets. */
-static clrec_status read_sizes(clr_reader *reader, const clr_place *node, const clr_expr **sizes,
-                               unsigned *dims)
+static clrec_status read_sizes(clr_reader *reader, const clr_json_node *node,
+                               const clr_expr **sizes, unsigned *dims)
 {
     bool list = json_is_array(node->json);
     size_t count = list ? json_array_size(node->json) : 1;
     if (count < 1 || count > 3)
-        return clr_place_fail(node, reader->error, "has %zu sizes; give one, two or three", count);
+        return clr_json_node_fail(node, reader->error, "has %zu sizes; give one, two or three",
+                                  count);
     *dims = (unsigned)count;
     for (size_t d = 0; d < count; d++) {
-        clr_place item = list ? clr_place_item(node, d) : *node;
+        clr_json_node item = list ? clr_json_node_item(node, d) : *node;
         CLR_TRY(clr_read_expr(reader, &item, CLR_READS_PARAMS,
                               list ? "a number or an expression" : "a list of work sizes",
                               &sizes[d]));
@@ -59,27 +62,27 @@ static clrec_status read_sizes(clr_reader *reader, const clr_place *node, const 
     return CLREC_OK;
 }
 
-static clrec_status match_dims(clr_reader *reader, const clr_place *node, unsigned dims,
+static clrec_status match_dims(clr_reader *reader, const clr_json_node *node, unsigned dims,
                                const clr_step *step)
 {
     if (dims && dims != step->dims)
-        return clr_place_fail(node, reader->error, "has %u sizes, but \"global\" has %u", dims,
-                              step->dims);
+        return clr_json_node_fail(node, reader->error, "has %u sizes, but \"global\" has %u", dims,
+                                  step->dims);
     return CLREC_OK;
 }
 
-static clrec_status read_step_args(clr_reader *reader, const clr_place *node, clr_step *step)
+static clrec_status read_step_args(clr_reader *reader, const clr_json_node *node, clr_step *step)
 {
     clr_op *op = reader->op;
     step->arg_count = op->arg_count;
     if (node->json)
-        CLR_TRY(clr_place_list(node, CLR_MAX_ENTRIES, &step->arg_count, reader->error));
+        CLR_TRY(clr_json_node_list(node, CLR_MAX_ENTRIES, &step->arg_count, reader->error));
     size_t *indexes = clr_arena_alloc(&op->arena, step->arg_count, sizeof *indexes);
     if (!indexes)
         return clr_fail_memory(reader->error);
     step->args = indexes;
     for (size_t i = 0; i < step->arg_count; i++) {
-        clr_place item = clr_place_item(node, i);
+        clr_json_node item = clr_json_node_item(node, i);
         indexes[i] = i;
         if (node->json)
             CLR_TRY(clr_read_arg_name(reader, &item, op->arg_count, &indexes[i]));
@@ -105,18 +108,18 @@ static void inherit_sizes(const clr_op *op, const clr_step *tuned, clr_step *ste
         memcpy(step->local, tuned->local, sizeof step->local);
 }
 
-static clrec_status read_step(clr_reader *reader, const clr_place *node, const clr_step *tuned,
+static clrec_status read_step(clr_reader *reader, const clr_json_node *node, const clr_step *tuned,
                               clr_step *step)
 {
-    clr_place kernel = clr_place_member(node, "kernel");
-    clr_place global = clr_place_member(node, "global");
-    clr_place local = clr_place_member(node, "local");
-    clr_place offset = clr_place_member(node, "offset");
-    clr_place when = clr_place_member(node, "when");
-    clr_place args = clr_place_member(node, "args");
+    clr_json_node kernel = clr_json_node_member(node, "kernel");
+    clr_json_node global = clr_json_node_member(node, "global");
+    clr_json_node local = clr_json_node_member(node, "local");
+    clr_json_node offset = clr_json_node_member(node, "offset");
+    clr_json_node when = clr_json_node_member(node, "when");
+    clr_json_node args = clr_json_node_member(node, "args");
     step->kernel = tuned && !kernel.json ? tuned->kernel : json_string_value(kernel.json);
     if (!step->kernel || !clr_is_identifier(step->kernel))
-        return clr_place_wants(&kernel, "the name of a kernel function", reader->error);
+        return clr_json_node_expected(&kernel, "the name of a kernel function", reader->error);
     if (tuned && !global.json)
         inherit_sizes(reader->op, tuned, step);
     /* `local` first: T1 builds `global` from it, and a mistake belongs where it was made. */
@@ -136,15 +139,15 @@ static clrec_status read_step(clr_reader *reader, const clr_place *node, const c
     return read_step_args(reader, &args, step);
 }
 
-static clrec_status read_steps(clr_reader *reader, const clr_place *node, const clr_unit *tuned,
-                               clr_unit *pipeline)
+static clrec_status read_steps(clr_reader *reader, const clr_json_node *node,
+                               const clr_pipeline *tuned, clr_pipeline *pipeline)
 {
     static const char *const keys[] = {"kernel", "global", "local", "offset", "args", "when", NULL};
-    clr_place list = clr_place_member(node, "steps");
+    clr_json_node list = clr_json_node_member(node, "steps");
     size_t count;
-    CLR_TRY(clr_place_list(&list, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_json_node_list(&list, CLR_MAX_ENTRIES, &count, reader->error));
     if (list.json && !count)
-        return clr_place_fail(&list, reader->error, "is empty; give at least one step");
+        return clr_json_node_fail(&list, reader->error, "is empty; give at least one step");
     pipeline->step_count = list.json ? count : 1;
     clr_step *steps = clr_arena_alloc(&reader->op->arena, pipeline->step_count, sizeof *steps);
     if (!steps)
@@ -154,23 +157,23 @@ static clrec_status read_steps(clr_reader *reader, const clr_place *node, const 
         return read_step(reader, node, tuned && tuned->step_count == 1 ? tuned->steps : NULL,
                          steps);
     for (const char *const *key = keys; *key; key++) {
-        clr_place beside = clr_place_member(node, *key);
+        clr_json_node beside = clr_json_node_member(node, *key);
         if (beside.json && (tuned || strcmp(*key, "args") != 0))
-            return clr_place_fail(&beside, reader->error, "belongs in each of the \"steps\"");
+            return clr_json_node_fail(&beside, reader->error, "belongs in each of the \"steps\"");
     }
     for (size_t s = 0; s < count; s++) {
-        clr_place item = clr_place_item(&list, s);
-        CLR_TRY(clr_place_keys(&item, "a step", keys, reader->error));
+        clr_json_node item = clr_json_node_item(&list, s);
+        CLR_TRY(clr_json_node_check_keys(&item, "a step", keys, reader->error));
         CLR_TRY(read_step(reader, &item, NULL, &steps[s]));
     }
     return CLREC_OK;
 }
 
-clrec_status clr_read_pipeline(clr_reader *reader, const clr_place *node, const clr_unit *tuned,
-                               clr_unit *pipeline)
+clrec_status clr_read_pipeline(clr_reader *reader, const clr_json_node *node,
+                               const clr_pipeline *tuned, clr_pipeline *pipeline)
 {
-    clr_place source = clr_place_member(node, "source");
-    clr_place options = clr_place_member(node, "options");
+    clr_json_node source = clr_json_node_member(node, "source");
+    clr_json_node options = clr_json_node_member(node, "options");
     if (tuned)
         *pipeline = *tuned;
     if (!tuned || source.json)
@@ -180,6 +183,6 @@ clrec_status clr_read_pipeline(clr_reader *reader, const clr_place *node, const 
         pipeline->source = tuned->source;
     if (!tuned || options.json)
         CLR_TRY(read_options(reader, &options, &pipeline->options));
-    pipeline->key = clr_unit_key(pipeline);
+    pipeline->key = clr_pipeline_key(pipeline);
     return read_steps(reader, node, tuned, pipeline);
 }

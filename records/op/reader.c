@@ -76,13 +76,13 @@ static clrec_status resolve(void *context, const char *name, size_t *slot, clrec
     return unknown_name(reader, name, error);
 }
 
-static clrec_status note_hw_locations(clr_reader *reader, const clr_place *node, size_t first)
+static clrec_status note_hw_locations(clr_reader *reader, const clr_json_node *node, size_t first)
 {
     clr_op *op = reader->op;
     if (first == op->hw_count)
         return CLREC_OK;
     clr_text path = {0};
-    clr_place_print(&path, node);
+    clr_json_node_print_path(&path, node);
     const char *copy = path.failed ? NULL : clr_arena_copy(&op->arena, path.data, path.size);
     clr_text_free(&path);
     while (first < op->hw_count)
@@ -90,7 +90,7 @@ static clrec_status note_hw_locations(clr_reader *reader, const clr_place *node,
     return copy ? CLREC_OK : clr_fail_memory(reader->error);
 }
 
-clrec_status clr_read_text(clr_reader *reader, const clr_place *node, const char *text,
+clrec_status clr_read_text(clr_reader *reader, const clr_json_node *node, const char *text,
                            clr_reads reads, const clr_expr **expr)
 {
     reader->reads = reads;
@@ -99,11 +99,11 @@ clrec_status clr_read_text(clr_reader *reader, const clr_place *node, const char
     clrec_status status = clr_expr_compile(text, &scope, &reader->op->arena, expr, reader->error);
     if (status == CLREC_OK)
         return note_hw_locations(reader, node, known_hw);
-    clr_place_prefix(node, reader->error);
+    clr_json_node_prefix_error(node, reader->error);
     return status;
 }
 
-clrec_status clr_read_expr(clr_reader *reader, const clr_place *node, clr_reads reads,
+clrec_status clr_read_expr(clr_reader *reader, const clr_json_node *node, clr_reads reads,
                            const char *wanted, const clr_expr **expr)
 {
     *expr = NULL;
@@ -112,19 +112,21 @@ clrec_status clr_read_expr(clr_reader *reader, const clr_place *node, clr_reads 
     if (json_is_string(node->json))
         return clr_read_text(reader, node, json_string_value(node->json), reads, expr);
     if (!json_is_number(node->json) && !json_is_boolean(node->json))
-        return clr_place_wants(node, wanted ? wanted : "a number or an expression", reader->error);
+        return clr_json_node_expected(node, wanted ? wanted : "a number or an expression",
+                                      reader->error);
     return clr_expr_constant(node->json, &reader->op->arena, expr, reader->error);
 }
 
-clrec_status clr_read_expr_list(clr_reader *reader, const clr_place *node, const clr_expr **expr)
+clrec_status clr_read_expr_list(clr_reader *reader, const clr_json_node *node,
+                                const clr_expr **expr)
 {
     size_t count;
-    CLR_TRY(clr_place_list(node, CLR_MAX_ENTRIES, &count, reader->error));
+    CLR_TRY(clr_json_node_list(node, CLR_MAX_ENTRIES, &count, reader->error));
     clr_text text = {0};
     clr_text_add(&text, "[");
     clrec_status status = CLREC_OK;
     for (size_t i = 0; status == CLREC_OK && i < count; i++) {
-        clr_place item = clr_place_item(node, i);
+        clr_json_node item = clr_json_node_item(node, i);
         status = clr_read_expr(reader, &item, CLR_READS_PARAMS, "a number or an expression", expr);
         if (status == CLREC_OK)
             clr_text_printf(&text, "%s%s", i ? ", " : "", clr_expr_text(*expr));

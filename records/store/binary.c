@@ -46,7 +46,7 @@ bool clr_binary_from_json(const json_t *json, clr_binary *binary)
 clrec_status clr_binary_info_read(clr_store *store, const char *path, clr_binary *binary,
                                   json_t **body, clrec_error *error)
 {
-    CLR_TRY(clr_sealed_read(store, path, CLR_TYPE_BINARY_INFO, body, error));
+    CLR_TRY(clr_envelope_read(store, path, CLR_TYPE_BINARY_INFO, body, error));
     if (clr_binary_from_json(*body, binary) &&
         strcmp(clr_path_of_binary_info(binary).text, path) == 0)
         return CLREC_OK;
@@ -100,7 +100,7 @@ clrec_status clr_store_put_binary(clr_store *store, const clr_digest *build_key,
         describe(binary, build_key, identity, json_object_get(earlier_body, "notes"), notes);
     status = clr_store_write(store, clr_path_of_clbin(binary).text, bytes, size, error);
     if (status == CLREC_OK)
-        status = clr_sealed_write(store, path.text, CLR_TYPE_BINARY_INFO, body, error);
+        status = clr_envelope_write(store, path.text, CLR_TYPE_BINARY_INFO, body, error);
     json_decref(body);
     json_decref(earlier_body);
     return status;
@@ -133,7 +133,7 @@ clrec_status clr_store_find_binaries(clr_store *store, const clr_digest *key,
     clr_path_list files = {0};
     clrec_error cause;
     clrec_status status = clr_store_walk(store, clr_path_of_binaries(key).text, 1, &files, &cause);
-    status = clr_pass_over(status, &cause, NULL, error);
+    status = clr_skip_damaged(status, &cause, NULL, error);
     for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
         if (clr_path_kind(files.paths[i]) != CLR_FILE_BINARY_INFO)
             continue;
@@ -144,7 +144,7 @@ clrec_status clr_store_find_binaries(clr_store *store, const clr_digest *key,
         if (status == CLREC_OK && clr_digest_equal(&binary.key, key) &&
             clr_path_list_has(&files, clr_path_of_clbin(&binary).text))
             insert(found, count, &binary);
-        status = clr_pass_over(status, &cause, NULL, error);
+        status = clr_skip_damaged(status, &cause, NULL, error);
     }
     clr_path_list_clear(&files);
     return status;
@@ -200,7 +200,7 @@ static clrec_status is_listed(clr_store *store, const clr_binary *binary, bool *
             continue;
         clr_text_consume(&text, text.size);
         status = clr_store_read(store, files.paths[i], SIZE_MAX, &text, &cause);
-        status = clr_pass_over(status, &cause, NULL, error);
+        status = clr_skip_damaged(status, &cause, NULL, error);
         *listed = strstr(clr_text_string(&text), binary->sha256.hex) &&
                   strstr(clr_text_string(&text), binary->key.hex);
     }
@@ -215,7 +215,7 @@ clrec_status clr_store_drop_binary(clr_store *store, const char *name, const clr
     (void)name; /* operations that share a source share binaries, so every record counts */
     json_t *notes = NULL;
     clrec_error cause;
-    CLR_TRY(clr_pass_over(get_notes(store, binary, &notes, &cause), &cause, NULL, error));
+    CLR_TRY(clr_skip_damaged(get_notes(store, binary, &notes, &cause), &cause, NULL, error));
     bool needed = clr_json_flag(notes, "learned");
     json_decref(notes);
     if (!needed)

@@ -26,7 +26,7 @@ static clrec_status pack_json(packer *pack, const char *path, const char *type, 
                               clrec_error *error)
 {
     size_t start = pack->files.size;
-    clrec_status status = clr_sealed_dump(type, body, &pack->files, error);
+    clrec_status status = clr_envelope_dump(type, body, &pack->files, error);
     json_decref(body);
     return status == CLREC_OK ? add_to_index(pack, path, start, error) : status;
 }

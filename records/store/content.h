@@ -6,8 +6,8 @@
 #ifndef CLR_RECORDS_STORE_CONTENT_H
 #define CLR_RECORDS_STORE_CONTENT_H
 
+#include "records/store/envelope.h"
 #include "records/store/layout.h"
-#include "records/store/sealed.h"
 
 /* The "type" of each kind of JSON file. */
 #define CLR_TYPE_RECORD "record"

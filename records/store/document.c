@@ -74,7 +74,7 @@ static bool hash_key_order(clr_hasher *hasher, json_t *value)
 clrec_status clr_document_read(clr_store *store, const char *path, json_t **body,
                                clrec_error *error)
 {
-    CLR_TRY(clr_sealed_read(store, path, CLR_TYPE_DOCUMENT, body, error));
+    CLR_TRY(clr_envelope_read(store, path, CLR_TYPE_DOCUMENT, body, error));
     clr_digest id;
     if (clr_digest_parse(clr_json_string(*body, "id", NULL), &id) &&
         strcmp(clr_path_of_document(&id).text, path) == 0 &&
@@ -102,7 +102,7 @@ clrec_status clr_store_put_op(clr_store *store, const clr_op *op, clr_digest *do
     if (status != CLREC_NOT_FOUND && status != CLREC_DAMAGED)
         return status;
     body = json_pack("{ss so}", "id", document->hex, "document", convert(op->document, true));
-    status = clr_sealed_write(store, path.text, CLR_TYPE_DOCUMENT, body, error);
+    status = clr_envelope_write(store, path.text, CLR_TYPE_DOCUMENT, body, error);
     json_decref(body);
     return status;
 }

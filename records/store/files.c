@@ -32,7 +32,7 @@ static void lock_as_writer(clr_store *store)
         lock_folder(store->folder, LOCK_SH);
 }
 
-clrec_status clr_store_claim(clr_store *store, bool wait, clrec_error *error)
+clrec_status clr_store_lock_exclusive(clr_store *store, bool wait, clrec_error *error)
 {
     if (lock_folder(store->folder, wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return clr_fail(error, CLREC_FAILED, "another program is writing to %s", store->path);
@@ -104,8 +104,8 @@ const char *clr_store_label(const clr_store *store)
     return store->path ? store->path : "(bundle)";
 }
 
-clrec_status clr_pass_over(clrec_status status, const clrec_error *cause,
-                           const clr_damage_sink *sink, clrec_error *error)
+clrec_status clr_skip_damaged(clrec_status status, const clrec_error *cause,
+                              const clr_damage_sink *sink, clrec_error *error)
 {
     if (status == CLREC_DAMAGED && sink)
         sink->report(sink->context, cause);

@@ -36,15 +36,15 @@ const char *clr_store_label(const clr_store *store);
  * For loops that skip unreadable files. Reports CLREC_DAMAGED to `sink`, ignores CLREC_NOT_FOUND,
  * and returns CLREC_OK for both. Any other failure is returned, with `cause` copied to `error`.
  */
-CLR_CHECKED clrec_status clr_pass_over(clrec_status status, const clrec_error *cause,
-                                       const clr_damage_sink *sink, clrec_error *error);
+CLR_CHECKED clrec_status clr_skip_damaged(clrec_status status, const clrec_error *cause,
+                                          const clr_damage_sink *sink, clrec_error *error);
 
 /*
  * Locks out other writers until the store is closed. If there are any now, it waits for them, or
  * fails if `wait` is false. A writer is any open store that was opened with `create` or has
  * written.
  */
-CLR_CHECKED clrec_status clr_store_claim(clr_store *store, bool wait, clrec_error *error);
+CLR_CHECKED clrec_status clr_store_lock_exclusive(clr_store *store, bool wait, clrec_error *error);
 
 /* Descriptors, which the caller closes. Not for bundles. */
 CLR_CHECKED clrec_status clr_store_open_folder(clr_store *store, const char *path, bool create,

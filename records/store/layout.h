@@ -1,7 +1,7 @@
 /*
  * The paths inside a store: where each kind of file belongs, and which kind a given path is.
- * Everything that reads or writes a store gets its paths here. docs/store-format.md promises this
- * layout, so it must not change.
+ * Everything that reads or writes a store gets its paths here. docs/reference/format.md promises
+ * this layout, so it must not change.
  */
 #ifndef CLR_RECORDS_STORE_LAYOUT_H
 #define CLR_RECORDS_STORE_LAYOUT_H

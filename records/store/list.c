@@ -56,7 +56,7 @@ clrec_status clr_store_list_records(clr_store *store, const char *name, const cl
     unsigned depth = !name ? 3 : !model_key ? 2 : 1;
     clrec_status status =
         clr_store_walk(store, clr_path_of_records(name, model_key).text, depth, &files, &cause);
-    status = clr_pass_over(status, &cause, sink, error);
+    status = clr_skip_damaged(status, &cause, sink, error);
     if (status == CLREC_OK && files.count) {
         list->items = calloc(files.count, sizeof *list->items);
         if (!list->items)
@@ -64,7 +64,7 @@ clrec_status clr_store_list_records(clr_store *store, const char *name, const cl
     }
     for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
         status = read_listed(store, files.paths[i], model_key, list, &cause);
-        status = clr_pass_over(status, &cause, sink, error);
+        status = clr_skip_damaged(status, &cause, sink, error);
     }
     clr_path_list_clear(&files);
     if (status != CLREC_OK)
@@ -131,7 +131,7 @@ static clrec_status visit_by_content(const shape_lister *lister, const char *fil
     clrec_status status = clr_store_get_listed_record(lister->store, lister->name,
                                                       lister->model_key, file, &record, &cause);
     if (status != CLREC_OK)
-        return clr_pass_over(status, &cause, lister->sink, error);
+        return clr_skip_damaged(status, &cause, lister->sink, error);
     clr_arena arena = {0};
     size_t count = json_object_size(record.shape);
     const char **names = (const char **)clr_arena_alloc(&arena, count + 1, sizeof *names);

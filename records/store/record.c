@@ -143,7 +143,7 @@ clrec_status clr_record_read(clr_store *store, const char *path, clr_record *rec
 {
     memset(record, 0, sizeof *record);
     json_t *body;
-    CLR_TRY(clr_sealed_read(store, path, CLR_TYPE_RECORD, &body, error));
+    CLR_TRY(clr_envelope_read(store, path, CLR_TYPE_RECORD, &body, error));
     const char *invalid = record_from_body(body, record);
     json_decref(body);
     if (!invalid && belongs_at(record, path))
@@ -170,7 +170,7 @@ static clrec_status write_checked(clr_store *store, const char *path, const clr_
     clrec_status status =
         invalid ? clr_fail(error, CLREC_BAD_INPUT, "cannot store the record of %s: bad \"%s\"",
                            record->name, invalid)
-                : clr_sealed_write(store, path, CLR_TYPE_RECORD, body, error);
+                : clr_envelope_write(store, path, CLR_TYPE_RECORD, body, error);
     json_decref(body);
     return status;
 }
@@ -181,7 +181,7 @@ clrec_status clr_store_put_record(clr_store *store, const clr_record *record, cl
     clr_record present;
     clrec_error cause;
     CLR_TRY(
-        clr_pass_over(clr_record_read(store, path.text, &present, &cause), &cause, NULL, error));
+        clr_skip_damaged(clr_record_read(store, path.text, &present, &cause), &cause, NULL, error));
     clr_record stamped = *record;
     stamped.op_since_ns = present.op_since_ns;
     if (!clr_digest_equal(&present.op_key, &record->op_key)) {

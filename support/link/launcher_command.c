@@ -68,8 +68,8 @@ static char *quote_path(char *path)
     return clr_must(clr_text_take(&quoted));
 }
 
-clrec_status clr_worker_words(const char *via, const char *worker_path, char ***words,
-                              clrec_error *error)
+clrec_status clr_launcher_command(const char *via, const char *worker_path, char ***words,
+                                  clrec_error *error)
 {
     const char *at = via ? via : "";
     char **list = clr_alloc(strlen(at) + 3, sizeof *list);

@@ -16,8 +16,8 @@
  * (NULL for cltuner) and "worker". With no `via`, the default is the cltuner beside this program.
  * The path is quoted for the shell that ssh or adb starts. The array ends with NULL.
  */
-CLR_CHECKED clrec_status clr_worker_words(const char *via, const char *worker_path, char ***words,
-                                          clrec_error *error);
+CLR_CHECKED clrec_status clr_launcher_command(const char *via, const char *worker_path,
+                                              char ***words, clrec_error *error);
 void clr_words_free(char **words);
 
 #endif

@@ -28,7 +28,7 @@ clrec_status clr_link_init(clr_link *link, const char *via, const char *worker_p
                        .timeout_ns = (int64_t)(timeout_s * 1e9),
                        .channel = {.in = -1, .out = -1},
                        .output = -1};
-    return clr_worker_words(via, worker_path, &link->words, error);
+    return clr_launcher_command(via, worker_path, &link->words, error);
 }
 
 static clrec_status start_launcher(clr_link *link, const int streams[3], clrec_error *error)
@@ -197,7 +197,7 @@ void clr_link_close(clr_link *link)
     close_within(link, GRACE_MS);
 }
 
-void clr_link_cut(clr_link *link)
+void clr_link_abort(clr_link *link)
 {
     close_within(link, 0);
 }

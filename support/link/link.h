@@ -16,7 +16,7 @@
 
 #include <poll.h>
 
-enum { CLR_LINK_FDS = 3, CLR_USUAL_LINK_TIMEOUT_S = 30 };
+enum { CLR_LINK_FDS = 3, CLR_DEFAULT_LINK_TIMEOUT_S = 30 };
 
 typedef struct clr_link {
     const char *via;      /* NULL for this machine */
@@ -49,7 +49,7 @@ CLR_CHECKED clrec_status clr_link_next(clr_link *link, clr_message *message, clr
 /* Ends the launcher and waits for it. The link can be opened again. */
 void clr_link_close(clr_link *link);
 /* Closes a lost link, without giving the launcher time to end by itself. */
-void clr_link_cut(clr_link *link);
+void clr_link_abort(clr_link *link);
 void clr_link_destroy(clr_link *link);
 
 /* The `via` command, or "the local worker". */

@@ -1,6 +1,6 @@
 #include "support/source/gather_sources.h"
 #include "records/base/json.h"
-#include "records/op/place.h"
+#include "records/op/json_node.h"
 #include "support/source/includes.h"
 #include "support/source/spec_macros.h"
 
@@ -67,16 +67,16 @@ static void sort_words(option_sorter *sorter, const char *at)
 }
 
 /* Moves the folders of -I out of the unit's options: they mean nothing on another machine. */
-static clrec_status take_folders(const clr_source_root *source_root, const clr_place *unit,
+static clrec_status take_folders(const clr_source_root *source_root, const clr_json_node *unit,
                                  json_t *folders, clrec_error *error)
 {
-    clr_place options = clr_place_member(unit, "options");
+    clr_json_node options = clr_json_node_member(unit, "options");
     if (!json_is_string(options.json) && !json_is_array(options.json))
         return CLREC_OK;
     for (size_t i = 0; i < json_array_size(options.json); i++) {
-        clr_place item = clr_place_item(&options, i);
+        clr_json_node item = clr_json_node_item(&options, i);
         if (!json_is_string(item.json))
-            return clr_place_wants(&item, "a string", error);
+            return clr_json_node_expected(&item, "a string", error);
     }
     option_sorter sorter = {source_root, json_array(), folders, false, false};
     if (json_is_string(options.json))
@@ -87,28 +87,28 @@ static clrec_status take_folders(const clr_source_root *source_root, const clr_p
         sorter.out_of_memory)
         return clr_fail_memory(error);
     if (sorter.wants_folder)
-        return clr_place_fail(&options, error, "-I needs a folder after it");
+        return clr_json_node_fail(&options, error, "-I needs a folder after it");
     if (json_array_size(folders) > MAX_FOLDERS)
-        return clr_place_fail(&options, error, "has more than %d include folders", MAX_FOLDERS);
+        return clr_json_node_fail(&options, error, "has more than %d include folders", MAX_FOLDERS);
     return CLREC_OK;
 }
 
-static clrec_status list_folders(const clr_source_root *source_root, const clr_place *root,
+static clrec_status list_folders(const clr_source_root *source_root, const clr_json_node *root,
                                  json_t *folders, clrec_error *error)
 {
-    clr_place list = clr_place_member(root, "include_dirs");
+    clr_json_node list = clr_json_node_member(root, "include_dirs");
     size_t count;
-    CLR_TRY(clr_place_list(&list, MAX_FOLDERS, &count, error));
+    CLR_TRY(clr_json_node_list(&list, MAX_FOLDERS, &count, error));
     for (size_t i = 0; i < count; i++) {
-        clr_place item = clr_place_item(&list, i);
+        clr_json_node item = clr_json_node_item(&list, i);
         if (!json_is_string(item.json))
-            return clr_place_wants(&item, "a folder's path", error);
+            return clr_json_node_expected(&item, "a folder's path", error);
         clrec_status found =
             clr_source_root_find(source_root, json_string_value(item.json), true, NULL);
         if (found == CLREC_NOT_FOUND)
-            return clr_place_fail(&item, error,
-                                  "there is no folder %s (paths start at the spec's folder)",
-                                  json_string_value(item.json));
+            return clr_json_node_fail(&item, error,
+                                      "there is no folder %s (paths start at the spec's folder)",
+                                      json_string_value(item.json));
         if (found != CLREC_OK || json_array_append(folders, item.json) != 0)
             return clr_fail_memory(error);
     }
@@ -116,17 +116,17 @@ static clrec_status list_folders(const clr_source_root *source_root, const clr_p
     return take_folders(source_root, root, folders, error);
 }
 
-static clrec_status inline_source(const clr_includes *includes, const clr_place *unit,
+static clrec_status inline_source(const clr_includes *includes, const clr_json_node *unit,
                                   clrec_error *error)
 {
-    clr_place source = clr_place_member(unit, "source");
+    clr_json_node source = clr_json_node_member(unit, "source");
     if (!json_is_string(source.json))
         return CLREC_OK;
     clr_text text = {0};
     clrec_status status =
         clr_includes_inline(includes, json_string_value(source.json), &text, error);
     if (status != CLREC_OK)
-        clr_place_prefix(&source, error);
+        clr_json_node_prefix_error(&source, error);
     else if (json_object_set_new(unit->json, "source",
                                  json_pack("{s:o}", "text", clr_json_text(text.data))) != 0)
         status = clr_fail_memory(error);
@@ -156,10 +156,10 @@ static char *macro_names(const json_t *spec)
     return clr_text_take(&text);
 }
 
-static clrec_status gather(clr_includes *includes, const clr_place *root, json_t *folders,
+static clrec_status gather(clr_includes *includes, const clr_json_node *root, json_t *folders,
                            json_t *reference_folders, clrec_error *error)
 {
-    clr_place reference = clr_place_member(root, "reference");
+    clr_json_node reference = clr_json_node_member(root, "reference");
     CLR_TRY(list_folders(includes->source_root, root, folders, error));
     CLR_TRY(take_folders(includes->source_root, &reference, reference_folders, error));
     /* A reference with include folders of its own needs its own copy of the source. */
@@ -185,7 +185,7 @@ clrec_status clr_gather_sources(const clr_source_root *source_root, json_t *spec
     clr_includes includes = {source_root, NULL, predefined, spec, tagged};
     clrec_status status =
         folders && reference_folders && tagged && predefined
-            ? gather(&includes, &(clr_place){.json = spec}, folders, reference_folders, error)
+            ? gather(&includes, &(clr_json_node){.json = spec}, folders, reference_folders, error)
             : clr_fail_memory(error);
     free(predefined);
     json_decref(tagged);

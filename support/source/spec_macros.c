@@ -211,10 +211,10 @@ static json_t *tag_expression(const json_t *spec, const char *name)
     return result;
 }
 
-static clrec_status tag_options(const json_t *spec, const clr_place *unit, const json_t *tagged,
+static clrec_status tag_options(const json_t *spec, const clr_json_node *unit, const json_t *tagged,
                                 clrec_error *error)
 {
-    clr_place options = clr_place_member(unit, "options");
+    clr_json_node options = clr_json_node_member(unit, "options");
     json_t *definitions = option_definitions(unit->json), *definition;
     clrec_status status = definitions ? CLREC_OK : clr_fail_memory(error);
     const char *name;
@@ -222,10 +222,11 @@ static clrec_status tag_options(const json_t *spec, const clr_place *unit, const
         if (!json_object_get(tagged, name))
             continue;
         if (is_param_or_define(spec, name))
-            status = clr_place_fail(&options, error,
-                                    "%s names an include, so it cannot be both in an option and "
-                                    "in \"params\" or \"defines\"",
-                                    name);
+            status =
+                clr_json_node_fail(&options, error,
+                                   "%s names an include, so it cannot be both in an option and "
+                                   "in \"params\" or \"defines\"",
+                                   name);
         json_t *option = json_sprintf("-D" CLR_TAG_PREFIX "%s=%lld", name,
                                       clr_macro_tag(json_string_value(definition)));
         if (json_array_append_new(options.json, option) != 0)
@@ -235,14 +236,15 @@ static clrec_status tag_options(const json_t *spec, const clr_place *unit, const
     return status;
 }
 
-clrec_status clr_spec_macros_tag(const clr_place *spec, const json_t *tagged, clrec_error *error)
+clrec_status clr_spec_macros_tag(const clr_json_node *spec, const json_t *tagged,
+                                 clrec_error *error)
 {
     const char *name;
     json_t *unused;
     json_object_foreach ((json_t *)tagged, name, unused) {
         if (!is_param_or_define(spec->json, name))
             continue;
-        if (!clr_place_member(spec, "defines").json &&
+        if (!clr_json_node_member(spec, "defines").json &&
             json_object_set_new(spec->json, "defines", json_object()) != 0)
             return clr_fail_memory(error);
         json_t *defines = json_object_get(spec->json, "defines");
@@ -254,7 +256,7 @@ clrec_status clr_spec_macros_tag(const clr_place *spec, const json_t *tagged, cl
         if (!added)
             return clr_fail_memory(error);
     }
-    clr_place reference = clr_place_member(spec, "reference");
+    clr_json_node reference = clr_json_node_member(spec, "reference");
     CLR_TRY(tag_options(spec->json, spec, tagged, error));
     return tag_options(spec->json, &reference, tagged, error);
 }

@@ -7,13 +7,13 @@
 #ifndef CLR_SUPPORT_SOURCE_SPEC_MACROS_H
 #define CLR_SUPPORT_SOURCE_SPEC_MACROS_H
 
-#include "records/op/place.h"
+#include "records/op/json_node.h"
 
 /* Adds each definition that the spec can make to `macros`. False if memory ran out. */
 CLR_CHECKED bool clr_spec_macros_list(const json_t *spec, json_t *macros);
 
 /* Adds to the spec the defines and options that set the tags of the names in `tagged`. */
-CLR_CHECKED clrec_status clr_spec_macros_tag(const clr_place *spec, const json_t *tagged,
+CLR_CHECKED clrec_status clr_spec_macros_tag(const clr_json_node *spec, const json_t *tagged,
                                              clrec_error *error);
 
 #endif

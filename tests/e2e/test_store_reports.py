@@ -156,7 +156,7 @@ def test_a_store_survives_git_with_windows_line_ends():
 
 
 def encoded(value):
-    """A value as docs/store-format.md says that it is hashed."""
+    """A value as docs/reference/format.md says that it is hashed."""
     if value is None or isinstance(value, bool):
         return (b"n" if value is None else b"b") + struct.pack("<q", bool(value))
     if isinstance(value, int | float):

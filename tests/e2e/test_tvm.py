@@ -1,4 +1,4 @@
-"""TVM's modules and blobs, and the walk of docs/tvm-kernels.md."""
+"""TVM's modules and blobs, and the walk of docs/guide/tvm.md."""
 
 import hashlib
 import io

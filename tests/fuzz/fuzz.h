@@ -1,4 +1,4 @@
-/* What the fuzz targets share. docs/fuzzing.md says how to run and to add one. */
+/* What the fuzz targets share. tests/README.md says how to run and to add one. */
 #ifndef CLR_TESTS_FUZZ_FUZZ_H
 #define CLR_TESTS_FUZZ_FUZZ_H
 

@@ -1,4 +1,4 @@
-#include "layer/wrap/setup.h"
+#include "layer/runner/setup.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 
@@ -41,16 +41,16 @@ static void print_summary(const json_t *summary, bool learn)
     fputc('\n', stderr);
 }
 
-static void warn(const clr_wrap *wrap, const json_t *summary, bool learn)
+static void warn(const clr_layer_runner *runner, const json_t *summary, bool learn)
 {
-    if (!clr_wrap_was_loaded(wrap)) {
+    if (!clr_layer_runner_was_loaded(runner)) {
         clr_text advice = {0};
         clr_loader_diagnose(&advice);
         clr_cli_warn("the store was not used: %s", clr_text_string(&advice));
         clr_text_free(&advice);
     }
-    if (clr_wrap_hint(wrap))
-        clr_cli_warn("%s", clr_wrap_hint(wrap));
+    if (clr_layer_runner_hint(runner))
+        clr_cli_warn("%s", clr_layer_runner_hint(runner));
     size_t index;
     json_t *reason;
     json_array_foreach (json_object_get(summary, "not_learned"), index, reason)
@@ -58,14 +58,14 @@ static void warn(const clr_wrap *wrap, const json_t *summary, bool learn)
             clr_cli_warn("a program was not learned: %s", json_string_value(reason));
 }
 
-static int report(const clr_wrap *wrap, const json_t *given)
+static int report(const clr_layer_runner *runner, const json_t *given)
 {
     bool learn = clr_json_flag(given, "learn");
-    json_t *summary = clr_exec_summary(wrap);
-    warn(wrap, summary, learn);
+    json_t *summary = clr_exec_summary(runner);
+    warn(runner, summary, learn);
     if (clr_json_flag(given, "json"))
         clr_cli_print_json(summary);
-    else if (clr_wrap_was_loaded(wrap) && !clr_json_flag(given, "quiet"))
+    else if (clr_layer_runner_was_loaded(runner) && !clr_json_flag(given, "quiet"))
         print_summary(summary, learn);
     clrec_error error;
     const char *path = clr_json_string(given, "report", NULL);
@@ -77,15 +77,16 @@ static int report(const clr_wrap *wrap, const json_t *given)
 static int run(const clr_arguments *arguments)
 {
     const json_t *given = arguments->options;
-    clr_wrap wrap = {0};
+    clr_layer_runner runner = {0};
     clrec_error error;
-    clrec_status status =
-        clr_wrap_open_exec(&wrap, arguments->operands[0], clr_json_flag(given, "learn"), &error);
+    clrec_status status = clr_layer_runner_open_exec(&runner, arguments->operands[0],
+                                                     clr_json_flag(given, "learn"), &error);
     if (status == CLREC_OK)
-        status = clr_wrap_run(&wrap, arguments->rest, clr_json_flag(given, "json"), &error);
-    int code = status == CLREC_OK ? report(&wrap, given) : clr_cli_fail(&error);
-    code = wrap.exit_code ? wrap.exit_code : code;
-    clr_wrap_close(&wrap);
+        status =
+            clr_layer_runner_run(&runner, arguments->rest, clr_json_flag(given, "json"), &error);
+    int code = status == CLREC_OK ? report(&runner, given) : clr_cli_fail(&error);
+    code = runner.exit_code ? runner.exit_code : code;
+    clr_layer_runner_close(&runner);
     return code;
 }
 

@@ -45,7 +45,7 @@ static int run(const clr_arguments *arguments)
     json_t *removals = NULL;
     clrec_status status = CLREC_OK;
     if (!options.dry_run &&
-        clr_store_claim(store, clr_json_flag(given, "wait"), &error) != CLREC_OK)
+        clr_store_lock_exclusive(store, clr_json_flag(given, "wait"), &error) != CLREC_OK)
         status = clr_fail(&error, CLREC_FAILED,
                           "%s, and may need what no record lists yet: nothing was removed. Try "
                           "again later, or give --wait",

@@ -1,4 +1,4 @@
-#include "layer/wrap/setup.h"
+#include "layer/runner/setup.h"
 #include "support/base/alloc.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
@@ -41,7 +41,7 @@ static clrec_status parse_bytes(const char *text, uint64_t *bytes, clrec_error *
     return CLREC_OK;
 }
 
-static clrec_status prepare(const json_t *given, clr_wrap *wrap, clrec_error *error)
+static clrec_status prepare(const json_t *given, clr_layer_runner *runner, clrec_error *error)
 {
     clr_capture_options capture = {.folder = clr_json_string(given, "out", NULL),
                                    .kernels = json_object_get(given, "kernel"),
@@ -52,7 +52,7 @@ static clrec_status prepare(const json_t *given, clr_wrap *wrap, clrec_error *er
         return clr_fail(error, CLREC_BAD_INPUT, "name the folder for the specs with --out DIR");
     CLR_TRY(
         parse_bytes(clr_json_string(given, "max-bytes", DEFAULT_BYTES), &capture.max_bytes, error));
-    return clr_wrap_open_capture(wrap, &capture, error);
+    return clr_layer_runner_open_capture(runner, &capture, error);
 }
 
 typedef struct sizes_label {
@@ -122,12 +122,12 @@ static void print_summary(const json_t *summary, const char *out)
            clr_label_amount(clr_json_number(summary, "max_bytes", 0), "B").text);
 }
 
-static int report(const clr_wrap *wrap, const json_t *given)
+static int report(const clr_layer_runner *runner, const json_t *given)
 {
     int code = CLR_EXIT_DONE;
-    json_t *summary = clr_capture_summary(wrap);
+    json_t *summary = clr_capture_summary(runner);
     bool launched = json_array_size(json_object_get(summary, "kernels")) > 0;
-    if (!clr_wrap_was_loaded(wrap)) {
+    if (!clr_layer_runner_was_loaded(runner)) {
         clr_text advice = {0};
         code = clr_loader_diagnose(&advice) ? CLR_EXIT_FAILED : code;
         clr_cli_warn("nothing was captured: %s", clr_text_string(&advice));
@@ -135,8 +135,8 @@ static int report(const clr_wrap *wrap, const json_t *given)
     } else if (!launched) {
         clr_cli_warn("nothing was captured: the program launched no kernel");
     }
-    if (clr_wrap_hint(wrap))
-        clr_cli_warn("%s", clr_wrap_hint(wrap));
+    if (clr_layer_runner_hint(runner))
+        clr_cli_warn("%s", clr_layer_runner_hint(runner));
     if (clr_json_flag(given, "json"))
         clr_cli_print_json(summary);
     else if (launched)
@@ -151,15 +151,15 @@ static int report(const clr_wrap *wrap, const json_t *given)
 
 static int run(const clr_arguments *arguments)
 {
-    clr_wrap wrap = {0};
+    clr_layer_runner runner = {0};
     clrec_error error;
-    clrec_status status = prepare(arguments->options, &wrap, &error);
+    clrec_status status = prepare(arguments->options, &runner, &error);
     if (status == CLREC_OK)
-        status =
-            clr_wrap_run(&wrap, arguments->rest, clr_json_flag(arguments->options, "json"), &error);
-    int code = status == CLREC_OK ? report(&wrap, arguments->options) : clr_cli_fail(&error);
-    code = wrap.exit_code ? wrap.exit_code : code;
-    clr_wrap_close(&wrap);
+        status = clr_layer_runner_run(&runner, arguments->rest,
+                                      clr_json_flag(arguments->options, "json"), &error);
+    int code = status == CLREC_OK ? report(&runner, arguments->options) : clr_cli_fail(&error);
+    code = runner.exit_code ? runner.exit_code : code;
+    clr_layer_runner_close(&runner);
     return code;
 }
 

@@ -138,7 +138,7 @@ static clrec_status adopt(deployment *self, const clr_launch *trusted, clrec_err
     clr_variant variant = {0};
     clrec_status status =
         clr_program_from_source(self->device_context.context, self->device_context.device, source,
-                                trusted->unit->options, &program, NULL, error);
+                                trusted->pipeline->options, &program, NULL, error);
     if (status == CLREC_OK)
         status = clr_variant_create(&variant, trusted, program, error);
     if (status == CLREC_OK)

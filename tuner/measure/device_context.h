@@ -5,7 +5,7 @@
 #ifndef CLR_TUNER_MEASURE_DEVICE_CONTEXT_H
 #define CLR_TUNER_MEASURE_DEVICE_CONTEXT_H
 
-#include "probe/device/list.h"
+#include "probe/device/find.h"
 #include "records/base/text.h"
 
 typedef enum clr_check_place {

@@ -119,8 +119,8 @@ static clrec_status create_image(clr_device_context *device_context, clr_guarded
                                    &description, NULL, &code);
     if (memory->object)
         return CLREC_OK;
-    const char *order = clr_word_name(clr_channel_orders, arg->format.image_channel_order);
-    const char *type = clr_word_name(clr_channel_types, arg->format.image_channel_data_type);
+    const char *order = clr_enum_name_of(clr_channel_orders, arg->format.image_channel_order);
+    const char *type = clr_enum_name_of(clr_channel_types, arg->format.image_channel_data_type);
     if (lacks_format(device_context, &arg->format))
         return clr_fail(
             error, CLREC_FAILED,

@@ -8,8 +8,8 @@
 /* PoCL has one version of a kernel for grids under this width, and one for the rest. */
 enum { SMALL_GRID_ITEMS = 65535 };
 
-static clrec_status fail_no_kernel(const clr_unit *unit, const clr_step *step, cl_program program,
-                                   clrec_error *error)
+static clrec_status fail_no_kernel(const clr_pipeline *unit, const clr_step *step,
+                                   cl_program program, clrec_error *error)
 {
     char names[512] = "";
     if (clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names - 1, names, NULL) !=
@@ -18,7 +18,7 @@ static clrec_status fail_no_kernel(const clr_unit *unit, const clr_step *step, c
     clr_error_set(error, CLREC_BAD_INPUT,
                   CLR_SIGNATURE_MISMATCH ": the source has no kernel '%s'%s%s", step->kernel,
                   *names ? ", only " : "", names);
-    clr_step_blame("", unit, step, "kernel", error);
+    clr_step_prefix_error("", unit, step, "kernel", error);
     return CLREC_BAD_INPUT;
 }
 
@@ -33,7 +33,7 @@ clrec_status clr_variant_create(clr_variant *variant, const clr_launch *launch, 
         variant->kernels[i] = clCreateKernel(program, name, &code);
         if (code == CL_INVALID_KERNEL_NAME) {
             variant->cause = CLR_CAUSE_SIGNATURE_MISMATCH;
-            return fail_no_kernel(launch->unit, launch->steps[i].step, program, error);
+            return fail_no_kernel(launch->pipeline, launch->steps[i].step, program, error);
         }
         if (!variant->kernels[i])
             return clr_fail_cl(error, code, "clCreateKernel for '%s'", name);
@@ -156,7 +156,7 @@ static clrec_status check_signature(const clr_launch *launch, const clr_step *st
                   !*odd                     ? ""
                   : count < step->arg_count ? "' is one too many"
                                             : "' is missing");
-    clr_step_blame("", launch->unit, step, "args", error);
+    clr_step_prefix_error("", launch->pipeline, step, "args", error);
     return CLREC_BAD_INPUT;
 }
 

@@ -35,7 +35,7 @@ static clrec_status find_trusted_program(const clr_case_plan *plan, clr_digest *
                plan->env->op->reference_kind != CLR_REFERENCE_EXPECT) {
         CLR_TRY(clr_launch_create_reference(plan->env, &launch, error));
     }
-    if (launch && launch->unit == &launch->op->unit)
+    if (launch && launch->pipeline == &launch->op->pipeline)
         *program = launch->build_key;
     clr_launch_destroy(launch);
     return CLREC_OK;

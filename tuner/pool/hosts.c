@@ -105,7 +105,7 @@ static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
             clr_queue_return(pool, clr_workers_stop_one(pool, &pool->workers[i]));
     for (size_t i = 0; i < pool->case_count; i++)
         pool->cases[i].fillers[index] = 0;
-    clr_link_cut(&host->link);
+    clr_link_abort(&host->link);
 }
 
 static clrec_status serve(clr_pool *pool, size_t index, const struct pollfd *fds,

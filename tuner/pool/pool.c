@@ -13,7 +13,7 @@ static clrec_status add_hosts(clr_pool *pool, clrec_error *error)
         CLR_TRY(clr_link_init(
             &pool->hosts[i].link, json_string_value(json_array_get(vias, i)),
             clr_json_string(pool->options, "worker-path", NULL),
-            clr_json_number(pool->options, "link-timeout", CLR_USUAL_LINK_TIMEOUT_S), error));
+            clr_json_number(pool->options, "link-timeout", CLR_DEFAULT_LINK_TIMEOUT_S), error));
     }
     return CLREC_OK;
 }

@@ -46,7 +46,7 @@ clr_job *clr_finalist_cubin_job(clr_session *session, clr_finalist *finalist)
     json_object_set_new(job->request, "compiler", json_string(CLR_PTX_ASSEMBLER));
     job->for_finals_worker = true;
     json_object_set_new(job->request, "options",
-                        clr_json_text(finalist->problem->spec->op->unit.options));
+                        clr_json_text(finalist->problem->spec->op->pipeline.options));
     clr_binary_cache_attach(session, best, job);
     return job;
 }

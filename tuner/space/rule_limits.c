@@ -51,10 +51,10 @@ static bool within(double amount, uint64_t limit)
 static bool some_step_runs(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
     (void)rule;
-    const clr_unit *unit = &evaluator->env->op->unit;
+    const clr_pipeline *pipeline = &evaluator->env->op->pipeline;
     bool some = false;
-    for (size_t s = 0; s < unit->step_count; s++)
-        some |= runs(evaluator, &unit->steps[s]);
+    for (size_t s = 0; s < pipeline->step_count; s++)
+        some |= runs(evaluator, &pipeline->steps[s]);
     return some;
 }
 
@@ -128,8 +128,9 @@ static bool is_made(clr_rule_evaluator *evaluator, size_t index)
 {
     const clr_op *op = evaluator->env->op;
     bool made = op->args[index].access != CLR_TEMP;
-    for (size_t s = 0; s < op->unit.step_count && !made; s++)
-        made = passes_arg(op, &op->unit.steps[s], index) && runs(evaluator, &op->unit.steps[s]);
+    for (size_t s = 0; s < op->pipeline.step_count && !made; s++)
+        made = passes_arg(op, &op->pipeline.steps[s], index) &&
+               runs(evaluator, &op->pipeline.steps[s]);
     return made;
 }
 
@@ -212,20 +213,20 @@ static void add_for_arg(clr_rules *rules, subject about, clr_rule model)
     clr_rule_read(rules, rule, arg->size);
     clr_rule_read(rules, rule, arg->width);
     clr_rule_read(rules, rule, arg->height);
-    for (size_t s = 0; arg->access == CLR_TEMP && s < op->unit.step_count; s++)
-        if (passes_arg(op, &op->unit.steps[s], model.item))
-            clr_rule_read(rules, rule, op->unit.steps[s].when);
+    for (size_t s = 0; arg->access == CLR_TEMP && s < op->pipeline.step_count; s++)
+        if (passes_arg(op, &op->pipeline.steps[s], model.item))
+            clr_rule_read(rules, rule, op->pipeline.steps[s].when);
 }
 
 static void add_for_unit(clr_rules *rules, clr_rule model)
 {
-    const clr_unit *unit = &rules->op->unit;
-    for (size_t s = 0; s < unit->step_count; s++)
-        if (!unit->steps[s].when)
+    const clr_pipeline *pipeline = &rules->op->pipeline;
+    for (size_t s = 0; s < pipeline->step_count; s++)
+        if (!pipeline->steps[s].when)
             return;
     clr_rule *rule = clr_rules_add(rules, model);
-    for (size_t s = 0; s < unit->step_count; s++)
-        clr_rule_read(rules, rule, unit->steps[s].when);
+    for (size_t s = 0; s < pipeline->step_count; s++)
+        clr_rule_read(rules, rule, pipeline->steps[s].when);
 }
 
 void clr_rules_add_limits(clr_rules *rules)
@@ -240,8 +241,8 @@ void clr_rules_add_limits(clr_rules *rules)
             for (; model.item < op->arg_count; model.item++)
                 add_for_arg(rules, test->subject, model);
         } else {
-            for (size_t s = 0; s < op->unit.step_count; s++) {
-                model.step = &op->unit.steps[s];
+            for (size_t s = 0; s < op->pipeline.step_count; s++) {
+                model.step = &op->pipeline.steps[s];
                 add_for_step(rules, test->subject, model);
             }
         }

@@ -44,11 +44,11 @@ static clrec_status read_numbers(const clr_source_root *source_root, const char 
     return CLREC_OK;
 }
 
-static clrec_status gather_file(const clr_source_root *source_root, const clr_place *arg,
+static clrec_status gather_file(const clr_source_root *source_root, const clr_json_node *arg,
                                 const char *key, clr_blobs *blobs, clrec_error *error)
 {
-    clr_place fill = clr_place_member(arg, key);
-    clr_place file = clr_place_member(&fill, "file");
+    clr_json_node fill = clr_json_node_member(arg, key);
+    clr_json_node file = clr_json_node_member(&fill, "file");
     const char *type_name = clr_json_string(arg->json, "type", "");
     bool image = strcmp(type_name, "image2d") == 0;
     clr_type type;
@@ -64,12 +64,13 @@ static clrec_status gather_file(const clr_source_root *source_root, const clr_pl
     clrec_status status = read_numbers(source_root, name, &type, strcmp(type_name, "bytes") == 0,
                                        &blob->bytes, error);
     if (status != CLREC_OK) {
-        clr_place_prefix(&file, error);
+        clr_json_node_prefix_error(&file, error);
         return status;
     }
     blob->digest = clr_digest_of(blob->bytes.data, blob->bytes.size);
     if (strcmp(clr_json_string(fill.json, "sha256", blob->digest.hex), blob->digest.hex) != 0)
-        return clr_place_fail(&file, error, "the data in %s does not have this \"sha256\"", name);
+        return clr_json_node_fail(&file, error, "the data in %s does not have this \"sha256\"",
+                                  name);
     json_object_set_new(fill.json, "sha256", json_string(blob->digest.hex));
     json_object_set_new(fill.json, "bytes", json_integer((json_int_t)blob->bytes.size));
     if (!image && !json_object_get(arg->json, "size"))
@@ -81,10 +82,10 @@ static clrec_status gather_file(const clr_source_root *source_root, const clr_pl
 clrec_status clr_gather_data(const clr_source_root *source_root, json_t *spec, clr_blobs *blobs,
                              clrec_error *error)
 {
-    clr_place root = {.json = spec};
-    clr_place args = clr_place_member(&root, "args");
+    clr_json_node root = {.json = spec};
+    clr_json_node args = clr_json_node_member(&root, "args");
     for (size_t a = 0; a < json_array_size(args.json); a++) {
-        clr_place arg = clr_place_item(&args, a);
+        clr_json_node arg = clr_json_node_item(&args, a);
         CLR_TRY(gather_file(source_root, &arg, "fill", blobs, error));
         CLR_TRY(gather_file(source_root, &arg, "expect", blobs, error));
     }

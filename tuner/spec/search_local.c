@@ -26,7 +26,7 @@ static json_t *texts_of(const clr_expr *const *sizes, unsigned dims)
 }
 
 /* The steps with everything written out that a spec may leave to defaults. */
-static json_t *steps_of(const clr_op *op, const clr_unit *unit)
+static json_t *steps_of(const clr_op *op, const clr_pipeline *unit)
 {
     json_t *steps = clr_must(json_array());
     for (const clr_step *step = unit->steps; step < unit->steps + unit->step_count; step++) {
@@ -62,7 +62,7 @@ static void keep_reference(const clr_op *op, json_t *document)
     json_t *reference = json_object_get(document, "reference");
     json_object_del(reference, "args");
     set_steps(reference, steps_of(op, op->reference_kind == CLR_REFERENCE_KERNEL ? &op->reference
-                                                                                 : &op->unit));
+                                                                                 : &op->pipeline));
 }
 
 static json_t *member(json_t *document, const char *key, json_t *(*create)(void))
@@ -119,16 +119,16 @@ static void add_param(rewriter *r, const clr_step *step, unsigned d, const char 
 
 static void rewrite_step(rewriter *r, size_t s, json_t *out)
 {
-    const clr_step *step = &r->op->unit.steps[s];
+    const clr_step *step = &r->op->pipeline.steps[s];
     for (unsigned d = 0; d < step->dims; d++)
         if (clr_reads_param(r->op, step->local[d]))
             return;
     json_t *local = clr_must(json_array());
     json_t *constraints = member(r->document, "constraints", json_array);
     clr_text product = {0};
-    char names[3][CLR_LONGEST_NAME];
+    char names[3][CLR_MAX_NAME_LENGTH];
     for (unsigned d = 0; d < step->dims; d++) {
-        if (r->op->unit.step_count > 1)
+        if (r->op->pipeline.step_count > 1)
             snprintf(names[d], sizeof names[d], "%s%zu_%c", r->stem, s, "xyz"[d]);
         else
             snprintf(names[d], sizeof names[d], "%s_%c", r->stem, "xyz"[d]);
@@ -148,8 +148,8 @@ static void rewrite_step(rewriter *r, size_t s, json_t *out)
 
 static void rewrite(rewriter *r)
 {
-    json_t *steps = steps_of(r->op, &r->op->unit);
-    for (size_t s = 0; s < r->op->unit.step_count; s++)
+    json_t *steps = steps_of(r->op, &r->op->pipeline);
+    for (size_t s = 0; s < r->op->pipeline.step_count; s++)
         rewrite_step(r, s, json_array_get(steps, s));
     set_steps(r->document, steps);
     keep_reference(r->op, r->document);

@@ -1,6 +1,6 @@
 #include "tuner/spec/templates.h"
 
-#include "records/op/place.h"
+#include "records/op/json_node.h"
 #include "support/base/alloc.h"
 #include "support/text/user_json.h"
 

@@ -163,7 +163,7 @@ static clrec_status build_and_run_reference(clr_worker *worker, clr_case *self,
     clr_built *built = clr_programs_find(worker, launch->build_key.hex);
     if (!built) {
         built = clr_programs_build(worker, NULL, launch, true);
-        built->uncounted = launch->unit != &self->op->unit;
+        built->uncounted = launch->pipeline != &self->op->pipeline;
         if (!built->uncounted)
             clr_worker_send(worker, json_pack("{ss}", "type", "built"), NULL, 0);
     }

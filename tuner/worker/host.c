@@ -3,8 +3,8 @@
 #include "records/base/clock.h"
 #include "records/base/file.h"
 #include "support/base/alloc.h"
+#include "support/process/resources.h"
 #include "tuner/worker/child.h"
-#include "tuner/worker/resources.h"
 
 #include <poll.h>
 #include <signal.h>

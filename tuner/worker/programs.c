@@ -65,6 +65,6 @@ clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launc
 {
     clr_built *built = add(worker, id);
     built->from_binary = true;
-    clr_compilation_load(&worker->target, binary, size, launch->unit->options, &built->build);
+    clr_compilation_load(&worker->target, binary, size, launch->pipeline->options, &built->build);
     return built;
 }

@@ -32,7 +32,7 @@ bool fuzz_one(clr_text *input, clrec_error *error)
                                        json_object_get(body, "shape"));
     clr_text file = {0};
     bool sealed =
-        json_is_object(body) && clr_sealed_dump(CLR_TYPE_RECORD, body, &file, error) == CLREC_OK;
+        json_is_object(body) && clr_envelope_dump(CLR_TYPE_RECORD, body, &file, error) == CLREC_OK;
     bool accepted = read_back(path.text, sealed ? &file : input, error);
     clr_text_free(&file);
     json_decref(body);

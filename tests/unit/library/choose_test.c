@@ -47,17 +47,17 @@ static const struct {
 static clrec_status note(void *context, clr_candidate *candidate, bool *done, clrec_error *error)
 {
     static const char *const checks[] = {
-        [CLR_FITS] = "",
-        [CLR_MISMATCH_VENDOR] = ":vendor ",
-        [CLR_MISMATCH_DAMAGE] = ":damage ",
-        [CLR_MISMATCH_SHAPE] = ":shape ",
-        [CLR_MISMATCH_HARDWARE] = ":hardware ",
-        [CLR_MISMATCH_CONSTRAINT] = ":constraint ",
-        [CLR_MISMATCH_DEFINES] = ":defines ",
-        [CLR_MISMATCH_LAUNCH] = ":launch ",
+        [CLR_RECORD_FITS] = "",
+        [CLR_RECORD_MISMATCH_VENDOR] = ":vendor ",
+        [CLR_RECORD_MISMATCH_DAMAGE] = ":damage ",
+        [CLR_RECORD_MISMATCH_SHAPE] = ":shape ",
+        [CLR_RECORD_MISMATCH_HARDWARE] = ":hardware ",
+        [CLR_RECORD_MISMATCH_CONSTRAINT] = ":constraint ",
+        [CLR_RECORD_MISMATCH_DEFINES] = ":defines ",
+        [CLR_RECORD_MISMATCH_LAUNCH] = ":launch ",
     };
     (void)error;
-    *done = candidate->mismatch == CLR_FITS;
+    *done = candidate->mismatch == CLR_RECORD_FITS;
     clr_text_printf(context, "%d%s%s", (int)clr_json_int(candidate->record.params, "ID", 0),
                     checks[candidate->mismatch], *done && candidate->exact_shape ? " exact" : "");
     return CLREC_OK;

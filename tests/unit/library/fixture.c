@@ -106,8 +106,8 @@ void fixture_compile(const fixture *f, const clr_record *record, cl_context cont
     char *source = clr_must(clr_launch_source(launch));
     clrec_error error;
     cl_program program = NULL;
-    fixture_must(clr_program_from_source(context, device, source, launch->unit->options, &program,
-                                         NULL, &error),
+    fixture_must(clr_program_from_source(context, device, source, launch->pipeline->options,
+                                         &program, NULL, &error),
                  &error);
     fixture_must(clr_program_binary(program, device, out, &error), &error);
     clReleaseProgram(program);

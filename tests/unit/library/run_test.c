@@ -1,5 +1,5 @@
 /* A plan on a real driver: what its launches compute. */
-#include "probe/device/list.h"
+#include "probe/device/find.h"
 #include "tests/unit/library/fixture.h"
 #include "tests/unit/library/pipeline.h"
 

@@ -1,5 +1,5 @@
 /* Launches one plan of "smooth" at each size, as a real-time program would: visit STORE N... */
-#include "probe/device/list.h"
+#include "probe/device/find.h"
 #include "tests/unit/library/fixture.h"
 
 #include <stdlib.h>

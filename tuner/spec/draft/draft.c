@@ -1,7 +1,7 @@
 #include "tuner/spec/draft/draft.h"
 
 #include "records/base/json.h"
-#include "records/op/place.h"
+#include "records/op/json_node.h"
 #include "records/op/source.h"
 #include "records/op/type.h"
 #include "support/base/alloc.h"

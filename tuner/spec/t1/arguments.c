@@ -10,13 +10,14 @@
 enum { SCALAR, VECTOR, LOCAL, SYMBOL };
 enum { CONSTANT, RANDOM, GENERATOR, RAW, UNSUPPORTED };
 
-static clrec_status translate_type(clr_t1 *t1, const clr_place *from, json_t *arg, clr_type *type)
+static clrec_status translate_type(clr_t1 *t1, const clr_json_node *from, json_t *arg,
+                                   clr_type *type)
 {
     static const char *const names[][2] = {
         {"bool", "uchar"},    {"int8", "char"},   {"uint8", "uchar"}, {"int16", "short"},
         {"uint16", "ushort"}, {"int32", "int"},   {"uint32", "uint"}, {"int64", "long"},
         {"uint64", "ulong"},  {"custom", "bytes"}};
-    clr_place given = clr_place_member(from, "Type");
+    clr_json_node given = clr_json_node_member(from, "Type");
     const char *name = clr_json_string(from->json, "Type", "");
     for (size_t i = 0; i < CLR_COUNT(names); i++) {
         if (strcmp(name, names[i][0]) == 0) {
@@ -25,15 +26,16 @@ static clrec_status translate_type(clr_t1 *t1, const clr_place *from, json_t *ar
         }
     }
     if (!clr_type_parse(name, type))
-        return clr_place_wants(&given, "a T1 type such as \"float\" or \"int32\"", t1->error);
+        return clr_json_node_expected(&given, "a T1 type such as \"float\" or \"int32\"",
+                                      t1->error);
     json_object_set_new(arg, "type", json_string(name));
     return CLREC_OK;
 }
 
-static clrec_status translate_size(clr_t1 *t1, const clr_place *from, bool shared, json_t *arg)
+static clrec_status translate_size(clr_t1 *t1, const clr_json_node *from, bool shared, json_t *arg)
 {
-    clr_place size = clr_place_member(from, "Size");
-    clr_place type_size = clr_place_member(from, "TypeSize");
+    clr_json_node size = clr_json_node_member(from, "Size");
+    clr_json_node type_size = clr_json_node_member(from, "TypeSize");
     clr_text text = {0};
     clrec_status status = clr_t1_size(t1, &size, shared, &text);
     if (status == CLREC_OK && strcmp(clr_json_string(arg, "type", ""), "bytes") == 0) {
@@ -59,26 +61,28 @@ static json_t *random_fill(const clr_t1 *t1, const json_t *from)
 }
 
 /* Sets the key `key` of argument number `index`. */
-static clrec_status translate_fill(clr_t1 *t1, const clr_place *from, size_t index, const char *key)
+static clrec_status translate_fill(clr_t1 *t1, const clr_json_node *from, size_t index,
+                                   const char *key)
 {
-    static const clr_word kinds[] = {{"Constant", CONSTANT},
-                                     {"Random", RANDOM},
-                                     {"Generator", GENERATOR},
-                                     {"BinaryRaw", RAW},
-                                     {"Script", UNSUPPORTED},
-                                     {"BinaryHDF", UNSUPPORTED},
-                                     {0}};
+    static const clr_enum_name kinds[] = {{"Constant", CONSTANT},
+                                          {"Random", RANDOM},
+                                          {"Generator", GENERATOR},
+                                          {"BinaryRaw", RAW},
+                                          {"Script", UNSUPPORTED},
+                                          {"BinaryHDF", UNSUPPORTED},
+                                          {0}};
     json_t *arg = json_array_get(json_object_get(t1->out, "args"), index);
-    clr_place type = clr_place_member(from, "FillType");
-    clr_place value = clr_place_member(from, "FillValue");
-    clr_place source = clr_place_member(from, "DataSource");
+    clr_json_node type = clr_json_node_member(from, "FillType");
+    clr_json_node value = clr_json_node_member(from, "FillValue");
+    clr_json_node source = clr_json_node_member(from, "DataSource");
     const char *text = json_string_value(source.json);
     unsigned kind = value.json ? CONSTANT : RANDOM;
-    CLR_TRY(clr_place_word(&type, kinds, &kind, t1->error));
+    CLR_TRY(clr_json_node_enum(&type, kinds, &kind, t1->error));
     clr_t1_origin(t1, kind == CONSTANT || kind == RANDOM ? &value : &source, "args[%zu].%s", index,
                   key);
     if (!text && (kind == GENERATOR || kind == RAW))
-        return clr_place_wants(&source, kind == RAW ? "a file" : "an expression of i", t1->error);
+        return clr_json_node_expected(&source, kind == RAW ? "a file" : "an expression of i",
+                                      t1->error);
     clr_type element = {0};
     clr_type_parse(clr_json_string(arg, "type", ""), &element);
     if (kind == CONSTANT) {
@@ -98,15 +102,15 @@ static clrec_status translate_fill(clr_t1 *t1, const clr_place *from, size_t ind
     return CLREC_OK;
 }
 
-static clrec_status translate_vector(clr_t1 *t1, const clr_place *from, json_t *arg)
+static clrec_status translate_vector(clr_t1 *t1, const clr_json_node *from, json_t *arg)
 {
-    static const clr_word accesses[] = {
+    static const clr_enum_name accesses[] = {
         {"ReadOnly", true}, {"WriteOnly", false}, {"ReadWrite", false}, {0}};
-    clr_place access = clr_place_member(from, "AccessType");
+    clr_json_node access = clr_json_node_member(from, "AccessType");
     json_t *output = json_object_get(from->json, "Output");
     bool constant = strcmp(clr_json_string(from->json, "MemType", ""), "Constant") == 0;
     unsigned read_only = constant;
-    CLR_TRY(clr_place_word(&access, accesses, &read_only, t1->error));
+    CLR_TRY(clr_json_node_enum(&access, accesses, &read_only, t1->error));
     read_only = read_only && !json_is_true(output) && !json_integer_value(output);
     /* Both tuners upload an output's fill, and kernels rely on it. */
     json_object_set_new(arg, "access", json_string(read_only ? "in" : "inout"));
@@ -119,12 +123,12 @@ static clrec_status translate_vector(clr_t1 *t1, const clr_place *from, json_t *
     return translate_size(t1, from, true, arg);
 }
 
-static clrec_status translate_scalar(clr_t1 *t1, const clr_place *from, json_t *arg)
+static clrec_status translate_scalar(clr_t1 *t1, const clr_json_node *from, json_t *arg)
 {
-    clr_place value = clr_place_member(from, "FillValue");
+    clr_json_node value = clr_json_node_member(from, "FillValue");
     clr_t1_origin(t1, &value, "args[%zu].value", from->index);
     if (!value.json)
-        return clr_place_wants(&value, "the scalar's value", t1->error);
+        return clr_json_node_expected(&value, "the scalar's value", t1->error);
     if (!json_is_string(value.json) || !strstr(json_string_value(value.json), "ProblemSize")) {
         json_object_set(arg, "value", value.json);
         return CLREC_OK;
@@ -136,12 +140,12 @@ static clrec_status translate_scalar(clr_t1 *t1, const clr_place *from, json_t *
     return status;
 }
 
-static clrec_status translate_argument(clr_t1 *t1, const clr_place *from, json_t *arg)
+static clrec_status translate_argument(clr_t1 *t1, const clr_json_node *from, json_t *arg)
 {
     static const char *const keys[] = {
         "Name",       "Type",       "Size",       "TypeSize", "FillType", "FillValue", "DataSource",
         "RandomSeed", "AccessType", "MemoryType", "MemType",  "Output",   NULL};
-    static const clr_word memories[] = {
+    static const clr_enum_name memories[] = {
         {"Scalar", SCALAR}, {"Vector", VECTOR}, {"Local", LOCAL}, {"Symbol", SYMBOL}, {0}};
     CLR_TRY(clr_t1_keys(t1, from, keys));
     const char *name = clr_json_string(from->json, "Name", "");
@@ -150,9 +154,9 @@ static clrec_status translate_argument(clr_t1 *t1, const clr_place *from, json_t
     clr_t1_origin(t1, from, "args[%zu]", from->index);
     clr_type type;
     CLR_TRY(translate_type(t1, from, arg, &type));
-    clr_place memory = clr_place_member(from, "MemoryType");
+    clr_json_node memory = clr_json_node_member(from, "MemoryType");
     unsigned kind = json_object_get(from->json, "Size") ? VECTOR : SCALAR;
-    CLR_TRY(clr_place_word(&memory, memories, &kind, t1->error));
+    CLR_TRY(clr_json_node_enum(&memory, memories, &kind, t1->error));
     if (kind == SCALAR)
         return translate_scalar(t1, from, arg);
     if (kind == VECTOR)
@@ -165,25 +169,25 @@ static clrec_status translate_argument(clr_t1 *t1, const clr_place *from, json_t
     return translate_size(t1, from, false, arg);
 }
 
-static clrec_status translate_reference(clr_t1 *t1, const clr_place *from)
+static clrec_status translate_reference(clr_t1 *t1, const clr_json_node *from)
 {
     static const char *const keys[] = {
         "Name",       "TargetName", "FillType",         "FillValue",
         "DataSource", "RandomSeed", "ValidationMethod", "ValidationThreshold",
         NULL};
-    static const clr_word methods[] = {{"AbsoluteDifference", false},
-                                       {"SideBySideComparison", false},
-                                       {"SideBySideRelativeComparison", true},
-                                       {0}};
+    static const clr_enum_name methods[] = {{"AbsoluteDifference", false},
+                                            {"SideBySideComparison", false},
+                                            {"SideBySideRelativeComparison", true},
+                                            {0}};
     CLR_TRY(clr_t1_keys(t1, from, keys));
-    clr_place target = clr_place_member(from, "TargetName");
-    clr_place method = clr_place_member(from, "ValidationMethod");
-    clr_place threshold = clr_place_member(from, "ValidationThreshold");
+    clr_json_node target = clr_json_node_member(from, "TargetName");
+    clr_json_node method = clr_json_node_member(from, "ValidationMethod");
+    clr_json_node threshold = clr_json_node_member(from, "ValidationThreshold");
     unsigned relative = false;
-    CLR_TRY(clr_place_word(&method, methods, &relative, t1->error));
+    CLR_TRY(clr_json_node_enum(&method, methods, &relative, t1->error));
     if (threshold.json &&
         (!json_is_number(threshold.json) || json_number_value(threshold.json) < 0))
-        return clr_place_fail(&threshold, t1->error, "must be a number from 0");
+        return clr_json_node_fail(&threshold, t1->error, "must be a number from 0");
     double bound = threshold.json ? json_number_value(threshold.json) : 1e-4;
     size_t index;
     json_t *arg;
@@ -196,25 +200,25 @@ static clrec_status translate_reference(clr_t1 *t1, const clr_place *from)
                                     relative ? bound : 0, "atol", relative ? 0 : bound)));
         return translate_fill(t1, from, index, "expect");
     }
-    return clr_place_wants(&target, "the Name of a Vector argument", t1->error);
+    return clr_json_node_expected(&target, "the Name of a Vector argument", t1->error);
 }
 
 clrec_status clr_t1_arguments(clr_t1 *t1)
 {
-    clr_place arguments = clr_place_member(t1->kernel, "Arguments");
-    clr_place references = clr_place_member(t1->kernel, "ReferenceArguments");
+    clr_json_node arguments = clr_json_node_member(t1->kernel, "Arguments");
+    clr_json_node references = clr_json_node_member(t1->kernel, "ReferenceArguments");
     json_t *args = clr_must(json_array());
     json_object_set_new(t1->out, "args", args);
     size_t count;
-    CLR_TRY(clr_place_list(&arguments, CLR_MAX_ENTRIES, &count, t1->error));
+    CLR_TRY(clr_json_node_list(&arguments, CLR_MAX_ENTRIES, &count, t1->error));
     for (size_t i = 0; i < count; i++) {
-        clr_place from = clr_place_item(&arguments, i);
+        clr_json_node from = clr_json_node_item(&arguments, i);
         json_array_append_new(args, clr_must(json_object()));
         CLR_TRY(translate_argument(t1, &from, json_array_get(args, i)));
     }
-    CLR_TRY(clr_place_list(&references, CLR_MAX_ENTRIES, &count, t1->error));
+    CLR_TRY(clr_json_node_list(&references, CLR_MAX_ENTRIES, &count, t1->error));
     for (size_t i = 0; i < count; i++) {
-        clr_place from = clr_place_item(&references, i);
+        clr_json_node from = clr_json_node_item(&references, i);
         CLR_TRY(translate_reference(t1, &from));
     }
     return CLREC_OK;

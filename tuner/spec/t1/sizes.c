@@ -12,7 +12,7 @@
 static const char axes[] = "xyz";
 
 /* Appends the entry of ProblemSize that the index at *at selects, or the first if none follows. */
-static clrec_status add_problem_size(clr_t1 *t1, const clr_place *place, const char **at,
+static clrec_status add_problem_size(clr_t1 *t1, const clr_json_node *place, const char **at,
                                      clr_text *out)
 {
     const char *rest = *at + strspn(*at, " ");
@@ -26,8 +26,9 @@ static clrec_status add_problem_size(clr_t1 *t1, const clr_place *place, const c
     }
     const char *size = json_string_value(json_array_get(t1->problem_size, (size_t)index));
     if (!size)
-        return clr_place_fail(place, t1->error, "ProblemSize has %zu entries, and no such index",
-                              json_array_size(t1->problem_size));
+        return clr_json_node_fail(place, t1->error,
+                                  "ProblemSize has %zu entries, and no such index",
+                                  json_array_size(t1->problem_size));
     clr_text_add(out, size);
     return CLREC_OK;
 }
@@ -53,7 +54,7 @@ static const char *default_block_size(const clr_t1 *t1, const char *name)
     return NULL;
 }
 
-static clrec_status rewrite(clr_t1 *t1, const clr_place *place, bool shared, clr_text *out)
+static clrec_status rewrite(clr_t1 *t1, const clr_json_node *place, bool shared, clr_text *out)
 {
     const json_t *params = json_object_get(t1->out, "params");
     bool takes_list = false;
@@ -61,7 +62,7 @@ static clrec_status rewrite(clr_t1 *t1, const clr_place *place, bool shared, clr
         size_t length = clr_source_token(&token);
         clr_text_append(out, at, (size_t)(token - at));
         at = token + length;
-        char name[CLR_LONGEST_NAME + 2];
+        char name[CLR_MAX_NAME_LENGTH + 2];
         snprintf(name, sizeof name, "%.*s", (int)length, token);
         const json_t *values = shared ? json_object_get(params, name) : NULL;
         const char *block_size = default_block_size(t1, name);
@@ -76,12 +77,12 @@ static clrec_status rewrite(clr_t1 *t1, const clr_place *place, bool shared, clr
         if (*name != '(')
             takes_list = !strcmp(name, "max") || !strcmp(name, "min") || !strcmp(name, "len");
         if (out->size > CLR_MAX_JSON_BYTES)
-            return clr_place_fail(place, t1->error, "is too long");
+            return clr_json_node_fail(place, t1->error, "is too long");
     }
     return CLREC_OK;
 }
 
-clrec_status clr_t1_size(clr_t1 *t1, const clr_place *place, bool shared, clr_text *out)
+clrec_status clr_t1_size(clr_t1 *t1, const clr_json_node *place, bool shared, clr_text *out)
 {
     const char *text = json_string_value(place->json);
     if (json_is_number(place->json)) {
@@ -89,7 +90,7 @@ clrec_status clr_t1_size(clr_t1 *t1, const clr_place *place, bool shared, clr_te
         return CLREC_OK;
     }
     if (!text)
-        return clr_place_wants(place, "a number or an expression", t1->error);
+        return clr_json_node_expected(place, "a number or an expression", t1->error);
     bool simple = true;
     for (const char *at = text; *at; at++)
         simple = simple && clr_is_word_char(*at);
@@ -103,12 +104,12 @@ clrec_status clr_t1_size(clr_t1 *t1, const clr_place *place, bool shared, clr_te
 /* A number becomes a shape variable, so that --shape can change it. */
 static clrec_status read_problem_size(clr_t1 *t1)
 {
-    clr_place all = clr_place_member(t1->kernel, "ProblemSize");
+    clr_json_node all = clr_json_node_member(t1->kernel, "ProblemSize");
     size_t count = json_is_array(all.json) ? json_array_size(all.json) : all.json != NULL;
     if (count > 3)
-        return clr_place_fail(&all, t1->error, "has %zu sizes; give one, two or three", count);
+        return clr_json_node_fail(&all, t1->error, "has %zu sizes; give one, two or three", count);
     for (size_t d = 0; d < count; d++) {
-        clr_place size = json_is_array(all.json) ? clr_place_item(&all, d) : all;
+        clr_json_node size = json_is_array(all.json) ? clr_json_node_item(&all, d) : all;
         clr_text text = {0};
         clrec_status status = clr_t1_size(t1, &size, false, &text);
         if (text.size && text.size < 19 && strspn(text.data, "0123456789") == text.size) {
@@ -127,8 +128,8 @@ static clrec_status read_problem_size(clr_t1 *t1)
 static clrec_status local_size(clr_t1 *t1, size_t d, clr_text *out)
 {
     const char key[] = {(char)('X' + d), '\0'};
-    clr_place all = clr_place_member(t1->kernel, "LocalSize");
-    clr_place size = clr_place_member(&all, key);
+    clr_json_node all = clr_json_node_member(t1->kernel, "LocalSize");
+    clr_json_node size = clr_json_node_member(&all, key);
     char usual[16];
     snprintf(usual, sizeof usual, "block_size_%c", axes[d]);
     clr_t1_origin(t1, &all, "local");
@@ -138,7 +139,7 @@ static clrec_status local_size(clr_t1 *t1, size_t d, clr_text *out)
     if (json_array_size(t1->problem_size))
         clr_text_add(out, otherwise ? otherwise : usual);
     else if (d == 0)
-        return clr_place_wants(&size, "a number or an expression", t1->error);
+        return clr_json_node_expected(&size, "a number or an expression", t1->error);
     else
         clr_text_add(out, "1");
     return CLREC_OK;
@@ -149,13 +150,13 @@ static clrec_status grid_size(clr_t1 *t1, size_t d, const char *local, clr_text 
 {
     char key[] = "GridDivX";
     key[sizeof key - 2] = (char)('X' + d);
-    clr_place divisors = clr_place_member(t1->kernel, key);
+    clr_json_node divisors = clr_json_node_member(t1->kernel, key);
     const char *size = json_string_value(json_array_get(t1->problem_size, d));
     bool list = json_is_array(divisors.json);
     size_t count = list ? json_array_size(divisors.json) : divisors.json != NULL;
     clr_text_printf(out, "ceil_div(%s, %s", size ? size : "1", count ? "" : local);
     for (size_t i = 0; i < count; i++) {
-        clr_place divisor = list ? clr_place_item(&divisors, i) : divisors;
+        clr_json_node divisor = list ? clr_json_node_item(&divisors, i) : divisors;
         clr_text_add(out, i ? " * " : "");
         CLR_TRY(clr_t1_size(t1, &divisor, false, out));
     }
@@ -190,8 +191,8 @@ static void define_if_used(clr_t1 *t1, const char *stem, size_t d, const char *v
 static clrec_status dimension(clr_t1 *t1, size_t d, bool groups, clr_text *global, clr_text *local)
 {
     const char key[] = {(char)('X' + d), '\0'};
-    clr_place all = clr_place_member(t1->kernel, "GlobalSize");
-    clr_place size = clr_place_member(&all, key);
+    clr_json_node all = clr_json_node_member(t1->kernel, "GlobalSize");
+    clr_json_node size = clr_json_node_member(&all, key);
     CLR_TRY(local_size(t1, d, local));
     clr_t1_origin(t1, &all, "global");
     if (json_array_size(t1->problem_size)) {

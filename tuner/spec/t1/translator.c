@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-void clr_t1_origin(clr_t1 *t1, const clr_place *origin, const char *format, ...)
+void clr_t1_origin(clr_t1 *t1, const clr_json_node *origin, const char *format, ...)
 {
     char place[256];
     va_list args;
@@ -15,12 +15,12 @@ void clr_t1_origin(clr_t1 *t1, const clr_place *origin, const char *format, ...)
     vsnprintf(place, sizeof place, format, args);
     va_end(args);
     clr_text path = {0};
-    clr_place_print(&path, origin);
+    clr_json_node_print_path(&path, origin);
     json_object_set_new(t1->file->origins, place, clr_json_text(clr_text_string(&path)));
     clr_text_free(&path);
 }
 
-void clr_t1_cannot_run(clr_t1 *t1, const clr_place *place, const char *format, ...)
+void clr_t1_cannot_run(clr_t1 *t1, const clr_json_node *place, const char *format, ...)
 {
     if (t1->result->not_runnable)
         return;
@@ -29,15 +29,15 @@ void clr_t1_cannot_run(clr_t1 *t1, const clr_place *place, const char *format, .
     va_start(args, format);
     vsnprintf(reason.message, sizeof reason.message, format, args);
     va_end(args);
-    clr_place_prefix(place, &reason);
+    clr_json_node_prefix_error(place, &reason);
     clr_user_json_locate(t1->file, &reason);
     t1->result->not_runnable = clr_must(strdup(reason.message));
 }
 
-clrec_status clr_t1_keys(clr_t1 *t1, const clr_place *place, const char *const *keys)
+clrec_status clr_t1_keys(clr_t1 *t1, const clr_json_node *place, const char *const *keys)
 {
     if (!json_is_object(place->json))
-        return clr_place_wants(place, "an object", t1->error);
+        return clr_json_node_expected(place, "an object", t1->error);
     size_t count = 0;
     while (keys[count])
         count++;
@@ -45,9 +45,10 @@ clrec_status clr_t1_keys(clr_t1 *t1, const clr_place *place, const char *const *
     json_t *value;
     json_object_foreach (place->json, key, value) {
         const char *meant = clr_closest_word(key, keys, count);
-        clr_place member = clr_place_member(place, key);
+        clr_json_node member = clr_json_node_member(place, key);
         if (meant && !json_object_get(place->json, meant))
-            return clr_place_fail(&member, t1->error, "unknown key; did you mean \"%s\"?", meant);
+            return clr_json_node_fail(&member, t1->error, "unknown key; did you mean \"%s\"?",
+                                      meant);
     }
     return CLREC_OK;
 }

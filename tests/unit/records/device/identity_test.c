@@ -1,6 +1,6 @@
 #include "records/device/identity.h"
 
-#include "probe/device/list.h"
+#include "probe/device/find.h"
 #include "records/device/model_name.h"
 #include "tests/replay/replay.h"
 

@@ -1,4 +1,4 @@
-#include "tuner/worker/resources.h"
+#include "support/process/resources.h"
 
 #include "records/base/file.h"
 #include "support/base/alloc.h"

@@ -1,4 +1,4 @@
-#include "layer/wrap/wrap.h"
+#include "layer/runner/runner.h"
 
 #include "support/base/alloc.h"
 #include "support/process/process.h"
@@ -22,7 +22,7 @@ static void list_layer(const char *layer)
     free(list);
 }
 
-clrec_status clr_wrap_open(clr_wrap *runner, clrec_error *error)
+clrec_status clr_layer_runner_open(clr_layer_runner *runner, clrec_error *error)
 {
     char *layer = NULL;
     CLR_TRY(clr_layer_path(&layer, error));
@@ -47,7 +47,7 @@ clrec_status clr_wrap_open(clr_wrap *runner, clrec_error *error)
     return CLREC_OK;
 }
 
-clrec_status clr_wrap_add_capture_state(clr_wrap *runner, clrec_error *error)
+clrec_status clr_layer_runner_add_capture_state(clr_layer_runner *runner, clrec_error *error)
 {
     runner->capture_state_path = clr_must(clr_format("%s/ledger", runner->folder));
     int fd = open(runner->capture_state_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -82,8 +82,8 @@ static json_t *read_events(const char *path)
     return events;
 }
 
-clrec_status clr_wrap_run(clr_wrap *runner, char *const *words, bool keep_stdout,
-                          clrec_error *error)
+clrec_status clr_layer_runner_run(clr_layer_runner *runner, char *const *words, bool keep_stdout,
+                                  clrec_error *error)
 {
     clr_process_end end = {0};
     clrec_status status = clr_process_run_foreground(words, keep_stdout, &end, error);
@@ -94,12 +94,12 @@ clrec_status clr_wrap_run(clr_wrap *runner, char *const *words, bool keep_stdout
     return CLREC_OK;
 }
 
-bool clr_wrap_was_loaded(const clr_wrap *runner)
+bool clr_layer_runner_was_loaded(const clr_layer_runner *runner)
 {
     return json_array_size(runner->events) > 0;
 }
 
-void clr_wrap_close(clr_wrap *runner)
+void clr_layer_runner_close(clr_layer_runner *runner)
 {
     if (runner->capture_state)
         munmap(runner->capture_state, sizeof *runner->capture_state);
@@ -113,5 +113,5 @@ void clr_wrap_close(clr_wrap *runner)
     free(runner->capture_state_path);
     free(runner->log_path);
     free(runner->folder);
-    *runner = (clr_wrap){0};
+    *runner = (clr_layer_runner){0};
 }

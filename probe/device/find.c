@@ -1,4 +1,4 @@
-#include "probe/device/list.h"
+#include "probe/device/find.h"
 
 #include "probe/device/record.h"
 #include "probe/facts/listing.h"

@@ -3,8 +3,8 @@
  * number means the same device to every program. The tuner's workers call it. It loads the drivers
  * into the calling process, which must not fork a sandbox or a worker afterwards.
  */
-#ifndef CLR_PROBE_DEVICE_LIST_H
-#define CLR_PROBE_DEVICE_LIST_H
+#ifndef CLR_PROBE_DEVICE_FIND_H
+#define CLR_PROBE_DEVICE_FIND_H
 
 #include "probe/device/device.h"
 

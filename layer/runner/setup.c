@@ -1,4 +1,4 @@
-#include "layer/wrap/setup.h"
+#include "layer/runner/setup.h"
 
 #include "records/base/file.h"
 #include "records/store/store.h"
@@ -44,12 +44,12 @@ static clrec_status make_folders(const char *out, clr_capture_state *capture_sta
     return status;
 }
 
-clrec_status clr_wrap_open_capture(clr_wrap *wrap, const clr_capture_options *options,
-                                   clrec_error *error)
+clrec_status clr_layer_runner_open_capture(clr_layer_runner *runner,
+                                           const clr_capture_options *options, clrec_error *error)
 {
-    CLR_TRY(clr_wrap_open(wrap, error));
-    CLR_TRY(clr_wrap_add_capture_state(wrap, error));
-    clr_capture_state *capture_state = wrap->capture_state;
+    CLR_TRY(clr_layer_runner_open(runner, error));
+    CLR_TRY(clr_layer_runner_add_capture_state(runner, error));
+    clr_capture_state *capture_state = runner->capture_state;
     capture_state->max_specs_per_kernel = options->max_specs_per_kernel;
     capture_state->max_bytes = options->max_bytes;
     CLR_TRY(pack_patterns(options->kernels, "kernel", capture_state->wanted, error));
@@ -57,7 +57,8 @@ clrec_status clr_wrap_open_capture(clr_wrap *wrap, const clr_capture_options *op
     return make_folders(options->folder, capture_state, error);
 }
 
-clrec_status clr_wrap_open_exec(clr_wrap *wrap, const char *folder, bool learn, clrec_error *error)
+clrec_status clr_layer_runner_open_exec(clr_layer_runner *runner, const char *folder, bool learn,
+                                        clrec_error *error)
 {
     clr_store *store = NULL;
     clrec_status status = clr_store_open(folder, learn, &store, error);
@@ -67,7 +68,7 @@ clrec_status clr_wrap_open_exec(clr_wrap *wrap, const char *folder, bool learn, 
             "there is no store at %s; pass --learn, or run 'cltuner build' on a capture first",
             folder);
     if (status == CLREC_OK)
-        status = clr_wrap_open(wrap, error);
+        status = clr_layer_runner_open(runner, error);
     if (status == CLREC_OK) {
         setenv(CLR_ENV_STORE, clr_store_path(store), 1);
         setenv(CLR_ENV_LEARN, learn ? "1" : "0", 1);

@@ -1,5 +1,5 @@
 /* Finding the layer, and a loader that will load it. */
-#include "layer/wrap/wrap.h"
+#include "layer/runner/runner.h"
 #include "records/base/file.h"
 #include "support/base/alloc.h"
 

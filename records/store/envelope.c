@@ -1,4 +1,4 @@
-#include "records/store/sealed.h"
+#include "records/store/envelope.h"
 
 #include "records/base/json.h"
 #include "records/store/layout.h"
@@ -49,8 +49,8 @@ static int append_dumped(const char *bytes, size_t size, void *context)
     return out->failed ? -1 : 0;
 }
 
-clrec_status clr_sealed_dump(const char *type, const json_t *body, clr_text *out,
-                             clrec_error *error)
+clrec_status clr_envelope_dump(const char *type, const json_t *body, clr_text *out,
+                               clrec_error *error)
 {
     if (!clr_json_is_hashable(body))
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -99,8 +99,8 @@ static clrec_status open_envelope(clr_store *store, const char *path, const char
     return CLREC_OK;
 }
 
-clrec_status clr_sealed_read(clr_store *store, const char *path, const char *type, json_t **body,
-                             clrec_error *error)
+clrec_status clr_envelope_read(clr_store *store, const char *path, const char *type, json_t **body,
+                               clrec_error *error)
 {
     *body = NULL;
     clr_text text = {0};
@@ -126,11 +126,11 @@ clrec_status clr_sealed_read(clr_store *store, const char *path, const char *typ
     return status;
 }
 
-clrec_status clr_sealed_write(clr_store *store, const char *path, const char *type,
-                              const json_t *body, clrec_error *error)
+clrec_status clr_envelope_write(clr_store *store, const char *path, const char *type,
+                                const json_t *body, clrec_error *error)
 {
     clr_text text = {0};
-    clrec_status status = clr_sealed_dump(type, body, &text, error);
+    clrec_status status = clr_envelope_dump(type, body, &text, error);
     if (status == CLREC_OK)
         status = clr_store_write(store, path, text.data, text.size, error);
     clr_text_free(&text);

@@ -1,5 +1,5 @@
 /* Turns the layer's log and the capture state into the summaries that the commands report. */
-#include "layer/wrap/wrap.h"
+#include "layer/runner/runner.h"
 #include "support/base/alloc.h"
 
 #include <inttypes.h>
@@ -18,7 +18,7 @@ static json_t *member(const json_t *object, const char *key)
     return value ? value : json_null();
 }
 
-const char *clr_wrap_hint(const clr_wrap *runner)
+const char *clr_layer_runner_hint(const clr_layer_runner *runner)
 {
     size_t index;
     json_t *event;
@@ -28,11 +28,11 @@ const char *clr_wrap_hint(const clr_wrap *runner)
     return NULL;
 }
 
-static json_t *begin_summary(const clr_wrap *runner)
+static json_t *begin_summary(const clr_layer_runner *runner)
 {
     return clr_must(json_pack("{si si so sb}", "format", 1, "exit_code", runner->exit_code,
                               "signal", runner->signal ? json_integer(runner->signal) : json_null(),
-                              "layer_loaded", clr_wrap_was_loaded(runner)));
+                              "layer_loaded", clr_layer_runner_was_loaded(runner)));
 }
 
 static json_t *launch_entry(const json_t *event, const clr_capture_row *row)
@@ -58,7 +58,7 @@ static void set_outcome(json_t *entry, const json_t *event, const char *folder)
     free(path);
 }
 
-json_t *clr_capture_summary(const clr_wrap *runner)
+json_t *clr_capture_summary(const clr_layer_runner *runner)
 {
     json_t *kernels = clr_must(json_array());
     json_t *by_id = clr_must(json_object());
@@ -96,7 +96,7 @@ json_t *clr_capture_summary(const clr_wrap *runner)
  * The time saved is the original clBuildProgram's less the load. It leaves out what a driver
  * compiles later, and is null if no hit's original time is known.
  */
-json_t *clr_exec_summary(const clr_wrap *runner)
+json_t *clr_exec_summary(const clr_layer_runner *runner)
 {
     json_t *builds = clr_must(json_array());
     json_t *not_learned = clr_must(json_array());

@@ -1,35 +1,35 @@
-#include "records/load/offers.h"
+#include "records/load/usable_binaries.h"
 
 #include "records/load/candidate.h"
 
 #include <string.h>
 
-static void add(clr_offers *binaries, clr_store *store, const clr_binary *binary,
+static void add(clr_usable_binaries *binaries, clr_store *store, const clr_binary *binary,
                 const clr_digest *key)
 {
     if (!clr_digest_equal(&binary->key, key))
         return;
     size_t position = binaries->count;
     for (size_t i = binaries->count; i-- > 0;) {
-        const struct clr_offer *other = &binaries->items[i];
+        const struct clr_usable_binary *other = &binaries->items[i];
         if (other->store == store && clr_digest_equal(&other->binary.sha256, &binary->sha256))
             return;
         if (other->binary.kind > binary->kind)
             position = i;
     }
-    struct clr_offer *added = &binaries->items[position];
+    struct clr_usable_binary *added = &binaries->items[position];
     memmove(added + 1, added, (binaries->count++ - position) * sizeof *added);
-    *added = (struct clr_offer){store, *binary};
+    *added = (struct clr_usable_binary){store, *binary};
 }
 
-static clrec_status add_stored(clr_offers *binaries, clr_store *store, const clr_digest *key,
-                               clr_text *explanation, clrec_error *error)
+static clrec_status add_stored(clr_usable_binaries *binaries, clr_store *store,
+                               const clr_digest *key, clr_text *explanation, clrec_error *error)
 {
     clr_binary found[CLR_MAX_BINARIES];
     size_t count = 0;
     clrec_error cause;
     clrec_status status = clr_store_find_binaries(store, key, found, &count, &cause);
-    if (clr_ends_lookup(status))
+    if (clr_is_fatal_to_lookup(status))
         return clr_fail(error, status, "%s", cause.message);
     if (status != CLREC_OK)
         clr_text_printf(explanation, "%s; ", cause.message);
@@ -38,9 +38,9 @@ static clrec_status add_stored(clr_offers *binaries, clr_store *store, const clr
     return CLREC_OK;
 }
 
-clrec_status clr_offers_find(clr_store *store, clr_store *cache, const clr_record *record,
-                             const clr_identity *identity, clr_offers *binaries,
-                             clr_text *explanation, clrec_error *error)
+clrec_status clr_usable_binaries_find(clr_store *store, clr_store *cache, const clr_record *record,
+                                      const clr_identity *identity, clr_usable_binaries *binaries,
+                                      clr_text *explanation, clrec_error *error)
 {
     clr_digest key = clr_binary_key(&record->build_key, identity);
     binaries->count = 0;

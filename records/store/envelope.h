@@ -4,22 +4,22 @@
  * JSON value, not the text, so reformatting a file does not damage it. A file of a newer format is
  * refused, and must never be replaced or removed.
  */
-#ifndef CLR_RECORDS_STORE_SEALED_H
-#define CLR_RECORDS_STORE_SEALED_H
+#ifndef CLR_RECORDS_STORE_ENVELOPE_H
+#define CLR_RECORDS_STORE_ENVELOPE_H
 
 #include "records/store/files.h"
 
 /* Appends the file's text for the members of `body`. A NULL body is a failed allocation. */
-CLR_CHECKED clrec_status clr_sealed_dump(const char *type, const json_t *body, clr_text *out,
-                                         clrec_error *error);
+CLR_CHECKED clrec_status clr_envelope_dump(const char *type, const json_t *body, clr_text *out,
+                                           clrec_error *error);
 
 /* *body is a new object without the envelope's members. */
-CLR_CHECKED clrec_status clr_sealed_read(clr_store *store, const char *path, const char *type,
-                                         json_t **body, clrec_error *error);
+CLR_CHECKED clrec_status clr_envelope_read(clr_store *store, const char *path, const char *type,
+                                           json_t **body, clrec_error *error);
 
 /* Replaces whatever is there: read it first, since a file of a newer format must stay. */
-CLR_CHECKED clrec_status clr_sealed_write(clr_store *store, const char *path, const char *type,
-                                          const json_t *body, clrec_error *error);
+CLR_CHECKED clrec_status clr_envelope_write(clr_store *store, const char *path, const char *type,
+                                            const json_t *body, clrec_error *error);
 
 /* False if an object in it has so many members that hashing it would take very long. */
 bool clr_json_is_hashable(const json_t *value);

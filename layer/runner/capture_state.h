@@ -7,8 +7,8 @@
  * Its table is not a clr_map, which is private to a process and moves as it grows. This one has a
  * fixed size, no pointers and no lock, so a process that is killed at any moment blocks no other.
  */
-#ifndef CLR_LAYER_WRAP_CAPTURE_STATE_H
-#define CLR_LAYER_WRAP_CAPTURE_STATE_H
+#ifndef CLR_LAYER_RUNNER_CAPTURE_STATE_H
+#define CLR_LAYER_RUNNER_CAPTURE_STATE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -4,38 +4,39 @@
  * runs in our own programs. The application must behave as if it were started directly: signals are
  * passed on to it, and its exit status becomes the command's.
  */
-#ifndef CLR_LAYER_WRAP_WRAP_H
-#define CLR_LAYER_WRAP_WRAP_H
+#ifndef CLR_LAYER_RUNNER_RUNNER_H
+#define CLR_LAYER_RUNNER_RUNNER_H
 
-#include "layer/wrap/capture_state.h"
+#include "layer/runner/capture_state.h"
 #include "records/base/json.h"
 
 /* A zeroed struct can be closed. */
-typedef struct clr_wrap {
+typedef struct clr_layer_runner {
     char *folder; /* private and temporary */
     char *log_path, *capture_state_path;
-    clr_capture_state *capture_state; /* NULL without clr_wrap_add_capture_state */
+    clr_capture_state *capture_state; /* NULL without clr_layer_runner_add_capture_state */
     int exit_code;  /* as a shell gives it: 128 plus the signal if the application was killed */
     int signal;     /* that killed it, or 0 */
     json_t *events; /* the log's lines, once it has ended */
-} clr_wrap;
+} clr_layer_runner;
 
 /* Puts the layer into this process's environment, for the application to inherit. */
-CLR_CHECKED clrec_status clr_wrap_open(clr_wrap *runner, clrec_error *error);
+CLR_CHECKED clrec_status clr_layer_runner_open(clr_layer_runner *runner, clrec_error *error);
 
 /* Makes the layer capture. The caller then fills in the folder, patterns and caps. */
-CLR_CHECKED clrec_status clr_wrap_add_capture_state(clr_wrap *runner, clrec_error *error);
+CLR_CHECKED clrec_status clr_layer_runner_add_capture_state(clr_layer_runner *runner,
+                                                            clrec_error *error);
 
 /*
  * Runs the command line `words` to its end. With `keep_stdout` its output goes to stderr, which
  * leaves stdout for our JSON. If it cannot be started this fails, with `exit_code` 126 or 127.
  */
-CLR_CHECKED clrec_status clr_wrap_run(clr_wrap *runner, char *const *words, bool keep_stdout,
-                                      clrec_error *error);
+CLR_CHECKED clrec_status clr_layer_runner_run(clr_layer_runner *runner, char *const *words,
+                                              bool keep_stdout, clrec_error *error);
 
 /* Whether any process of the application loaded the layer. */
-bool clr_wrap_was_loaded(const clr_wrap *runner);
-void clr_wrap_close(clr_wrap *runner);
+bool clr_layer_runner_was_loaded(const clr_layer_runner *runner);
+void clr_layer_runner_close(clr_layer_runner *runner);
 
 /* The layer's absolute path, found from this program's own. The caller frees it. */
 CLR_CHECKED clrec_status clr_layer_path(char **path, clrec_error *error);
@@ -44,12 +45,12 @@ CLR_CHECKED clrec_status clr_layer_path(char **path, clrec_error *error);
 bool clr_loader_diagnose(clr_text *advice);
 
 /* The layer's first advice on a build that failed, or NULL. */
-const char *clr_wrap_hint(const clr_wrap *runner);
+const char *clr_layer_runner_hint(const clr_layer_runner *runner);
 
 /* What `cltuner capture --json` and `clrecords exec --json` print, once the application has ended.
  */
-json_t *clr_capture_summary(const clr_wrap *runner);
-json_t *clr_exec_summary(const clr_wrap *runner);
+json_t *clr_capture_summary(const clr_layer_runner *runner);
+json_t *clr_exec_summary(const clr_layer_runner *runner);
 
 /* Writes a summary to a file. */
 CLR_CHECKED clrec_status clr_summary_save(const json_t *summary, const char *path,

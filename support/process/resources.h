@@ -2,8 +2,8 @@
  * What this machine can give to workers: cores, memory and a file to share. A host reports the
  * first two when its link opens, and the pool sizes itself by them.
  */
-#ifndef CLR_TUNER_WORKER_RESOURCES_H
-#define CLR_TUNER_WORKER_RESOURCES_H
+#ifndef CLR_SUPPORT_PROCESS_RESOURCES_H
+#define CLR_SUPPORT_PROCESS_RESOURCES_H
 
 #include <stdint.h>
 
