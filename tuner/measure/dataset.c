@@ -73,9 +73,28 @@ static void default_range(const clr_type *type, double *low, double *high)
     *high = is_real ? 1 : type->scalar_bytes == 1 ? *low + count : count / 2;
 }
 
-static clrec_status fill_random(clr_env *env, const clr_data *data, const clr_fill *fill,
-                                unsigned char *out, clrec_error *error)
+/* Replaces one number in eight by one that an even draw would hardly ever give. */
+static double make_extreme(double number, double low, double high, uint64_t bits)
 {
+    double origin = low <= 0 && high > 0 ? 0 : low;
+    switch (bits % 32) {
+    case 0:
+        return low;
+    case 1:
+        return nextafter(high, low);
+    case 2:
+        return origin;
+    case 3:
+        return origin + ldexp(number - origin, -1 - (int)(bits / 32 % 12));
+    default:
+        return number;
+    }
+}
+
+static clrec_status fill_random(const clr_dataset *dataset, const clr_data *data,
+                                const clr_fill *fill, unsigned char *out, clrec_error *error)
+{
+    clr_env *env = dataset->env;
     const clr_type *type = &data->arg->type;
     double low, high;
     default_range(type, &low, &high);
@@ -85,11 +104,13 @@ static clrec_status fill_random(clr_env *env, const clr_data *data, const clr_fi
     }
     if (!(low <= high) || !isfinite(high - low))
         return clr_fail(error, CLREC_BAD_INPUT, "[%g, %g) is no range", low, high);
-    clr_random random = {fill->seed};
+    clr_random random = {fill->seed ^ clr_mix(dataset->draw)};
     bool is_real = type->kind == CLR_FLOATING;
     float below_high = low < high ? nextafterf((float)high, -INFINITY) : (float)high;
     for (size_t at = 0; at < data->bytes; at += type->scalar_bytes) {
         double number = low + (high - low) * clr_random_unit(&random);
+        if (dataset->draw == CLR_DRAW_EXTREME)
+            number = make_extreme(number, low, high, clr_random_next(&random));
         if (is_real && type->scalar_bytes == sizeof(float)) {
             float single = (float)number < below_high ? (float)number : below_high;
             memcpy(out + at, &single, sizeof single);
@@ -147,12 +168,13 @@ static clrec_status fill_blob(const clr_op *op, const clr_data *data, const clr_
     return clr_fail(error, CLREC_BAD_INPUT, "its data file does not have %zu bytes", data->bytes);
 }
 
-static clrec_status fill_one(clr_env *env, const clr_data *data, const clr_fill *fill,
+static clrec_status fill_one(const clr_dataset *dataset, const clr_data *data, const clr_fill *fill,
                              const clr_text *blobs, unsigned char *out, clrec_error *error)
 {
+    clr_env *env = dataset->env;
     clrec_status status;
     if (fill->kind == CLR_FILL_RANDOM)
-        status = fill_random(env, data, fill, out, error);
+        status = fill_random(dataset, data, fill, out, error);
     else if (fill->kind == CLR_FILL_EXPR)
         status = fill_expression(env, data, fill->value, out, error);
     else
@@ -174,9 +196,9 @@ clrec_status clr_dataset_fill(clr_dataset *dataset, const clr_text *blobs, clrec
         if (arg->access == CLR_OUT)
             clr_pattern_fill(data->initial, data->bytes, CLR_POISON, 0);
         else
-            CLR_TRY(fill_one(env, data, &arg->fill, blobs, data->initial, error));
+            CLR_TRY(fill_one(dataset, data, &arg->fill, blobs, data->initial, error));
         if (arg->has_expect && clr_data_is_output(data)) {
-            CLR_TRY(fill_one(env, data, &arg->expect, blobs, data->expected, error));
+            CLR_TRY(fill_one(dataset, data, &arg->expect, blobs, data->expected, error));
             clr_data_distinguish_poison(data, NULL);
         }
     }

@@ -19,11 +19,19 @@ typedef struct clr_data {
     double rtol, atol;
 } clr_data;
 
+/* Which numbers a random fill gives. The search uses the first, and an audit the others. */
+typedef enum clr_draw {
+    CLR_DRAW_USUAL,
+    CLR_DRAW_OTHER,
+    CLR_DRAW_EXTREME /* with the range's ends, zero and tiny numbers among them */
+} clr_draw;
+
 typedef struct clr_dataset {
     clr_env *env;      /* the caller's */
     clr_launch *sizes; /* clr_launch_create_data */
     clr_data *data;    /* one for each argument */
     size_t block_bytes;
+    clr_draw draw;
     bool unchecked; /* nothing is expected: outputs need only be written, with numbers */
 } clr_dataset;
 

@@ -85,6 +85,8 @@ static clrec_status write_guard(clr_device_context *device_context,
                                 const clr_guarded_memory *memory, size_t offset_bytes,
                                 clrec_error *error)
 {
+    if (!memory->guard_bytes)
+        return CLREC_OK;
     unsigned char *guard = clr_alloc(memory->guard_bytes, 1);
     clr_pattern_fill(guard, memory->guard_bytes, memory->guard_pattern, offset_bytes);
     cl_int code = clEnqueueWriteBuffer(device_context->queue, memory->block, CL_TRUE, offset_bytes,
@@ -216,6 +218,37 @@ clrec_status clr_guarded_memory_reset(clr_device_context *device_context,
         CLR_TRY_CL(error, clEnqueueWriteBuffer, queue, memory->object, CL_FALSE, 0, data->bytes,
                    data->initial, 0, NULL, NULL);
     return CLREC_OK;
+}
+
+static clrec_status fill_block(clr_device_context *device_context, const clr_guarded_memory *memory,
+                               cl_uchar byte, size_t offset_bytes, size_t bytes, clrec_error *error)
+{
+    if (bytes)
+        CLR_TRY_CL(error, clEnqueueFillBuffer, device_context->queue, memory->block, &byte, 1,
+                   offset_bytes, bytes, 0, NULL, NULL);
+    return CLREC_OK;
+}
+
+clrec_status clr_guarded_memory_repoison(clr_device_context *device_context,
+                                         clr_guarded_memory *memory, cl_uchar byte,
+                                         bool content_too, clrec_error *error)
+{
+    size_t guard_bytes = memory->guard_bytes;
+    memory->guard_pattern = byte * 0x01010101U;
+    if (!content_too) {
+        CLR_TRY(fill_block(device_context, memory, byte, 0, guard_bytes, error));
+        return fill_block(device_context, memory, byte, guard_bytes + memory->bytes, guard_bytes,
+                          error);
+    }
+    CLR_TRY(fill_block(device_context, memory, byte, 0, memory->bytes + 2 * guard_bytes, error));
+    if (!is_image(memory))
+        return CLREC_OK;
+    /* A reset copies an image from its `initial` buffer, for which the block now stands. */
+    clr_data content = {.arg = memory->data->arg, .bytes = memory->bytes};
+    clr_guarded_memory image = *memory;
+    image.data = &content;
+    image.initial = memory->block;
+    return clr_guarded_memory_reset(device_context, &image, error);
 }
 
 clrec_status clr_guarded_memory_expose(clr_device_context *device_context,

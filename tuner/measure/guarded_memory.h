@@ -36,6 +36,14 @@ CLR_CHECKED clrec_status clr_guarded_memory_reset(clr_device_context *device_con
                                                   const clr_guarded_memory *memory,
                                                   clrec_error *error);
 
+/*
+ * Enqueues making every byte of the guards `byte`, which they must then keep, and with
+ * `content_too` every byte between them.
+ */
+CLR_CHECKED clrec_status clr_guarded_memory_repoison(clr_device_context *device_context,
+                                                     clr_guarded_memory *memory, cl_uchar byte,
+                                                     bool content_too, clrec_error *error);
+
 /* Enqueues whatever makes `block` show the content. */
 CLR_CHECKED clrec_status clr_guarded_memory_expose(clr_device_context *device_context,
                                                    const clr_guarded_memory *memory,
