@@ -173,9 +173,9 @@ static cl_int enqueue_counted(const clr_enqueue_call *call, clr_capture_row *row
 
 static cl_int enqueue_captured(clr_captured_launch *launch, clr_capture_row *row, cl_event *event)
 {
-    const char *obstacle = clr_snapshot_obstacle(launch->call);
-    if (obstacle) {
-        log_outcome(row, NULL, obstacle);
+    const char *deadlock_reason = clr_snapshot_deadlock_reason(launch->call);
+    if (deadlock_reason) {
+        log_outcome(row, NULL, deadlock_reason);
         row->claim = CLR_CLAIM_POSTPONED;
         return enqueue_counted(launch->call, row, event);
     }

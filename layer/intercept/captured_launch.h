@@ -47,7 +47,7 @@ typedef struct clr_captured_launch {
 
 static inline bool clr_captured_arg_has_data(const clr_captured_arg *arg)
 {
-    return arg->kind == CLR_ARG_BUFFER || arg->kind == CLR_ARG_IMAGE;
+    return clr_arg_kind_is_memory(arg->kind);
 }
 
 /* Fills in `args`, or says why no spec can describe this launch. Clear it either way. */

@@ -28,7 +28,7 @@ static bool could_start_soon(const clr_enqueue_call *call)
     return status == CL_COMPLETE;
 }
 
-const char *clr_snapshot_obstacle(const clr_enqueue_call *call)
+const char *clr_snapshot_deadlock_reason(const clr_enqueue_call *call)
 {
     if (clr_in_event_callback())
         return "it is launched from an event callback, so its inputs could not be read first";

@@ -1,7 +1,7 @@
 /*
  * Reads a captured launch's buffers and images before and after it runs, for capture.c. The reads
  * go on the application's own queue, behind the launch's own wait list, so that they see exactly
- * what the kernel sees. They block, so ask clr_snapshot_obstacle first.
+ * what the kernel sees. They block, so ask clr_snapshot_deadlock_reason first.
  */
 #ifndef CLR_LAYER_INTERCEPT_SNAPSHOT_H
 #define CLR_LAYER_INTERCEPT_SNAPSHOT_H
@@ -12,7 +12,7 @@
  * NULL if the calling thread can wait for the launch, or else why that might never end. Another
  * thread gets a second to complete a user event that the launch depends on.
  */
-const char *clr_snapshot_obstacle(const clr_enqueue_call *call);
+const char *clr_snapshot_deadlock_reason(const clr_enqueue_call *call);
 
 /* Reads each argument's `before`, once the launch could start. */
 CLR_CHECKED clrec_status clr_snapshot_before(clr_captured_launch *launch, clrec_error *error);

@@ -14,14 +14,33 @@ clrec_status clr_export_format_find(const char *name, const clr_export_format **
             return CLREC_OK;
         }
     }
-    clr_text names = {0};
-    for (size_t i = 0; i < CLR_COUNT(formats); i++)
-        clr_text_printf(&names, "%s%s", i ? "|" : "", formats[i]->name);
-    if (name)
-        clr_error_set(error, CLREC_BAD_INPUT, "--format takes %s, not '%s'",
-                      clr_text_string(&names), name);
-    else
-        clr_error_set(error, CLREC_BAD_INPUT, "give --format %s", clr_text_string(&names));
-    clr_text_free(&names);
-    return CLREC_BAD_INPUT;
+    if (!name)
+        return clr_fail(error, CLREC_BAD_INPUT, "give --format %s", CLR_EXPORT_FORMAT_NAMES);
+    return clr_fail(error, CLREC_BAD_INPUT, "--format takes %s, not '%s'", CLR_EXPORT_FORMAT_NAMES,
+                    name);
+}
+
+clrec_status clr_export_select(const clr_export_format *format, clr_export *request,
+                               clr_record_list *records, clrec_error *error)
+{
+    if (format->of_trials)
+        return CLREC_OK;
+    CLR_TRY(clr_select_records(request->store, &request->selection, request->sink, records, error));
+    if (*request->damaged)
+        return clr_fail(error, CLREC_DAMAGED,
+                        "nothing was exported: `clrecords verify` says how to mend the store");
+    if (!records->count)
+        return clr_fail_unselected(request->store, &request->selection, "record", error);
+    request->records = records;
+    return CLREC_OK;
+}
+
+clrec_status clr_export_render(const clr_export_format *format, const clr_export *request,
+                               clr_text *out, clrec_error *error)
+{
+    clrec_status status = format->write(request, out, error);
+    if (status == CLREC_NOT_FOUND && *request->damaged)
+        return clr_fail(error, CLREC_DAMAGED,
+                        "no intact trial: `clrecords verify` says how to mend the store");
+    return status == CLREC_OK && out->failed ? clr_fail_memory(error) : status;
 }

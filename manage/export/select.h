@@ -13,9 +13,10 @@
 typedef struct clr_selection {
     const char *name;
     const json_t *shapes; /* an array of objects, each of which may give only some variables */
-    const char *model;    /* part of the device's name in any case, or the start of its model key */
+    const char *model;    /* part of the device's name, or the first 8 or more digits of its key */
 } clr_selection;
 
+/* Tests the model and the shape only. The name selects a folder, before anything is read. */
 bool clr_selection_has(const clr_selection *selection, const clr_identity *identity,
                        const json_t *shape);
 

@@ -16,8 +16,9 @@ typedef struct clr_export {
     clr_selection selection;
     const clr_record_list *records; /* those selected, at least one; NULL for a format of trials */
     const clr_damage_sink *sink;
-    const char *out_path; /* NULL for stdout, which only a format of trials can go to */
-    const char *symbol;   /* --symbol, or NULL */
+    const size_t *damaged; /* how many damaged files `sink` has been told of */
+    const char *out_path;  /* NULL for stdout, which only a format of trials can go to */
+    const char *symbol;    /* --symbol, or NULL */
 } clr_export;
 
 typedef struct clr_export_format {
@@ -31,7 +32,7 @@ typedef struct clr_export_format {
 } clr_export_format;
 
 /* The table of formats. X(name) stands for clr_export_format_name, which has a file of its own. */
-#define CLR_EACH_EXPORT_FORMAT(X) X(c) X(csv) X(t4) X(tvm)
+#define CLR_EACH_EXPORT_FORMAT(X) X(c) X(tvm) X(t4) X(csv)
 
 #define CLR_DECLARE_EXPORT_FORMAT(name) extern const clr_export_format clr_export_format_##name;
 CLR_EACH_EXPORT_FORMAT(CLR_DECLARE_EXPORT_FORMAT)

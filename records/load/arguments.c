@@ -34,7 +34,7 @@ clrec_status clrec_plan_set_mem(clrec_plan *plan, const char *name, cl_mem memor
     if (arg->kind == CLR_ARG_ALIAS)
         return clr_fail(error, CLREC_BAD_INPUT, "'%s' is an alias; give its memory to '%s'", name,
                         declared(plan, arg->target)->name);
-    if (arg->kind != CLR_ARG_BUFFER && arg->kind != CLR_ARG_IMAGE)
+    if (!clr_arg_kind_is_memory(arg->kind))
         return clr_fail(error, CLREC_BAD_INPUT, "'%s' is neither a buffer nor an image", name);
     clr_binding *binding = plan->current->bindings[index];
     if (binding->given.handle == memory)

@@ -9,6 +9,7 @@ static const clrec_arg_kind PUBLIC_KINDS[] = {
     [CLR_ARG_SAMPLER] = CLREC_ARG_SAMPLER, [CLR_ARG_ALIAS] = CLREC_ARG_ALIAS,
     [CLR_ARG_NULL] = CLREC_ARG_NULL,
 };
+_Static_assert(CLR_COUNT(PUBLIC_KINDS) == CLR_ARG_KIND_COUNT, "an argument kind has no row");
 
 static const clrec_access PUBLIC_ACCESS[] = {
     [CLR_IN] = CLREC_IN,

@@ -216,7 +216,7 @@ static clrec_status evaluate_arg(clr_env *env, const clr_arg *arg, clr_launch *l
 
 static bool is_data(const clr_arg *arg)
 {
-    return (arg->kind == CLR_ARG_BUFFER || arg->kind == CLR_ARG_IMAGE) && arg->access != CLR_TEMP;
+    return clr_arg_kind_is_memory(arg->kind) && arg->access != CLR_TEMP;
 }
 
 static clrec_status check_data(const clr_arg *arg, size_t bytes, clrec_error *error)

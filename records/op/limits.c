@@ -77,7 +77,7 @@ static clr_limit check_arg(const clr_arg *arg, const clr_launch_arg *size, const
         return BROKEN(CLR_LIMIT_CONSTANT_MEM, why,
                       "%s has %zu bytes, and the device allows %llu in constant memory", arg->name,
                       size->bytes, (unsigned long long)limits->constant_mem_bytes);
-    if (arg->kind != CLR_ARG_BUFFER && arg->kind != CLR_ARG_IMAGE)
+    if (!clr_arg_kind_is_memory(arg->kind))
         return CLR_LIMIT_NONE;
     uint64_t max_count = limits->alloc_bytes ? limits->alloc_bytes : CLR_MAX_BUFFER_BYTES;
     if (over(size->bytes, max_count))

@@ -44,6 +44,16 @@ typedef enum clr_arg_kind {
     CLR_ARG_NULL   /* a null buffer pointer */
 } clr_arg_kind;
 
+/* Each table that is indexed by kind asserts this length, so the compiler finds it for a new kind.
+ */
+#define CLR_ARG_KIND_COUNT (CLR_ARG_NULL + 1)
+
+/* Whether an argument of this kind has a memory object of its own, which an alias has not. */
+static inline bool clr_arg_kind_is_memory(clr_arg_kind kind)
+{
+    return kind == CLR_ARG_BUFFER || kind == CLR_ARG_IMAGE;
+}
+
 typedef enum clr_access { CLR_IN, CLR_OUT, CLR_INOUT, CLR_TEMP } clr_access;
 
 typedef enum clr_fill_kind { CLR_FILL_RANDOM, CLR_FILL_EXPR, CLR_FILL_BLOB } clr_fill_kind;

@@ -178,6 +178,7 @@ static const struct {
                        {"name", "alias", "type", "memory", "offset", "size"}},
     [CLR_ARG_NULL] = {"a null argument", read_null, {"name", "null", "type", "memory"}},
 };
+_Static_assert(CLR_COUNT(kinds) == CLR_ARG_KIND_COUNT, "an argument kind has no row");
 
 static clr_arg_kind kind_of(const json_t *arg)
 {

@@ -2,6 +2,8 @@
  * Reads a store's files by path rather than by key, for the code that verifies, merges and packs
  * whole stores. Each reader verifies the checksum, and also that the content belongs at that path,
  * so a file that was copied to the wrong place counts as damaged.
+ *
+ * There is no content.c: each reader is beside its writer, in record.c, document.c or binary.c.
  */
 #ifndef CLR_RECORDS_STORE_CONTENT_H
 #define CLR_RECORDS_STORE_CONTENT_H

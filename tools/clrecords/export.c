@@ -19,20 +19,6 @@ static void warn_of_mixed_sources(clr_store *store, const clr_record_list *recor
     }
 }
 
-/* What ships must not quietly lack a record. */
-static clrec_status select_all_or_none(const clr_export *request, const size_t *damaged,
-                                       clr_record_list *records, clrec_error *error)
-{
-    CLR_TRY(clr_select_records(request->store, &request->selection, request->sink, records, error));
-    if (*damaged)
-        return clr_fail(error, CLREC_DAMAGED,
-                        "nothing was exported: `clrecords verify` says how to mend the store");
-    if (!records->count)
-        return clr_fail_unselected(request->store, &request->selection, "record", error);
-    warn_of_mixed_sources(request->store, records);
-    return CLREC_OK;
-}
-
 static clrec_status write_export(const clr_export_format *format, clr_export request,
                                  size_t *size_bytes, size_t *damaged, clrec_error *error)
 {
@@ -40,21 +26,16 @@ static clrec_status write_export(const clr_export_format *format, clr_export req
     clr_record_list records = {0};
     clr_text text = {0};
     request.sink = &sink;
-    clrec_status status = CLREC_OK;
-    if (!format->of_trials) {
-        request.records = &records;
-        status = select_all_or_none(&request, damaged, &records, error);
+    request.damaged = damaged;
+    clrec_status status = clr_export_select(format, &request, &records, error);
+    if (status == CLREC_OK) {
+        warn_of_mixed_sources(request.store, &records);
+        status = clr_cli_prepare_out(request.out_path, error);
     }
     if (status == CLREC_OK)
-        status = clr_cli_prepare_out(request.out_path, error);
+        status = clr_export_render(format, &request, &text, error);
     if (status == CLREC_OK)
-        status = format->write(&request, &text, error);
-    if (status == CLREC_NOT_FOUND && *damaged)
-        status = clr_fail(error, CLREC_DAMAGED,
-                          "no intact trial: `clrecords verify` says how to mend the store");
-    if (status == CLREC_OK)
-        status = text.failed ? clr_fail_memory(error)
-                             : clr_cli_write_out(request.out_path, &text, error);
+        status = clr_cli_write_out(request.out_path, &text, error);
     *size_bytes = text.size;
     clr_text_free(&text);
     clr_record_list_clear(&records);
@@ -96,7 +77,7 @@ static int run(const clr_arguments *arguments)
 }
 
 static const clr_option options[] = {
-    {"format", CLR_OPTION_TEXT, "c|tvm|t4|csv", "what to write"},
+    {"format", CLR_OPTION_TEXT, CLR_EXPORT_FORMAT_NAMES, "what to write"},
     {"out", CLR_OPTION_TEXT, "FILE", "where to write it; t4 and csv go to stdout without this"},
     CLR_OPTION_ROW_NAME,
     CLR_OPTION_ROW_SHAPE,

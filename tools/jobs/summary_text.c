@@ -81,7 +81,7 @@ static void add_variants(const json_t *shape, clr_text *out)
 {
     static const phrase reasons[] = {{"exhausted", "every variant was tried"},
                                      {"budget", "the budget was spent"},
-                                     {"converged", "gains had dried up"},
+                                     {"converged", "it had stopped finding faster variants"},
                                      {"rejected", "the device can run hardly any variant"},
                                      {"time_limit", "the time was up"},
                                      {"interrupted", "it was interrupted"},

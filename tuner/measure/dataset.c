@@ -23,7 +23,7 @@ clrec_status clr_dataset_init(clr_dataset *dataset, clr_env *env, clrec_error *e
         const clr_arg *arg = &op->args[i];
         clr_data *data = &dataset->data[i];
         data->arg = arg;
-        if ((arg->kind != CLR_ARG_BUFFER && arg->kind != CLR_ARG_IMAGE) || arg->access == CLR_TEMP)
+        if (!clr_arg_kind_is_memory(arg->kind) || arg->access == CLR_TEMP)
             continue;
         data->bytes = dataset->sizes->args[i].bytes;
         if (data->bytes > SIZE_MAX / 4 - dataset->block_bytes / 2)

@@ -125,7 +125,7 @@ static clrec_status size_temps(clr_test_buffers *buffers, const clr_launch *laun
     for (size_t i = 0; i < buffers->count; i++) {
         const clr_arg *arg = &launch->op->args[i];
         const clr_launch_arg *size = &launch->args[i];
-        bool is_memory = arg->kind == CLR_ARG_BUFFER || arg->kind == CLR_ARG_IMAGE;
+        bool is_memory = clr_arg_kind_is_memory(arg->kind);
         if (is_memory && arg->access == CLR_TEMP && size->bytes)
             CLR_TRY(clr_guarded_memory_resize(buffers->device_context, &buffers->memories[i], size,
                                               error));
@@ -191,7 +191,10 @@ static clr_check_result check_memory(const clr_test_buffers *buffers,
                                                      : clr_data_is_right(data, content, why)))
         return CLR_WRONG;
     if (buffers->checks_on_device && !clr_data_is_output(data)) {
-        /* The device saw bits differ, and the host does not: the device's own copy was hit. */
+        /*
+         * The check on the device compares this input with a second copy there, and found a
+         * difference. The input itself is intact, so the kernel must have written to that copy.
+         */
         clr_text_printf(why, "a write far out of bounds hit the copy of '%s'", data->arg->name);
         return CLR_OUT_OF_BOUNDS;
     }

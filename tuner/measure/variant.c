@@ -117,6 +117,7 @@ static clrec_status fail_mismatch(const clr_step *step, cl_uint index, const clr
         [CLR_ARG_LOCAL] = "local memory",      [CLR_ARG_IMAGE] = "an image",
         [CLR_ARG_SAMPLER] = "a sampler",       [CLR_ARG_ALIAS] = "a buffer",
         [CLR_ARG_NULL] = "a null pointer"};
+    _Static_assert(CLR_COUNT(kinds) == CLR_ARG_KIND_COUNT, "an argument kind has no row");
     clr_text given = {0};
     clr_text_add(&given, kinds[arg->kind]);
     if (arg->kind == CLR_ARG_SCALAR || arg->kind == CLR_ARG_BUFFER)

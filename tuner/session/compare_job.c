@@ -88,7 +88,7 @@ static clrec_status choose_variant(clr_session *session, const clr_spec *spec, c
 static bool has_data(const compared_spec *self, size_t index)
 {
     const clr_arg *arg = &self->data->op->args[index];
-    return (arg->kind == CLR_ARG_BUFFER || arg->kind == CLR_ARG_IMAGE) && arg->access != CLR_TEMP;
+    return clr_arg_kind_is_memory(arg->kind) && arg->access != CLR_TEMP;
 }
 
 static bool correspond(const compared_spec *self, size_t ours, const compared_spec *first,

@@ -31,7 +31,8 @@ bool clr_record_is_ready(clr_session *session, const clr_record *record)
         clr_text bytes = {0};
         bool ours =
             clr_digest_equal(&binary->driver_key, &clr_pool_identity(session->pool)->driver_key);
-        json_t *notes = NULL; /* asking checks their file, which a rebuild of ours would mend */
+        /* Reading a binary's notes verifies their file. Only this driver's can be made again. */
+        json_t *notes = NULL;
         intact &= clr_store_get_binary(session->store, binary, &bytes, ours ? &notes : NULL,
                                        NULL) == CLREC_OK;
         has_ours |= ours;

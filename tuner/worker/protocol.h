@@ -42,6 +42,9 @@
  * From a worker to its host
  *   phase     phase, item, limit_ns, racing
  *   lock, unlock
+ *
+ * `racing` means that limit_ns is the cutoff derived from the best time so far, and not --timeout.
+ * A variant that is killed at such a limit is recorded as too slow, and not as hung.
  */
 #ifndef CLR_TUNER_WORKER_PROTOCOL_H
 #define CLR_TUNER_WORKER_PROTOCOL_H

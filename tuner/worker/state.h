@@ -17,7 +17,7 @@ typedef struct clr_worker {
     int shared_file; /* the data of the cases, shared by all workers of a host */
     clr_device_context device_context;
     clr_compile_target target;
-    bool compiles_at_launch; /* PoCL */
+    bool compiles_at_launch; /* the driver generates code at the first launch, as PoCL does */
     int64_t timeout_ns;
     bool has_launched; /* if so, a variant may have corrupted this process */
 

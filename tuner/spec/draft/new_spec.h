@@ -1,7 +1,7 @@
 /*
  * The two ways in which `cltuner init` starts a user's spec: a copy of a template, or a draft made
- * from a kernel's source. Without `force` no file with other content is replaced, and a copy writes
- * all of its files or none.
+ * from a kernel's source. Without `force` no file with other content is replaced: a copy checks
+ * every path before it writes the first file.
  */
 #ifndef CLR_TUNER_SPEC_DRAFT_NEW_SPEC_H
 #define CLR_TUNER_SPEC_DRAFT_NEW_SPEC_H
@@ -26,6 +26,8 @@ typedef struct clr_new_spec {
 /* Appends the draft to `text`, and to `notes` a line for each guess that the user should check. */
 CLR_CHECKED clrec_status clr_new_spec_draft(const clr_new_spec *request, clr_text *text,
                                             clr_text *notes, clrec_error *error);
+
+/* Writes a draft to `path` in one step. */
 CLR_CHECKED clrec_status clr_new_spec_save(const char *path, const clr_text *text, bool force,
                                            clrec_error *error);
 

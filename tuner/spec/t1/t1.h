@@ -16,8 +16,9 @@
 bool clr_is_t1(const json_t *root);
 
 /*
- * Also sets file->origins. The caller owns result->spec and result->not_runnable, also after a
- * failure.
+ * Also sets file->origins, which maps places in the new spec to places in the T1 file.
+ * result->not_runnable says why the kernel cannot be tuned here, if so. The caller owns it and
+ * result->spec, also after a failure.
  */
 CLR_CHECKED clrec_status clr_t1_translate(const clr_source_root *source_root, clr_user_json *file,
                                           clr_t1_result *result, clrec_error *error);
