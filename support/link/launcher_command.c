@@ -30,7 +30,7 @@ static const char *read_word(const char *at, clr_text *word)
     return quote ? NULL : at;
 }
 
-static char *local_cltuner(void)
+char *clr_local_cltuner(void)
 {
     char path[PATH_MAX] = "";
     char *slash = readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
@@ -90,7 +90,7 @@ clrec_status clr_launcher_command(const char *via, const char *worker_path, char
     }
     char *program = clr_must(worker_path ? strdup(worker_path)
                              : via       ? strdup("cltuner")
-                                         : local_cltuner());
+                                         : clr_local_cltuner());
     for (size_t i = 0; i < count; i++)
         if (uses_a_shell(list[i]))
             program = quote_path(program);

@@ -20,4 +20,7 @@ CLR_CHECKED clrec_status clr_launcher_command(const char *via, const char *worke
                                               char ***words, clrec_error *error);
 void clr_words_free(char **words);
 
+/* The path of the cltuner beside this program, which the caller frees; NULL without memory. */
+char *clr_local_cltuner(void);
+
 #endif

@@ -73,6 +73,12 @@ static void default_range(const clr_type *type, double *low, double *high)
     *high = is_real ? 1 : type->scalar_bytes == 1 ? *low + count : count / 2;
 }
 
+static double draw_unit(clr_draw draw, clr_random *random)
+{
+    double unit = clr_random_unit(random);
+    return draw == CLR_DRAW_LOW ? unit / 4 : draw == CLR_DRAW_HIGH ? 0.75 + 0.2499 * unit : unit;
+}
+
 /* Replaces one number in eight by one that an even draw would hardly ever give. */
 static double make_extreme(double number, double low, double high, uint64_t bits)
 {
@@ -108,7 +114,7 @@ static clrec_status fill_random(const clr_dataset *dataset, const clr_data *data
     bool is_real = type->kind == CLR_FLOATING;
     float below_high = low < high ? nextafterf((float)high, -INFINITY) : (float)high;
     for (size_t at = 0; at < data->bytes; at += type->scalar_bytes) {
-        double number = low + (high - low) * clr_random_unit(&random);
+        double number = low + (high - low) * draw_unit(dataset->draw, &random);
         if (dataset->draw == CLR_DRAW_EXTREME)
             number = make_extreme(number, low, high, clr_random_next(&random));
         if (is_real && type->scalar_bytes == sizeof(float)) {

@@ -23,7 +23,9 @@ typedef struct clr_data {
 typedef enum clr_draw {
     CLR_DRAW_USUAL,
     CLR_DRAW_OTHER,
-    CLR_DRAW_EXTREME /* with the range's ends, zero and tiny numbers among them */
+    CLR_DRAW_EXTREME, /* with the range's ends, zero and tiny numbers among them */
+    CLR_DRAW_LOW,     /* all from the range's lowest quarter */
+    CLR_DRAW_HIGH     /* all from its highest */
 } clr_draw;
 
 typedef struct clr_dataset {
