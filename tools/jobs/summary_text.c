@@ -119,6 +119,8 @@ static void add_shape(const json_t *summary, const json_t *shape, clr_text *out)
     }
     if (json_is_object(best))
         clr_best_text(best, out);
+    else if (clr_json_flag(shape, "empty_shard"))
+        clr_text_add(out, "  this shard has no variant to try\n");
     else
         clr_text_add(out, "  no variant works\n");
     /* The winner was timed again, later than the rest, so noise can put this under 1. */

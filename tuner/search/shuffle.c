@@ -11,11 +11,9 @@ void clr_shuffle_init(clr_shuffle *shuffle, const clr_visited_set *visited)
     const clr_domain *domain = visited->domain;
     *shuffle = (clr_shuffle){.visited = visited,
                              .random = {visited->options.seed},
-                             .count = domain->indexable,
+                             .count = clr_domain_numbered(domain, MAX_FILTERED),
                              .half_bits = 2,
                              .ended = domain->valid <= 0};
-    if (!shuffle->count && domain->total <= MAX_FILTERED)
-        shuffle->count = (uint64_t)domain->total;
     for (size_t i = 0; i < CLR_COUNT(shuffle->round_keys); i++)
         shuffle->round_keys[i] = clr_random_next(&shuffle->random);
     while (shuffle->half_bits < 32 && shuffle->count >> 2 * shuffle->half_bits)
@@ -41,24 +39,11 @@ static uint64_t permute(const clr_shuffle *shuffle, uint64_t index)
     return index;
 }
 
-static bool point_at(const clr_domain *domain, uint64_t index, uint32_t *point)
-{
-    if (domain->indexable) {
-        domain->at(domain->context, index, point);
-        return true;
-    }
-    for (size_t axis = 0; axis < domain->axis_count; axis++) {
-        point[axis] = (uint32_t)(index % domain->axes[axis].count);
-        index /= domain->axes[axis].count;
-    }
-    return domain->contains(domain->context, point);
-}
-
 static bool next_permuted(clr_shuffle *shuffle, uint32_t *point)
 {
     while (shuffle->position < shuffle->count) {
         uint64_t index = permute(shuffle, shuffle->position++);
-        if (point_at(shuffle->visited->domain, index, point) &&
+        if (clr_domain_point_at(shuffle->visited->domain, index, point) &&
             clr_visited_set_is_untried(shuffle->visited, point))
             return true;
     }

@@ -85,6 +85,13 @@ static json_t *finalists_json(const clr_final_round *final)
     return array;
 }
 
+/* Whether all that the device can run of this space belongs to other shards. */
+static bool is_empty_shard(const clr_tuning *tuning, const clr_shape_search *shape_search)
+{
+    return tuning->options.search.shard_count > 1 && shape_search->domain->valid > 0 &&
+           !clr_shape_search_tried(shape_search) && strcmp(shape_search->stopped, "exhausted") == 0;
+}
+
 static json_t *shape_search_json(const clr_tuning *tuning, const clr_shape_search *shape_search)
 {
     json_t *best = json_null();
@@ -102,6 +109,8 @@ static json_t *shape_search_json(const clr_tuning *tuning, const clr_shape_searc
         "median_time_ns", (json_int_t)all.median, "tied", (json_int_t)shape_search->final.tied,
         "finalists", finalists_json(&shape_search->final), "first_failures",
         failures_json(shape_search)));
+    if (is_empty_shard(tuning, shape_search))
+        json_object_set_new(object, "empty_shard", json_true());
     if (shape_search->domain->valid <= 0) {
         clr_text why = {0};
         clr_space_why_empty(shape_search->space, &why);

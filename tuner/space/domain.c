@@ -43,3 +43,22 @@ bool clr_domain_point(const clr_domain *domain, const json_t *params, uint32_t *
     clr_arena_free(&arena);
     return found;
 }
+
+uint64_t clr_domain_numbered(const clr_domain *domain, double max_total)
+{
+    return domain->indexable || domain->total > max_total ? domain->indexable
+                                                          : (uint64_t)domain->total;
+}
+
+bool clr_domain_point_at(const clr_domain *domain, uint64_t index, uint32_t *point)
+{
+    if (domain->indexable) {
+        domain->at(domain->context, index, point);
+        return true;
+    }
+    for (size_t axis = 0; axis < domain->axis_count; axis++) {
+        point[axis] = (uint32_t)(index % domain->axes[axis].count);
+        index /= domain->axes[axis].count;
+    }
+    return domain->contains(domain->context, point);
+}

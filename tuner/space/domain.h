@@ -35,6 +35,15 @@ typedef struct clr_domain {
     bool estimated; /* `valid` comes from a random sample; `indexable` is then 0 */
 } clr_domain;
 
+/*
+ * How many numbers clr_domain_point_at takes: one for each valid point if the domain can number
+ * those, else one for each of at most `max_total` points, valid or not. Otherwise 0.
+ */
+uint64_t clr_domain_numbered(const clr_domain *domain, double max_total);
+
+/* Gives the point with this number. False if it is not valid. */
+bool clr_domain_point_at(const clr_domain *domain, uint64_t index, uint32_t *point);
+
 /* The point as a new object of names and values. NULL if memory ran out. */
 json_t *clr_domain_params(const clr_domain *domain, const uint32_t *point);
 

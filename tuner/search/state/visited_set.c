@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Listing this many points takes a fraction of a second. */
+enum { MAX_POINTS_TO_CUT = 1 << 18 };
+
 /* Hashes each value as "NAME=VALUE", so that shards agree even if their specs differ in order. */
 static uint64_t *hash_values(const clr_axis *axis)
 {
@@ -21,6 +24,42 @@ static uint64_t *hash_values(const clr_axis *axis)
     return hashes;
 }
 
+static uint64_t hash_point(const clr_visited_set *visited, const uint32_t *point)
+{
+    uint64_t sum = 0;
+    for (size_t axis = 0; axis < visited->domain->axis_count; axis++)
+        sum += visited->value_hashes[axis][point[axis]];
+    return clr_mix(sum);
+}
+
+static int compare_hashes(const void *a, const void *b)
+{
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+static void cut_evenly(clr_visited_set *visited)
+{
+    const clr_domain *domain = visited->domain;
+    uint64_t numbered = clr_domain_numbered(domain, MAX_POINTS_TO_CUT);
+    if (!numbered || numbered > MAX_POINTS_TO_CUT)
+        return;
+    uint64_t *hashes = clr_alloc((size_t)numbered + 1, sizeof *hashes);
+    uint32_t *point = clr_alloc(domain->axis_count, sizeof *point);
+    uint64_t count = 0;
+    for (uint64_t i = 0; i < numbered; i++)
+        if (clr_domain_point_at(domain, i, point))
+            hashes[count++] = hash_point(visited, point);
+    qsort(hashes, (size_t)count, sizeof *hashes, compare_hashes);
+    hashes[count] = UINT64_MAX;
+    uint64_t shard = visited->options.shard_index, shards = visited->options.shard_count;
+    visited->is_cut = true;
+    visited->first_hash = hashes[(count * shard + shards - 1) / shards];
+    visited->end_hash = hashes[(count * (shard + 1) + shards - 1) / shards];
+    free(point);
+    free(hashes);
+}
+
 void clr_visited_set_init(clr_visited_set *visited, const clr_domain *domain,
                           const clr_search_options *options)
 {
@@ -34,6 +73,7 @@ void clr_visited_set_init(clr_visited_set *visited, const clr_domain *domain,
     visited->value_hashes = clr_alloc(domain->axis_count, sizeof *visited->value_hashes);
     for (size_t axis = 0; axis < domain->axis_count; axis++)
         visited->value_hashes[axis] = hash_values(&domain->axes[axis]);
+    cut_evenly(visited);
 }
 
 void clr_visited_set_clear(clr_visited_set *visited)
@@ -69,10 +109,9 @@ bool clr_visited_set_in_shard(const clr_visited_set *visited, const uint32_t *po
 {
     if (!visited->value_hashes)
         return true;
-    uint64_t sum = 0;
-    for (size_t axis = 0; axis < visited->domain->axis_count; axis++)
-        sum += visited->value_hashes[axis][point[axis]];
-    return clr_mix(sum) % visited->options.shard_count == visited->options.shard_index;
+    uint64_t hash = hash_point(visited, point);
+    return visited->is_cut ? hash >= visited->first_hash && hash < visited->end_hash
+                           : hash % visited->options.shard_count == visited->options.shard_index;
 }
 
 bool clr_visited_set_is_untried(const clr_visited_set *visited, const uint32_t *point)

@@ -3,9 +3,9 @@
  * belong to its shard. search.c updates it. Strategies only read it, to avoid repeats, and find the
  * domain and the options here too.
  *
- * A point's shard follows from a hash of its parameters' names and values. So shards never overlap,
- * whatever their strategies and seeds, and are only about equal in size. That hash must not change,
- * since the shards of one search may run different releases.
+ * A point's shard follows from a hash of its parameters' names and values, so shards never overlap,
+ * whatever their strategies and seeds. A small space is cut into runs of hashes with equally many
+ * valid points. In a large one, chance makes the shards nearly equal.
  */
 #ifndef CLR_TUNER_SEARCH_STATE_VISITED_SET_H
 #define CLR_TUNER_SEARCH_STATE_VISITED_SET_H
@@ -21,6 +21,8 @@ typedef struct clr_visited_set {
     clr_search_options options; /* `shard_count` and `parallel` are at least 1 */
     clr_map states;             /* from clr_point_key to clr_point_state; new points are absent */
     uint64_t **value_hashes;    /* by axis and value; NULL without shards */
+    bool is_cut;                /* this shard has the hashes from `first_hash` up to `end_hash` */
+    uint64_t first_hash, end_hash;
 } clr_visited_set;
 
 void clr_visited_set_init(clr_visited_set *visited, const clr_domain *domain,

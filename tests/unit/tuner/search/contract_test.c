@@ -113,7 +113,7 @@ EACH_STRATEGY(shards_divide_the_space)
         options.shard_index = shard;
         options.shard_count = 3;
         size_t count = run(&space, options, "exhausted", numbers);
-        cr_assert_gt(count, 20);
+        cr_assert_eq(count, 108 / 3);
         for (size_t i = 0; i < count; i++)
             cr_assert_eq(visits[numbers[i]]++, 0);
         total += count;
