@@ -14,6 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/*
+ * Reading a launch's data stalls the program, and some kernels only ever see constants. So the
+ * search for better data has an allowance, after which only launches 2^n are looked at.
+ */
+enum { RETRY_ALLOWANCE_BYTES = 1 << 30, MIN_RETRY_BYTES = 1 << 20 };
+
 static bool matches(const char *patterns, const char *name)
 {
     for (; *patterns; patterns += strlen(patterns) + 1)
@@ -139,8 +145,7 @@ static bool claim(const clr_captured_launch *launch, clr_capture_row *row)
         log_launch(launch, row);
         return true;
     }
-    return expected == CLR_CLAIM_POSTPONED && !clr_user_events_pending() &&
-           !clr_in_event_callback() &&
+    return expected != CLR_CLAIM_TAKEN && !clr_user_events_pending() && !clr_in_event_callback() &&
            atomic_compare_exchange_strong(&row->claim, &expected, CLR_CLAIM_TAKEN);
 }
 
@@ -171,9 +176,44 @@ static cl_int enqueue_counted(const clr_enqueue_call *call, clr_capture_row *row
     return code;
 }
 
+/* Whether to read this launch's data, in the hope that it is better than the spec's. */
+static bool may_retry(const clr_captured_launch *launch, clr_capture_row *row)
+{
+    uint64_t number = row->launches + 1;
+    if (row->retried_bytes >= RETRY_ALLOWANCE_BYTES)
+        return (number & (number - 1)) == 0;
+    row->retried_bytes += MIN_RETRY_BYTES;
+    for (size_t i = 0; i < launch->count; i++)
+        row->retried_bytes += launch->args[i].bytes;
+    return true;
+}
+
+/* Writes the spec, unless there is one whose data is as good. */
+static clrec_status keep_if_better(const clr_captured_launch *launch, clr_capture_row *row,
+                                   bool *is_final, clrec_error *error)
+{
+    uint32_t rank = 1 + clr_snapshot_variety(launch, is_final);
+    if (rank <= row->spec_rank)
+        return CLREC_OK;
+    char *name = clr_format("%.200s-%010" PRIx64, launch->kernel->name, (uint64_t)row->id >> 20);
+    clrec_status status =
+        name ? clr_captured_launch_write(launch, name, error) : clr_fail_memory(error);
+    if (status == CLREC_OK) {
+        if (!row->spec_rank)
+            log_outcome(row, name, NULL);
+        row->spec_rank = rank;
+    }
+    free(name);
+    return status;
+}
+
 static cl_int enqueue_captured(clr_captured_launch *launch, clr_capture_row *row, cl_event *event)
 {
-    const char *deadlock_reason = clr_snapshot_deadlock_reason(launch->call);
+    if (row->spec_rank && (!may_retry(launch, row) || clr_snapshot_deadlock_reason(launch->call))) {
+        row->claim = CLR_CLAIM_PROVISIONAL;
+        return enqueue_counted(launch->call, row, event);
+    }
+    const char *deadlock_reason = row->spec_rank ? NULL : clr_snapshot_deadlock_reason(launch->call);
     if (deadlock_reason) {
         log_outcome(row, NULL, deadlock_reason);
         row->claim = CLR_CLAIM_POSTPONED;
@@ -191,11 +231,13 @@ static cl_int enqueue_captured(clr_captured_launch *launch, clr_capture_row *row
         status = clr_snapshot_after(launch, *event, &error);
         add_time(*event, CL_COMPLETE, row);
     }
-    char *name = clr_format("%.200s-%010" PRIx64, launch->kernel->name, (uint64_t)row->id >> 20);
+    bool is_final = false;
     if (status == CLREC_OK)
-        status = name ? clr_captured_launch_write(launch, name, &error) : clr_fail_memory(&error);
-    log_outcome(row, status == CLREC_OK ? name : NULL, status == CLREC_OK ? NULL : error.message);
-    free(name);
+        status = keep_if_better(launch, row, &is_final, &error);
+    if (status != CLREC_OK && !row->spec_rank)
+        log_outcome(row, NULL, error.message);
+    if (status == CLREC_OK && !is_final)
+        row->claim = CLR_CLAIM_PROVISIONAL;
     return code;
 }
 

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How long another thread gets to complete a user event that a launch waits for. */
 #define USER_EVENT_TIMEOUT_NS CLR_NS_PER_S
@@ -122,4 +123,26 @@ clrec_status clr_snapshot_after(clr_captured_launch *launch, cl_event done, clre
         if (clr_captured_arg_has_data(&launch->args[i]))
             CLR_TRY(read_arg(&after, &launch->args[i], &launch->args[i].after, error));
     return CLREC_OK;
+}
+
+uint32_t clr_snapshot_variety(const clr_captured_launch *launch, bool *is_full)
+{
+    /* One number of any type repeats after this many bytes. */
+    const size_t period = 8;
+    uint32_t varied = 0;
+    bool any_changed = false, any_constant = false;
+    for (size_t i = 0; i < launch->count; i++) {
+        const clr_captured_arg *arg = &launch->args[i];
+        if (!clr_captured_arg_has_data(arg))
+            continue;
+        any_changed |= memcmp(arg->before, arg->after, arg->bytes) != 0;
+        if (arg->bytes <= period)
+            continue;
+        const char *bytes = arg->after;
+        bool is_constant = memcmp(bytes, bytes + period, arg->bytes - period) == 0;
+        any_constant |= is_constant;
+        varied += !is_constant;
+    }
+    *is_full = any_changed && !any_constant;
+    return 2 * varied + any_changed;
 }

@@ -21,4 +21,11 @@ CLR_CHECKED clrec_status clr_snapshot_before(clr_captured_launch *launch, clrec_
 CLR_CHECKED clrec_status clr_snapshot_after(clr_captured_launch *launch, cl_event done,
                                             clrec_error *error);
 
+/*
+ * How well the data that was read would tell a wrong kernel from a right one; more is better.
+ * *is_full says that no launch could do better. Programs often warm up on zeros, where nearly every
+ * mistake gives the right result.
+ */
+uint32_t clr_snapshot_variety(const clr_captured_launch *launch, bool *is_full);
+
 #endif

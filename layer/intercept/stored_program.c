@@ -135,8 +135,9 @@ void clr_log_store_hit(const clr_build *build, int64_t load_ns)
 void clr_log_store_miss(cl_program built, const clr_build *build, const char *reason)
 {
     const char *key = build->resolved.source ? build->resolved.build_key.hex : NULL;
-    clr_layer_log("miss", json_pack("{ss? so? so? so}", "build_key", key, "kernels",
+    clr_layer_log("miss", json_pack("{ss? so? so? so so*}", "build_key", key, "kernels",
                                     built ? clr_program_kernel_names(built) : NULL, "build_ns",
                                     built ? json_integer(build->build_ns) : NULL, "reason",
-                                    clr_json_text(reason)));
+                                    clr_json_text(reason), "learning",
+                                    build->pending_binary ? json_true() : NULL));
 }

@@ -26,7 +26,8 @@ enum { CLR_CAPTURE_ROWS = 1 << 16, CLR_CAPTURE_TEXT = 4096, CLR_CAPTURE_PROBES =
 typedef enum clr_claim {
     CLR_CLAIM_NEW,
     CLR_CLAIM_TAKEN,
-    CLR_CLAIM_POSTPONED /* it could not be waited for; a later launch may be free to run */
+    CLR_CLAIM_POSTPONED, /* it could not be waited for; a later launch may be free to run */
+    CLR_CLAIM_PROVISIONAL /* its spec has constant data; a later launch may have better */
 } clr_claim;
 
 /* One distinct launch, or else one kernel, whose `launches` then counts its distinct launches. */
@@ -36,6 +37,9 @@ typedef struct clr_capture_row {
     _Atomic uint64_t timed_launches, device_ns;
     _Atomic int claim;
     _Atomic bool counted; /* among its kernel's distinct launches */
+    /* Only the thread that holds the claim touches these. */
+    uint32_t spec_rank;     /* 0 until there is a spec; then 1 + the variety of its data */
+    uint64_t retried_bytes; /* read in the search for better data */
 } clr_capture_row;
 
 typedef struct clr_capture_state {

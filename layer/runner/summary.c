@@ -92,6 +92,32 @@ json_t *clr_capture_summary(const clr_layer_runner *runner)
     return summary;
 }
 
+/* Adds a reason for each program that a process meant to learn, and never spoke of again. */
+static void add_unfinished(const clr_layer_runner *runner, json_t *not_learned)
+{
+    json_t *pending = clr_must(json_object()); /* how many, by process and build */
+    size_t index;
+    json_t *event;
+    json_array_foreach (runner->events, index, event) {
+        char key[96];
+        snprintf(key, sizeof key, "%" PRId64 " %s", clr_json_int(event, "pid", 0),
+                 clr_json_string(event, "build_key", ""));
+        int change = clr_json_flag(event, "learning") - is_event(event, "learned") -
+                     is_event(event, "not_learned");
+        json_object_set_new(pending, key, json_integer(clr_json_int(pending, key, 0) + change));
+    }
+    const char *key;
+    json_t *count;
+    json_object_foreach (pending, key, count)
+        for (json_int_t i = 0; i < json_integer_value(count); i++)
+            json_array_append_new(
+                not_learned,
+                json_sprintf("process %.*s ended by _exit, exec or a signal, or is still running; "
+                             "let it release its kernels and programs first",
+                             (int)strcspn(key, " "), key));
+    json_decref(pending);
+}
+
 /*
  * The time saved is the original clBuildProgram's less the load. It leaves out what a driver
  * compiles later, and is null if no hit's original time is known.
@@ -122,6 +148,7 @@ json_t *clr_exec_summary(const clr_layer_runner *runner)
                               "build_ns", member(event, "build_ns"), "load_ns",
                               member(event, "load_ns"), "reason", member(event, "reason")));
     }
+    add_unfinished(runner, not_learned);
     json_t *summary = begin_summary(runner);
     json_object_update_new(
         summary, clr_must(json_pack(

@@ -47,6 +47,14 @@ def test_the_program_sees_no_difference_and_a_wrong_expectation_is_noticed():
     assert run("cltuner", "build", "out", "--records", "other", code=None).returncode != 0
 
 
+def test_a_warm_up_on_constants_gives_way_to_real_data():
+    summary = capture(scene("warm_up"))
+    (row,), (spec,) = summary["kernels"], specs_of(summary)
+    assert row["launches"] == 43
+    assert data(args_of(spec)["src"]["fill"]).tolist() == list(range(5, 21))
+    assert_reproduced(summary)
+
+
 def test_every_kind_of_argument():
     summary = capture(scene("kinds"))
     kinds, shrink = specs_of(summary)

@@ -40,6 +40,12 @@ def test_a_server_that_makes_a_kernel_for_each_request_is_learned_before_it_is_k
     execute_without_compiling(fill())
 
 
+def test_a_process_that_skips_its_exit_handlers_is_named_as_not_learned():
+    done, summary = execute(scene("abrupt_exit"), "--learn")
+    (reason,) = summary["not_learned"]
+    assert counts(summary) == (0, 1, 0) and "_exit" in reason and reason in done.stderr
+
+
 def test_a_built_capture_answers_until_a_header_is_edited():
     write_fill()
     expected = plain(fill(), **DEBUG).stdout

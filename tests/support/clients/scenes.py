@@ -289,6 +289,26 @@ def built_apart():
             cl.Kernel(program, "idle")(cl.CommandQueue(both, device), (1,), (1,))
 
 
+def warm_up():
+    """A kernel with fixed weights sees zeros, then ones, then real data, then zeros again."""
+    source = """kernel void weigh(global int *dst, global const int *src, global const int *by)
+                { int i = get_global_id(0); dst[i] = src[i] * by[i]; }"""
+    weigh = build(source).weigh
+    ramp = np.arange(16, dtype=np.int32)
+    dst, src, by = upload(ramp * 0), upload(ramp * 0), upload(ramp)
+    for values in [ramp * 0] * 40 + [ramp * 0 + 1, ramp + 5, ramp * 0]:
+        cl.enqueue_copy(queue, src, values)
+        weigh(queue, (16,), (4,), dst, src, by)
+        assert (download(dst) == values * ramp).all()
+
+
+def abrupt_exit():
+    """Ends as a worker of multiprocessing does."""
+    add = build(ADD).add
+    add(queue, (4,), None, upload(np.zeros(4, np.int32)), np.int32(1)).wait()
+    os._exit(0)
+
+
 def failed_build():
     program = cl._cl._Program(context, "nonsense")
     with contextlib.suppress(cl.Error):
