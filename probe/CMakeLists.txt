@@ -1,3 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(clr_probe STATIC ${sources})
 target_link_libraries(clr_probe PUBLIC clr_support)
+clr_embed_files(clr_probe clr_hw_schema_files ${PROJECT_SOURCE_DIR}/schemas/hw.schema.json)

@@ -213,7 +213,8 @@ static cl_int enqueue_captured(clr_captured_launch *launch, clr_capture_row *row
         row->claim = CLR_CLAIM_PROVISIONAL;
         return enqueue_counted(launch->call, row, event);
     }
-    const char *deadlock_reason = row->spec_rank ? NULL : clr_snapshot_deadlock_reason(launch->call);
+    const char *deadlock_reason =
+        row->spec_rank ? NULL : clr_snapshot_deadlock_reason(launch->call);
     if (deadlock_reason) {
         log_outcome(row, NULL, deadlock_reason);
         row->claim = CLR_CLAIM_POSTPONED;

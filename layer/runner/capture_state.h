@@ -26,7 +26,7 @@ enum { CLR_CAPTURE_ROWS = 1 << 16, CLR_CAPTURE_TEXT = 4096, CLR_CAPTURE_PROBES =
 typedef enum clr_claim {
     CLR_CLAIM_NEW,
     CLR_CLAIM_TAKEN,
-    CLR_CLAIM_POSTPONED, /* it could not be waited for; a later launch may be free to run */
+    CLR_CLAIM_POSTPONED,  /* it could not be waited for; a later launch may be free to run */
     CLR_CLAIM_PROVISIONAL /* its spec has constant data; a later launch may have better */
 } clr_claim;
 

@@ -4,6 +4,7 @@
 #include "support/source/includes.h"
 #include "support/source/spec_macros.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,10 +42,46 @@ typedef struct option_sorter {
     const clr_source_root *source_root;
     json_t *other_options, *folders;
     bool wants_folder; /* the last word was -I alone */
+    bool wants_macro;  /* or -D alone */
     bool out_of_memory;
 } option_sorter;
 
-static void sort_words(option_sorter *sorter, const char *at)
+/*
+ * The length of the definition NAME=VALUE at `text`, with the further words of a value such as
+ * `unsigned int`. It ends before the next option, which cannot begin inside brackets.
+ */
+static size_t definition_length(const char *text)
+{
+    size_t length = word_length(text);
+    for (;;) {
+        const char *next = text + length + strspn(text + length, " \t\n");
+        int depth = 0;
+        for (size_t i = 0; i < length; i++)
+            depth += (text[i] == '(') - (text[i] == ')');
+        bool is_option = *next == '-' && (next[1] == '-' || isalpha((unsigned char)next[1]));
+        if (!*next || (is_option && depth <= 0))
+            return length;
+        length = (size_t)(next - text) + word_length(next);
+    }
+}
+
+/* Keeps the option at `at`, and returns its length. A macro's value with spaces gets quotes. */
+static size_t keep_option(option_sorter *sorter, const char *at, bool is_entry)
+{
+    size_t length = word_length(at), name = strcspn(at, "=");
+    bool defines = is_entry && name < length && (sorter->wants_macro || strncmp(at, "-D", 2) == 0);
+    size_t whole = defines ? definition_length(at) : length;
+    bool needs_quotes = whole > length && !memchr(at, '"', whole);
+    json_t *option = needs_quotes ? json_sprintf("%.*s=\"%.*s\"", (int)name, at,
+                                                 (int)(whole - name - 1), at + name + 1)
+                                  : json_stringn(at, length);
+    sorter->wants_macro = length == 2 && strncmp(at, "-D", 2) == 0;
+    sorter->out_of_memory |= json_array_append_new(sorter->other_options, option) != 0;
+    return needs_quotes ? whole : length;
+}
+
+/* `is_entry` says that the text is one entry of a list, and not a whole command line. */
+static void sort_words(option_sorter *sorter, const char *at, bool is_entry)
 {
     for (size_t length; *(at += strspn(at, " \t\n")); at += length) {
         length = word_length(at);
@@ -60,8 +97,7 @@ static void sort_words(option_sorter *sorter, const char *at)
                 whole == CLREC_NO_MEMORY ||
                 json_array_append_new(sorter->folders, unquoted(at, length)) != 0;
         } else {
-            sorter->out_of_memory |=
-                json_array_append_new(sorter->other_options, json_stringn(at, length)) != 0;
+            length = keep_option(sorter, at, is_entry);
         }
     }
 }
@@ -78,11 +114,11 @@ static clrec_status take_folders(const clr_source_root *source_root, const clr_j
         if (!json_is_string(item.json))
             return clr_json_node_expected(&item, "a string", error);
     }
-    option_sorter sorter = {source_root, json_array(), folders, false, false};
+    option_sorter sorter = {source_root, json_array(), folders, false, false, false};
     if (json_is_string(options.json))
-        sort_words(&sorter, json_string_value(options.json));
+        sort_words(&sorter, json_string_value(options.json), false);
     for (size_t i = 0; i < json_array_size(options.json); i++)
-        sort_words(&sorter, json_string_value(json_array_get(options.json, i)));
+        sort_words(&sorter, json_string_value(json_array_get(options.json, i)), true);
     if (json_object_set_new(unit->json, "options", sorter.other_options) != 0 ||
         sorter.out_of_memory)
         return clr_fail_memory(error);

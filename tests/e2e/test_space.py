@@ -158,6 +158,31 @@ def test_bad_options_are_named(options, message):
     assert message in done.stderr and not done.stdout
 
 
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ({"device": {"type": "CPU"}}, 'device.type: must be one of "gpu"'),
+        ({"vendor_family": "NVIDIA"}, "vendor_family: must be one of"),
+        ({"local_mem_bytes": "48 KiB"}, "local_mem_bytes: must be a JSON integer"),
+        ({"max_work_item_sizes": [256, -1, 1]}, "max_work_item_sizes[1]: must be at least 0"),
+        ({"fp16": "false"}, "fp16: must be a JSON boolean"),
+        ({"max_aloc_bytes": 1}, 'did you mean "max_alloc_bytes"'),
+    ],
+)
+@pytest.mark.parametrize("command", ["space", "tune"])
+def test_an_edited_hw_json_is_held_to_its_schema(command, edit, message):
+    path = spec({"X": [1]})
+    Path("hw.json").write_text(json.dumps(HW | edit))
+    assert message in run("cltuner", command, path, "--hw", "hw.json", code=2).stderr
+
+
+def test_hw_json_may_have_whole_reals_and_keys_of_its_own():
+    path = spec({"X": "range(1, hw.warp_size)"}, **{"global": ["X"], "local": ["X"]})
+    edit = {"warp_size": 32.0, "max_work_item_sizes": [16.0, 1, 1], "rack": "B"}
+    Path("hw.json").write_text(json.dumps(HW | edit))
+    assert run_json("cltuner", "space", path, "--hw", "hw.json")["valid"] == 16
+
+
 def test_the_manuals_example_gives_the_output_shown():
     page = (ROOT / "docs/reference/commands.md").read_text()
     shown = re.search(r"## cltuner space\n.*?```json\n(.*?)```", page, re.DOTALL)[1]

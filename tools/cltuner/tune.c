@@ -1,3 +1,4 @@
+#include "probe/facts/hw_file.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
@@ -80,7 +81,7 @@ static clrec_status read_job(tune_command *self, const clr_arguments *arguments,
     if (clr_json_flag(given, "search-local"))
         CLR_TRY(clr_spec_search_local(&self->spec, error));
     if (job->hw_name)
-        CLR_TRY(clr_user_json_load(job->hw_name, &self->hw, error));
+        CLR_TRY(clr_hw_file_read(job->hw_name, &self->hw, error));
     job->hw = self->hw;
     /* A hw.json in the working folder was not asked for, so only its --bench figures are used. */
     clrec_error ignored;
@@ -114,9 +115,12 @@ static int report(json_t *summaries, bool as_json)
         const json_t *summary = json_array_get(summaries, i);
         const json_t *shapes = json_object_get(summary, "shapes");
         clr_summary_text(summary, &text);
-        for (size_t k = 0; k < json_array_size(shapes); k++)
-            if (json_is_null(json_object_get(json_array_get(shapes, k), "best")))
+        for (size_t k = 0; k < json_array_size(shapes); k++) {
+            const json_t *shape = json_array_get(shapes, k);
+            if (json_is_null(json_object_get(shape, "best")) &&
+                !clr_json_flag(shape, "empty_shard"))
                 code = CLR_EXIT_NOTHING_FOUND;
+        }
     }
     if (as_json) {
         json_t *first = clr_must(json_copy(json_array_get(summaries, 0)));

@@ -1,5 +1,6 @@
 #include "tuner/inspect/space_query.h"
 
+#include "probe/facts/hw_file.h"
 #include "probe/probe.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
@@ -7,25 +8,10 @@
 
 enum { EXACT_BUDGET_FACTOR = 256 };
 
-static clrec_status read_hw(const char *path, json_t **hw, clrec_error *error)
-{
-    clrec_status status = clr_user_json_load(path, hw, error);
-    if (status == CLREC_NOT_FOUND)
-        return error->status = CLREC_BAD_INPUT;
-    if (status != CLREC_OK)
-        return status;
-    if (clr_json_int(*hw, "format", 1) > 1)
-        return clr_fail(error, CLREC_BAD_INPUT, "%s: a later release wrote this; upgrade", path);
-    if (!json_object_get(*hw, "max_work_group_size") && !json_object_get(*hw, "device"))
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "%s does not describe a device; make it with `clprobe > hw.json`", path);
-    return CLREC_OK;
-}
-
 static clrec_status find_hw(clr_space_query *query, clrec_error *error)
 {
     if (query->hw_path)
-        return read_hw(query->hw_path, &query->hw, error);
+        return clr_hw_file_read(query->hw_path, &query->hw, error);
     if (!query->device && !query->spec.op->hw_count)
         return CLREC_OK;
     json_t *request = clr_must(json_pack("{s:O*, s:b}", "device", query->device, "quick", true));

@@ -23,6 +23,12 @@ static const struct {
     double unit_ns;
 } time_columns[] = {{"timems", 1e6}, {"timeus", 1e3}, {"timens", 1}, {"time", 1e6}};
 
+/* What tuners write beside a time, this one's own export included. These are no parameters. */
+static const char *const result_columns[] = {
+    "",       "status", "outcome", "spreadms", "launches", "buildms", "elapsedms",
+    "name",   "shape",  "device",  "driver",   "opkey",    "message", "log",
+    "gflops", "timems", "timeus",  "timens",   "time"};
+
 static const char *const failure_words[] = {"",    "-",    "--",     "nan",  "na",
                                             "n/a", "#n/a", "null",   "none", "inf",
                                             "\\N", "fail", "failed", "error"};
@@ -35,7 +41,8 @@ typedef struct column {
 typedef struct reader {
     clr_time_table *table;
     clr_csv csv;
-    size_t first_column, axis_count; /* the times follow the axes */
+    size_t first_column, time_column;
+    size_t *axis_columns, axis_count;
     size_t header_width;
     const char *time_name;
     double unit_ns;
@@ -64,7 +71,7 @@ static bool find_time_column(reader *self)
     for (size_t kind = 0; kind < CLR_COUNT(time_columns); kind++) {
         for (size_t i = self->first_column; i < csv->field_count; i++) {
             if (has_letters(clr_csv_field(csv, i), time_columns[kind].name)) {
-                self->axis_count = i - self->first_column;
+                self->time_column = i;
                 self->unit_ns = time_columns[kind].unit_ns;
                 self->time_name = time_columns[kind].name;
                 self->header_width = csv->field_count;
@@ -87,17 +94,37 @@ static clrec_status find_header(reader *self, const clr_text *text, clrec_error 
                 return CLREC_OK;
     }
     return clr_fail(error, CLREC_BAD_INPUT,
-                    "no column is named time_ms; the first row must name the parameters, then "
+                    "no column is named time_ms; the first row must name the parameters and "
                     "time_ms");
+}
+
+static bool is_result_column(const char *name)
+{
+    for (size_t i = 0; i < CLR_COUNT(result_columns); i++)
+        if (has_letters(name, result_columns[i]))
+            return true;
+    return false;
+}
+
+/* The parameters are the columns before the times or, if there are none, those after them. */
+static void find_axes(reader *self)
+{
+    bool times_lead = self->time_column == self->first_column;
+    size_t end = times_lead ? self->header_width : self->time_column;
+    self->axis_columns = clr_alloc(end, sizeof *self->axis_columns);
+    for (size_t i = self->first_column + times_lead; i < end; i++)
+        if (!times_lead || !is_result_column(clr_csv_field(&self->csv, i)))
+            self->axis_columns[self->axis_count++] = i;
 }
 
 static clrec_status name_axes(reader *self, clrec_error *error)
 {
+    find_axes(self);
     clr_arena *arena = &self->table->arena;
     self->axes = clr_must(clr_arena_alloc(arena, self->axis_count + 1, sizeof *self->axes));
     self->columns = clr_alloc(self->axis_count, sizeof *self->columns);
     for (size_t axis = 0; axis < self->axis_count; axis++) {
-        const char *name = clr_csv_field(&self->csv, self->first_column + axis);
+        const char *name = clr_csv_field(&self->csv, self->axis_columns[axis]);
         for (size_t other = 0; other < axis; other++)
             if (!strcmp(name, self->axes[other].name))
                 return clr_fail(error, CLREC_BAD_INPUT, "line %zu: two columns are named \"%s\"",
@@ -110,7 +137,7 @@ static clrec_status name_axes(reader *self, clrec_error *error)
 
 static const char *time_field(const reader *self, const clr_csv *csv)
 {
-    return clr_csv_field(csv, self->first_column + self->axis_count);
+    return clr_csv_field(csv, self->time_column);
 }
 
 /*
@@ -188,7 +215,7 @@ static clrec_status add_row(reader *self, clrec_error *error)
     clr_time_table *table = self->table;
     if (has_letters(time_field(self, csv), self->time_name))
         return CLREC_OK; /* the header again, as when files are joined */
-    if (csv->written_count < self->first_column + self->axis_count ||
+    if ((self->axis_count && csv->written_count <= self->axis_columns[self->axis_count - 1]) ||
         csv->field_count > self->header_width)
         return clr_fail(error, CLREC_BAD_INPUT, "line %zu has %zu fields, but the header has %zu",
                         csv->line, csv->written_count, self->header_width);
@@ -196,7 +223,7 @@ static clrec_status add_row(reader *self, clrec_error *error)
     CLR_TRY(read_time(self, &row.time_ns, error));
     row.point = clr_must(clr_arena_alloc(&table->arena, self->axis_count + 1, sizeof *row.point));
     for (size_t axis = 0; axis < self->axis_count; axis++)
-        row.point[axis] = number_value(self, axis, clr_csv_field(csv, self->first_column + axis));
+        row.point[axis] = number_value(self, axis, clr_csv_field(csv, self->axis_columns[axis]));
     table->rows = clr_grow(table->rows, table->row_count, sizeof row);
     table->rows[table->row_count++] = row;
     return CLREC_OK;
@@ -216,8 +243,7 @@ static clrec_status read_table(reader *self, const clr_text *text, clrec_error *
     if (!self->table->row_count)
         return clr_fail(error, CLREC_BAD_INPUT, "there are no rows below the header");
     if (!self->axis_count && self->header_width > 1 && self->table->row_count > 1)
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "no column comes before the times; move the parameters' columns there");
+        return clr_fail(error, CLREC_BAD_INPUT, "no column names a parameter");
     clr_time_table_index(self->table, self->axes, self->axis_count);
     return CLREC_OK;
 }
@@ -236,6 +262,7 @@ clrec_status clr_time_table_parse(const char *bytes, size_t size, clr_time_table
         free(self.columns[axis].values);
     }
     free(self.columns);
+    free(self.axis_columns);
     clr_csv_clear(&self.csv);
     clr_text_free(&text);
     return status;

@@ -14,7 +14,8 @@ typedef struct clr_search_options {
     uint64_t budget;   /* trials, with resumed ones and without rejected ones; 0 for none */
     bool time_limited; /* the caller will stop it, so it must not stop on converging */
     uint32_t parallel; /* how many points are usually being tried at once */
-    /* A point's shard follows from its values and the domain. A count of 0 or 1 means no sharding. */
+    /* A point's shard follows from its values and the domain. A count of 0 or 1 means no sharding.
+     */
     uint32_t shard_index, shard_count;
 } clr_search_options;
 

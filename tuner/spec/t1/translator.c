@@ -34,6 +34,25 @@ void clr_t1_cannot_run(clr_t1 *t1, const clr_json_node *place, const char *forma
     t1->result->not_runnable = clr_must(strdup(reason.message));
 }
 
+/* In the wrong object, these keys would be ignored and the search would quietly be another. */
+static clrec_status check_place(clr_t1 *t1, const clr_json_node *member, const char *const *keys)
+{
+    static const char *const homes[][2] = {{"ReferenceArguments", "in KernelSpecification"},
+                                           {"Arguments", "in KernelSpecification"},
+                                           {"CompilerOptions", "in KernelSpecification"},
+                                           {"Conditions", "in ConfigurationSpace"},
+                                           {"ValidationMethod", "in one of ReferenceArguments"},
+                                           {"ValidationThreshold", "in one of ReferenceArguments"},
+                                           {"Budget", "at the top of the file"}};
+    for (; *keys; keys++)
+        if (strcmp(*keys, member->key) == 0)
+            return CLREC_OK;
+    for (size_t i = 0; member->json && i < CLR_COUNT(homes); i++)
+        if (strcmp(member->key, homes[i][0]) == 0)
+            return clr_json_node_fail(member, t1->error, "belongs %s", homes[i][1]);
+    return CLREC_OK;
+}
+
 clrec_status clr_t1_keys(clr_t1 *t1, const clr_json_node *place, const char *const *keys)
 {
     if (!json_is_object(place->json))
@@ -46,6 +65,7 @@ clrec_status clr_t1_keys(clr_t1 *t1, const clr_json_node *place, const char *con
     json_object_foreach (place->json, key, value) {
         const char *meant = clr_closest_word(key, keys, count);
         clr_json_node member = clr_json_node_member(place, key);
+        CLR_TRY(check_place(t1, &member, keys));
         if (meant && !json_object_get(place->json, meant))
             return clr_json_node_fail(&member, t1->error, "unknown key; did you mean \"%s\"?",
                                       meant);

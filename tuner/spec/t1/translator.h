@@ -34,7 +34,7 @@ void clr_t1_cannot_run(clr_t1 *t1, const clr_json_node *place, const char *forma
 
 /*
  * Requires an object. T1 allows any further key, so only one that misspells an absent one of
- * `keys`, which end with NULL, is refused.
+ * `keys`, which end with NULL, or that belongs in another object, is refused.
  */
 CLR_CHECKED clrec_status clr_t1_keys(clr_t1 *t1, const clr_json_node *place,
                                      const char *const *keys);

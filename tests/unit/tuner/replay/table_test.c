@@ -29,6 +29,8 @@ Test(table, is_the_same_however_it_was_saved)
               "\"W\",\"Time (ms)\"\n"),
         BYTES(" W , time_ms ,\n 8 , 1234.5 ,\n16 , ,\n"),
         BYTES(",W,time_ms\n0,8,1234.5\n1,16,\n"),
+        BYTES("time_ms,W\n1234.5,8\n,16\n"),
+        BYTES(";Time (ms);status;W;\n0;1234,5;ok;8;\n1;;crashed;16;\n"),
         BYTES("W,time_ns\n8,1234500000\n16,\n"),
         BYTES("W,time_ms,outcome,log\n8,1234.5,ok,\n16,,crashed,\"a,\n\"\"b\"\"\"\n"),
         BYTES("W,time_ms\n8,2000\n8,\n8,1234.5\n16,\n"),
@@ -74,7 +76,8 @@ Test(table, says_what_is_wrong_and_where)
     static const char *const cases[][2] = {
         {"", "no column is named time_ms"},
         {"W,speed\n1,2\n", "no column is named time_ms"},
-        {"time_ms,W\n1,1\n2,2\n", "no column comes before"},
+        {"time_ms,status\n1,ok\n2,ok\n", "no column names a parameter"},
+        {"time_ms,W,H\n1,2\n", "line 2 has 2 fields"},
         {"W,time_ms\n\n", "no rows"},
         {"W,W,time_ms\n1,2,3\n", "two columns are named \"W\""},
         {"W,time_ms\n1,2\n\n2,fast\n", "line 4: the time \"fast\""},
