@@ -31,6 +31,8 @@ clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *err
     clrec_status status =
         clr_benchmarks[clr_json_int(input, "benchmark", 0)].run(&bench, *results, error);
     clr_bench_clear(&bench);
+    if (status == CLREC_OK)
+        status = clr_bench_self_test(&bench, error);
     if (status != CLREC_OK) {
         /* A failed launch can leave its context unusable. */
         clr_bench_close(&bench);

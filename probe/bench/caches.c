@@ -98,8 +98,6 @@ static clrec_status measure_point(clr_bench_context *bench, const chase *plan, c
         CLR_TRY(clr_bench_run(bench, launch, &times, error));
         point->latency_ns = fmin(point->latency_ns, times.run_ns / (8.0 * launch.count));
     }
-    if (!(point->latency_ns > 0))
-        return clr_fail(error, CLREC_FAILED, "the driver's events carry no times");
     return CLREC_OK;
 }
 

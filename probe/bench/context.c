@@ -1,5 +1,7 @@
 #include "probe/bench/context.h"
 
+#include "probe/device/self_test.h"
+#include "probe/device/timing.h"
 #include "probe/facts/answers.h"
 #include "records/base/clock.h"
 #include "records/device/program.h"
@@ -15,12 +17,11 @@ clrec_status clr_bench_open(clr_bench_context *bench, const clr_device *device, 
 {
     cl_context context = NULL;
     CLR_TRY(clr_device_create_context(device, &context, error));
-    cl_int code = CL_SUCCESS;
-    cl_command_queue queue =
-        clCreateCommandQueue(context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
-    if (!queue) {
+    cl_command_queue queue = NULL;
+    clrec_status status = clr_timing_queue_create(context, device->id, &queue, error);
+    if (status != CLREC_OK) {
         clReleaseContext(context);
-        return clr_fail_cl(error, code, "clCreateCommandQueue");
+        return status;
     }
     *bench = (clr_bench_context){.device = *device, .context = context, .queue = queue};
     return CLREC_OK;
@@ -28,6 +29,8 @@ clrec_status clr_bench_open(clr_bench_context *bench, const clr_device *device, 
 
 void clr_bench_close(clr_bench_context *bench)
 {
+    if (bench->self_test)
+        clReleaseKernel(bench->self_test);
     if (bench->context) {
         clReleaseCommandQueue(bench->queue);
         clReleaseContext(bench->context);
@@ -47,7 +50,14 @@ void clr_bench_clear(clr_bench_context *bench)
     if (bench->out)
         clReleaseMemObject(bench->out);
     *bench = (clr_bench_context){
-        .device = bench->device, .context = bench->context, .queue = bench->queue};
+        .device = bench->device, .context = bench->context, .queue = bench->queue, .self_test = bench->self_test};
+}
+
+clrec_status clr_bench_self_test(clr_bench_context *bench, clrec_error *error)
+{
+    if (!bench->self_test)
+        CLR_TRY(clr_self_test_build(bench->context, bench->device.id, "", &bench->self_test, error));
+    return clr_self_test_run(bench->context, bench->queue, bench->self_test, error);
 }
 
 bool clr_bench_is_cpu(const clr_bench_context *bench)
@@ -104,8 +114,6 @@ clrec_status clr_bench_load(clr_bench_context *bench, const char *source, const 
 clrec_status clr_bench_run(clr_bench_context *bench, clr_bench_launch_size launch,
                            clr_bench_times *times, clrec_error *error)
 {
-    static const cl_profiling_info moments[] = {
-        CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
     cl_kernel kernel = bench->kernels[launch.prepare];
     size_t global = launch.groups * launch.group;
     cl_event event = NULL;
@@ -118,16 +126,15 @@ clrec_status clr_bench_run(clr_bench_context *bench, clr_bench_launch_size launc
                                       NULL, &event);
     if (code == CL_SUCCESS)
         code = clWaitForEvents(1, &event);
-    int64_t wall_ns = clr_now_ns() - began_ns;
-    cl_ulong at_ns[CLR_COUNT(moments)] = {0};
-    for (size_t i = 0; code == CL_SUCCESS && i < CLR_COUNT(moments); i++)
-        code = clGetEventProfilingInfo(event, moments[i], sizeof at_ns[i], &at_ns[i], NULL);
+    clr_reading reading = {.host_ns = clr_now_ns() - began_ns};
+    *times = (clr_bench_times){.run_ns = (double)reading.host_ns};
+    if (code == CL_SUCCESS) {
+        clr_reading_add(&reading, event, event);
+        if (clr_reading_is_confirmed(&reading, bench->queue))
+            *times = (clr_bench_times){(double)reading.wait_ns, (double)reading.run_ns};
+    }
     if (event)
         clReleaseEvent(event);
-    times->wait_ns = at_ns[1] > at_ns[0] ? (double)(at_ns[1] - at_ns[0]) : 0;
-    times->run_ns = at_ns[2] > at_ns[1] ? (double)(at_ns[2] - at_ns[1]) : 0;
-    if (!clr_event_time_is_real(at_ns[2]))
-        *times = (clr_bench_times){.run_ns = (double)wall_ns};
     return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "launching a kernel");
 }
 
@@ -139,10 +146,8 @@ clrec_status clr_bench_best_ns(clr_bench_context *bench, clr_bench_launch_size l
     for (int i = 0; i < MIN_REPEATS || (i < MAX_REPEATS && clr_now_ns() < end_ns); i++) {
         clr_bench_times times;
         CLR_TRY(clr_bench_run(bench, launch, &times, error));
-        *best_ns = times.run_ns > 0 ? fmin(*best_ns, times.run_ns) : *best_ns;
+        *best_ns = fmin(*best_ns, times.run_ns);
     }
-    if (isinf(*best_ns))
-        return clr_fail(error, CLREC_FAILED, "the driver's events carry no times");
     return CLREC_OK;
 }
 
@@ -159,7 +164,7 @@ clrec_status clr_bench_iterations_per_s(clr_bench_context *bench, double *rate, 
         CLR_TRY(clr_bench_run(bench, launch, &times, error));
         if (times.run_ns >= LAUNCH_NS || launch.count >= MAX_TURNS)
             break;
-        launch.count *= times.run_ns > 0 && times.run_ns < LAUNCH_NS / 8 ? 4 : 2;
+        launch.count *= times.run_ns < LAUNCH_NS / 8 ? 4 : 2;
     }
     double best_ns;
     CLR_TRY(clr_bench_best_ns(bench, launch, &best_ns, error));

@@ -17,6 +17,7 @@ typedef struct clr_bench_context {
     const json_t *hw;
     cl_context context;
     cl_command_queue queue;
+    cl_kernel self_test; /* built at its first use */
     cl_program program;
     cl_kernel kernels[2]; /* "measured", and "prepare" if there is data */
     cl_mem data, out;
@@ -43,12 +44,15 @@ CLR_CHECKED clrec_status clr_bench_load(clr_bench_context *bench, const char *so
 /* Releases what clr_bench_load made. */
 void clr_bench_clear(clr_bench_context *bench);
 
+/* Fails if the device does not execute kernels. A benchmark's own have no results to check. */
+CLR_CHECKED clrec_status clr_bench_self_test(clr_bench_context *bench, clrec_error *error);
+
 bool clr_bench_is_cpu(const clr_bench_context *bench);
 
 /* The largest power of two up to `wanted_bytes` that is safe to allocate on this device. */
 size_t clr_bench_affordable_bytes(const clr_bench_context *bench, size_t wanted_bytes);
 
-/* Launches once and waits. Where the driver has no timer, run_ns is host time and wait_ns is 0. */
+/* Launches once and waits. Without a device time to trust, run_ns is the host's and wait_ns 0. */
 CLR_CHECKED clrec_status clr_bench_run(clr_bench_context *bench, clr_bench_launch_size launch,
                                        clr_bench_times *times, clrec_error *error);
 

@@ -21,6 +21,7 @@ typedef struct deployment {
     clr_test_buffers buffers;
     int64_t load_ns, first_launch_ns;
     clr_samples samples;
+    bool host_clock;
     bool checked; /* there was a reference to check against */
     clr_check_result verdict;
     clr_text why;
@@ -111,6 +112,7 @@ static clrec_status take_time(deployment *self, clrec_error *error)
         if (clr_now_ns() > warm_ns)
             clr_samples_add(&self->samples, (double)variant.estimate_ns);
     }
+    self->host_clock = variant.clock == CLR_CLOCK_HOST;
     free(variant.kernels);
     return status;
 }
@@ -189,7 +191,7 @@ static json_t *describe(const deployment *self)
         clrec_origin_name(info->origin), "reason", clr_json_text(info->reason), "load_ns",
         (json_int_t)self->load_ns, "first_launch_ns", (json_int_t)self->first_launch_ns, "time_ns",
         (json_int_t)time.median, "spread_ns", (json_int_t)time.spread, "host_clock",
-        self->device_context.host_clock, "correct",
+        self->host_clock, "correct",
         wrong || self->checked ? json_boolean(!wrong) : json_null(), "mismatch",
         clr_json_text(wrong ? clr_text_string(&self->why) : NULL)));
 }

@@ -1,5 +1,7 @@
 #include "tuner/measure/device_context.h"
 
+#include "probe/device/timing.h"
+
 #include <stdlib.h>
 
 enum { MIN_GUARD_BYTES = 16384, MIN_SWEEP_BYTES = 256 << 20 };
@@ -51,10 +53,7 @@ clrec_status clr_device_context_open(clr_device_context *device_context, const c
         align_bits / 8 > device_context->guard_bytes)
         device_context->guard_bytes = align_bits / 8;
     CLR_TRY(clr_device_create_context(device, &device_context->context, error));
-    cl_int code = CL_SUCCESS;
-    device_context->queue =
-        clCreateCommandQueue(device_context->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
-    return device_context->queue ? CLREC_OK : clr_fail_cl(error, code, "clCreateCommandQueue");
+    return clr_timing_queue_create(device_context->context, device->id, &device_context->queue, error);
 }
 
 clrec_status clr_device_context_make_sweep(clr_device_context *device_context, clrec_error *error)

@@ -28,9 +28,8 @@ void clr_checker_destroy(struct clr_checker *checker);
 typedef struct clr_device_context {
     cl_device_id device;
     cl_context context;
-    cl_command_queue queue; /* in order, with profiling */
+    cl_command_queue queue; /* in order, with profiling if the driver has it */
     bool is_cpu;
-    bool host_clock; /* a launch has shown that the driver has no timer */
     size_t guard_bytes;
     uint64_t local_mem_bytes;
 

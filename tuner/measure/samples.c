@@ -65,14 +65,14 @@ bool clr_samples_suffice(const clr_samples *samples, double best_ns)
     size_t count = samples->count;
     double behind = best_ns > 0 ? least(samples) / best_ns : 1;
     if (count < 3)
-        return count && behind > FAR_BEHIND;
+        return count == 2 && behind > FAR_BEHIND;
     if (behind > BEHIND || samples->spent_ns > ENOUGH_NS || count >= MAX_RACE_SAMPLES)
         return true;
     clr_estimate estimate = clr_samples_estimate(samples);
     return count >= 5 && estimate.error <= STEADY * estimate.median;
 }
 
-bool clr_first_launch_suffices(double time_ns, double best_ns)
+bool clr_first_launch_counts(double time_ns, double best_ns)
 {
     return best_ns > 0 && time_ns > FAR_BEHIND * best_ns && time_ns > TRUSTED_FIRST_LAUNCH_NS;
 }

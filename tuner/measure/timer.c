@@ -1,5 +1,6 @@
 #include "tuner/measure/timer.h"
 
+#include "probe/device/timing.h"
 #include "records/base/clock.h"
 #include "tuner/measure/device_check.h"
 
@@ -7,6 +8,10 @@
 
 /* A long queue exhausts some drivers' memory. */
 enum { MAX_QUEUED_RUNS = 16, BATCH_NS = 200000 };
+/* The host's clock takes over after this many bad readings in a row, unless they take too long. */
+enum { MIN_RETAKES = 3, MAX_RETAKES = 16, RETAKES_NS = 100000000 };
+/* A sample that is this many times shorter than the last must be confirmed anew. */
+enum { SUDDEN_GAIN = 4 };
 
 /* The events of a run's first and last step; `last` is NULL if they are one. */
 typedef struct span {
@@ -54,74 +59,71 @@ static cl_int status_of(cl_event event)
     return code == CL_SUCCESS ? status : code;
 }
 
-/* Waits for the span, and adds its length unless the host's clock is in use. */
-static clrec_status add_span(clr_device_context *device_context, const span *events,
-                             int64_t *total_ns, clrec_error *error)
+static clrec_status add_span(const span *events, clr_reading *reading, clrec_error *error)
 {
     cl_event last = events->last ? events->last : events->first;
     cl_int waited = clWaitForEvents(1, &last);
     cl_int status = status_of(last);
     if (waited != CL_SUCCESS || status < 0)
         return clr_fail_cl(error, status < 0 ? status : waited, "running the kernel");
-    cl_ulong start = 0;
-    cl_ulong end = 0;
-    CLR_TRY_CL(error, clGetEventProfilingInfo, events->first, CL_PROFILING_COMMAND_START,
-               sizeof start, &start, NULL);
-    CLR_TRY_CL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end,
-               NULL);
-    device_context->host_clock |= !clr_event_time_is_real(end);
-    if (device_context->host_clock)
-        return CLREC_OK;
-    if (end < start || end - start > INT64_MAX / (2 * MAX_QUEUED_RUNS))
-        return clr_fail(error, CLREC_FAILED, "the driver's timer gave an impossible time");
-    *total_ns += (int64_t)(end - start);
+    clr_reading_add(reading, events->first, last);
     return CLREC_OK;
 }
 
-/* The host's clock would also count what is queued before a run, so that is finished first. */
-static clrec_status prepare_run(clr_test_buffers *buffers, bool rewind, clrec_error *error)
+/* The host's clock would also count what is queued before a lone run, so that is finished first. */
+static clrec_status prepare_run(clr_test_buffers *buffers, bool rewind, bool alone,
+                                clrec_error *error)
 {
     if (rewind)
         CLR_TRY(clr_test_buffers_rewind(buffers, error));
     if (buffers->device_context->cold_cache)
         CLR_TRY(clr_flush_device_cache(buffers->device_context, error));
-    if (buffers->device_context->host_clock)
+    if (alone)
         CLR_TRY_CL(error, clFinish, buffers->device_context->queue);
     return CLREC_OK;
 }
 
 static clrec_status run_batch(clr_test_buffers *buffers, clr_variant *variant, int64_t runs,
-                              bool rewind, clrec_error *error)
+                              bool rewind, clr_reading *reading, clrec_error *error)
 {
     span events[MAX_QUEUED_RUNS] = {{0}};
     clrec_status status = CLREC_OK;
-    int64_t total_ns = 0;
     int64_t began_ns = 0;
     buffers->inputs_intact = false;
     for (int64_t i = 0; i < runs && status == CLREC_OK; i++) {
-        status = prepare_run(buffers, rewind, error);
+        status = prepare_run(buffers, rewind, variant->clock != CLR_CLOCK_DEVICE, error);
         began_ns = i ? began_ns : clr_now_ns();
         if (status == CLREC_OK)
             status = enqueue_run(buffers, variant, &events[i], error);
     }
     cl_int code = clFinish(buffers->device_context->queue);
-    int64_t wall_ns = clr_now_ns() - began_ns;
+    *reading = (clr_reading){.host_ns = clr_now_ns() - began_ns};
     if (status == CLREC_OK && code != CL_SUCCESS)
         status = clr_fail_cl(error, code, "running the kernel");
     for (int64_t i = 0; i < runs; i++) {
         if (status == CLREC_OK)
-            status = add_span(buffers->device_context, &events[i], &total_ns, error);
+            status = add_span(&events[i], reading, error);
         release_span(&events[i]);
     }
-    total_ns = buffers->device_context->host_clock ? wall_ns : total_ns;
-    variant->estimate_ns = total_ns > runs ? total_ns / runs : 1;
     return status;
+}
+
+/* One run, timed by the device if the host's clock confirms its reading, and else by the host. */
+static clrec_status run_alone(clr_test_buffers *buffers, clr_variant *variant, bool rewind,
+                              clr_reading *reading, clrec_error *error)
+{
+    CLR_TRY(run_batch(buffers, variant, 1, rewind, reading, error));
+    bool confirmed = clr_reading_is_confirmed(reading, buffers->device_context->queue);
+    if (confirmed)
+        variant->clock = CLR_CLOCK_DEVICE;
+    variant->estimate_ns = confirmed ? reading->run_ns : reading->host_ns;
+    return CLREC_OK;
 }
 
 static clrec_status run_observed(clr_test_buffers *buffers, clr_variant *variant,
                                  const clr_launch_observer *observer, clrec_error *error)
 {
-    int64_t total_ns = 0;
+    clr_reading unused = {0};
     buffers->inputs_intact = false;
     for (size_t i = 0; i < variant->launch->step_count; i++) {
         span events = {0};
@@ -131,29 +133,61 @@ static clrec_status run_observed(clr_test_buffers *buffers, clr_variant *variant
         while (code == CL_SUCCESS && status_of(events.first) > CL_RUNNING)
             poll(NULL, 0, 1);
         observer->notify(observer->context, true);
-        clrec_status status = add_span(buffers->device_context, &events, &total_ns, error);
+        clrec_status status = add_span(&events, &unused, error);
         release_span(&events);
         CLR_TRY(status);
     }
-    variant->estimate_ns = total_ns ? total_ns : 1;
     return CLREC_OK;
 }
 
 clrec_status clr_run_once(clr_test_buffers *buffers, clr_variant *variant,
                           const clr_launch_observer *observer, clrec_error *error)
 {
+    clr_reading reading;
+    variant->clock = CLR_CLOCK_UNTESTED;
     return observer ? run_observed(buffers, variant, observer, error)
-                    : run_batch(buffers, variant, 1, false, error);
+                    : run_alone(buffers, variant, false, &reading, error);
+}
+
+/* Runs alone until the clocks agree. If they never do, the host's shortest time is the sample. */
+static clrec_status choose_clock(clr_test_buffers *buffers, clr_variant *variant, int64_t *launches,
+                                 clrec_error *error)
+{
+    int64_t end_ns = clr_now_ns() + RETAKES_NS;
+    int64_t least_ns = INT64_MAX;
+    for (int taken = 1;; taken++) {
+        clr_reading reading;
+        ++*launches;
+        CLR_TRY(run_alone(buffers, variant, true, &reading, error));
+        if (variant->clock != CLR_CLOCK_UNTESTED)
+            return CLREC_OK;
+        least_ns = reading.host_ns < least_ns ? reading.host_ns : least_ns;
+        /* Only a reading that a busy host may have spoilt deserves many more tries. */
+        bool hopeful = clr_reading_is_possible(&reading) && clr_now_ns() < end_ns;
+        if (taken >= (hopeful ? MAX_RETAKES : MIN_RETAKES))
+            break;
+    }
+    variant->clock = CLR_CLOCK_HOST;
+    variant->estimate_ns = least_ns;
+    return CLREC_OK;
 }
 
 clrec_status clr_run_sample(clr_test_buffers *buffers, clr_variant *variant, int64_t *launches,
                             clrec_error *error)
 {
-    int64_t runs = variant->estimate_ns ? BATCH_NS / variant->estimate_ns : 1;
-    int64_t max_runs = buffers->device_context->host_clock   ? 1
-                       : buffers->device_context->cold_cache ? 2
-                                                             : MAX_QUEUED_RUNS;
+    if (variant->clock != CLR_CLOCK_DEVICE)
+        return choose_clock(buffers, variant, launches, error);
+    int64_t runs = BATCH_NS / variant->estimate_ns;
+    int64_t max_runs = buffers->device_context->cold_cache ? 2 : MAX_QUEUED_RUNS;
     runs = runs < 1 ? 1 : runs > max_runs ? max_runs : runs;
     *launches += runs;
-    return run_batch(buffers, variant, runs, true, error);
+    clr_reading reading;
+    CLR_TRY(run_batch(buffers, variant, runs, true, &reading, error));
+    if (!clr_reading_is_possible(&reading) ||
+        reading.run_ns / runs * SUDDEN_GAIN < variant->estimate_ns) {
+        variant->clock = CLR_CLOCK_UNTESTED;
+        return choose_clock(buffers, variant, launches, error);
+    }
+    variant->estimate_ns = reading.run_ns / runs;
+    return CLREC_OK;
 }

@@ -1,6 +1,7 @@
 /*
- * Launches a variant that is bound to test buffers, and reads its time from the device's events. If
- * those turn out to carry no times, the host's clock is used from then on. A sample is the mean of
+ * Launches a variant that is bound to test buffers, and times it. The device's timer is used once
+ * the host's clock has confirmed it for that variant, and a reading that cannot be true is taken
+ * again. While the timer is missing or wrong, the host's clock stands in. A sample is the mean of
  * up to 16 launches. Callers hold the device's lock while they take samples.
  */
 #ifndef CLR_TUNER_MEASURE_TIMER_H
@@ -8,9 +9,9 @@
 
 #include "tuner/measure/test_buffers.h"
 
-#define CLR_HOST_CLOCK_WARNING                                                                    \
-    "the driver's events carry no times, so the host's clock is used and each time includes the " \
-    "launch's latency"
+#define CLR_HOST_CLOCK_WARNING \
+    "the driver's events carry no times, or wrong ones, so the host's clock is used and those " \
+    "times include the launch's latency"
 
 /* Told when a step's code is made and it starts to run, and when the next may start to compile. */
 typedef struct clr_launch_observer {
@@ -18,7 +19,10 @@ typedef struct clr_launch_observer {
     void *context;
 } clr_launch_observer;
 
-/* One run. With an observer its steps go one at a time, for drivers that compile at a launch. */
+/*
+ * One run, whose time is left in estimate_ns. With an observer it is not timed, and its steps go one
+ * at a time, for drivers that compile at a launch.
+ */
 CLR_CHECKED clrec_status clr_run_once(clr_test_buffers *buffers, clr_variant *variant,
                                       const clr_launch_observer *observer, clrec_error *error);
 

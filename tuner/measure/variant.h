@@ -12,10 +12,14 @@
 /* For people: part of every message whose cause is CLR_CAUSE_SIGNATURE_MISMATCH. */
 #define CLR_SIGNATURE_MISMATCH "the spec does not match the kernel"
 
+/* Which clock gave a variant's last time; see timer.h. */
+typedef enum clr_clock { CLR_CLOCK_UNTESTED, CLR_CLOCK_DEVICE, CLR_CLOCK_HOST } clr_clock;
+
 typedef struct clr_variant {
     const clr_launch *launch; /* the caller's */
     cl_kernel *kernels;       /* one for each step */
     int64_t estimate_ns;      /* its last time; 0 before the first */
+    clr_clock clock;
     clr_cause cause;          /* set by a call that fails and can tell why; else CLR_CAUSE_NONE */
 } clr_variant;
 

@@ -78,16 +78,17 @@ static clrec_status run_rounds(clr_worker *worker, entry *entries, size_t count,
     return CLREC_OK;
 }
 
-static void report(clr_worker *worker, const clr_samples *samples)
+static void report(clr_worker *worker, const entry *self)
 {
+    const clr_samples *samples = &self->samples;
     json_t *times = clr_must(json_array());
     for (size_t i = 0; i < samples->count; i++)
         json_array_append_new(times, json_integer((json_int_t)samples->ns[i]));
     clr_estimate estimate = clr_samples_estimate(samples);
     clr_worker_send(worker,
-                    json_pack("{sssssIsIsIso}", "type", "result", "outcome", "ok", "time_ns",
+                    json_pack("{sssssIsIsIsosb}", "type", "result", "outcome", "ok", "time_ns",
                               (json_int_t)estimate.median, "spread_ns", (json_int_t)estimate.spread,
-                              "launches", (json_int_t)samples->launches, "samples", times),
+                              "launches", (json_int_t)samples->launches, "samples", times, "host_clock", self->variant.clock == CLR_CLOCK_HOST),
                     NULL, 0);
 }
 
@@ -115,7 +116,7 @@ void clr_serve_interleaved_timing(clr_worker *worker, const clr_message *message
     clr_worker_unlock(worker);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     for (size_t i = 0; i < count; i++) {
-        report(worker, &entries[i].samples);
+        report(worker, &entries[i]);
         clr_variant_clear(&entries[i].variant);
         clr_launch_destroy(entries[i].launch);
     }

@@ -14,6 +14,8 @@
 static const double CUT_TIMES_BEST = 30, MIN_CUT_NS = 2e9, MIN_SAVING_NS = 20e9;
 /* An idle GPU has lowered its clocks. Samples from its first moments of work are dropped. */
 static const double WAKE_NS = 20e6;
+/* A longer wait for the device shows that other workers are queuing for it. */
+static const int64_t QUEUING_NS = CLR_NS_PER_MS;
 
 static double best_ns(const clr_attempt *attempt)
 {
@@ -108,23 +110,28 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
 {
     clr_worker *worker = attempt->worker;
     bool is_cpu = worker->device_context.is_cpu;
+    int64_t waited_ns = worker->wait_ns;
     bool was_idle = !is_cpu && clr_worker_lock(worker);
+    bool is_bottleneck = worker->wait_ns - waited_ns > QUEUING_NS;
     clr_worker_catch_up(worker);
     CLR_TRY(launch_and_check(attempt, variant, error));
     if (attempt->outcome != CLR_TRIAL_OK || attempt->untimed)
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;
-    bool first_is_fair = !is_cpu && !was_idle && !worker->device_context.host_clock;
-    if (first_is_fair && clr_first_launch_suffices(first_ns, best_ns(attempt))) {
+    bool first_is_fair = !is_cpu && !was_idle && variant->clock == CLR_CLOCK_DEVICE;
+    if (first_is_fair && clr_first_launch_counts(first_ns, best_ns(attempt))) {
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
-        return CLREC_OK;
+        /* Both clocks have read this launch, and a second would hold up every worker. */
+        if (is_bottleneck)
+            return CLREC_OK;
     }
     if (is_cpu) {
         clr_worker_lock(worker);
         clr_worker_catch_up(worker);
     }
     CLR_TRY(take_samples(attempt, variant, was_idle ? WAKE_NS - first_ns : 0, error));
+    attempt->host_clock = variant->clock == CLR_CLOCK_HOST;
     if (is_cpu)
         clr_worker_unlock(worker);
     /* Check again: a data race may show only after many launches. */
@@ -209,7 +216,7 @@ void clr_attempt_report(clr_attempt *attempt)
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
         "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "in_build",
-        !attempt->build->program, "host_clock", worker->device_context.host_clock, "fingerprint",
+        !attempt->build->program, "host_clock", attempt->host_clock, "fingerprint",
         attempt->fingerprint);
     clr_worker_send(worker, result, NULL, 0);
     if (attempt->retire)

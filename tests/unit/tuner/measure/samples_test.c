@@ -20,7 +20,7 @@ Test(samples, a_variant_gets_as_many_samples_as_its_place_in_the_race_needs)
         double best_ns, time_ns, noise;
         size_t samples;
     } cases[] = {
-        {"far behind", 1000, 2000, 0, 1},         {"a little behind", 1000, 1200, 0, 3},
+        {"far behind", 1000, 2000, 0, 2},         {"a little behind", 1000, 1200, 0, 3},
         {"close and steady", 1000, 1020, 0, 5},   {"the first", 0, 1000, 0, 5},
         {"close and noisy", 1000, 1000, 0.2, 25}, {"long", 0, 100e6, 0.2, 3},
     };
@@ -53,12 +53,12 @@ Test(samples, a_time_that_falls_for_ever_still_ends)
     cr_expect_lt(taken, 20);
 }
 
-Test(samples, only_a_long_first_launch_rules_a_variant_out)
+Test(samples, only_a_long_first_launch_counts_as_a_sample)
 {
-    cr_expect(clr_first_launch_suffices(4e6, 2e6));
-    cr_expect_not(clr_first_launch_suffices(2.5e6, 2e6));
-    cr_expect_not(clr_first_launch_suffices(40e3, 2e3));
-    cr_expect_not(clr_first_launch_suffices(4e6, 0));
+    cr_expect(clr_first_launch_counts(4e6, 2e6));
+    cr_expect_not(clr_first_launch_counts(2.5e6, 2e6));
+    cr_expect_not(clr_first_launch_counts(40e3, 2e3));
+    cr_expect_not(clr_first_launch_counts(4e6, 0));
 }
 
 Test(samples, a_ratio_of_samples_taken_in_turns_has_no_drift)
