@@ -49,14 +49,17 @@ void clr_bench_clear(clr_bench_context *bench)
         clReleaseMemObject(bench->data);
     if (bench->out)
         clReleaseMemObject(bench->out);
-    *bench = (clr_bench_context){
-        .device = bench->device, .context = bench->context, .queue = bench->queue, .self_test = bench->self_test};
+    *bench = (clr_bench_context){.device = bench->device,
+                                 .context = bench->context,
+                                 .queue = bench->queue,
+                                 .self_test = bench->self_test};
 }
 
 clrec_status clr_bench_self_test(clr_bench_context *bench, clrec_error *error)
 {
     if (!bench->self_test)
-        CLR_TRY(clr_self_test_build(bench->context, bench->device.id, "", &bench->self_test, error));
+        CLR_TRY(
+            clr_self_test_build(bench->context, bench->device.id, "", &bench->self_test, error));
     return clr_self_test_run(bench->context, bench->queue, bench->self_test, error);
 }
 

@@ -64,8 +64,8 @@ static clrec_status launch(cl_command_queue queue, cl_kernel kernel, cl_mem buff
     clrec_status status = await_launch(queue, event, error);
     clReleaseEvent(event);
     CLR_TRY(status);
-    code = clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, WORDS * sizeof *words, words, 0, NULL,
-                               NULL);
+    code =
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, WORDS * sizeof *words, words, 0, NULL, NULL);
     return code == CL_SUCCESS ? CLREC_OK : clr_fail_cl(error, code, "clEnqueueReadBuffer");
 }
 

@@ -87,8 +87,8 @@ def test_every_kind_of_bad_variant_in_one_space():
     assert causes == dict(enumerate(CAUSES)) | dict.fromkeys(good)
     assert len(trials("store")) == sum(counts(summary).values()) == len(order)
     assert (winner(summary), summary["best"]["time_ns"]) == (20, 21_000_000)
-    # A compiler's crash counts only in a fresh worker, so that build alone may be begun twice.
-    assert [v for v in logged("build") if v != 1] == sorted(set(order) - {1, 13})
+    # Crashes and errors that cost a worker must happen twice. No other variant is built again.
+    assert logged("build") == sorted([*set(order) - {13}, 1, 5, 9])
     assert summary["builds"] == len(order) - 1
 
     again = tune(spec, *options)

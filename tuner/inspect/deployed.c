@@ -191,9 +191,8 @@ static json_t *describe(const deployment *self)
         clrec_origin_name(info->origin), "reason", clr_json_text(info->reason), "load_ns",
         (json_int_t)self->load_ns, "first_launch_ns", (json_int_t)self->first_launch_ns, "time_ns",
         (json_int_t)time.median, "spread_ns", (json_int_t)time.spread, "host_clock",
-        self->host_clock, "correct",
-        wrong || self->checked ? json_boolean(!wrong) : json_null(), "mismatch",
-        clr_json_text(wrong ? clr_text_string(&self->why) : NULL)));
+        self->host_clock, "correct", wrong || self->checked ? json_boolean(!wrong) : json_null(),
+        "mismatch", clr_json_text(wrong ? clr_text_string(&self->why) : NULL)));
 }
 
 clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *error)

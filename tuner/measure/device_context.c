@@ -53,7 +53,8 @@ clrec_status clr_device_context_open(clr_device_context *device_context, const c
         align_bits / 8 > device_context->guard_bytes)
         device_context->guard_bytes = align_bits / 8;
     CLR_TRY(clr_device_create_context(device, &device_context->context, error));
-    return clr_timing_queue_create(device_context->context, device->id, &device_context->queue, error);
+    return clr_timing_queue_create(device_context->context, device->id, &device_context->queue,
+                                   error);
 }
 
 clrec_status clr_device_context_make_sweep(clr_device_context *device_context, clrec_error *error)

@@ -3,8 +3,8 @@
  * with no driver calls.
  *
  * Variants race against the best time so far, so that losers take little of the device. One over
- * 1.5 times the best gets two samples, and one over 1.1 times gets three. A closer one goes on until
- * its median is known to 1%, for at most 25 samples or 150 ms.
+ * 1.5 times the best gets two samples, and one over 1.1 times gets three. A closer one goes on
+ * until its median is known to 1%, for at most 25 samples or 150 ms.
  */
 #ifndef CLR_TUNER_MEASURE_SAMPLES_H
 #define CLR_TUNER_MEASURE_SAMPLES_H

@@ -9,7 +9,7 @@
 
 #include "tuner/measure/test_buffers.h"
 
-#define CLR_HOST_CLOCK_WARNING \
+#define CLR_HOST_CLOCK_WARNING                                                                  \
     "the driver's events carry no times, or wrong ones, so the host's clock is used and those " \
     "times include the launch's latency"
 
@@ -20,8 +20,8 @@ typedef struct clr_launch_observer {
 } clr_launch_observer;
 
 /*
- * One run, whose time is left in estimate_ns. With an observer it is not timed, and its steps go one
- * at a time, for drivers that compile at a launch.
+ * One run, whose time is left in estimate_ns. With an observer it is not timed, and its steps go
+ * one at a time, for drivers that compile at a launch.
  */
 CLR_CHECKED clrec_status clr_run_once(clr_test_buffers *buffers, clr_variant *variant,
                                       const clr_launch_observer *observer, clrec_error *error);

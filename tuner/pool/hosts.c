@@ -5,6 +5,7 @@
 #include "tuner/pool/state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MIN_LOSSES = 3, MAX_CORES = 1 << 16, MAX_DEVICES = 1024 };
 
@@ -89,6 +90,17 @@ static void plan_retry(clr_pool_host *host)
     host->state = ++host->losses < MIN_LOSSES || may_return ? CLR_HOST_CLOSED : CLR_HOST_GONE;
 }
 
+/* A mere contender's binary is not fetched again: the finals build those that they need. */
+static void note_lost_binary(clr_job *job)
+{
+    if (!job || !clr_job_has_all_results(job) ||
+        strcmp(clr_json_string(job->request, "binary", ""), "always") != 0)
+        return;
+    job->needs_binary = true;
+    for (size_t i = 0; i < job->result_count; i++)
+        job->needs_binary &= !job->results[i].in_build;
+}
+
 /* Requeues the lost host's jobs. They are not recorded as failures. */
 static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
 {
@@ -100,6 +112,9 @@ static void lose(clr_pool *pool, size_t index, const clrec_error *cause)
                             host->state == CLR_HOST_GONE ? "giving it up" : "connecting again"));
     pool->warn(pool->warn_context, warning);
     free(warning);
+    for (size_t i = 0; i < pool->worker_count; i++)
+        if (pool->workers[i].device->host == index)
+            note_lost_binary(pool->workers[i].job);
     for (size_t i = 0; i < pool->worker_count; i++)
         if (pool->workers[i].device->host == index)
             clr_queue_return(pool, clr_workers_stop_one(pool, &pool->workers[i]));

@@ -24,6 +24,7 @@ void clr_job_destroy(clr_job *job)
     free(job->results);
     json_decref(job->request);
     json_decref(job->launched);
+    json_decref(job->held.head);
     clr_text_free(&job->payload);
     clr_text_free(&job->binary);
     free(job);
@@ -49,6 +50,11 @@ json_t *clr_job_add_item(clr_job *job, int case_id, const json_t *params)
 size_t clr_job_item_count(const clr_job *job)
 {
     return json_array_size(items_of(job));
+}
+
+bool clr_job_has_all_results(const clr_job *job)
+{
+    return job->result_count && job->result_count == clr_job_item_count(job);
 }
 
 int clr_job_item_case(const clr_job *job, size_t item)

@@ -19,6 +19,14 @@ typedef struct clr_job_result {
     const clr_identity *identity; /* of the device that ran it; the pool's */
 } clr_job_result;
 
+/* A failure that is not yet a result, because the machine may be to blame; see blame.c. */
+typedef struct clr_held_failure {
+    clr_outcome outcome;
+    clr_cause cause;
+    json_t *head; /* NULL for none */
+    const clr_identity *identity;
+} clr_held_failure;
+
 typedef struct clr_job {
     /* Set by the caller. */
     json_t *request;
@@ -27,7 +35,9 @@ typedef struct clr_job {
     clr_digest payload_driver; /* a worker with another driver does not get the payload */
     bool needs_driver;         /* if set, such a worker does not get the job either */
     bool for_finals_worker;
-    uint32_t worker; /* the worker to prefer, or 0; afterwards, the one that did it */
+    bool goes_first;       /* no search worker begins another job until this one is done */
+    bool is_remeasurement; /* of a variant that was built before, so no new build is counted */
+    uint32_t worker;       /* the worker to prefer, or 0; afterwards, the one that did it */
     void (*on_result)(struct clr_job *job, size_t item);
     void (*on_done)(struct clr_job *job); /* may destroy the job */
     void *context;
@@ -44,7 +54,10 @@ typedef struct clr_job {
     const clr_identity *identity; /* of the device that made the binary */
 
     struct clr_job *next;
-    unsigned worker_failures;
+    unsigned worker_failures; /* at the current item */
+    clr_held_failure held;
+    bool is_second_try; /* the current item's worker has just passed the self-test */
+    bool needs_binary;  /* it has all its results, but the binary was lost on its way */
     int64_t build_ns;
 } clr_job;
 
@@ -57,6 +70,8 @@ void clr_job_flag(clr_job *job, const char *name, bool value);
 /* Returns the item, which the job owns. */
 json_t *clr_job_add_item(clr_job *job, int case_id, const json_t *params);
 size_t clr_job_item_count(const clr_job *job);
+/* False for a job with no items. */
+bool clr_job_has_all_results(const clr_job *job);
 int clr_job_item_case(const clr_job *job, size_t item);
 const json_t *clr_job_item_params(const clr_job *job, size_t item);
 

@@ -3,9 +3,8 @@
  * results come out through callbacks, all on the caller's thread.
  *
  * The pool replaces dead workers, reopens lost links, and decides whether a death is the variant's
- * fault. Where an earlier variant may have done the harm, the job is tried again in a fresh worker
- * before anything is recorded. One worker, the finals worker, takes no part in the search: it times
- * the finalists and checks their binaries.
+ * fault: nothing is recorded until a fresh worker has passed a self-test (blame.c). One worker, the
+ * finals worker, takes no part in the search: it times the finalists and checks their binaries.
  */
 #ifndef CLR_TUNER_POOL_POOL_H
 #define CLR_TUNER_POOL_POOL_H

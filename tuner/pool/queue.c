@@ -23,6 +23,7 @@ void clr_pool_submit(clr_pool *pool, clr_job *job)
     *end = job;
     job->next = NULL;
     pool->open_jobs++;
+    pool->open_first_jobs += job->goes_first;
 }
 
 size_t clr_pool_open_jobs(const clr_pool *pool)
@@ -30,23 +31,55 @@ size_t clr_pool_open_jobs(const clr_pool *pool)
     return pool->open_jobs;
 }
 
-static void send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
+static void assign(clr_pool_worker *worker, clr_job *job)
+{
+    if (worker->job != job)
+        worker->job_began_ns = clr_now_ns();
+    worker->job = job;
+    worker->first_item = job->result_count;
+    job->worker = worker->number;
+}
+
+/* A second try builds from source if it may, since a stored binary could be what is wrong. */
+static bool gets_payload(const clr_pool_worker *worker, const clr_job *job)
+{
+    bool has_choice = clr_job_item_count(job) && !clr_json_flag(job->request, "binary_only");
+    return clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key) &&
+           !(job->is_second_try && has_choice);
+}
+
+void clr_queue_send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
 {
     json_t *head = clr_must(json_copy(job->request));
     json_t *items = clr_must(json_array());
-    for (size_t i = job->result_count; i < clr_job_item_count(job); i++) {
+    for (size_t i = job->needs_binary ? 0 : job->result_count; i < clr_job_item_count(job); i++) {
         clr_cases_send(pool, worker, clr_job_item_case(job, i));
         json_array_append(items, json_array_get(json_object_get(job->request, "items"), i));
     }
     json_object_set_new(head, "items", items);
+    job->is_second_try = job->worker_failures > 0;
+    if (job->is_second_try)
+        json_object_set_new(head, "second_try", json_true());
+    if (job->needs_binary)
+        json_object_set_new(head, "untimed", json_true());
     if (clr_json_flag(head, "keep") && !worker->is_finals_worker)
         clr_must(clr_map_put(&pool->holders, clr_digest_prefix(&job->program), worker->number));
-    bool usable = clr_digest_equal(&job->payload_driver, &worker->device->identity.driver_key);
-    clr_worker_post(pool, worker, head, usable ? &job->payload : NULL);
-    worker->job = job;
-    worker->first_item = job->result_count;
-    worker->job_began_ns = clr_now_ns();
-    job->worker = worker->number;
+    clr_worker_post(pool, worker, head, gets_payload(worker, job) ? &job->payload : NULL);
+    assign(worker, job);
+}
+
+static void send_self_test(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
+{
+    json_t *head = clr_must(json_pack("{ss}", "type", "self_test"));
+    if (job->result_count < clr_job_item_count(job)) {
+        int case_id = clr_job_item_case(job, job->result_count);
+        clr_cases_send(pool, worker, case_id);
+        json_object_set_new(head, "case", json_integer(case_id));
+    }
+    clr_worker_post(pool, worker, head, NULL);
+    worker->in_self_test = true;
+    job->is_second_try = false;
+    assign(worker, job);
 }
 
 static bool is_free(const clr_pool_worker *worker)
@@ -63,6 +96,8 @@ static bool suits(const clr_pool_worker *worker, const clr_job *job)
 
 static clr_pool_worker *worker_for(clr_pool *pool, clr_job *job)
 {
+    if (pool->open_first_jobs && !job->goes_first && !job->for_finals_worker)
+        return NULL;
     find_holder(pool, job);
     /* The first to get a case fills it in, and any other would have to build that program again. */
     for (const clr_job *earlier = pool->queue; earlier != job; earlier = earlier->next)
@@ -100,7 +135,7 @@ static clr_job *take_finished(clr_pool *pool)
         const clrec_error *failure = clr_cases_failure(pool, job);
         if (failure)
             job->failure = *failure;
-        if (failure || (job->result_count && job->result_count == clr_job_item_count(job))) {
+        if (failure || (clr_job_has_all_results(job) && !job->needs_binary)) {
             *link = job->next;
             return job;
         }
@@ -120,7 +155,10 @@ void clr_queue_dispatch(clr_pool *pool)
             continue;
         }
         *link = job->next;
-        send(pool, worker, job);
+        if (job->worker_failures || worker->needs_self_test)
+            send_self_test(pool, worker, job);
+        else
+            clr_queue_send(pool, worker, job);
     }
 }
 

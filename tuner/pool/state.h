@@ -43,6 +43,9 @@ typedef struct clr_pool_worker {
     bool ready;               /* it has its context */
     bool has_run_variant;     /* it has run some variant */
     unsigned worker_failures; /* in a row, with no variant to blame */
+    unsigned rescues;         /* how often it was moved off a failing device */
+    bool needs_self_test;     /* the last worker in this place was lost */
+    bool in_self_test;        /* its job is sent once it has passed */
     clr_job *job;
     size_t first_item; /* of the job, as it was sent */
     int64_t job_began_ns;
@@ -83,7 +86,7 @@ struct clr_pool {
     int64_t next_offset; /* in the hosts' shared files */
 
     clr_job *queue;
-    size_t open_jobs;
+    size_t open_jobs, open_first_jobs;
     clr_map holders; /* program to the number of the worker that keeps it */
     clr_pool_totals totals;
     clrec_error last_worker_failure;
@@ -94,6 +97,11 @@ struct clr_pool {
 clr_pool_worker *clr_worker_by_number(const clr_pool *pool, uint32_t number);
 void clr_worker_post(clr_pool *pool, const clr_pool_worker *worker, json_t *head,
                      const clr_text *payload);
+/* A duration from a message: never negative, and small enough to add up. */
+int64_t clr_message_duration(const json_t *head, const char *key);
+/* Settles the job's current item. Keeps a reference to `head`. */
+void clr_queue_add_result(clr_job *job, clr_outcome outcome, clr_cause cause, json_t *head,
+                          const clr_identity *identity);
 /* Puts the job back at the front of the queue. Accepts NULL. */
 void clr_queue_return(clr_pool *pool, clr_job *job);
 void clr_queue_finish(clr_pool *pool, clr_job *job);
@@ -115,15 +123,30 @@ void clr_cases_clear(clr_pool *pool);
 void clr_workers_start(clr_pool *pool);
 /* Returns the job that the worker had, if any. It will be started again. */
 clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
+/* The same, for one that failed: its time until now counts as busy. */
+clr_job *clr_workers_lose_one(clr_pool *pool, clr_pool_worker *worker);
+void clr_workers_count_busy_time(clr_pool *pool, const clr_pool_worker *worker);
 void clr_workers_clear(clr_pool *pool);
 /* Whether the finals worker, or else any search worker, is running or can still be started. */
 bool clr_workers_remain(const clr_pool *pool, bool finals_worker);
 
 /* queue.c */
 void clr_queue_dispatch(clr_pool *pool);
-/* events.c: fails if the message makes no sense. */
-CLR_CHECKED clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,
-                                           clrec_error *error);
+/* Gives the worker what is left of the job, with no self-test first. */
+void clr_queue_send(clr_pool *pool, clr_pool_worker *worker, clr_job *job);
+
+/* blame.c: all but the last two stop the worker, and requeue or end its job. */
+/* The current item failed in a way that cost the worker. Keeps a reference to `head`. */
+void clr_blame_failure(clr_pool *pool, clr_pool_worker *worker, clr_outcome outcome,
+                       clr_cause cause, json_t *head);
+void clr_blame_fatal(clr_pool *pool, clr_pool_worker *worker, const json_t *head);
+void clr_blame_death(clr_pool *pool, clr_pool_worker *worker, json_t *died);
+/* The case's data could not be made. Its reference gets a second try. */
+void clr_blame_case(clr_pool *pool, clr_pool_worker *worker, clr_pool_case *filling,
+                    const json_t *head, const clrec_error *cause);
+void clr_blame_self_test_passed(clr_pool *pool, clr_pool_worker *worker);
+/* The current item has worked. Warns if it had failed before. */
+void clr_blame_nobody(clr_pool *pool, const clr_job *job);
 
 /* events.c: fails if the message makes no sense. */
 CLR_CHECKED clrec_status clr_events_handle(clr_pool *pool, size_t host, const clr_message *message,

@@ -1,4 +1,5 @@
 /* How many workers there are, and starting and stopping them. */
+#include "records/base/clock.h"
 #include "tuner/pool/state.h"
 #include "tuner/worker/protocol.h"
 
@@ -136,9 +137,27 @@ static void move_finals_worker(clr_pool *pool)
     }
 }
 
+/* Moves the finals worker off a failing device, to one where a search worker has run a variant. */
+static void rescue_finals_worker(clr_pool *pool)
+{
+    clr_pool_worker *finals_worker = &pool->workers[0];
+    for (size_t i = 1; i < pool->worker_count && is_lost(pool, finals_worker); i++) {
+        const clr_pool_worker *other = &pool->workers[i];
+        if (other->has_run_variant && other->device != finals_worker->device &&
+            finals_worker->rescues < pool->device_count &&
+            clr_digest_equal(&other->device->identity.driver_key,
+                             &finals_worker->device->identity.driver_key)) {
+            finals_worker->device = other->device;
+            finals_worker->worker_failures = 0;
+            finals_worker->rescues++;
+        }
+    }
+}
+
 void clr_workers_start(clr_pool *pool)
 {
     move_finals_worker(pool);
+    rescue_finals_worker(pool);
     size_t workers_needed = 0;
     for (const clr_job *job = pool->queue; job; job = job->next) {
         pool->workers[0].wanted |= job->for_finals_worker;
@@ -194,12 +213,24 @@ clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker)
     clr_text_free(&worker->known_cases);
     worker->number = 0;
     worker->job = NULL;
-    worker->ready = worker->has_run_variant = false;
+    worker->ready = worker->has_run_variant = worker->in_self_test = false;
     /* The host's other workers may be waiting for that data, so they are restarted too. */
     for (size_t i = 0; abandons_data && i < pool->worker_count; i++)
         if (pool->workers[i].device->host == host && pool->workers[i].known_cases.size)
             clr_queue_return(pool, clr_workers_stop_one(pool, &pool->workers[i]));
     return job;
+}
+
+void clr_workers_count_busy_time(clr_pool *pool, const clr_pool_worker *worker)
+{
+    if (worker->job && !worker->is_finals_worker)
+        pool->totals.busy_ns += clr_now_ns() - worker->job_began_ns;
+}
+
+clr_job *clr_workers_lose_one(clr_pool *pool, clr_pool_worker *worker)
+{
+    clr_workers_count_busy_time(pool, worker);
+    return clr_workers_stop_one(pool, worker);
 }
 
 void clr_workers_clear(clr_pool *pool)

@@ -136,8 +136,12 @@ static clrec_status time_interleaved(clr_session *session, clr_finalist *finalis
     return status;
 }
 
-clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, size_t count,
-                                clrec_error *error)
+/*
+ * A finalist is blamed only at its second failure. It passed its check in between, which shows that
+ * the machine worked.
+ */
+static clrec_status time_until_done(clr_session *session, clr_finalist *finalists, size_t count,
+                                    bool *failed_before, clrec_error *error)
 {
     for (unsigned worker_failures = 0;;) {
         clrec_error worker_failure;
@@ -145,9 +149,11 @@ clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, s
         CLR_TRY(time_interleaved(session, finalists, count, &worker_failure, &failed_item, error));
         if (worker_failure.status == CLREC_OK)
             return CLREC_OK;
-        if (failed_item < count)
+        if (failed_item < count && failed_before[failed_item])
             set_outcome(&finalists[failed_item], CLR_TRIAL_CRASHED, CLR_CAUSE_CRASH,
                         worker_failure.message);
+        else if (failed_item < count)
+            failed_before[failed_item] = true;
         else if (++worker_failures == MAX_TIMING_FAILURES)
             return clr_fail(error, CLREC_FAILED, "the final timing failed: %s",
                             worker_failure.message);
@@ -156,6 +162,15 @@ clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, s
             if (finalists[i].outcome == CLR_TRIAL_OK)
                 CLR_TRY(clr_finalist_check(session, &finalists[i], error));
     }
+}
+
+clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, size_t count,
+                                clrec_error *error)
+{
+    bool *failed_before = clr_alloc(count, sizeof *failed_before);
+    clrec_status status = time_until_done(session, finalists, count, failed_before, error);
+    free(failed_before);
+    return status;
 }
 
 static bool is_slower(double native_ns, double portable_ns)

@@ -27,7 +27,7 @@ CLR_CHECKED clrec_status clr_finalist_check_fallback(clr_session *session, clr_f
 
 /*
  * Times the finalists that passed the check, interleaved so that drift affects all alike. One that
- * crashes the worker is marked so, and the rest are timed again.
+ * crashes the worker twice is marked so, and the rest are timed again.
  */
 CLR_CHECKED clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists,
                                             size_t count, clrec_error *error);

@@ -4,6 +4,7 @@
 #include "support/base/alloc.h"
 #include "tuner/measure/reference_output.h"
 #include "tuner/worker/programs.h"
+#include "tuner/worker/self_test.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static clr_case *find_case(const clr_worker *worker, const json_t *holder)
+clr_case *clr_case_find(const clr_worker *worker, const json_t *holder)
 {
     clr_case *found = worker->cases;
     while (found && found->id != clr_json_int(holder, "case", -1))
@@ -23,7 +24,7 @@ static clr_case *find_case(const clr_worker *worker, const json_t *holder)
 
 void clr_case_note_best(clr_worker *worker, const json_t *head)
 {
-    clr_case *self = find_case(worker, head);
+    clr_case *self = clr_case_find(worker, head);
     if (self) {
         self->best_ns = clr_json_number(head, "best_ns", 0);
         self->cutoff_ns = clr_json_number(head, "cutoff_ns", 0);
@@ -41,7 +42,7 @@ static clrec_status resolve(clr_case *self, const json_t *params, clr_launch **l
 
 clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch)
 {
-    clr_case *self = find_case(worker, item);
+    clr_case *self = clr_case_find(worker, item);
     clrec_error error;
     if (resolve(self, json_object_get(item, "params"), launch, &error) != CLREC_OK)
         clr_worker_give_up(worker, &error);
@@ -94,7 +95,7 @@ clr_test_buffers *clr_case_buffers(clr_worker *worker, clr_case *self)
 
 void clr_serve_upload(clr_worker *worker, const clr_message *message)
 {
-    clr_case *self = find_case(worker, message->head);
+    clr_case *self = clr_case_find(worker, message->head);
     if (self)
         clr_case_buffers(worker, self);
 }
@@ -119,7 +120,7 @@ static clrec_status fill_inputs(clr_case *self, const clr_message *message, clre
 static clrec_status copy_from_case(clr_worker *worker, clr_case *self, const json_t *request,
                                    clrec_error *error)
 {
-    clr_case *model = find_case(worker, request);
+    clr_case *model = clr_case_find(worker, request);
     if (!model)
         return clr_fail(error, CLREC_FAILED, "a request names a case that was never sent");
     await_data(worker, model);
@@ -159,6 +160,9 @@ static clrec_status build_and_run_reference(clr_worker *worker, clr_case *self,
                                             const clr_launch *launch, bool over_expect,
                                             clrec_error *error)
 {
+    if (worker->second_try)
+        clr_worker_test_device(worker);
+    self->began_reference = true;
     clr_worker_phase(worker, CLR_PHASE_REFERENCE, clr_worker_setup_timeout_ns(worker));
     clr_built *built = clr_programs_find(worker, launch->build_key.hex);
     if (!built) {
@@ -249,6 +253,8 @@ void clr_serve_case(clr_worker *worker, const clr_message *message)
         clr_worker_send(worker, filled, NULL, 0);
         return;
     }
+    if (self->began_reference)
+        json_object_set_new(filled, "phase", json_string(CLR_PHASE_REFERENCE));
     clr_worker_send(worker, clr_message_put_error(filled, &error), NULL, 0);
     _exit(1);
 }

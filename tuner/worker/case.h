@@ -15,6 +15,7 @@ typedef struct clr_case {
     clr_op *op;
     clr_env *env;
     bool has_no_data;
+    bool began_reference; /* in this worker */
     clr_dataset dataset;
     int64_t offset;           /* in the shared file */
     unsigned char *mapping;   /* read-only, once the data is there */
@@ -22,6 +23,9 @@ typedef struct clr_case {
     double best_ns;           /* the best time so far, or 0 */
     double cutoff_ns;         /* a faster variant is a contender; with 0, every variant is */
 } clr_case;
+
+/* The case that `holder` names, or NULL. */
+clr_case *clr_case_find(const clr_worker *worker, const json_t *holder);
 
 void clr_serve_case(clr_worker *worker, const clr_message *message);
 void clr_serve_upload(clr_worker *worker, const clr_message *message);

@@ -88,7 +88,8 @@ static void report(clr_worker *worker, const entry *self)
     clr_worker_send(worker,
                     json_pack("{sssssIsIsIsosb}", "type", "result", "outcome", "ok", "time_ns",
                               (json_int_t)estimate.median, "spread_ns", (json_int_t)estimate.spread,
-                              "launches", (json_int_t)samples->launches, "samples", times, "host_clock", self->variant.clock == CLR_CLOCK_HOST),
+                              "launches", (json_int_t)samples->launches, "samples", times,
+                              "host_clock", self->variant.clock == CLR_CLOCK_HOST),
                     NULL, 0);
 }
 

@@ -29,6 +29,10 @@
  *   interleave  items [{case, params, program}], budget_ns
  *                                                        -> result for each item, done
  *   compile   compiler, options; the source              -> done, with a binary
+ *   self_test [case]                                     -> tested
+ *
+ * With `second_try`, a `case` or the first item of `trials` has failed before. It is built past the
+ * driver's cache, and a failure is reported without another self-test.
  *
  * In `trials`, `keep` caches the program even if it loses, `free_buffers` releases the case's
  * buffers after each item, `binary_only` forbids a build from source if the binary is refused, and
@@ -37,7 +41,8 @@
  * A `result` has outcome, cause, message, time_ns, spread_ns, launches, wait_ns and device_ns. It
  * has in_build if the program did not build, host_clock if the driver has no timer, and retire if
  * the worker exits after it. `fatal` also ends a worker. It blames no variant, unless it names an
- * `item` of an `interleave`. The answer to a failed request has status and message.
+ * `item` of an `interleave`. The answer to a failed request has status and message. A failed
+ * self-test is a `fatal` or a `died` with that phase, and with advice for people.
  *
  * From a worker to its host
  *   phase     phase, item, limit_ns, racing
@@ -54,6 +59,7 @@
 #define CLR_PHASE_IDLE "idle"
 #define CLR_PHASE_SETUP "setup"         /* the worker's own work: no variant is to blame */
 #define CLR_PHASE_REFERENCE "reference" /* building or running what gives the expected result */
+#define CLR_PHASE_SELF_TEST "self-test" /* a failure here is the machine's */
 #define CLR_PHASE_BUILD "build"
 #define CLR_PHASE_FIRST_LAUNCH "first launch" /* on a CPU, until the code has been made */
 #define CLR_PHASE_LAUNCH "launch"

@@ -19,7 +19,9 @@ typedef struct clr_worker {
     clr_compile_target target;
     bool compiles_at_launch; /* the driver generates code at the first launch, as PoCL does */
     int64_t timeout_ns;
-    bool has_launched; /* if so, a variant may have corrupted this process */
+    bool has_launched;   /* if so, a variant may have corrupted this process */
+    bool second_try;     /* the self-test has passed since the current work first failed */
+    cl_kernel self_test; /* built at its first use */
 
     struct clr_case *cases;
     struct clr_built *programs;

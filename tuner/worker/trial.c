@@ -3,8 +3,10 @@
 #include "records/base/clock.h"
 #include "tuner/measure/device_check.h"
 #include "tuner/measure/timer.h"
+#include "tuner/worker/self_test.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 /*
@@ -171,7 +173,7 @@ static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
     return true;
 }
 
-void clr_attempt_run(clr_attempt *attempt)
+static void run(clr_attempt *attempt)
 {
     clr_worker *worker = attempt->worker;
     clr_variant variant;
@@ -180,8 +182,8 @@ void clr_attempt_run(clr_attempt *attempt)
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
     clrec_status status =
         clr_variant_create(&variant, attempt->launch, attempt->build->program, &error);
-    /* An earlier variant may have spoilt the context; a fresh worker will tell. */
-    if (status == CLREC_OPENCL && worker->has_launched)
+    /* The driver may be failing, or an earlier variant spoilt it; a fresh worker will tell. */
+    if (status == CLREC_OPENCL && !worker->second_try)
         clr_worker_give_up(worker, &error);
     if (status == CLREC_OPENCL)
         fail(attempt, CLR_TRIAL_BUILD_FAILED, CLR_CAUSE_COMPILE_ERROR);
@@ -204,6 +206,47 @@ void clr_attempt_run(clr_attempt *attempt)
         clr_variant_clear(&variant);
 }
 
+/* Whether all outputs are as the reset left them, which is also what a dropped launch gives. */
+static bool left_no_trace(clr_attempt *attempt)
+{
+    const clr_test_buffers *buffers = &attempt->test_case->buffers;
+    bool untouched = true;
+    for (size_t i = 0; untouched && i < buffers->count; i++) {
+        const clr_guarded_memory *memory = &buffers->memories[i];
+        const unsigned char *content = NULL;
+        clrec_error error;
+        if (!memory->object || !clr_data_is_output(memory->data))
+            continue;
+        if (clr_guarded_memory_map(buffers->device_context, memory, &content, &error) != CLREC_OK)
+            clr_worker_give_up(attempt->worker, &error);
+        untouched = memcmp(content, memory->data->initial, memory->data->bytes) == 0;
+        if (clr_guarded_memory_unmap(buffers->device_context, memory, content, &error) != CLREC_OK)
+            clr_worker_give_up(attempt->worker, &error);
+    }
+    return untouched;
+}
+
+/*
+ * The pool looks into failures that end the worker; the others are looked into here. Wrong values
+ * get no second try, because a kernel with a race would pass it.
+ */
+void clr_attempt_run(clr_attempt *attempt)
+{
+    const clr_attempt fresh = *attempt;
+    run(attempt);
+    bool refused = attempt->cause == CLR_CAUSE_LAUNCH_REFUSED;
+    if (attempt->retire || attempt->worker->second_try ||
+        !(refused || attempt->cause == CLR_CAUSE_WRONG_VALUES))
+        return;
+    clr_worker_test_device(attempt->worker);
+    if (!refused && !left_no_trace(attempt))
+        return;
+    clr_text_free(&attempt->message);
+    json_decref(attempt->fingerprint);
+    *attempt = fresh;
+    run(attempt);
+}
+
 void clr_attempt_report(clr_attempt *attempt)
 {
     clr_worker *worker = attempt->worker;
@@ -222,5 +265,6 @@ void clr_attempt_report(clr_attempt *attempt)
     if (attempt->retire)
         _exit(1);
     worker->wait_ns = worker->device_ns = 0;
+    worker->second_try = false;
     clr_text_free(&attempt->message);
 }

@@ -22,7 +22,7 @@ typedef struct clr_attempt {
     clr_cause cause;
     clr_text message;
     clr_samples samples;
-    bool host_clock; /* the host took the samples */
+    bool host_clock;     /* the host took the samples */
     json_t *fingerprint; /* of the outputs, if the case has no expected ones */
     bool retire;         /* the process may be corrupted, so the worker must exit */
 } clr_attempt;

@@ -4,6 +4,7 @@
 #include "support/base/alloc.h"
 #include "tuner/worker/case.h"
 #include "tuner/worker/interleaved_timing.h"
+#include "tuner/worker/self_test.h"
 #include "tuner/worker/trials.h"
 
 #include <string.h>
@@ -73,6 +74,16 @@ static void serve_compile(clr_worker *worker, const clr_message *message)
     clr_build_unit_clear(&unit);
 }
 
+static void serve_self_test(clr_worker *worker, const clr_message *message)
+{
+    clr_worker_test_compiler(worker);
+    clr_worker_test_device(worker);
+    clr_case *test_case = clr_case_find(worker, message->head);
+    if (test_case && !test_case->has_no_data)
+        clr_worker_test_buffers(worker, clr_case_buffers(worker, test_case));
+    clr_worker_send(worker, json_pack("{ss}", "type", "tested"), NULL, 0);
+}
+
 static const struct {
     const char *type;
     void (*serve)(clr_worker *worker, const clr_message *message);
@@ -84,6 +95,7 @@ static const struct {
     {"interleave", clr_serve_interleaved_timing},
     {"compile", serve_compile},
     {"upload", clr_serve_upload},
+    {"self_test", serve_self_test},
 };
 
 void clr_worker_serve(int socket, int grants, int shared_file)
@@ -100,6 +112,7 @@ void clr_worker_serve(int socket, int grants, int shared_file)
             if (!clr_message_is(&message, REQUESTS[i].type))
                 continue;
             worker.item = 0;
+            worker.second_try = clr_json_flag(message.head, "second_try");
             REQUESTS[i].serve(&worker, &message);
             clr_worker_phase(&worker, CLR_PHASE_IDLE, 0);
         }

@@ -26,7 +26,7 @@
 static const cl_ulong TAG = 0x5EED00000000;
 
 static long built = -1; /* -1 for a source of no variant */
-static bool from_binary;
+static bool from_binary, is_self_test;
 static cl_kernel tagged;
 static atomic_long bound = -1;
 static long launches; /* of the variants, in this process */
@@ -96,6 +96,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     const char *macro = lengths ? NULL : strstr(sources[0], "#define V ");
     built = macro ? strtol(macro + strlen("#define V "), NULL, 10) : -1;
     from_binary = false;
+    is_self_test = !lengths && strstr(sources[0], "void self_test(");
     poisoned |= poisoned_at_next_program;
     return REAL(clCreateProgramWithSource)(context, count, sources, lengths, code);
 }
@@ -118,7 +119,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                       const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
                       void *context)
 {
-    note(from_binary ? "load" : "build", built);
+    note(from_binary ? "load" : is_self_test ? "self_test_build" : "build", built);
     crash_or_hang(built, "crash_build", "hang_build");
     return REAL(clBuildProgram)(program, count, devices, options, notify, context);
 }
