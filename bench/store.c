@@ -151,9 +151,16 @@ static void time_journal(const bench *b, const char *folder)
     for (int i = 0; i < TRIALS; i++) {
         json_t *params = json_pack("{si si si si si si si si}", "WX", i, "WY", 8, "TM", 4, "TN", 4,
                                    "TK", 16, "VW", 4, "STAGE", 1, "PAD", 0);
-        clr_trial trial = {b->op->key,    &b->device, shape, params,        CLR_TRIAL_OK,
-                           2910000,       1200,       20,    400000000,     0,
-                           clr_wall_ns(), 9000000000, NULL,  CLR_CAUSE_NONE};
+        clr_trial trial = {.op_key = b->op->key,
+                           .identity = &b->device,
+                           .shape = shape,
+                           .params = params,
+                           .time_ns = 2910000,
+                           .spread_ns = 1200,
+                           .launches = 20,
+                           .build_ns = 400000000,
+                           .ended_ns = clr_wall_ns(),
+                           .elapsed_ns = 9000000000};
         MUST(clr_journal_append(journal, &trial, &error));
         json_decref(params);
     }

@@ -81,6 +81,8 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
         [CLR_RECORD_MISMATCH_CONSTRAINT] = "constraint",
         [CLR_RECORD_MISMATCH_DEFINES] = "defines",
         [CLR_RECORD_MISMATCH_LAUNCH] = "launch",
+        [CLR_RECORD_MISMATCH_VALUE] = "value",
+        [CLR_RECORD_MISMATCH_REFUTED] = "refuted",
     };
     const explanation *state = context;
     bool fits = candidate->mismatch == CLR_RECORD_FITS;

@@ -147,6 +147,23 @@ static void add_time(clr_text *out, const clr_record *record)
     clr_text_add(out, "\n");
 }
 
+static void add_limits(clr_text *out, const clr_record *record)
+{
+    if (record->withdrawn) {
+        clr_text_printf(out, "  not served  %s\n", json_string_value(record->withdrawn));
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(record->refuted); i++) {
+        const json_t *refutation = json_array_get(record->refuted, i);
+        if (!clr_refutation_is_on(refutation, &record->identity.model_key))
+            continue;
+        char *shape = assignments(json_object_get(refutation, "shape"));
+        clr_text_printf(out, "  serves      only the shapes where it passed: it was wrong at %s\n", shape);
+        free(shape);
+        return;
+    }
+}
+
 void clr_describe_record(const clr_store *store, const clr_record *record, clr_text *out)
 {
     const clr_identity *device = &record->identity;
@@ -162,6 +179,7 @@ void clr_describe_record(const clr_store *store, const clr_record *record, clr_t
     }
     add_time(out, record);
     clr_text_printf(out, "  checked     %s\n", check_in_words(record->checked_against));
+    add_limits(out, record);
     clr_text_printf(out, "  device      %s (%s, %u compute units, model %.16s)\n", device->name,
                     device->vendor, (unsigned)device->compute_units, device->model_key.hex);
     clr_text_printf(out, "  driver      %s (%s)\n", device->driver_version, device->device_version);

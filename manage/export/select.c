@@ -1,5 +1,6 @@
 #include "manage/export/select.h"
 
+#include "manage/review/review.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
 
@@ -34,20 +35,41 @@ bool clr_selection_has(const clr_selection *selection, const clr_identity *ident
     return json_array_size(selection->shapes) == 0;
 }
 
-clrec_status clr_select_records(clr_store *store, const clr_selection *selection,
-                                const clr_damage_sink *sink, clr_record_list *list,
-                                clrec_error *error)
+static void keep_selected(const clr_selection *selection, clr_record_list *list,
+                          void (*withdrawn)(const clr_record *))
 {
-    CLR_TRY(clr_store_list_records(store, selection->name, NULL, sink, list, error));
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         clr_record *record = &list->items[i];
-        if (clr_selection_has(selection, &record->identity, record->shape))
+        bool keep = clr_selection_has(selection, &record->identity, record->shape);
+        if (keep && withdrawn && record->withdrawn) {
+            withdrawn(record);
+            keep = false;
+        }
+        if (keep)
             memmove(&list->items[kept++], record, sizeof *record);
         else
             clr_record_clear(record);
     }
     list->count = kept;
+}
+
+clrec_status clr_select_records(clr_store *store, const clr_selection *selection,
+                                const clr_damage_sink *sink, clr_record_list *list,
+                                clrec_error *error)
+{
+    CLR_TRY(clr_store_list_records(store, selection->name, NULL, sink, list, error));
+    keep_selected(selection, list, NULL);
+    return CLREC_OK;
+}
+
+clrec_status clr_select_served(clr_store *store, const clr_selection *selection,
+                               const clr_damage_sink *sink, void (*withdrawn)(const clr_record *),
+                               clr_record_list *list, clrec_error *error)
+{
+    CLR_TRY(clr_store_list_records(store, selection->name, NULL, sink, list, error));
+    CLR_TRY(clr_review_list(store, list, error));
+    keep_selected(selection, list, withdrawn);
     return CLREC_OK;
 }
 

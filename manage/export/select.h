@@ -25,6 +25,16 @@ CLR_CHECKED clrec_status clr_select_records(clr_store *store, const clr_selectio
                                             const clr_damage_sink *sink, clr_record_list *list,
                                             clrec_error *error);
 
+/*
+ * The same for records that are to be shipped. They are reviewed in memory, since release 1 left
+ * its refutations in the journals. Each that is not served goes to `withdrawn` and not on the list,
+ * which the caller clears even after a failure.
+ */
+CLR_CHECKED clrec_status clr_select_served(clr_store *store, const clr_selection *selection,
+                                           const clr_damage_sink *sink,
+                                           void (*withdrawn)(const clr_record *),
+                                           clr_record_list *list, clrec_error *error);
+
 /* Calls `visit` for each selected trial. */
 CLR_CHECKED clrec_status clr_select_trials(clr_store *store, const clr_selection *selection,
                                            clr_trial_visitor visit, void *context,

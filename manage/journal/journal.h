@@ -32,4 +32,10 @@ CLR_CHECKED clrec_status clr_journal_read(clr_store *store, const char *name,
                                           clr_trial_visitor visit, void *context,
                                           const clr_damage_sink *sink, clrec_error *error);
 
+/* The same, much faster, for a caller that needs no trial that succeeded. Damage is not reported.
+ */
+CLR_CHECKED clrec_status clr_journal_read_failures(clr_store *store, const char *name,
+                                                   clr_trial_visitor visit, void *context,
+                                                   clrec_error *error);
+
 #endif

@@ -64,6 +64,12 @@ static json_t *tail_of(const clr_trial *trial, int64_t number)
     }
     if (trial->message)
         set(tail, "message", capped_message(trial->message));
+    if (trial->kernel_key.hex[0])
+        set(tail, "kernel_key", json_string(trial->kernel_key.hex));
+    if (trial->every_shape)
+        set(tail, "every_shape", json_true());
+    if (trial->overrules)
+        set(tail, "overrules", json_true());
     set(tail, "line", json_integer(number));
     return tail;
 }
@@ -192,7 +198,10 @@ static bool read_tail(clr_line_parser *parser, const clr_line_head *head, json_t
         .shape = json_object_get(head->members, "shape"),
         .params = json_object_get(tail, "params"),
         .message = clr_json_string(tail, "message", NULL),
+        .every_shape = clr_json_flag(tail, "every_shape"),
+        .overrules = clr_json_flag(tail, "overrules"),
     };
+    clr_digest_parse(clr_json_string(tail, "kernel_key", NULL), &line->trial.kernel_key);
     for (size_t i = 0; i < CLR_COUNT(counters); i++) {
         int64_t value = clr_json_int(tail, counters[i].key, 0);
         memcpy((char *)&line->trial + counters[i].offset, &value, sizeof value);
@@ -261,7 +270,8 @@ clrec_status clr_line_parse(clr_line_parser *parser, const char *text, size_t si
         json_object_del(tail, head_keys[i]);
     }
     bool intact = read_tail(parser, add_head(parser, members), tail, line);
-    if (line->format > CLR_STORE_FORMAT && !(intact && clr_format_may_be_flipped(line->format)))
+    if (line->format > CLR_STORE_FORMAT &&
+        !(intact && clr_format_may_be_flipped(line->format, CLR_STORE_FORMAT)))
         return CLREC_NEWER_FORMAT;
     return intact && line->format == CLR_STORE_FORMAT ? CLREC_OK : CLREC_DAMAGED;
 }

@@ -18,6 +18,7 @@ typedef struct reader {
     clr_line_visitor visit;
     void *context;
     const clr_damage_sink *sink;
+    bool only_failures;
     size_t line_number;
     bool skipping; /* the rest of a line that is too long */
     clr_line_parser parser;
@@ -58,6 +59,17 @@ static clrec_status salvage(reader *in, const char *at, const char *end, bool *a
     return CLREC_OK;
 }
 
+/* Tells without parsing. A line that damage has joined to the next has two outcomes. */
+static bool is_one_pass(const char *text, size_t size)
+{
+    static const char outcome[] = "\"outcome\":\"", ok[] = "ok\"";
+    const char *end = text + size, *at = memmem(text, size, outcome, strlen(outcome));
+    at = at ? at + strlen(outcome) : end;
+    size_t left = (size_t)(end - at);
+    return left >= strlen(ok) && memcmp(at, ok, strlen(ok)) == 0 &&
+           !memmem(at, left, outcome, strlen(outcome));
+}
+
 static clrec_status take_line(reader *in, const char *text, size_t size, bool ended,
                               clrec_error *error)
 {
@@ -70,7 +82,7 @@ static clrec_status take_line(reader *in, const char *text, size_t size, bool en
     }
     if (size && text[size - 1] == '\r')
         size--;
-    if (!size)
+    if (!size || (in->only_failures && is_one_pass(text, size)))
         return CLREC_OK;
     clr_line line;
     clrec_status status = clr_line_parse(&in->parser, text, size, &line);
@@ -107,8 +119,9 @@ static clrec_status take_lines(reader *in, int fd, clrec_error *error)
     }
 }
 
-clrec_status clr_journal_read_file(clr_store *store, const char *path, clr_line_visitor visit,
-                                   void *context, const clr_damage_sink *sink, clrec_error *error)
+static clrec_status read_file(clr_store *store, const char *path, bool only_failures,
+                              clr_line_visitor visit, void *context, const clr_damage_sink *sink,
+                              clrec_error *error)
 {
     int fd;
     uint64_t size;
@@ -122,6 +135,7 @@ clrec_status clr_journal_read_file(clr_store *store, const char *path, clr_line_
     in->visit = visit;
     in->context = context;
     in->sink = sink;
+    in->only_failures = only_failures;
     status = take_lines(in, fd, error);
     clr_line_parser_clear(&in->parser);
     free(in);
@@ -129,8 +143,15 @@ clrec_status clr_journal_read_file(clr_store *store, const char *path, clr_line_
     return status;
 }
 
+clrec_status clr_journal_read_file(clr_store *store, const char *path, clr_line_visitor visit,
+                                   void *context, const clr_damage_sink *sink, clrec_error *error)
+{
+    return read_file(store, path, false, visit, context, sink, error);
+}
+
 typedef struct trial_filter {
     const char *name;
+    bool only_failures;
     clr_trial_visitor visit;
     void *context;
 } trial_filter;
@@ -143,10 +164,10 @@ static clrec_status visit_trial(void *context, const clr_line *line, clrec_error
     return filter->visit(filter->context, line->name, &line->trial, error);
 }
 
-clrec_status clr_journal_read(clr_store *store, const char *name, clr_trial_visitor visit,
-                              void *context, const clr_damage_sink *sink, clrec_error *error)
+static clrec_status read_trials(clr_store *store, trial_filter filter, const clr_damage_sink *sink,
+                                clrec_error *error)
 {
-    trial_filter filter = {name, visit, context};
+    const char *name = filter.name;
     clr_path_list files = {0};
     clrec_error cause;
     clrec_status status =
@@ -156,7 +177,8 @@ clrec_status clr_journal_read(clr_store *store, const char *name, clr_trial_visi
         const char *path = files.paths[i];
         clr_file_kind kind = clr_path_kind(path);
         if (kind == CLR_FILE_JOURNAL)
-            status = clr_journal_read_file(store, path, visit_trial, &filter, sink, error);
+            status =
+                read_file(store, path, filter.only_failures, visit_trial, &filter, sink, error);
         else if (kind == CLR_FILE_FOLDER)
             status =
                 clr_skip_damaged(clr_fail_damaged(&cause, store, path, "it is not a plain folder"),
@@ -164,4 +186,16 @@ clrec_status clr_journal_read(clr_store *store, const char *name, clr_trial_visi
     }
     clr_path_list_clear(&files);
     return status;
+}
+
+clrec_status clr_journal_read(clr_store *store, const char *name, clr_trial_visitor visit,
+                              void *context, const clr_damage_sink *sink, clrec_error *error)
+{
+    return read_trials(store, (trial_filter){name, false, visit, context}, sink, error);
+}
+
+clrec_status clr_journal_read_failures(clr_store *store, const char *name, clr_trial_visitor visit,
+                                       void *context, clrec_error *error)
+{
+    return read_trials(store, (trial_filter){name, true, visit, context}, NULL, error);
 }

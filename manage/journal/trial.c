@@ -78,3 +78,10 @@ bool clr_cause_parse(const char *name, clr_cause *cause)
     }
     return false;
 }
+
+/* Release 1 blamed variants for the machine's crashes, and its lines have no kernel key. */
+bool clr_trial_refutes(const clr_trial *trial)
+{
+    return trial->outcome == CLR_TRIAL_WRONG_RESULT ||
+           (trial->outcome != CLR_TRIAL_OK && trial->kernel_key.hex[0]);
+}

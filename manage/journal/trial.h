@@ -81,6 +81,14 @@ typedef struct clr_trial {
     int64_t elapsed_ns;         /* since its run began */
     const char *message;        /* for people: what went wrong, or the build log; may be NULL */
     clr_cause cause;            /* CLR_CAUSE_NONE for CLR_TRIAL_OK */
+    /* For manage/review/refutations.h. The key is set on a refutation and on a pass that overrules.
+     */
+    clr_digest kernel_key;
+    bool every_shape; /* the fault, such as a race, is not one of this shape */
+    bool overrules;   /* this pass lifts the earlier refutations at its shape */
 } clr_trial;
+
+/* Whether the trial shows that its variant must not be served at its shape. */
+bool clr_trial_refutes(const clr_trial *trial);
 
 #endif

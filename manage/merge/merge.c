@@ -1,11 +1,13 @@
 #include "manage/merge/merge.h"
 
 #include "manage/journal/rewrite.h"
+#include "manage/review/review.h"
 #include "manage/verify/verify.h"
 #include "records/store/content.h"
 #include "support/base/alloc.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -15,6 +17,8 @@ typedef struct merger {
     const clr_damage_sink *sink;
     clr_merge_counts *counts;
     json_t *intact; /* paths, as keys, that were found intact in `out` */
+    clr_record_list incoming; /* they compete last, when every refutation has been copied */
+    json_t *names;            /* as keys: those that the inputs have trials or records of */
 } merger;
 
 static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *error)
@@ -136,6 +140,10 @@ static clrec_status join_journal(merger *merge, const char *path, clrec_error *e
         status = clr_line_set_write(&lines, merge->out, path, error);
     if (status == CLREC_OK)
         merge->counts->trials_added += lines.count - present;
+    if (!tidying) {
+        const char *name = strchr(path, '/') + 1;
+        json_object_setn_new_nocheck(merge->names, name, strcspn(name, "/"), json_true());
+    }
     clr_line_set_clear(&lines);
     if (lock >= 0)
         close(lock);
@@ -152,7 +160,7 @@ static clrec_status require_parts(merger *merge, const clr_record *record, clrec
 }
 
 /* A record that cannot be loaded must not displace one that can. */
-static clrec_status join_record(merger *merge, const char *path, clrec_error *error)
+static clrec_status collect_record(merger *merge, const char *path, clrec_error *error)
 {
     clr_record record;
     CLR_TRY(clr_record_read(merge->in, path, &record, error));
@@ -161,10 +169,55 @@ static clrec_status join_record(merger *merge, const char *path, clrec_error *er
         status = clr_fail(error, CLREC_DAMAGED,
                           "%s/%s was left out: its source or a binary is missing or damaged",
                           clr_store_label(merge->in), path);
-    if (status == CLREC_OK)
-        status = clr_merge_record(merge->out, &record, merge->counts, error);
-    clr_record_clear(&record);
-    return status;
+    if (status != CLREC_OK) {
+        clr_record_clear(&record);
+        return status;
+    }
+    clr_record_list *incoming = &merge->incoming;
+    incoming->items = clr_grow(incoming->items, incoming->count, sizeof record);
+    incoming->items[incoming->count++] = record;
+    return CLREC_OK;
+}
+
+/*
+ * The first review tells which of the rivals may still serve. The second is for a record that has
+ * come back from superseded/.
+ */
+static clrec_status join_name(merger *merge, clr_record *records, size_t count, clrec_error *error)
+{
+    char name[sizeof records->name];
+    memcpy(name, records->name, sizeof name);
+    json_object_del(merge->names, name);
+    CLR_TRY(clr_review(merge->out, name,
+                       &(clr_review_options){.incoming = records, .incoming_count = count}, error));
+    for (size_t i = 0; i < count; i++) {
+        clrec_error cause;
+        CLR_TRY(clr_skip_damaged(clr_merge_record(merge->out, &records[i], merge->counts, &cause),
+                                 &cause, merge->sink, error));
+    }
+    return clr_review(merge->out, name, NULL, error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const clr_record *)a)->name, ((const clr_record *)b)->name);
+}
+
+static clrec_status join_records(merger *merge, clrec_error *error)
+{
+    clr_record_list *incoming = &merge->incoming;
+    if (incoming->count)
+        qsort(incoming->items, incoming->count, sizeof *incoming->items, compare_names);
+    for (size_t at = 0, count; at < incoming->count; at += count) {
+        count = clr_record_list_run(incoming, at);
+        clrec_error cause;
+        CLR_TRY(clr_skip_damaged(join_name(merge, &incoming->items[at], count, &cause), &cause,
+                                 merge->sink, error));
+    }
+    /* Trials that came without a record may still refute one of the output's. */
+    for (const char *name = NULL; (name = clr_json_next_key(merge->names, name));)
+        CLR_TRY(clr_review(merge->out, name, NULL, error));
+    return CLREC_OK;
 }
 
 static clrec_status report_folder(merger *merge, const char *path, clrec_error *error)
@@ -179,7 +232,7 @@ static clrec_status merge_area(merger *merge, const char *area, clrec_error *err
         [CLR_FILE_FOLDER] = report_folder,         [CLR_FILE_BLOB] = copy_bytes,
         [CLR_FILE_DOCUMENT] = copy_document,       [CLR_FILE_CLBIN] = copy_bytes,
         [CLR_FILE_BINARY_INFO] = copy_binary_info, [CLR_FILE_JOURNAL] = join_journal,
-        [CLR_FILE_SUPERSEDED] = join_record,       [CLR_FILE_RECORD] = join_record,
+        [CLR_FILE_SUPERSEDED] = collect_record, [CLR_FILE_RECORD] = collect_record,
     };
     clr_path_list files = {0};
     clrec_error cause;
@@ -204,13 +257,17 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
     while (flock(lock, LOCK_EX) != 0 && errno == EINTR)
         continue;
     /* First drop the output's own torn lines, as merging it into another store would. */
-    merger merge = {out, out, sink, counts, clr_must(json_object())};
+    merger merge = {.out = out, .in = out, .sink = sink, .counts = counts, .intact = clr_must(json_object()), .names = clr_must(json_object())};
     clrec_status status = merge_area(&merge, clr_path_of_journals(NULL).text, error);
     for (size_t i = 0; i < count; i++) {
         merge.in = ins[i];
         for (const char *const *area = clr_store_areas; *area && status == CLREC_OK; area++)
             status = merge_area(&merge, *area, error);
     }
+    if (status == CLREC_OK)
+        status = join_records(&merge, error);
+    clr_record_list_clear(&merge.incoming);
+    json_decref(merge.names);
     json_decref(merge.intact);
     clr_store_unlock(lock);
     return status;

@@ -52,7 +52,7 @@ static bool exists(const clr_record *record)
 static clr_text text_without_dates(const clr_record *record)
 {
     clr_record undated = *record;
-    undated.first_tuned_ns = undated.op_since_ns = 0;
+    undated.first_tuned_ns = undated.op_since_ns = undated.spec_since_ns = 0;
     json_t *body = clr_record_body(&undated);
     clr_text text = {0};
     if (clr_envelope_dump(CLR_TYPE_RECORD, body, &text, NULL) != CLREC_OK)
@@ -64,7 +64,9 @@ static clr_text text_without_dates(const clr_record *record)
 /* Negative if `a` is the better. */
 static int compare_records(const clr_record *a, const clr_record *b)
 {
-    int order = ORDER(a->time_ns == 0, b->time_ns == 0);
+    int order = ORDER(a->withdrawn != NULL, b->withdrawn != NULL);
+    if (!order)
+        order = ORDER(a->time_ns == 0, b->time_ns == 0);
     if (!order)
         order = ORDER(a->time_ns, b->time_ns);
     if (!order)
@@ -77,7 +79,7 @@ static int compare_records(const clr_record *a, const clr_record *b)
         clr_text_free(&text_a);
         clr_text_free(&text_b);
     }
-    return order;
+    return order ? order : ORDER(b->spec_since_ns, a->spec_since_ns);
 }
 
 /* The earlier of two dates, where 0 means unknown. */

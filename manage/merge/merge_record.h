@@ -5,7 +5,7 @@
  * Times of two versions of an operation (op_key) do not compare, so each version keeps its own best
  * record. The version that was adopted last (op_since_ns) is current. The others are kept under
  * superseded/, since a later merge may show that one was adopted again. Dropping them would make
- * the result depend on the order.
+ * the result depend on the order. Within a version, a record that is not served loses to any other.
  */
 #ifndef CLR_MANAGE_MERGE_MERGE_RECORD_H
 #define CLR_MANAGE_MERGE_MERGE_RECORD_H

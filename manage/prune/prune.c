@@ -1,6 +1,7 @@
 #include "manage/prune/prune.h"
 
 #include "manage/journal/rewrite.h"
+#include "manage/review/review.h"
 #include "manage/verify/verify.h"
 #include "records/base/json.h"
 #include "records/store/content.h"
@@ -210,6 +211,24 @@ static clrec_status plan(pruner *prune, clrec_error *error)
     return CLREC_OK;
 }
 
+/* Copies the refutations into the records that they concern, before their lines go. */
+static clrec_status review_pruned_names(const pruner *prune, clrec_error *error)
+{
+    char name[CLR_PATH_BYTES] = "";
+    for (size_t i = 0; i < prune->to_remove.count; i++) {
+        const char *path = prune->to_remove.paths[i];
+        if (clr_path_kind(path) != CLR_FILE_JOURNAL)
+            continue;
+        const char *start = strchr(path, '/') + 1;
+        size_t length = strcspn(start, "/");
+        if (strlen(name) == length && memcmp(name, start, length) == 0)
+            continue;
+        snprintf(name, sizeof name, "%.*s", (int)length, start);
+        CLR_TRY(clr_review(prune->store, name, NULL, error));
+    }
+    return CLREC_OK;
+}
+
 static clrec_status remove_planned(const pruner *prune, const char *path, clrec_error *error)
 {
     clr_line_set kept = {0};
@@ -243,6 +262,8 @@ clrec_status clr_prune(clr_store *store, const clr_prune_options *options, json_
                       "%s. What the store needs is in doubt, so nothing was removed: "
                       "`clrecords verify` says how to mend it",
                       error ? error->message : "");
+    if (status == CLREC_OK && !options->dry_run && options->trials != CLR_PRUNE_NO_TRIALS)
+        status = review_pruned_names(&prune, error);
     for (size_t i = 0; status == CLREC_OK && !options->dry_run && i < prune.to_remove.count; i++)
         status = remove_planned(&prune, prune.to_remove.paths[i], error);
     clr_path_list_clear(&prune.files);

@@ -27,6 +27,12 @@ bool clr_json_flag(const json_t *object, const char *key)
     return json_is_true(value);
 }
 
+bool clr_json_has_string(const json_t *object, const char *key, const char *string)
+{
+    const char *held = clr_json_string(object, key, NULL);
+    return held && strcmp(held, string) == 0;
+}
+
 json_t *clr_json_text(const char *bytes)
 {
     if (!bytes)

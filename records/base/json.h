@@ -14,6 +14,7 @@ const char *clr_json_string(const json_t *object, const char *key, const char *o
 int64_t clr_json_int(const json_t *object, const char *key, int64_t otherwise);
 double clr_json_number(const json_t *object, const char *key, double otherwise);
 bool clr_json_flag(const json_t *object, const char *key);
+bool clr_json_has_string(const json_t *object, const char *key, const char *string);
 
 /* A new string from bytes that need not be UTF-8, such as a build log. NULL gives JSON's null. */
 json_t *clr_json_text(const char *bytes);

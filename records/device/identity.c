@@ -1,5 +1,6 @@
 #include "records/device/identity.h"
 
+#include "records/device/driver_flags.h"
 #include "records/device/info.h"
 #include "records/device/model_name.h"
 
@@ -75,6 +76,8 @@ clrec_status clr_identity_of(cl_device_id device, clr_identity *identity, clrec_
     for (size_t i = 0; i < CLR_COUNT(texts); i++) {
         clr_text text = {0};
         code = clr_info_text(platform, texts[i].device, texts[i].query, &text);
+        if (code == CL_SUCCESS && texts[i].query == CL_DRIVER_VERSION)
+            code = clr_driver_flags(platform, &text);
         keep_text(texts[i].field, clr_text_string(&text));
         clr_text_free(&text);
         CLR_TRY(check(code, texts[i].name, error));

@@ -1,6 +1,7 @@
 #include "records/load/candidate.h"
 
 #include "records/base/json.h"
+#include "records/load/serving.h"
 #include "records/load/similar.h"
 
 #include <stdlib.h>
@@ -43,14 +44,19 @@ void clr_op_cache_clear(clr_op_cache *cache)
     }
 }
 
-static clrec_status check_constraints(clr_env *env, clrec_error *cause)
+static clrec_status check_serving_rule(clr_candidate *candidate, const clr_device_info *target,
+                                       clrec_error *cause)
 {
-    const clr_expr *broken = NULL;
-    CLR_TRY(clr_env_check(env, &broken, cause));
-    if (broken)
-        return clr_fail(cause, CLREC_NOT_FOUND, "the constraint '%s' does not hold",
-                        clr_expr_text(broken));
-    return CLREC_OK;
+    static const clr_record_mismatch mismatches[] = {
+        [CLR_OBJECTION_CONSTRAINT] = CLR_RECORD_MISMATCH_CONSTRAINT,
+        [CLR_OBJECTION_VALUE] = CLR_RECORD_MISMATCH_VALUE,
+        [CLR_OBJECTION_REFUTED] = CLR_RECORD_MISMATCH_REFUTED,
+    };
+    clr_objection objection;
+    clrec_status status = clr_may_serve(&candidate->record, &target->identity.model_key,
+                                        candidate->env, &objection, cause);
+    candidate->mismatch = mismatches[objection];
+    return status;
 }
 
 static clrec_status check_limits(const clr_launch *launch, const clr_limits *limits,
@@ -122,8 +128,7 @@ static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *looku
         return clr_fail(cause, CLREC_NOT_FOUND,
                         "it depends on hw.%s, which only tuning on this device can tell", unknown);
 
-    candidate->mismatch = CLR_RECORD_MISMATCH_CONSTRAINT;
-    CLR_TRY(check_constraints(env, cause));
+    CLR_TRY(check_serving_rule(candidate, target, cause));
 
     candidate->mismatch = CLR_RECORD_MISMATCH_LAUNCH;
     CLR_TRY(clr_launch_create(env, &candidate->launch, cause));

@@ -3,15 +3,36 @@
 #include "records/base/json.h"
 #include "records/op/param_uses.h"
 #include "records/op/reader.h"
+#include "records/op/release1_templates.h"
 #include "records/op/source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const spec_keys[] = {
-    "$schema", "format",  "name",  "description", "source",    "include_dirs", "options", "shape",
-    "params",  "defines", "start", "constraints", "kernel",    "global",       "local",   "offset",
-    "steps",   "args",    "flops", "bytes",       "reference", "tolerance",    NULL};
+static const char *const spec_keys[] = {"$schema",
+                                        "format",
+                                        "name",
+                                        "description",
+                                        "source",
+                                        "include_dirs",
+                                        "options",
+                                        "shape",
+                                        "params",
+                                        "defines",
+                                        "start",
+                                        "constraints",
+                                        "kernel",
+                                        "global",
+                                        "local",
+                                        "offset",
+                                        "steps",
+                                        "args",
+                                        "flops",
+                                        "bytes",
+                                        "reference",
+                                        "tolerance",
+                                        CLR_LISTS_ONLY_GUIDE,
+                                        NULL};
 
 static const char *const reference_keys[] = {"source", "options", "kernel", "global", "local",
                                              "offset", "args",    "steps",  "params", NULL};
@@ -181,7 +202,8 @@ static clrec_status read_constraints(clr_reader *reader)
     clr_op *op = reader->op;
     clr_json_node all = clr_json_node_member(reader->root, "constraints");
     CLR_TRY(clr_json_node_list(&all, CLR_MAX_ENTRIES, &op->constraint_count, reader->error));
-    const clr_expr **list = clr_arena_alloc(&op->arena, op->constraint_count, sizeof *list);
+    /* With room for amend_release1_template. */
+    const clr_expr **list = clr_arena_alloc(&op->arena, op->constraint_count + 1, sizeof *list);
     if (!list)
         return clr_fail_memory(reader->error);
     op->constraints = list;
@@ -189,7 +211,23 @@ static clrec_status read_constraints(clr_reader *reader)
         clr_json_node item = clr_json_node_item(&all, i);
         CLR_TRY(clr_read_expr(reader, &item, CLR_READS_PARAMS, "an expression", &list[i]));
     }
+    clr_json_node guide = clr_json_node_member(reader->root, CLR_LISTS_ONLY_GUIDE);
+    if (guide.json && !json_is_boolean(guide.json))
+        return clr_json_node_expected(&guide, "true or false", reader->error);
+    op->lists_only_guide = json_is_true(guide.json);
     return CLREC_OK;
+}
+
+static clrec_status amend_release1_template(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    const char *missing = clr_release1_template_constraint(&op->key);
+    if (!missing || json_object_get(op->document, CLR_LISTS_ONLY_GUIDE))
+        return CLREC_OK;
+    op->lists_only_guide = true;
+    const clr_expr **list = (const clr_expr **)op->constraints;
+    return clr_read_text(reader, reader->root, missing, CLR_READS_SHAPE,
+                         &list[op->constraint_count++]);
 }
 
 static clrec_status check_variant(clr_reader *reader, const clr_json_node *node, bool complete)
@@ -345,7 +383,7 @@ static clrec_status read_document(clr_reader *reader)
         note_blob(op, blobs, &op->args[a].expect);
     }
     op->key = clr_op_key(op);
-    return CLREC_OK;
+    return amend_release1_template(reader);
 }
 
 clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error)

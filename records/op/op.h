@@ -18,6 +18,8 @@
 
 enum { CLR_SPEC_FORMAT = 1, CLR_MAX_NAME_LENGTH = 63 };
 
+#define CLR_LISTS_ONLY_GUIDE "lists_only_guide"
+
 /* The largest buffer or image, whatever the device says. */
 #define CLR_MAX_BUFFER_BYTES (UINT64_C(1) << 40)
 
@@ -148,6 +150,7 @@ typedef struct clr_op {
     size_t define_count;
     const clr_expr *const *constraints;
     size_t constraint_count;
+    bool lists_only_guide; /* a record may serve a shape whose lists lack its values */
     const clr_arg *args;
     size_t arg_count;
     clr_pipeline pipeline;

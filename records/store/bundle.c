@@ -57,7 +57,7 @@ static clrec_status pack_record(packer *pack, const clr_record *record, clrec_er
     for (size_t i = 0; i < record->binary_count; i++)
         CLR_TRY(pack_binary(pack, &record->binaries[i], error));
     clr_record undated = *record;
-    undated.op_since_ns = 0; /* only merging needs it */
+    undated.op_since_ns = undated.spec_since_ns = 0; /* only writers need them */
     path = clr_path_of_record(record->name, &record->identity.model_key, record->shape);
     return pack_json(pack, path.text, CLR_TYPE_RECORD, clr_record_body(&undated), error);
 }

@@ -11,18 +11,18 @@
 #include "records/store/envelope.h"
 #include "records/store/layout.h"
 
-/* The "type" of each kind of JSON file. */
-#define CLR_TYPE_RECORD "record"
-#define CLR_TYPE_DOCUMENT "operation"
-#define CLR_TYPE_BINARY_INFO "binary"
-
 /* Here and below, *body is a new reference. */
 
 CLR_CHECKED clrec_status clr_record_read(clr_store *store, const char *path, clr_record *record,
                                          clrec_error *error);
 
-/* The JSON of the record's file without the envelope, or NULL if memory ran out. */
+/* The JSON of the record's file, or NULL without memory. Of the envelope it has only a format of 2.
+ */
 json_t *clr_record_body(const clr_record *record);
+
+/* What clr_store_put_op would name the operation's document. */
+CLR_CHECKED clrec_status clr_document_key(const clr_op *op, clr_digest *document,
+                                          clrec_error *error);
 
 CLR_CHECKED clrec_status clr_document_read(clr_store *store, const char *path, json_t **body,
                                            clrec_error *error);

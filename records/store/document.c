@@ -85,15 +85,41 @@ clrec_status clr_document_read(clr_store *store, const char *path, json_t **body
     return clr_fail_damaged(error, store, path, "it holds another operation than its name says");
 }
 
-clrec_status clr_store_put_op(clr_store *store, const clr_op *op, clr_digest *document,
-                              clrec_error *error)
+clrec_status clr_document_key(const clr_op *op, clr_digest *document, clrec_error *error)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "document");
     clr_hash_json(&hasher, op->document);
-    if (!hash_key_order(&hasher, op->document))
+    /* This key's place is not stored: see move_guide_key. */
+    json_t *ordered = json_object();
+    if (json_object_update(ordered, op->document) != 0) {
+        json_decref(ordered);
+        return clr_fail_memory(error);
+    }
+    json_object_del(ordered, CLR_LISTS_ONLY_GUIDE);
+    bool storable = hash_key_order(&hasher, ordered);
+    json_decref(ordered);
+    if (!storable)
         return clr_fail(error, CLREC_BAD_INPUT, "a spec cannot have a key named \"" LINES "\"");
     *document = clr_hash_end(&hasher);
+    return CLREC_OK;
+}
+
+/*
+ * Release 1 refuses a spec with a key that it does not know, yet treats every list as a guide. So a
+ * file keeps this key beside the document, and release 1 can load the record. False without memory.
+ */
+static bool move_guide_key(json_t *from, json_t *to)
+{
+    json_t *value = json_object_get(from, CLR_LISTS_ONLY_GUIDE);
+    return !value || (json_object_set(to, CLR_LISTS_ONLY_GUIDE, value) == 0 &&
+                      json_object_del(from, CLR_LISTS_ONLY_GUIDE) == 0);
+}
+
+clrec_status clr_store_put_op(clr_store *store, const clr_op *op, clr_digest *document,
+                              clrec_error *error)
+{
+    CLR_TRY(clr_document_key(op, document, error));
     clr_path path = clr_path_of_document(document);
 
     json_t *body;
@@ -102,7 +128,9 @@ clrec_status clr_store_put_op(clr_store *store, const clr_op *op, clr_digest *do
     if (status != CLREC_NOT_FOUND && status != CLREC_DAMAGED)
         return status;
     body = json_pack("{ss so}", "id", document->hex, "document", convert(op->document, true));
-    status = clr_envelope_write(store, path.text, CLR_TYPE_DOCUMENT, body, error);
+    status = move_guide_key(json_object_get(body, "document"), body)
+                 ? clr_envelope_write(store, path.text, CLR_TYPE_DOCUMENT, body, error)
+                 : clr_fail_memory(error);
     json_decref(body);
     return status;
 }
@@ -120,8 +148,9 @@ clrec_status clr_store_get_op(clr_store *store, const clr_digest *document, clr_
     if (status != CLREC_OK)
         return status;
     json_t *joined = convert(json_object_get(body, "document"), false);
+    status = joined && move_guide_key(body, joined) ? clr_op_parse(joined, op, error)
+                                                    : clr_fail_memory(error);
     json_decref(body);
-    status = joined ? clr_op_parse(joined, op, error) : clr_fail_memory(error);
     json_decref(joined);
     if (status != CLREC_OK)
         clr_error_prefix(error, "%s/%s", clr_store_label(store), path.text);

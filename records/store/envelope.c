@@ -22,19 +22,19 @@ bool clr_json_is_hashable(const json_t *value)
     return true;
 }
 
-bool clr_format_may_be_flipped(int64_t format)
+bool clr_format_may_be_flipped(int64_t format, int64_t written)
 {
-    return format == (CLR_STORE_FORMAT ^ 2) || format == (CLR_STORE_FORMAT ^ 4) ||
-           format == (CLR_STORE_FORMAT ^ 8);
+    int64_t flipped = format ^ written;
+    return flipped == 1 || flipped == 2 || flipped == 4 || flipped == 8;
 }
 
 clrec_status clr_fail_newer(clrec_error *error, const clr_store *store, const char *path,
                             int64_t format)
 {
     return clr_fail(error, CLREC_NEWER_FORMAT,
-                    "%s/%s has format %lld, which is newer than the format %d of this release: "
+                    "%s/%s has format %lld, which is newer than this release reads: "
                     "update clrecords to use it",
-                    clr_store_label(store), path, (long long)format, CLR_STORE_FORMAT);
+                    clr_store_label(store), path, (long long)format);
 }
 
 static clr_digest checksum_of(const json_t *file)
@@ -71,25 +71,32 @@ clrec_status clr_envelope_dump(const char *type, const json_t *body, clr_text *o
     return CLREC_OK;
 }
 
+static bool checksum_holds_with(json_t *file, int64_t format, const clr_digest *stated)
+{
+    json_integer_set(json_object_get(file, "format"), format);
+    clr_digest actual = checksum_of(file);
+    return clr_digest_equal(stated, &actual);
+}
+
 /* Checks the envelope and takes it off. */
 static clrec_status open_envelope(clr_store *store, const char *path, const char *type,
                                   json_t *file, clrec_error *error)
 {
     int64_t format = clr_json_int(file, "format", 0);
+    int64_t newest =
+        strcmp(type, CLR_TYPE_RECORD) == 0 ? CLR_NEWEST_RECORD_FORMAT : CLR_STORE_FORMAT;
     clr_digest stated;
-    bool intact = clr_digest_parse(clr_json_string(file, "checksum", NULL), &stated) &&
-                  format >= CLR_STORE_FORMAT && clr_json_is_hashable(file);
-    if (intact) {
-        json_object_del(file, "checksum");
-        json_integer_set(json_object_get(file, "format"), CLR_STORE_FORMAT);
-        clr_digest actual = checksum_of(file);
-        intact = clr_digest_equal(&stated, &actual);
-    }
-    if (intact && clr_format_may_be_flipped(format))
-        return clr_fail_damaged(error, store, path,
-                                "it claims a newer format, but has the checksum of this one");
-    if (format > CLR_STORE_FORMAT)
+    bool has_checksum = clr_digest_parse(clr_json_string(file, "checksum", NULL), &stated) &&
+                        format >= CLR_STORE_FORMAT && clr_json_is_hashable(file);
+    json_object_del(file, "checksum");
+    for (int64_t written = CLR_STORE_FORMAT; has_checksum && written <= newest; written++)
+        if (clr_format_may_be_flipped(format, written) &&
+            checksum_holds_with(file, written, &stated))
+            return clr_fail_damaged(error, store, path,
+                                    "it claims a newer format, but has the checksum of this one");
+    if (format > newest)
         return clr_fail_newer(error, store, path, format);
+    bool intact = has_checksum && checksum_holds_with(file, format, &stated);
     if (!intact)
         return clr_fail_damaged(error, store, path, "its checksum is wrong");
     if (strcmp(clr_json_string(file, "type", ""), type) != 0)

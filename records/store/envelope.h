@@ -9,7 +9,15 @@
 
 #include "records/store/files.h"
 
-/* Appends the file's text for the members of `body`. A NULL body is a failed allocation. */
+/* The "type" of each kind of JSON file. */
+#define CLR_TYPE_RECORD "record"
+#define CLR_TYPE_DOCUMENT "operation"
+#define CLR_TYPE_BINARY_INFO "binary"
+
+/*
+ * Appends the file's text for the members of `body`, which may give a later "format". A NULL body
+ * is a failed allocation.
+ */
 CLR_CHECKED clrec_status clr_envelope_dump(const char *type, const json_t *body, clr_text *out,
                                            clrec_error *error);
 
@@ -25,11 +33,11 @@ CLR_CHECKED clrec_status clr_envelope_write(clr_store *store, const char *path, 
 bool clr_json_is_hashable(const json_t *value);
 
 /*
- * Whether `format` could be the current one with a flipped bit: 3, 5 and 9 are one bit away from
- * the digit 1. Such a file counts as damaged, not as newer, if its checksum holds with 1 in that
- * place. Otherwise one bad bit would make a file that can never be repaired.
+ * Whether `format` could be `written` with a flipped bit, as 3, 5 and 9 are for the digit 1. Such a
+ * file counts as damaged, not as newer, if its checksum holds with `written` in that place.
+ * Otherwise one bad bit would make a file that can never be repaired.
  */
-bool clr_format_may_be_flipped(int64_t format);
+bool clr_format_may_be_flipped(int64_t format, int64_t written);
 
 /* Fails with CLREC_NEWER_FORMAT, naming the file. */
 clrec_status clr_fail_newer(clrec_error *error, const clr_store *store, const char *path,

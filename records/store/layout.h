@@ -10,7 +10,9 @@
 
 #define CLR_TEMPORARY_SUFFIX ".tmp"
 
-enum { CLR_STORE_FORMAT = 1, CLR_PATH_BYTES = 256, CLR_MAX_SHAPE_IN_NAME = 96 };
+/* Files have the first format, but for the records that release 1 must refuse. */
+enum { CLR_STORE_FORMAT = 1, CLR_NEWEST_RECORD_FORMAT = 2 };
+enum { CLR_PATH_BYTES = 256, CLR_MAX_SHAPE_IN_NAME = 96 };
 
 /* A path relative to the store. */
 typedef struct clr_path {

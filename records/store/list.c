@@ -13,6 +13,14 @@ void clr_record_list_clear(clr_record_list *list)
     *list = (clr_record_list){0};
 }
 
+size_t clr_record_list_run(const clr_record_list *list, size_t first)
+{
+    size_t end = first + 1;
+    while (end < list->count && strcmp(list->items[end].name, list->items[first].name) == 0)
+        end++;
+    return end - first;
+}
+
 static int compare_records(const void *left, const void *right)
 {
     const clr_record *a = left, *b = right;

@@ -7,10 +7,30 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+/* Members that a file has only if they are set, so that a plain record is as release 1 wrote it. */
+static const struct {
+    const char *key;
+    json_type type;
+    size_t offset;
+} OPTIONAL_MEMBERS[] = {
+    {"checks", JSON_ARRAY, offsetof(clr_record, checks)},
+    {"passed", JSON_ARRAY, offsetof(clr_record, passed)},
+    {"refuted", JSON_ARRAY, offsetof(clr_record, refuted)},
+    {"newest_spec", JSON_OBJECT, offsetof(clr_record, newest_spec)},
+    {"lists_follow_shape", JSON_TRUE, offsetof(clr_record, lists_follow_shape)},
+    {"withdrawn", JSON_STRING, offsetof(clr_record, withdrawn)},
+};
+
+static json_t **optional_member(const clr_record *record, size_t row)
+{
+    return (json_t **)((const char *)record + OPTIONAL_MEMBERS[row].offset);
+}
 
 void clr_record_clear(clr_record *record)
 {
@@ -19,7 +39,23 @@ void clr_record_clear(clr_record *record)
     json_decref(record->hw);
     json_decref(record->steps);
     json_decref(record->notes);
+    for (size_t i = 0; i < CLR_COUNT(OPTIONAL_MEMBERS); i++)
+        json_decref(*optional_member(record, i));
     memset(record, 0, sizeof *record);
+}
+
+bool clr_refutation_is_on(const json_t *refutation, const clr_digest *model_key)
+{
+    return clr_json_has_string(refutation, "model_key", model_key->hex);
+}
+
+int clr_record_format(const clr_record *record)
+{
+    bool would_be_misused = record->newest_spec || record->lists_follow_shape || record->withdrawn;
+    for (size_t i = 0; i < json_array_size(record->refuted); i++)
+        would_be_misused |=
+            clr_refutation_is_on(json_array_get(record->refuted, i), &record->identity.model_key);
+    return would_be_misused ? CLR_NEWEST_RECORD_FORMAT : CLR_STORE_FORMAT;
 }
 
 static json_t *binaries_to_json(const clr_record *record)
@@ -37,6 +73,22 @@ static json_t *binaries_to_json(const clr_record *record)
 static json_t *or_empty(json_t *value, json_t *(*empty)(void))
 {
     return value ? json_incref(value) : empty();
+}
+
+/* False without memory. */
+static bool add_optional_members(const clr_record *record, json_t *body)
+{
+    bool done = true;
+    if (clr_record_format(record) != CLR_STORE_FORMAT)
+        done &= json_object_set_new(body, "format", json_integer(clr_record_format(record))) == 0;
+    if (record->spec_since_ns != record->op_since_ns)
+        done &=
+            json_object_set_new(body, "spec_since_ns", json_integer(record->spec_since_ns)) == 0;
+    for (size_t i = 0; i < CLR_COUNT(OPTIONAL_MEMBERS); i++)
+        if (*optional_member(record, i))
+            done &=
+                json_object_set(body, OPTIONAL_MEMBERS[i].key, *optional_member(record, i)) == 0;
+    return done;
 }
 
 json_t *clr_record_body(const clr_record *record)
@@ -68,7 +120,7 @@ json_t *clr_record_body(const clr_record *record)
     bool done = true;
     for (size_t i = 0; i < CLR_COUNT(members); i++)
         done &= json_object_set_new(body, members[i].key, members[i].value) == 0;
-    if (done)
+    if (done && add_optional_members(record, body))
         return body;
     json_decref(body);
     return NULL;
@@ -100,6 +152,13 @@ static const char *record_from_body(const json_t *body, clr_record *record)
     record->bytes = clr_json_number(body, "bytes", 0);
     record->first_tuned_ns = clr_json_int(body, "first_tuned_ns", 0);
     record->op_since_ns = clr_json_int(body, "op_since_ns", 0);
+    record->spec_since_ns = clr_json_int(body, "spec_since_ns", record->op_since_ns);
+    for (size_t i = 0; i < CLR_COUNT(OPTIONAL_MEMBERS); i++) {
+        const char *key = OPTIONAL_MEMBERS[i].key;
+        *optional_member(record, i) = take_json(body, key, OPTIONAL_MEMBERS[i].type);
+        if (!*optional_member(record, i) && json_object_get(body, key))
+            return key;
+    }
 
     const json_t *binaries = json_object_get(body, "binaries");
     bool listed = json_is_array(binaries) && json_array_size(binaries) <= CLR_MAX_BINARIES;
@@ -175,6 +234,12 @@ static clrec_status write_checked(clr_store *store, const char *path, const clr_
     return status;
 }
 
+/* A record is later than what it replaces, even if the clocks of two machines disagree. */
+static int64_t later_than(int64_t replaced_ns, int64_t now_ns)
+{
+    return now_ns <= replaced_ns && replaced_ns < INT64_MAX ? replaced_ns + 1 : now_ns;
+}
+
 clrec_status clr_store_put_record(clr_store *store, const clr_record *record, clrec_error *error)
 {
     clr_path path = clr_path_of_record(record->name, &record->identity.model_key, record->shape);
@@ -183,13 +248,14 @@ clrec_status clr_store_put_record(clr_store *store, const clr_record *record, cl
     CLR_TRY(
         clr_skip_damaged(clr_record_read(store, path.text, &present, &cause), &cause, NULL, error));
     clr_record stamped = *record;
-    stamped.op_since_ns = present.op_since_ns;
-    if (!clr_digest_equal(&present.op_key, &record->op_key)) {
-        /* Later than what it replaces, even if the clocks of two machines disagree. */
-        int64_t now_ns = clr_wall_ns();
-        bool behind = now_ns <= present.op_since_ns && present.op_since_ns < INT64_MAX;
-        stamped.op_since_ns = behind ? present.op_since_ns + 1 : now_ns;
-    }
+    int64_t now_ns = clr_wall_ns();
+    stamped.op_since_ns = clr_digest_equal(&present.op_key, &record->op_key)
+                              ? present.op_since_ns
+                              : later_than(present.op_since_ns, now_ns);
+    if (!clr_digest_equal(&present.document, &record->document))
+        stamped.spec_since_ns = later_than(present.spec_since_ns, now_ns);
+    else if (record->spec_since_ns < present.spec_since_ns)
+        stamped.spec_since_ns = present.spec_since_ns;
     clr_record_clear(&present);
     return write_checked(store, path.text, &stamped, error);
 }

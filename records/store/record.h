@@ -33,9 +33,26 @@ typedef struct clr_record {
     json_t *notes; /* an object that the tuner keeps with the record, or NULL */
     /* When op_key last changed, since 1970, for merging. Set by clr_store_put_record. */
     int64_t op_since_ns;
+    /* Likewise when its document was last adopted, which tells the newest spec of a name. */
+    int64_t spec_since_ns;
+
+    /* Each of the rest may be NULL. */
+    json_t *checks; /* an array that names the checks that ran */
+    json_t *passed; /* an array of other shapes at which the variant passed them */
+    /* For the rule of records/load/serving.h. Only manage/review sets these. */
+    json_t *refuted;            /* an array of the times that the variant was found wrong */
+    json_t *newest_spec;        /* see records/load/newest_spec.h */
+    json_t *lists_follow_shape; /* true: its own spec's lists keep it from some shapes */
+    json_t *withdrawn;          /* a string that says why it does not serve even its own shape */
 } clr_record;
 
 void clr_record_clear(clr_record *record);
+
+/* 2 if release 1, which ignores the members that it does not know, would misuse it. Otherwise 1. */
+int clr_record_format(const clr_record *record);
+
+/* Whether an entry of `refuted` was found on that model. */
+bool clr_refutation_is_on(const json_t *refutation, const clr_digest *model_key);
 
 /*
  * Writes the record atomically, replacing any with the same name, model and shape. Store its
@@ -63,6 +80,9 @@ CLR_CHECKED clrec_status clr_store_list_records(clr_store *store, const char *na
                                                 const clr_damage_sink *sink, clr_record_list *list,
                                                 clrec_error *error);
 void clr_record_list_clear(clr_record_list *list);
+
+/* How many records in a row, from items[first] on, have that one's name. */
+size_t clr_record_list_run(const clr_record_list *list, size_t first);
 
 /* The shape of one record. Only valid during the visit. */
 typedef struct clr_stored_shape {

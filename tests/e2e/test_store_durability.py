@@ -151,7 +151,7 @@ def test_a_newer_format_is_refused_by_name_and_left_untouched(pattern):
     actions = tuned(1, 999)
     copy(write("store", actions), "older")
     path = only("store", pattern)
-    text = path.read_text().replace('"format": 1', '"format": 2', 1)
+    text = path.read_text().replace('"format": 1', '"format": 4', 1)
     path.write_text(text.replace('{"format":1', '{"format":2'))
     before = contents("store")
     for command in (

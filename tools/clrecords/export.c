@@ -1,5 +1,8 @@
 #include "manage/export/formats.h"
+#include "manage/review/review.h"
 #include "tools/clrecords/reading.h"
+
+#include <stdlib.h>
 
 /*
  * A program that embeds records of different sources computes different things at different shapes.
@@ -19,6 +22,13 @@ static void warn_of_mixed_sources(clr_store *store, const clr_record_list *recor
     }
 }
 
+static void warn_of_withdrawal(const clr_record *record)
+{
+    char *message = clr_describe_withdrawal(record);
+    clr_cli_warn("%s; it is left out", message);
+    free(message);
+}
+
 static clrec_status write_export(const clr_export_format *format, clr_export request,
                                  size_t *size_bytes, size_t *damaged, clrec_error *error)
 {
@@ -27,6 +37,7 @@ static clrec_status write_export(const clr_export_format *format, clr_export req
     clr_text text = {0};
     request.sink = &sink;
     request.damaged = damaged;
+    request.withdrawn = warn_of_withdrawal;
     clrec_status status = clr_export_select(format, &request, &records, error);
     if (status == CLREC_OK) {
         warn_of_mixed_sources(request.store, &records);

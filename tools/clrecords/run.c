@@ -56,6 +56,11 @@ static int run(const clr_arguments *arguments)
         return clr_cli_fail(&error);
     if (clr_json_flag(report, "host_clock"))
         clr_cli_warn(CLR_HOST_CLOCK_WARNING);
+    if (json_is_false(json_object_get(report, "refuted")))
+        clr_cli_warn("the store could not be told, and goes on serving this record: %s",
+                     clr_json_string(report, "refute_error", ""));
+    else if (clr_json_flag(report, "refuted"))
+        clr_cli_warn("this variant now serves only the shapes where it has passed");
     if (clr_json_flag(arguments->options, "json"))
         clr_cli_print_json(report);
     else
@@ -69,7 +74,8 @@ const clr_command clr_command_run = {
     .name = "run",
     .operands = "DIR NAME",
     .summary = "Load a record as an application would, then launch, time and check it",
-    .details = "The check comes after the timing, and may build the reference kernel.",
+    .details = "The check comes after the timing, and may build the reference kernel. A wrong\n"
+"result is recorded in the store, which then no longer serves the variant there.",
     .example = "clrecords run out gemm --device 0 --no-compile",
     .options = OPTIONS,
     .min_operands = 2,

@@ -5,6 +5,7 @@
 #include "records/device/program.h"
 #include "records/load/plan.h"
 #include "support/base/alloc.h"
+#include "tuner/inspect/refute_plan.h"
 #include "tuner/measure/reference_output.h"
 #include "tuner/measure/samples.h"
 
@@ -201,6 +202,8 @@ clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *err
     clrec_status status = exercise(&self, request, error);
     if (status == CLREC_OK)
         *report = describe(&self);
+    if (status == CLREC_OK && self.verdict != CLR_RIGHT)
+        clr_refute_plan(self.plan, self.device_context.device, clr_text_string(&self.why), *report);
     clr_text_free(&self.why);
     clr_test_buffers_clear(&self.buffers);
     clr_dataset_clear(&self.dataset);

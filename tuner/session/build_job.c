@@ -1,7 +1,9 @@
 /* The build and rebuild jobs: each lists the records to make, and hands them to build_request.c. */
+#include "manage/review/review.h"
 #include "support/base/alloc.h"
 #include "tuner/session/build_request.h"
 #include "tuner/session/finalize.h"
+#include "tuner/session/serving.h"
 #include "tuner/session/stored_spec.h"
 
 #include <stdlib.h>
@@ -75,6 +77,7 @@ static void request_record(const clr_session *session, const clr_record *record,
     if (clr_build_request_init(request, session, spec, record->shape, record->params, &error) !=
         CLREC_OK)
         request->failure = error;
+    request->from_store = true;
     /* "anchor" is the stored name of the reference variant. */
     request->problem.reference_variant = json_incref(json_object_get(record->notes, "anchor"));
     request->final.notes = json_copy(record->notes);
@@ -91,12 +94,15 @@ static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
                                    &clr_pool_identity(session->pool)->model_key, &sink, &records,
                                    error));
     self->records_found += records.count;
+    clrec_status status = clr_review_list(session->store, &records, error);
     clr_spec *specs = clr_alloc(records.count, sizeof *specs);
     clr_build_request *requests = clr_alloc(records.count, sizeof *requests);
     size_t count = 0;
-    for (size_t i = 0; i < records.count; i++) {
+    for (size_t i = 0; i < records.count && status == CLREC_OK; i++) {
         const clr_record *record = &records.items[i];
-        if (clr_spec_from_record(session->store, record, &specs[i], error) != CLREC_OK) {
+        if (record->withdrawn) {
+            clr_warn_of_withdrawal(session, record);
+        } else if (clr_spec_from_record(session->store, record, &specs[i], error) != CLREC_OK) {
             clr_error_prefix(error, "'%s' must be tuned or built again from its spec",
                              record->name);
             report_damage(self, error);
@@ -106,7 +112,8 @@ static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
             request_record(session, record, &specs[i], &requests[count++]);
         }
     }
-    clrec_status status = run_requests(session, requests, count, self->totals, error);
+    if (status == CLREC_OK)
+        status = run_requests(session, requests, count, self->totals, error);
     for (size_t i = 0; i < records.count; i++)
         clr_spec_clear(&specs[i]);
     free(specs);

@@ -1,11 +1,14 @@
 #include "tuner/session/build_request.h"
 
+#include "manage/review/refutations.h"
 #include "support/base/alloc.h"
 #include "tuner/session/finalize.h"
+#include "tuner/session/serving.h"
 #include "tuner/session/summary.h"
 #include "tuner/space/space.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_POINTS_LOOKED_AT = 2000000 };
 
@@ -135,13 +138,34 @@ static void fail_request(clr_build_request *request, clr_outcome outcome, clr_ca
     }
 }
 
-static void take_result(clr_build_request *request, const clr_job *job)
+/* A build keeps no journal of its own, but what it finds wrong must not be forgotten. */
+static clrec_status refute_if_wrong(clr_session *session, const clr_problem *problem,
+                                    clr_trial trial, clrec_error *error)
 {
-    for (size_t i = 0; i < job->result_count; i++)
-        if (clr_job_item_case(job, i) == request->problem.case_id &&
-            job->results[i].outcome != CLR_TRIAL_OK)
-            fail_request(request, job->results[i].outcome, job->results[i].cause,
-                         job->results[i].message);
+    if (trial.outcome != CLR_TRIAL_WRONG_RESULT)
+        return CLREC_OK;
+    trial.identity = clr_pool_identity(session->pool);
+    trial.shape = problem->env->shape;
+    return clr_refute(session->store, problem->spec->op, &trial, error);
+}
+
+static clrec_status take_result(clr_session *session, clr_build_request *request,
+                                const clr_job *job, clrec_error *error)
+{
+    for (size_t i = 0; i < job->result_count; i++) {
+        const clr_job_result *result = &job->results[i];
+        if (clr_job_item_case(job, i) != request->problem.case_id ||
+            result->outcome == CLR_TRIAL_OK)
+            continue;
+        fail_request(request, result->outcome, result->cause, result->message);
+        CLR_TRY(refute_if_wrong(session, &request->problem,
+                                (clr_trial){.params = request->params,
+                                            .outcome = result->outcome,
+                                            .cause = result->cause,
+                                            .message = result->message},
+                                error));
+    }
+    return CLREC_OK;
 }
 
 static clrec_status build_programs(clr_session *session, clr_build_request *requests, size_t count,
@@ -159,8 +183,8 @@ static clrec_status build_programs(clr_session *session, clr_build_request *requ
     clr_pool_cancel(session->pool, true);
     for (size_t i = 0; i < count && status == CLREC_OK; i++) {
         if (jobs[i])
-            take_result(&requests[i], jobs[i]);
-        if (owned[i])
+            status = take_result(session, &requests[i], jobs[i], error);
+        if (owned[i] && status == CLREC_OK)
             status = clr_binary_cache_put(session, owned[i], error);
     }
     for (size_t i = 0; i < count; i++)
@@ -185,6 +209,14 @@ static clrec_status finalize_request(clr_session *session, clr_build_request *re
     const clr_finalist *variant = &request->final.finalists[0];
     if (status == CLREC_OK && has_not_failed(request) && variant->outcome != CLR_TRIAL_OK)
         fail_request(request, variant->outcome, variant->cause, variant->message);
+    for (; status == CLREC_OK && variant < request->final.finalists + request->final.count;
+         variant++)
+        status = refute_if_wrong(session, &request->problem,
+                                 (clr_trial){.params = variant->params,
+                                             .outcome = variant->outcome,
+                                             .cause = variant->cause,
+                                             .message = variant->message},
+                                 error);
     if (status == CLREC_OK && last)
         status = clr_binary_cache_sweep(session, name, error);
     clr_store_unlock(lock);
@@ -204,8 +236,13 @@ clrec_status clr_build_requests_run(clr_session *session, clr_build_request *req
                               ? count
                               : clr_pool_device_count(session->pool));
     CLR_TRY(build_programs(session, requests, count, error));
-    for (size_t i = 0; i < count; i++)
-        CLR_TRY(finalize_request(session, &requests[i], i + 1 == count, error));
+    for (size_t i = 0; i < count; i++) {
+        const clr_problem *problem = &requests[i].problem;
+        bool last = i + 1 == count;
+        CLR_TRY(finalize_request(session, &requests[i], last, error));
+        if (last || strcmp(problem->spec->op->name, requests[i + 1].problem.spec->op->name) != 0)
+            CLR_TRY(clr_session_review(session, problem, !requests[i].from_store, error));
+    }
     return CLREC_OK;
 }
 

@@ -3,6 +3,14 @@
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 
+/* A variant that brings its launch down must be kept from applications like one that is wrong. */
+static bool is_refutation(const clr_job_result *result)
+{
+    return result->outcome == CLR_TRIAL_WRONG_RESULT ||
+           (!result->in_build &&
+            (result->cause == CLR_CAUSE_CRASH || result->cause == CLR_CAUSE_RUN_ERROR));
+}
+
 clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shape_search,
                                 const json_t *params, const clr_job_result *result,
                                 clrec_error *error)
@@ -25,7 +33,10 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
                                                                            : 0,
                        .ended_ns = clr_wall_ns(),
                        .elapsed_ns = clr_now_ns() - tuning->options.began_ns,
-                       .message = works ? NULL : result->message};
+                       .message = works ? NULL : result->message,
+                       .overrules = works && tuning->session->retry_failed};
+    if (trial.overrules || is_refutation(result))
+        trial.kernel_key = tuning->kernel_key;
     return clr_journal_append(tuning->journal, &trial, error);
 }
 

@@ -24,6 +24,8 @@ void clr_finalist_clear(clr_finalist *finalist)
 {
     json_decref(finalist->params);
     json_decref(finalist->code_keys);
+    json_decref(finalist->checks);
+    json_decref(finalist->passed);
     clr_binaries_clear(&finalist->binaries);
     free(finalist->message);
     *finalist = (clr_finalist){0};

@@ -25,7 +25,8 @@ typedef struct clr_finalist {
     clr_outcome outcome;
     clr_cause cause;
     char *message;
-    clr_samples samples; /* from the interleaved timing */
+    clr_samples samples;     /* from the interleaved timing */
+    json_t *checks, *passed; /* for the record's members of those names; may be NULL */
 } clr_finalist;
 
 /* Keeps a reference to `params`. */

@@ -1,8 +1,10 @@
 #include "tuner/session/finalize.h"
 
+#include "records/load/serving.h"
 #include "support/base/alloc.h"
 #include "tuner/session/finalist_check.h"
 #include "tuner/session/publish.h"
+#include "tuner/session/serving.h"
 
 #include <math.h>
 
@@ -49,7 +51,8 @@ static bool is_still_valid(clr_session *session, const clr_problem *problem,
     clr_launch *launch = NULL;
     bool stands =
         clr_digest_equal(&record->op_key, &problem->spec->op->key) &&
-        clr_problem_valid_launch(problem, record->params, session->hw, &launch, NULL) == CLREC_OK;
+        clr_problem_valid_launch(problem, record->params, session->hw, &launch, NULL) == CLREC_OK &&
+        clr_may_serve(NULL, NULL, problem->env, NULL, NULL) == CLREC_OK;
     clr_launch_destroy(launch);
     return stands;
 }
@@ -148,7 +151,8 @@ static clrec_status run_final_round(clr_session *session, clr_final_round *final
     CLR_TRY(clr_finalists_ensure_binaries(session, final->finalists, final->count, error));
     for (size_t i = 0; i < final->count; i++) {
         clr_binary_cache_mark_all_unused(session, &final->finalists[i].build_key);
-        CLR_TRY(clr_finalist_check(session, &final->finalists[i], error));
+        if (final->finalists[i].outcome == CLR_TRIAL_OK)
+            CLR_TRY(clr_finalist_check(session, &final->finalists[i], error));
     }
     if (!final->problem->spec->not_runnable)
         CLR_TRY(clr_finalists_time(session, final->finalists, final->count, error));
@@ -175,9 +179,11 @@ static clrec_status is_unchanged(clr_session *session, const clr_final_round *fi
 
 clrec_status clr_finalize(clr_session *session, clr_final_round *final, clrec_error *error)
 {
-    bool found;
+    bool found, record_refuted;
     CLR_TRY(clr_read_record(session, final->problem, &final->record, &found, error));
-    bool has_incumbent = found && is_still_valid(session, final->problem, &final->record);
+    CLR_TRY(clr_bar_refuted(session, final, &record_refuted, error));
+    bool has_incumbent =
+        found && !record_refuted && is_still_valid(session, final->problem, &final->record);
     if (has_incumbent) {
         CLR_TRY(add_incumbent(session, final, error));
         CLR_TRY(is_unchanged(session, final, &final->has_record, error));

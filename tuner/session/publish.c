@@ -3,6 +3,7 @@
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "support/driver/native.h"
+#include "tuner/session/serving.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -102,6 +103,8 @@ static clrec_status describe(const clr_problem *problem, const clr_finalist *win
     record->shape = json_incref(problem->env->shape);
     record->hw = json_incref(problem->env->hw);
     record->params = json_incref(winner->params);
+    record->checks = json_incref(winner->checks);
+    record->passed = json_incref(winner->passed);
     record->time_ns = llround(estimate.median);
     record->spread_ns = llround(estimate.spread);
     return CLREC_OK;
@@ -119,6 +122,8 @@ clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr
     if (status == CLREC_OK)
         status =
             clr_publish_operation(session->store, final->problem->spec, &record.document, error);
+    if (status == CLREC_OK)
+        status = clr_bind_record(session, final, &record, error);
     if (status == CLREC_OK)
         status = put_binaries(session, winner, &record, error);
     if (status == CLREC_OK) {

@@ -1,5 +1,6 @@
 #include "tuner/session/tune_model.h"
 
+#include "manage/review/kernel_key.h"
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "tuner/session/background_jobs.h"
@@ -7,6 +8,7 @@
 #include "tuner/session/finalize.h"
 #include "tuner/session/propose.h"
 #include "tuner/session/resume.h"
+#include "tuner/session/serving.h"
 #include "tuner/session/summary.h"
 
 #include <math.h>
@@ -225,6 +227,7 @@ clrec_status clr_tune_model(clr_tuning *tuning, clr_session *session, const clr_
     *tuning = (clr_tuning){.session = session,
                            .spec = spec,
                            .options = *options,
+                           .kernel_key = clr_kernel_key(spec->op),
                            .trial_key = spec->op->key,
                            .limits = clr_limits_from_hw(session->hw)};
     if (session->cold_cache) {
@@ -240,6 +243,12 @@ clrec_status clr_tune_model(clr_tuning *tuning, clr_session *session, const clr_
     if (status == CLREC_OK)
         status = finalize_shapes(tuning, error);
     clr_pool_cancel(session->pool, true);
+    /* A tuning that failed half way may still have refuted a record. */
+    if (tuning->journal) {
+        clrec_status reviewed = clr_session_review(session, &tuning->shape_searches->problem, true,
+                                                   status == CLREC_OK ? error : NULL);
+        status = status == CLREC_OK ? reviewed : status;
+    }
     tuning->ended_ns = clr_now_ns();
     return status;
 }

@@ -27,7 +27,8 @@ typedef struct clr_tuning {
     clr_tuning_options options;
     clr_shape_search *shape_searches;
     size_t shape_count;
-    clr_digest trial_key; /* the operation's key; another for times with a cold cache */
+    clr_digest kernel_key; /* for the journal's refutations */
+    clr_digest trial_key;  /* the operation's key; another for times with a cold cache */
     clr_journal *journal;
     clr_limits limits;
     bool shares_programs;  /* one build can serve several trials */
