@@ -1,8 +1,11 @@
 #include "layer/intercept/resolved_source.h"
 
 #include "records/base/json.h"
+#include "records/device/driver_flags.h"
 #include "records/op/launch.h"
 #include "records/op/reader.h"
+#include "records/op/source.h"
+#include "support/source/directive.h"
 #include "support/source/gather_sources.h"
 
 #include <stdlib.h>
@@ -18,22 +21,44 @@ void clr_resolved_source_clear(clr_resolved_source *resolved)
     *resolved = (clr_resolved_source){0};
 }
 
+/* Why the inlined source may still bring in a file, or NULL. `line` is a buffer. */
+static const char *find_unfollowed(const char *source, clr_text *line)
+{
+    /* These two trigraphs move the ends of lines and literals, and so could hide a directive. */
+    if (strstr(source, "?\?/") || strstr(source, "?\?'"))
+        return "a trigraph may hide an #include";
+    for (const char *at = source; *at;) {
+        at = clr_source_line(at, line);
+        const char *text = clr_text_string(line);
+        if (strstr(text, "include_next") || strstr(text, "__has_include"))
+            return "#include_next or __has_include names a file that cannot be followed";
+        if (clr_directive(text, "embed") || strstr(text, "__has_embed") ||
+            strstr(text, "include_alias"))
+            return "#embed or include_alias names a file that cannot be followed";
+    }
+    return NULL;
+}
+
 /* A file that reaches the compiler without being in the key could change unnoticed. */
 static clrec_status check_complete(const char *source, const json_t *options, clrec_error *error)
 {
-    static const char *const file_options[] = {"-i", "--include", "--imacros", "@"};
     size_t index;
     json_t *option;
     json_array_foreach (options, index, option)
-        for (size_t i = 0; i < CLR_COUNT(file_options); i++)
-            if (strncmp(json_string_value(option), file_options[i], strlen(file_options[i])) == 0)
-                return clr_fail(error, CLREC_BAD_INPUT,
-                                "the option %s names files that cannot be followed; use -I",
-                                json_string_value(option));
-    if (strstr(source, "include_next") || strstr(source, "__has_include"))
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "#include_next or __has_include names a file that cannot be followed");
-    return CLREC_OK;
+        if (clr_options_name_files(json_string_value(option), true))
+            return clr_fail(error, CLREC_BAD_INPUT,
+                            "the option %s names files that cannot be followed; use -I",
+                            json_string_value(option));
+    const char *flag = clr_driver_flag_naming_files(true);
+    if (flag)
+        return clr_fail(error, CLREC_BAD_INPUT, "%s names files that cannot be followed", flag);
+    clr_text line = {0};
+    const char *why = find_unfollowed(source, &line);
+    bool failed = line.failed;
+    clr_text_free(&line);
+    if (failed)
+        return clr_fail_memory(error);
+    return why ? clr_fail(error, CLREC_BAD_INPUT, "%s", why) : CLREC_OK;
 }
 
 static clrec_status take_unit(const json_t *spec, clr_resolved_source *resolved, clrec_error *error)
@@ -79,7 +104,9 @@ static clrec_status gather(const char *source, const char *options, bool working
 static clrec_status check_unambiguous(const char *source, const char *options,
                                       const clr_resolved_source *resolved, clrec_error *error)
 {
-    if (!strstr(options, "-I") || !strstr(source, "include"))
+    /* An inlined header leaves #line marks, however its directive was spelled. */
+    if (!strstr(options, "-I") ||
+        !(strstr(source, "include") || strstr(resolved->source, "#line ")))
         return CLREC_OK;
     clr_resolved_source other = {0};
     clrec_status status = gather(source, options, true, &other, error);

@@ -158,7 +158,8 @@ static void add_limits(clr_text *out, const clr_record *record)
         if (!clr_refutation_is_on(refutation, &record->identity.model_key))
             continue;
         char *shape = assignments(json_object_get(refutation, "shape"));
-        clr_text_printf(out, "  serves      only the shapes where it passed: it was wrong at %s\n", shape);
+        clr_text_printf(out, "  serves      only the shapes where it passed: it was wrong at %s\n",
+                        shape);
         free(shape);
         return;
     }

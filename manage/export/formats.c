@@ -25,7 +25,8 @@ clrec_status clr_export_select(const clr_export_format *format, clr_export *requ
 {
     if (format->of_trials)
         return CLREC_OK;
-    CLR_TRY(clr_select_served(request->store, &request->selection, request->sink, request->withdrawn, records, error));
+    CLR_TRY(clr_select_served(request->store, &request->selection, request->sink,
+                              request->withdrawn, records, error));
     if (*request->damaged)
         return clr_fail(error, CLREC_DAMAGED,
                         "nothing was exported: `clrecords verify` says how to mend the store");

@@ -180,9 +180,9 @@ static clrec_status read_trials(clr_store *store, trial_filter filter, const clr
             status =
                 read_file(store, path, filter.only_failures, visit_trial, &filter, sink, error);
         else if (kind == CLR_FILE_FOLDER)
-            status =
-                clr_skip_damaged(clr_fail_damaged(&cause, store, path, "it is not a plain folder"),
-                                 &cause, sink, error);
+            status = clr_skip_damaged(
+                clr_fail_wrong_type(store, path, "it is not a plain folder", &cause), &cause, sink,
+                error);
     }
     clr_path_list_clear(&files);
     return status;

@@ -16,7 +16,7 @@ typedef struct merger {
     clr_store *out, *in;
     const clr_damage_sink *sink;
     clr_merge_counts *counts;
-    json_t *intact; /* paths, as keys, that were found intact in `out` */
+    json_t *intact;           /* paths, as keys, that were found intact in `out` */
     clr_record_list incoming; /* they compete last, when every refutation has been copied */
     json_t *names;            /* as keys: those that the inputs have trials or records of */
 } merger;
@@ -232,7 +232,7 @@ static clrec_status merge_area(merger *merge, const char *area, clrec_error *err
         [CLR_FILE_FOLDER] = report_folder,         [CLR_FILE_BLOB] = copy_bytes,
         [CLR_FILE_DOCUMENT] = copy_document,       [CLR_FILE_CLBIN] = copy_bytes,
         [CLR_FILE_BINARY_INFO] = copy_binary_info, [CLR_FILE_JOURNAL] = join_journal,
-        [CLR_FILE_SUPERSEDED] = collect_record, [CLR_FILE_RECORD] = collect_record,
+        [CLR_FILE_SUPERSEDED] = collect_record,    [CLR_FILE_RECORD] = collect_record,
     };
     clr_path_list files = {0};
     clrec_error cause;
@@ -257,7 +257,12 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
     while (flock(lock, LOCK_EX) != 0 && errno == EINTR)
         continue;
     /* First drop the output's own torn lines, as merging it into another store would. */
-    merger merge = {.out = out, .in = out, .sink = sink, .counts = counts, .intact = clr_must(json_object()), .names = clr_must(json_object())};
+    merger merge = {.out = out,
+                    .in = out,
+                    .sink = sink,
+                    .counts = counts,
+                    .intact = clr_must(json_object()),
+                    .names = clr_must(json_object())};
     clrec_status status = merge_area(&merge, clr_path_of_journals(NULL).text, error);
     for (size_t i = 0; i < count; i++) {
         merge.in = ins[i];

@@ -281,7 +281,8 @@ clrec_status clr_review(clr_store *store, const char *name, const clr_review_opt
     int lock;
     /* Locking would make the folder of a name that has no record. */
     if (!options->incoming_count) {
-        if (clr_store_open_folder(store, clr_path_of_records(name, NULL).text, false, &lock, NULL) != CLREC_OK)
+        if (clr_store_open_folder(store, clr_path_of_records(name, NULL).text, false, &lock,
+                                  NULL) != CLREC_OK)
             return CLREC_OK;
         close(lock);
     }

@@ -18,7 +18,7 @@ static const char drop_line[] =
             "lines hold, and the next `cltuner tune` tries what was lost";
 
 static const char *const remedies[CLR_FILE_KIND_COUNT] = {
-    [CLR_FILE_FOLDER] = "put a real folder in its place: links inside a store are never followed",
+    [CLR_FILE_FOLDER] = "put a real folder in its place",
     [CLR_FILE_BLOB] = retune,
     [CLR_FILE_DOCUMENT] = retune,
     [CLR_FILE_CLBIN] = rebuild,
@@ -44,7 +44,7 @@ clrec_status clr_verify_file(clr_store *store, const char *path, clrec_error *er
     clrec_status status = CLREC_OK;
     switch (clr_path_kind(path)) {
     case CLR_FILE_FOLDER:
-        return clr_fail_damaged(error, store, path, "it is not a plain folder");
+        return clr_fail_wrong_type(store, path, "it is not a plain folder", error);
     case CLR_FILE_BLOB:
     case CLR_FILE_CLBIN:
         status = clr_bytes_read(store, path, &bytes, error);
@@ -74,6 +74,8 @@ static void add_problem(checker *check, const char *path, const clrec_error *pro
     if (problem->status == CLREC_NEWER_FORMAT) {
         remedy = "use a later release; this one leaves the file alone";
         check->report->newer++;
+    } else if (clr_store_is_link(check->store, path)) {
+        remedy = "put what it points to in its place, as `cp -rL` does for a whole store";
     } else if (problem->status == CLREC_IO) {
         remedy = "check its permissions and the disk";
     }

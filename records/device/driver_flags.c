@@ -72,3 +72,39 @@ cl_int clr_driver_flags(cl_platform_id platform, clr_text *out)
     clr_text_free(&name);
     return out->failed ? CL_OUT_OF_HOST_MEMORY : code;
 }
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool option_names_files(const char *option, bool or_folders)
+{
+    if (*option != '-')
+        return *option == '@';
+    const char *name = option + 1 + (option[1] == '-');
+    return starts_with(name, "include") || starts_with(name, "imacros") ||
+           (or_folders && (option[1] == 'I' || option[1] == 'i'));
+}
+
+bool clr_options_name_files(const char *options, bool or_folders)
+{
+    for (const char *at = options; *(at += strspn(at, " \t\n\"'")); at += strcspn(at, " \t\n")) {
+        if (option_names_files(at, or_folders))
+            return true;
+        /* These pass other options on, as in -Wp,-include,FILE. */
+        bool passes_on = starts_with(at, "-Wp,") || starts_with(at, "-X");
+        while (passes_on && *(at += strcspn(at, " \t\n,=")) && strchr(",=", *at))
+            if (option_names_files(++at, or_folders))
+                return true;
+    }
+    return false;
+}
+
+const char *clr_driver_flag_naming_files(bool or_folders)
+{
+    for (const char *flag = ""; (flag = next_flag(flag, NULL));)
+        if (clr_options_name_files(strchr(flag, '=') + 1, or_folders))
+            return flag;
+    return NULL;
+}

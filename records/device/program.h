@@ -9,6 +9,13 @@
 
 #include <CL/cl.h>
 
+/*
+ * The tuner adds this to a spec's options, to check the kernels' signatures. OpenCL wants a binary
+ * built with the options of its source, so whoever loads one adds it too. The kernels of a TVM
+ * module have no known arguments, and go without it.
+ */
+#define CLR_SIGNATURES_OPTION " -cl-kernel-arg-info"
+
 /* On failure *program is NULL, and the compiler's log is appended to `log` unless that is NULL. */
 CLR_CHECKED clrec_status clr_program_from_source(cl_context context, cl_device_id device,
                                                  const char *source, const char *options,

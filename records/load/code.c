@@ -1,9 +1,11 @@
 #include "records/load/code.h"
 
+#include "records/device/driver_flags.h"
 #include "records/device/program.h"
 #include "records/load/usable_binaries.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void release_objects(clr_code *code)
 {
@@ -49,13 +51,14 @@ clrec_status clr_code_add_kernels(clr_code *code, const clr_launch *launch, cl_d
 }
 
 static clrec_status load_binary(const clr_loader *loader, const struct clr_usable_binary *stored,
-                                const clr_launch *launch, clr_code *code, clrec_error *error)
+                                const clr_launch *launch, const char *options, clr_code *code,
+                                clrec_error *error)
 {
     clr_text bytes = {0};
     clrec_status status = clr_store_get_binary(stored->store, &stored->binary, &bytes, NULL, error);
     if (status == CLREC_OK)
         status = clr_program_from_binary(loader->context, loader->device, bytes.data, bytes.size,
-                                         launch->pipeline->options, &code->program, error);
+                                         options, &code->program, error);
     clr_text_free(&bytes);
     /* Some drivers only look at the bytes now. */
     if (status == CLREC_OK)
@@ -67,7 +70,8 @@ static clrec_status load_binary(const clr_loader *loader, const struct clr_usabl
 
 /* Leaves code->program NULL if no binary loads. */
 static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
-                                 const clr_candidate *candidate, clr_code *code, clrec_error *error)
+                                 const clr_candidate *candidate, const char *options,
+                                 clr_code *code, clrec_error *error)
 {
     clr_usable_binaries binaries;
     CLR_TRY(clr_usable_binaries_find(loader->store, cache, &candidate->record,
@@ -83,7 +87,7 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
         code->origin = native ? CLREC_FROM_NATIVE_BINARY : CLREC_FROM_PORTABLE_BINARY;
         const char *kind = clrec_origin_name(code->origin);
         clrec_error cause;
-        clrec_status status = load_binary(loader, stored, candidate->launch, code, &cause);
+        clrec_status status = load_binary(loader, stored, candidate->launch, options, code, &cause);
         if (status == CLREC_OK) {
             clr_text_printf(&code->explanation, "loaded a %s%s", kind,
                             stored->store == cache ? " from the cache folder" : "");
@@ -98,16 +102,15 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
     return CLREC_OK;
 }
 
-static clrec_status compile(const clr_loader *loader, const clr_launch *launch, clr_code *code,
-                            clrec_error *error)
+static clrec_status compile(const clr_loader *loader, const clr_launch *launch, const char *options,
+                            clr_code *code, clrec_error *error)
 {
     char *source = clr_launch_source(launch);
     if (!source)
         return clr_fail_memory(error);
     clr_text log = {0};
-    clrec_status status =
-        clr_program_from_source(loader->context, loader->device, source, launch->pipeline->options,
-                                &code->program, &log, error);
+    clrec_status status = clr_program_from_source(loader->context, loader->device, source, options,
+                                                  &code->program, &log, error);
     if (status != CLREC_OK && log.size) {
         int cl_code = error->cl_code;
         clr_error_set(error, status, "%s\n%s", error->message, log.data);
@@ -145,14 +148,20 @@ static void save_to_cache(const clr_loader *loader, clr_code *code)
         clr_store_close(cache);
 }
 
-static clrec_status obtain(const clr_loader *loader, const clr_candidate *candidate, clr_code *code,
-                           clrec_error *error)
+static clrec_status obtain(const clr_loader *loader, const clr_candidate *candidate,
+                           const char *options, clr_code *code, clrec_error *error)
 {
+    /* Headers in quotes are in the stored source, so a folder matters only to one in brackets. */
+    const char *flag = clr_driver_flag_naming_files(
+        strstr(candidate->launch->pipeline->source, "#include <") != NULL);
+    if (flag)
+        clr_text_printf(&code->explanation, "%s names files that may have changed; ", flag);
     /* A cache that cannot be opened counts as empty; save_to_cache reports it if it matters. */
     clr_store *cache = NULL;
     if (loader->cache_path && clr_store_open(loader->cache_path, false, &cache, error) != CLREC_OK)
         cache = NULL;
-    clrec_status status = try_binaries(loader, cache, candidate, code, error);
+    clrec_status status =
+        flag ? CLREC_OK : try_binaries(loader, cache, candidate, options, code, error);
     if (cache)
         clr_store_close(cache);
     if (status != CLREC_OK || code->program)
@@ -161,8 +170,8 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
     if (loader->flags & (CLREC_NO_COMPILE | CLREC_NATIVE_ONLY))
         return clr_fail(error, CLREC_WOULD_COMPILE, "%scompiling is forbidden",
                         clr_text_string(&code->explanation));
-    status = compile(loader, candidate->launch, code, error);
-    if (status == CLREC_OK && loader->cache_path)
+    status = compile(loader, candidate->launch, options, code, error);
+    if (status == CLREC_OK && loader->cache_path && !flag)
         save_to_cache(loader, code);
     return status;
 }
@@ -188,7 +197,12 @@ clrec_status clr_code_load(const clr_loader *loader, const clr_candidate *candid
     made->build_key = candidate->launch->build_key;
     made->listed = clr_listed_native_digest(loader, &candidate->record);
     clrec_error cause;
-    clrec_status status = obtain(loader, candidate, made, &cause);
+    bool is_tvm_module = json_object_get(candidate->record.notes, "module") != NULL;
+    char *options =
+        clr_format("%s%s", op->pipeline.options, is_tvm_module ? "" : CLR_SIGNATURES_OPTION);
+    clrec_status status =
+        options ? obtain(loader, candidate, options, made, &cause) : clr_fail_memory(&cause);
+    free(options);
     if (made->explanation.failed)
         status = clr_fail_memory(&cause);
     if (status == CLREC_OK) {

@@ -13,7 +13,7 @@ typedef struct rule_scope {
     const clr_env *env;
     const json_t *defaults, *hw; /* for what the record's operation does not have */
     clr_arena *arena;
-    clr_rule_result *result;
+    clr_spec_value *result;
     const char **names;
     clr_value *slots;
     size_t count;
@@ -71,9 +71,9 @@ static clrec_status resolve(void *context, const char *name, size_t *slot, clrec
 
 clrec_status clr_newest_spec_evaluate(const json_t *newest_spec, const clr_record *record,
                                       const clr_env *env, const json_t *rule, clr_arena *arena,
-                                      clr_rule_result *result, clrec_error *error)
+                                      clr_spec_value *result, clrec_error *error)
 {
-    *result = (clr_rule_result){.applies = rule != NULL};
+    *result = (clr_spec_value){.applies = rule != NULL};
     if (!json_is_string(rule))
         return rule ? clr_value_from_json(rule, arena, &result->value, error) : CLREC_OK;
     bool same_model = clr_json_has_string(newest_spec, "model_key", record->identity.model_key.hex);

@@ -11,16 +11,16 @@
 #include "records/store/record.h"
 
 /* What a value list or a constraint gives. */
-typedef struct clr_rule_result {
+typedef struct clr_spec_value {
     bool applies; /* if not, there is no value */
     bool reads_shape;
     clr_value value;
-} clr_rule_result;
+} clr_spec_value;
 
 /* `rule` is an expression's text, a constant, or NULL. The result lives in `arena`. */
 CLR_CHECKED clrec_status clr_newest_spec_evaluate(const json_t *newest_spec,
                                                   const clr_record *record, const clr_env *env,
                                                   const json_t *rule, clr_arena *arena,
-                                                  clr_rule_result *result, clrec_error *error);
+                                                  clr_spec_value *result, clrec_error *error);
 
 #endif

@@ -32,18 +32,18 @@ static bool list_holds(const clr_value *list, const clr_value *value)
 }
 
 static clrec_status own_list(spec_check *self, const clr_env *env, size_t param,
-                             clr_rule_result *list, clrec_error *why)
+                             clr_spec_value *list, clrec_error *why)
 {
     const clr_expr *values = env->op->params[param].values;
     const size_t *slots = NULL;
-    *list = (clr_rule_result){.applies = true};
+    *list = (clr_spec_value){.applies = true};
     for (size_t i = clr_expr_slots(values, &slots); i-- > 0;)
         list->reads_shape |= slots[i] < env->op->shape_count;
     return clr_expr_eval(values, env->slots, &self->arena, &list->value, why);
 }
 
 static clrec_status list_at(spec_check *self, const clr_env *env, size_t param,
-                            clr_rule_result *list, clrec_error *why)
+                            clr_spec_value *list, clrec_error *why)
 {
     if (!self->newest_spec)
         return own_list(self, env, param, list, why);
@@ -63,7 +63,7 @@ static clrec_status was_chosen_by_hand(spec_check *self, size_t param, const clr
     const clr_record *record = self->record;
     if (!self->home)
         CLR_TRY(clr_env_create(self->env->op, record->shape, record->hw, &self->home, why));
-    clr_rule_result own, at_home;
+    clr_spec_value own, at_home;
     CLR_TRY(own_list(self, self->home, param, &own, why));
     CLR_TRY(list_at(self, self->home, param, &at_home, why));
     *chosen =
@@ -79,7 +79,7 @@ static clrec_status check_value(spec_check *self, size_t param, clrec_error *why
     /* A record's own constant list either holds its value or was overridden by hand. */
     if (self->record && !self->newest_spec && !clr_expr_slots(described->values, &slots))
         return CLREC_OK;
-    clr_rule_result list;
+    clr_spec_value list;
     CLR_TRY(list_at(self, self->env, param, &list, why));
     self->reads_shape |= list.applies && list.reads_shape;
     bool allowed = !list.applies || list_holds(&list.value, value);
@@ -124,7 +124,7 @@ static clrec_status check_newest_spec(spec_check *self, clrec_error *why)
         const json_t *constraint = json_array_get(constraints, i);
         if (array_has(own, constraint))
             continue;
-        clr_rule_result holds;
+        clr_spec_value holds;
         clr_arena_reset(&self->arena);
         CLR_TRY(clr_newest_spec_evaluate(self->newest_spec, self->record, self->env, constraint,
                                          &self->arena, &holds, why));

@@ -166,13 +166,31 @@ static int enter(int parent, const char *name, bool create)
     return openat(parent, name, FOLDER_FLAGS | O_NOFOLLOW);
 }
 
+bool clr_store_is_link(const clr_store *store, const char *path)
+{
+    struct stat info;
+    return store->path && fstatat(store->folder, path, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISLNK(info.st_mode);
+}
+
+clrec_status clr_fail_wrong_type(const clr_store *store, const char *path, const char *why,
+                                 clrec_error *error)
+{
+    if (!clr_store_is_link(store, path))
+        return clr_fail_damaged(error, store, path, why);
+    return clr_fail(error, CLREC_DAMAGED,
+                    "%s/%s is a symbolic link, and links inside a store are never followed: link "
+                    "the store's folder as a whole, or copy it with `cp -rL`",
+                    store->path, path);
+}
+
 static clrec_status explain_errno(clr_store *store, const char *path, const char *expected,
                                   clrec_error *error)
 {
     if (errno == ENOENT)
         return clr_fail(error, CLREC_NOT_FOUND, "%s/%s does not exist", store->path, path);
     if (errno == ELOOP || errno == ENOTDIR || errno == ENXIO)
-        return clr_fail_damaged(error, store, path, expected);
+        return clr_failure(clr_fail_wrong_type(store, path, expected, error));
     return clr_fail_errno(error, "cannot open %s/%s", store->path, path);
 }
 

@@ -32,6 +32,12 @@ const char *clr_store_label(const clr_store *store);
 #define clr_fail_damaged(error, store, path, why) \
     clr_fail(error, CLREC_DAMAGED, "%s/%s is damaged: %s", clr_store_label(store), path, why)
 
+bool clr_store_is_link(const clr_store *store, const char *path);
+
+/* As clr_fail_damaged, for an entry of the wrong type. A symbolic link is named as such instead. */
+clrec_status clr_fail_wrong_type(const clr_store *store, const char *path, const char *why,
+                                 clrec_error *error);
+
 /*
  * For loops that skip unreadable files. Reports CLREC_DAMAGED to `sink`, ignores CLREC_NOT_FOUND,
  * and returns CLREC_OK for both. Any other failure is returned, with `cause` copied to `error`.

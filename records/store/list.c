@@ -46,7 +46,7 @@ static clrec_status read_listed(clr_store *store, const char *path, const clr_di
 {
     clr_file_kind kind = clr_path_kind(path);
     if (kind == CLR_FILE_FOLDER)
-        return clr_fail_damaged(error, store, path, "it is not a plain folder");
+        return clr_fail_wrong_type(store, path, "it is not a plain folder", error);
     if (kind != CLR_FILE_RECORD || !is_of_model(path, model_key))
         return CLREC_OK;
     CLR_TRY(clr_record_read(store, path, &list->items[list->count], error));

@@ -3,11 +3,19 @@
 #include "records/op/source.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *clr_directive(const char *line, const char *name)
 {
-    if (!clr_source_token(&line) || *line++ != '#')
+    clr_source_token(&line);
+    /* The digraph and the trigraph mean the same as the sign. */
+    size_t sign = *line == '#'                    ? 1
+                  : strncmp(line, "%:", 2) == 0   ? 2
+                  : strncmp(line, "?\?=", 3) == 0 ? 3
+                                                  : 0;
+    if (!sign)
         return NULL;
+    line += sign;
     size_t length = clr_source_token(&line);
     return clr_source_token_is(line, length, name) ? line + length : NULL;
 }

@@ -47,6 +47,7 @@ typedef struct inliner {
 typedef struct cursor {
     const char *name;
     size_t line, next_line;
+    bool is_import; /* the line is an #import, which gives its file a #pragma once */
 } cursor;
 
 /* Reads a file, or finds it among those already read. */
@@ -140,6 +141,7 @@ static clrec_status include_found(inliner *in, const cursor *at, const char *nam
 {
     header *file;
     CLR_TRY(load(in, name, &file));
+    file->once |= at->is_import;
     bool guarded = file->once || (file->guard && !file->undefined);
     if (guarded && (file->open || branch_is_open(in, file->in_branch)))
         return CLREC_OK;
@@ -335,7 +337,7 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
     /* Nothing before the file names its guard, so the guard holds. */
     bool guard_holds = file->guard && !strstr(clr_text_string(in->out), file->guard) &&
                        !strstr(in->includes->predefined, file->guard);
-    cursor at = {name, 1, 1};
+    cursor at = {name, 1, 1, false};
     mark_line(in, name, 1);
     for (const char *start = clr_text_string(&file->text), *end; *start; start = end) {
         end = clr_source_line(start, buffer);
@@ -343,7 +345,9 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
         for (const char *byte = start; byte < end; byte++)
             at.next_line += *byte == '\n';
         const char *line = clr_text_string(buffer);
-        const char *operand = clr_directive(line, "include");
+        const char *imported = clr_directive(line, "import");
+        const char *operand = imported ? imported : clr_directive(line, "include");
+        at.is_import = imported != NULL;
         if (operand)
             CLR_TRY(include(in, &at, operand));
         if (operand || clr_is_pragma_once(line)) {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from programs import QUICK, run, run_json
 
-# SHORT keeps its index in 9 bits. The other variant wastes time, so SHORT wins wherever it is right.
+# SHORT keeps its index in 9 bits. The other variant wastes time, so SHORT wins where it is right.
 SOURCE = """
 kernel void negate(global int *dst, global const int *src)
 {

@@ -27,7 +27,7 @@ def test_a_wrong_run_binds_the_record_to_its_shape_for_good():
     (record,) = explain(64)["records"]
     assert record["failed_check"] == "refuted" and f"n={TOO_LARGE}" in record["reason"]
     assert try_at(32)["correct"] is True
-    try_at(TOO_LARGE, code=3)
+    run("clrecords", "run", "store", "negate", "--shape", f"n={TOO_LARGE}", code=3)
 
     run("clrecords", "merge", "one", "store", "unaware")
     run("clrecords", "merge", "other", "unaware", "store")

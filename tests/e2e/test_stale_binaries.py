@@ -7,16 +7,14 @@ from pathlib import Path
 
 import pytest
 from clients import fill, write_fill
-from programs import OCLGRIND, QUICK, run, run_json
+from programs import QUICK, run, run_json
 from serving import SOURCE, make, write_negate
 
 from layer import counts, execute
 
-pytestmark = pytest.mark.oclgrind
-
 
 def result_and_counts(*options, **variables):
-    done, summary = execute(fill(), *options, env=OCLGRIND | variables)
+    done, summary = execute(fill(), *options, env=variables)
     (result,) = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("result")]
     return int(result), counts(summary)
 
@@ -24,25 +22,25 @@ def result_and_counts(*options, **variables):
 def test_a_drivers_flags_are_part_of_the_key():
     write_fill()
     Path("headers/value.h").write_text("#ifndef VALUE\n#define VALUE 10\n#endif\n")
-    flags = {"OCLGRIND_BUILD_OPTIONS": "-DVALUE=70"}
+    flags = {"POCL_EXTRA_BUILD_FLAGS": "-DVALUE=70"}
     assert result_and_counts("--learn") == (10, (0, 1, 1))
     assert result_and_counts("--learn", **flags) == (70, (0, 1, 1))
     assert result_and_counts(**flags) == (70, (1, 0, 0))
-    idle = {"OCLGRIND_BUILD_OPTIONS": "", "AMD_OCL_BUILD_OPTIONS_APPEND": "-DVALUE=5"}
+    idle = {"POCL_EXTRA_BUILD_FLAGS": "", "AMD_OCL_BUILD_OPTIONS_APPEND": "-DVALUE=5"}
     assert result_and_counts(**idle) == (10, (1, 0, 0))
     # The key has the flags, but not the files that they name.
-    assert result_and_counts("--learn", OCLGRIND_BUILD_OPTIONS="-I other") == (10, (0, 1, 0))
+    assert result_and_counts("--learn", POCL_EXTRA_BUILD_FLAGS="-I other") == (10, (0, 1, 0))
 
 
 def test_the_library_takes_no_binary_that_was_built_under_other_flags():
     write_negate()
     make("build", 32)
     words = ["run", "store", "negate", "--no-compile"]
-    flagged = OCLGRIND | {"OCLGRIND_BUILD_OPTIONS": "-cl-mad-enable"}
+    flagged = QUICK | {"POCL_EXTRA_BUILD_FLAGS": "-cl-mad-enable"}
     assert "-cl-mad-enable" in run("clrecords", *words, env=flagged, code=3).stderr
     run("clrecords", "rebuild", "store", env=flagged)
     run("clrecords", *words, env=flagged)
-    run("clrecords", *words, env=OCLGRIND)
+    run("clrecords", *words, env=QUICK)
 
 
 @pytest.mark.parametrize(

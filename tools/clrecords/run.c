@@ -75,7 +75,7 @@ const clr_command clr_command_run = {
     .operands = "DIR NAME",
     .summary = "Load a record as an application would, then launch, time and check it",
     .details = "The check comes after the timing, and may build the reference kernel. A wrong\n"
-"result is recorded in the store, which then no longer serves the variant there.",
+               "result is recorded in the store, which then no longer serves the variant there.",
     .example = "clrecords run out gemm --device 0 --no-compile",
     .options = OPTIONS,
     .min_operands = 2,

@@ -23,7 +23,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
 {
     const char *source = clr_text_string(&unit->source);
     char *options = clr_must(
-        clr_format("%s%s", unit->options, unit->wants_signatures ? " -cl-kernel-arg-info" : ""));
+        clr_format("%s%s", unit->options, unit->wants_signatures ? CLR_SIGNATURES_OPTION : ""));
     clrec_status status = clr_program_from_source(target->context, target->device, source, options,
                                                   &build->program, &build->log, error);
     free(options);

@@ -1,6 +1,7 @@
 /*
  * Tells a store that one of its records gave a wrong result under `clrecords run`. A store that
- * cannot be written, such as an installed one, must not hide the result itself, so this never fails.
+ * cannot be written, such as an installed one, must not hide the result itself, so this never
+ * fails.
  */
 #ifndef CLR_TUNER_INSPECT_REFUTE_PLAN_H
 #define CLR_TUNER_INSPECT_REFUTE_PLAN_H

@@ -4,6 +4,7 @@
 #include "tuner/session/build_request.h"
 #include "tuner/session/finalize.h"
 #include "tuner/session/serving.h"
+#include "tuner/session/stored_binaries.h"
 #include "tuner/session/stored_spec.h"
 
 #include <stdlib.h>
@@ -106,14 +107,23 @@ static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
             clr_error_prefix(error, "'%s' must be tuned or built again from its spec",
                              record->name);
             report_damage(self, error);
-        } else if (clr_record_is_ready(session, record)) {
-            self->totals->up_to_date++;
         } else {
-            request_record(session, record, &specs[i], &requests[count++]);
+            bool ready = clr_record_is_ready(session, record), refused = false;
+            if (ready)
+                status = clr_try_stored_binaries(session, &specs[i], record, &refused, error);
+            if (ready && !refused) {
+                self->totals->up_to_date++;
+                continue;
+            }
+            request_record(session, record, &specs[i], &requests[count]);
+            requests[count++].binary_refused = refused;
         }
     }
     if (status == CLREC_OK)
         status = run_requests(session, requests, count, self->totals, error);
+    else
+        while (count)
+            clr_build_request_clear(&requests[--count]);
     for (size_t i = 0; i < records.count; i++)
         clr_spec_clear(&specs[i]);
     free(specs);

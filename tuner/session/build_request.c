@@ -104,12 +104,14 @@ static clr_job *submit_program(clr_session *session, const clr_build_request *re
     const clr_digest *program = &requests[first].final.finalists[0].build_key;
     clr_job *job = clr_job_create("trials", program);
     json_t *code_keys = clr_must(json_array());
+    bool refused = false;
     for (size_t i = first; i < count; i++) {
         const clr_finalist *variant = &requests[i].final.finalists[0];
         if (!has_not_failed(&requests[i]) || !clr_digest_equal(&variant->build_key, program))
             continue;
         clr_job_add_item(job, requests[i].problem.case_id, variant->params);
         json_array_extend(code_keys, variant->code_keys);
+        refused |= requests[i].binary_refused;
         jobs[i] = job;
     }
     clr_job_flag(job, "untimed", true);
@@ -118,7 +120,9 @@ static clr_job *submit_program(clr_session *session, const clr_build_request *re
     clr_binaries stored;
     clr_binary_cache_find(session, program, code_keys, &stored);
     clr_binary_cache_attach(
-        session, clr_binaries_cover(&stored, code_keys) ? clr_binaries_best(&stored) : NULL, job);
+        session,
+        !refused && clr_binaries_cover(&stored, code_keys) ? clr_binaries_best(&stored) : NULL,
+        job);
     job->needs_driver = true;
     clr_binaries_clear(&stored);
     json_decref(code_keys);
@@ -152,6 +156,9 @@ static clrec_status refute_if_wrong(clr_session *session, const clr_problem *pro
 static clrec_status take_result(clr_session *session, clr_build_request *request,
                                 const clr_job *job, clrec_error *error)
 {
+    /* A worker that is given a binary makes another only if the driver refuses it. */
+    if (request->binary_refused || (job->payload.size && job->binary.size))
+        request->final.force = request->final.finalists[0].resumed = true;
     for (size_t i = 0; i < job->result_count; i++) {
         const clr_job_result *result = &job->results[i];
         if (clr_job_item_case(job, i) != request->problem.case_id ||

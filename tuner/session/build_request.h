@@ -13,7 +13,8 @@ typedef struct clr_build_request {
     clr_problem problem;
     clr_final_round final; /* has the record afterwards, unless the request failed */
     json_t *params;
-    bool from_store; /* its spec is a record's own, and so does not become the newest */
+    bool from_store;     /* its spec is a record's own, and so does not become the newest */
+    bool binary_refused; /* the record's binary is intact, but the driver does not take it */
     clrec_error failure;
 } clr_build_request;
 

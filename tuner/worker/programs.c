@@ -1,5 +1,6 @@
 #include "tuner/worker/programs.h"
 
+#include "records/device/program.h"
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
@@ -61,10 +62,13 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
 }
 
 clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launch *launch,
-                             const void *binary, size_t size)
+                             bool wants_signatures, const void *binary, size_t size)
 {
     clr_built *built = add(worker, id);
     built->from_binary = true;
-    clr_compilation_load(&worker->target, binary, size, launch->pipeline->options, &built->build);
+    char *options = clr_must(clr_format("%s%s", launch->pipeline->options,
+                                        wants_signatures ? CLR_SIGNATURES_OPTION : ""));
+    clr_compilation_load(&worker->target, binary, size, options, &built->build);
+    free(options);
     return built;
 }

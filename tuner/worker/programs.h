@@ -26,7 +26,7 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
 
 /* Loads a binary and keeps it as `id`. */
 clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launch *launch,
-                             const void *binary, size_t size);
+                             bool wants_signatures, const void *binary, size_t size);
 void clr_programs_forget(clr_worker *worker, clr_built *built);
 
 #endif

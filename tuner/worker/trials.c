@@ -22,14 +22,16 @@ static clr_built *get_program(clr_worker *worker, const clr_message *message,
     if (built)
         clr_programs_forget(worker, built);
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
+    bool wants_signatures = !test_case->has_no_data || clr_json_flag(message->head, "signatures");
     if (message->payload_size) {
-        built = clr_programs_load(worker, id, launch, message->payload, message->payload_size);
+        built = clr_programs_load(worker, id, launch, wants_signatures, message->payload,
+                                  message->payload_size);
         if (built->build.program || clr_json_flag(message->head, "binary_only"))
             return built;
         clr_programs_forget(worker, built);
     }
     int64_t began_ns = clr_now_ns();
-    built = clr_programs_build(worker, id, launch, !test_case->has_no_data);
+    built = clr_programs_build(worker, id, launch, wants_signatures);
     clr_worker_send(
         worker,
         json_pack("{sssI}", "type", "built", "build_ns", (json_int_t)(clr_now_ns() - began_ns)),
