@@ -18,10 +18,17 @@ static const struct {
             {"compile", true, 0},
             {"trials", false, 3}};
 
+static void on_warning(void *context, const char *message)
+{
+    (void)context;
+    FUZZ_REQUIRE(*message);
+}
+
 static clr_pool *create_pool(const json_t *options)
 {
     clr_pool *pool = clr_alloc(1, sizeof *pool);
     *pool = (clr_pool){.options = options,
+                       .warn = on_warning,
                        .hosts = clr_alloc(1, sizeof *pool->hosts),
                        .host_count = 1,
                        .devices = clr_alloc(1, sizeof *pool->devices),
