@@ -1,4 +1,7 @@
-find_package(OpenCL REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/clrecordsOpenCL.cmake)
+if(NOT OpenCL_INCLUDE_DIR)
+  message(FATAL_ERROR "CL/cl.h was not found. On Debian and Ubuntu, install opencl-headers.")
+endif()
 find_package(Threads REQUIRED)
 
 # Defines the imported target `name` for a plain C library.

@@ -4,7 +4,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clrecords)
 set(staged ${PROJECT_BINARY_DIR}/share)
 
 set_target_properties(clrecords_program PROPERTIES EXPORT_NAME program)
-install(TARGETS clrecords clrecords_static clrecords_program EXPORT clrecords)
+install(TARGETS clrecords clrecords_static clrecords_no_opencl clrecords_static_no_opencl
+                clrecords_program EXPORT clrecords)
 install(TARGETS clprobe cltuner)
 install(TARGETS clrecords_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/clrecords TYPE INCLUDE)
@@ -19,13 +20,17 @@ install(EXPORT clrecords NAMESPACE clrecords:: FILE clrecordsTargets.cmake
         DESTINATION ${package_folder})
 write_basic_package_version_file(${staged}/clrecordsConfigVersion.cmake
                                  COMPATIBILITY SameMajorVersion)
-install(FILES cmake/clrecordsConfig.cmake cmake/clrecordsEmbed.cmake
+install(FILES cmake/clrecordsConfig.cmake cmake/clrecordsEmbed.cmake cmake/clrecordsOpenCL.cmake
               ${staged}/clrecordsConfigVersion.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH libdir_to_includedir
      ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/clrecords.pc.in ${staged}/clrecords.pc @ONLY)
-install(FILES ${staged}/clrecords.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+function(clr_install_pkg_config name libraries)
+  configure_file(cmake/clrecords.pc.in ${staged}/${name}.pc @ONLY)
+  install(FILES ${staged}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+clr_install_pkg_config(clrecords "-lclrecords -lOpenCL")
+clr_install_pkg_config(clrecords-no-opencl -lclrecords)
 
 # Man pages and completion come from the programs' own --help, so the programs must run here.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
@@ -58,8 +63,10 @@ if(top_level)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-  # The installed header includes CL/cl.h. Only static links need the last two.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libjansson-dev, libmd-dev")
+  # The loader is opened at run time, and the installed header includes CL/cl.h.
+  # Only static links need the last two.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, ocl-icd-opencl-dev | opencl-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "pocl-opencl-icd | opencl-icd, oclgrind, libjansson-dev, libmd-dev")
   include(CPack)
 endif()

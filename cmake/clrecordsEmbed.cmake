@@ -1,15 +1,17 @@
-# clrecords_embed(<target> STORE <dir> [NAME <name>] [STATIC])
+# clrecords_embed(<target> STORE <dir> [NAME <name>] [STATIC] [NO_OPENCL])
 #
 # Compiles the store's records and binaries into <target>, and links it with libclrecords (the
 # static one with STATIC). The target can then include "<name>.h" and call <name>_open(); the name
-# defaults to embedded_records. No device is needed.
+# defaults to embedded_records. No device is needed. With NO_OPENCL the target is not linked with
+# OpenCL's library, so it starts where there is none.
 #
 # CLRECORDS_PROGRAM names the `clrecords` to run. When cross-compiling it defaults to the one on the
 # PATH, and otherwise to the one that came with the library.
 function(clrecords_embed target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC" "STORE;NAME" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;NO_OPENCL" "STORE;NAME" "")
   if(NOT TARGET ${target} OR NOT DEFINED arg_STORE OR DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "Usage: clrecords_embed(<target> STORE <dir> [NAME <name>] [STATIC])")
+    message(FATAL_ERROR
+            "Usage: clrecords_embed(<target> STORE <dir> [NAME <name>] [STATIC] [NO_OPENCL])")
   endif()
   if(NOT DEFINED arg_NAME)
     set(arg_NAME embedded_records)
@@ -38,6 +40,11 @@ function(clrecords_embed target)
       message(FATAL_ERROR "clrecords_embed: STATIC needs Jansson and libmd "
                           "(on Debian and Ubuntu, libjansson-dev and libmd-dev).")
     endif()
+  endif()
+  if(arg_NO_OPENCL AND arg_STATIC)
+    set(library clrecords::static_no_opencl)
+  elseif(arg_NO_OPENCL)
+    set(library clrecords::no_opencl)
   endif()
 
   # File times cannot tell whether a store changed: it is copied, merged and checked out, and its

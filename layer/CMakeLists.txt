@@ -7,21 +7,15 @@ file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_L
 set_source_files_properties(runner/loader.c PROPERTIES
   COMPILE_DEFINITIONS CLR_LIBRARIES_FROM_PROGRAMS="${libraries}")
 
-# records/ without the OpenCL loader, which the layer must not call: see intercept/driver.h.
-add_library(clr_records_no_loader STATIC $<TARGET_OBJECTS:clr_records_objects>)
-target_include_directories(clr_records_no_loader INTERFACE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(clr_records_no_loader INTERFACE
-  clr_settings clrecords::jansson clrecords::md Threads::Threads m)
-
 file(GLOB sources CONFIGURE_DEPENDS intercept/*.c)
 add_library(clrecords_layer MODULE ${sources} $<TARGET_OBJECTS:clr_support_shared>)
-target_link_libraries(clrecords_layer PRIVATE clr_records_no_loader ${CMAKE_DL_LIBS})
+target_link_libraries(clrecords_layer PRIVATE clr_records)
 set_property(TARGET clrecords_layer PROPERTY LINK_DEPENDS
   ${CMAKE_CURRENT_SOURCE_DIR}/intercept/exports.map)
 
 # The layer hooks calls of every OpenCL version.
 target_compile_options(clrecords_layer PRIVATE
-  -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION=300)
+  -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION=300 -DCL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
 # nodelete: event callbacks and exit handlers outlive the loader's dlclose.
 target_link_options(clrecords_layer PRIVATE

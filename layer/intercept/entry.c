@@ -73,6 +73,7 @@ static void start(const cl_icd_dispatch *target, size_t entries)
 {
     size_t bytes = entries * sizeof(void *);
     memcpy(&clr_driver, target, bytes < sizeof clr_driver ? bytes : sizeof clr_driver);
+    clr_driver_share();
     pin_library_of(target);
     clr_layer_read_settings();
     if (clr_layer.capture_state || clr_layer.store_path) {

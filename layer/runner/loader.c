@@ -51,15 +51,11 @@ static bool has_layers(const char *library)
     return found;
 }
 
-/* The path of the loader that this program got, which applications get by default too. */
+/* The path of the loader that applications get by default. */
 static const char *default_loader(void)
 {
-    void *function = dlsym(RTLD_NEXT, "clGetPlatformIDs");
-    if (!function) {
-        /* A linker drops a library that the program makes no call to. */
-        void *opened = dlopen("libOpenCL.so.1", RTLD_LAZY);
-        function = opened ? dlsym(opened, "clGetPlatformIDs") : NULL;
-    }
+    void *opened = dlopen("libOpenCL.so.1", RTLD_LAZY);
+    void *function = opened ? dlsym(opened, "clGetPlatformIDs") : NULL;
     Dl_info library;
     return function && dladdr(function, &library) ? library.dli_fname : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "probe/facts/answers.h"
 #include "records/device/info.h"
+#include "records/device/opencl.h"
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
@@ -176,6 +177,8 @@ static clrec_status fail_no_driver(clrec_error *error)
 
 clrec_status clr_record_machine(json_t **recording, clrec_error *error)
 {
+    *recording = NULL;
+    CLR_TRY(clr_opencl_open(error));
     cl_uint count;
     cl_int code;
     cl_platform_id *platforms = all_platforms(&count, &code);

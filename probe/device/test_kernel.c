@@ -1,9 +1,9 @@
 #include "probe/device/test_kernel.h"
 
 #include "probe/facts/answers.h"
+#include "records/device/opencl.h"
 #include "records/device/program.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 static const char SOURCE[] = "__kernel void lanes(__global float *y, __global const float *x)\n"
@@ -18,7 +18,7 @@ typedef cl_int(CL_API_CALL *sub_group_query)(cl_kernel, cl_device_id, cl_uint, s
 static sub_group_query find_sub_group_query(const clr_device *device, const json_t *answers)
 {
     void *address =
-        clr_has_core_sub_groups(answers) ? dlsym(RTLD_DEFAULT, "clGetKernelSubGroupInfo") : NULL;
+        clr_has_core_sub_groups(answers) ? clr_opencl_find("clGetKernelSubGroupInfo") : NULL;
     if (!address && clr_has_sub_groups(answers))
         address = clGetExtensionFunctionAddressForPlatform(device->platform,
                                                            "clGetKernelSubGroupInfoKHR");

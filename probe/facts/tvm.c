@@ -13,6 +13,9 @@ enum { OLDEST_VERSION = 8, DEFAULT_VERSION = 14 };
 /* TVM's own cap, which it keeps because drivers have crashed on more. */
 enum { MAX_FUNCTION_ARGS = 128 };
 
+/* On Adreno and Mali a kernel's work-group limit can be below the device's, and TVM never asks. */
+enum { MAX_MOBILE_THREADS = 256 };
+
 clrec_status clr_tvm_version(const char *text, int *version, clrec_error *error)
 {
     *version = DEFAULT_VERSION;
@@ -68,14 +71,27 @@ static int value_of(const json_t *hw, const char *key)
     return value > INT32_MAX ? INT32_MAX : (int)value;
 }
 
+/* "mali" or "adreno", for which TVM has schedules of its own; or NULL. */
+static const char *mobile_family(const json_t *hw)
+{
+    const char *family = clr_json_string(hw, "vendor_family", "");
+    return strcmp(family, "mali") == 0 || strcmp(family, "adreno") == 0 ? family : NULL;
+}
+
+static int threads_of(const json_t *hw)
+{
+    int limit = value_of(hw, "max_work_group_size");
+    return mobile_family(hw) ? min_int(limit, MAX_MOBILE_THREADS) : limit;
+}
+
 static int warp_of(const json_t *hw)
 {
-    return min_int(value_of(hw, "warp_size"), value_of(hw, "max_work_group_size"));
+    return min_int(value_of(hw, "warp_size"), threads_of(hw));
 }
 
 static json_t *from_rows(const json_t *hw, int version, bool target)
 {
-    int threads = value_of(hw, "max_work_group_size");
+    int threads = threads_of(hw);
     int warp = warp_of(hw);
     int shared_bytes = value_of(hw, "local_mem_bytes");
     bool images = clr_json_flag(hw, "image_support");
@@ -95,7 +111,7 @@ static json_t *from_rows(const json_t *hw, int version, bool target)
         {false, 0, "max_vthread_extent", warp < 4 ? 1 : warp / 4}, /* 0 hangs the search */
         {false, 0, "warp_size", warp},
         {true, 8, "max_num_threads", threads},
-        {true, 8, "thread_warp_size", warp},
+        {true, 8, "thread_warp_size", 1}, /* with more, TVM puts barriers in divergent code */
         {true, 13, "max_threads_per_block", threads},
         {true, 14, "max_shared_memory_per_block", shared_bytes},
         {true, 14, "texture_spatial_limit", images ? side : 0},
@@ -115,12 +131,13 @@ static json_t *from_rows(const json_t *hw, int version, bool target)
 json_t *clr_tvm_describe(const json_t *hw, int version)
 {
     if (clr_tvm_check(hw, NULL) != CLREC_OK)
-        return clr_must(json_pack("{s:n, s:n}", "hardware_params", "target"));
+        return clr_must(json_pack("{s:n, s:n, s:n}", "hardware_params", "target", "search_target"));
     json_t *target = from_rows(hw, version, true);
-    const char *family = clr_json_string(hw, "vendor_family", "");
-    /* This selects TVM's own schedules for these two families. */
-    if (strcmp(family, "mali") == 0 || strcmp(family, "adreno") == 0)
-        clr_put(target, "device", json_string(family));
-    return clr_must(json_pack("{s:o, s:o}", "hardware_params", from_rows(hw, version, false),
-                              "target", target));
+    if (mobile_family(hw))
+        clr_put(target, "device", json_string(mobile_family(hw)));
+    /* MetaSchedule reads the warp as the smallest work-group that is worth trying. */
+    json_t *search_target = clr_must(json_copy(target));
+    clr_put(search_target, "thread_warp_size", json_integer(warp_of(hw)));
+    return clr_must(json_pack("{s:o, s:o, s:o}", "hardware_params", from_rows(hw, version, false),
+                              "target", target, "search_target", search_target));
 }

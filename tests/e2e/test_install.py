@@ -210,3 +210,34 @@ def test_a_project_fetches_from_a_git_url_embeds_and_installs(git_url, tmp_path)
     main_job(tmp_path / "installed", store)
     build_app()
     assert "correct, from a native binary" in shell("app/build/multiply")
+
+
+OPTIONAL = """#include <clrecords/clrecords.h>
+int main(int count, char **words)
+{
+    clrec_store *store;
+    if (clrec_store_open(words[count - 1], &store, NULL) != CLREC_OK)
+        return 1;
+    clrec_store_close(store);
+}
+"""
+
+
+def test_only_the_first_releases_targets_link_opencl(prefix, store):
+    links_opencl = {"clrecords": True, "static": True, "no_opencl": False}
+    links_opencl["static_no_opencl"] = False
+    Path("main.c").write_text(OPTIONAL)
+    lines = ["cmake_minimum_required(VERSION 3.20)", "project(app C)"]
+    lines += ["find_package(clrecords REQUIRED)", "add_link_options(LINKER:--no-as-needed)"]
+    for name in links_opencl:
+        lines += [f"add_executable({name} main.c)"]
+        lines += [f"target_link_libraries({name} clrecords::{name})"]
+    Path("CMakeLists.txt").write_text("\n".join(lines))
+    shell("cmake", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    shell("cmake", "--build", "b")
+    for name, expected in links_opencl.items():
+        shell(f"b/{name}", store)
+        assert ("libOpenCL" in shell("ldd", f"b/{name}")) == expected
+    env = {"PKG_CONFIG_PATH": str(next(prefix.rglob("clrecords.pc")).parent)}
+    assert "-lOpenCL" in shell("pkg-config", "--libs", "clrecords", env=env)
+    assert "OpenCL" not in shell("pkg-config", "--libs", "--static", "clrecords-no-opencl", env=env)

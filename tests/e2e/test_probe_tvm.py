@@ -38,8 +38,8 @@ def test_hardware_params_of_the_second_gpu():
 def test_target_keys_follow_the_release():
     expected = {"kind": "opencl", "device": "adreno"}
     for version, added in [
-        ("0.12", {"max_num_threads": 1024, "thread_warp_size": 128}),
-        ("v0.13.0", {"max_threads_per_block": 1024}),
+        ("0.12", {"max_num_threads": 256, "thread_warp_size": 1}),
+        ("v0.13.0", {"max_threads_per_block": 256}),
         (
             "0.14.dev0",
             {
@@ -57,12 +57,40 @@ def test_target_keys_follow_the_release():
 
 
 @pytest.mark.parametrize(
+    ("machine", "lanes", "threads"),
+    [
+        ("adreno_650", 128, 256),
+        ("mali_g610_and_pocl", 16, 256),
+        ("amd_polaris_two_same_name", 64, 256),
+    ],
+)
+def test_only_the_search_gets_the_lane_width(machine, lanes, threads):
+    target = part(machine, "target")
+    assert target["thread_warp_size"] == 1
+    assert part(machine, "search-target") == target | {"thread_warp_size": lanes}
+    params = part(machine, "hardware-params")
+    assert (params["warp_size"], params["max_threads_per_block"]) == (lanes, threads)
+    assert target["max_num_threads"] == target["max_threads_per_block"] == threads
+
+
+def test_other_gpus_keep_their_thread_limit():
+    assert (
+        part("amd_polaris_two_same_name", "target", "--max-work-group-size", 1024)[
+            "max_num_threads"
+        ]
+        == 1024
+    )
+
+
+@pytest.mark.parametrize(
     ("machine", "flag", "value"),
     [("mali_t860", "--local-mem-bytes", 32768), ("adreno_304", "--max-work-group-size", 256)],
 )
 def test_a_missing_value_names_its_flag(machine, flag, value):
     done = run("clprobe", env=replay(machine))
-    assert json.loads(done.stdout)["tvm"] == {"hardware_params": None, "target": None}
+    assert json.loads(done.stdout)["tvm"] == dict.fromkeys(
+        ["hardware_params", "target", "search_target"]
+    )
     assert flag in done.stderr
     done = run("clprobe", "--format", "tvm-target", code=1, env=replay(machine))
     assert (done.stdout, done.stderr.count(flag)) == ("", 1)

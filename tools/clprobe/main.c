@@ -12,7 +12,7 @@
 static const clr_option OPTIONS[] = {
     {"device", CLR_OPTION_TEXT, "D", "an index, P:D, pci:03:00.0 or part of a name (default 0)"},
     {"list", CLR_OPTION_FLAG, NULL, "list the devices"},
-    {"format", CLR_OPTION_CHOICE, "json|tvm-target|tvm-hardware-params",
+    {"format", CLR_OPTION_CHOICE, "json|tvm-target|tvm-search-target|tvm-hardware-params",
      "all of hw.json (the default), or one part for TVM"},
     {"json", CLR_OPTION_FLAG, NULL, "print the list as JSON; all else already is"},
     {"bench", CLR_OPTION_FLAG, NULL, "also measure bandwidths, peak rates, latency and caches"},
@@ -65,6 +65,13 @@ static void print_list(const json_t *listing)
     clr_text_free(&table);
 }
 
+static const char *tvm_key_of(const char *format)
+{
+    if (strcmp(format, "tvm-target") == 0)
+        return "target";
+    return strcmp(format, "tvm-search-target") == 0 ? "search_target" : "hardware_params";
+}
+
 static int print_reply(const json_t *options, const json_t *reply)
 {
     const json_t *result = json_object_get(reply, "result");
@@ -82,8 +89,7 @@ static int print_reply(const json_t *options, const json_t *reply)
     if (lacking)
         return clr_cli_fail(&error);
     if (for_tvm)
-        result = json_object_get(json_object_get(result, "tvm"),
-                                 strcmp(format, "tvm-target") == 0 ? "target" : "hardware_params");
+        result = json_object_get(json_object_get(result, "tvm"), tvm_key_of(format));
     if (clr_json_flag(options, "list") && !format && !clr_json_flag(options, "json"))
         print_list(result);
     else
