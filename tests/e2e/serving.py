@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from programs import QUICK, run, run_json
+import jsonschema
+from programs import QUICK, ROOT, run, run_json
 
 # SHORT keeps its index in 9 bits. The other variant wastes time, so SHORT wins where it is right.
 SOURCE = """
@@ -21,6 +22,7 @@ kernel void plain(global int *dst, global const int *src)
 }
 """
 TOO_LARGE = 640
+SCHEMA = json.loads((ROOT / "schemas" / "record.schema.json").read_text())
 
 
 def write_negate(source=SOURCE, **changes):
@@ -68,6 +70,8 @@ def served(*sizes, store="store"):
 
 def formats(store="store"):
     files = [json.loads(path.read_text()) for path in Path(store).glob("records/*/*/*.json")]
+    for file in files:
+        jsonschema.validate(file, SCHEMA)
     return {file["shape"]["n"]: file["format"] for file in files}
 
 

@@ -55,6 +55,19 @@ def test_a_variant_that_lost_for_being_wrong_is_not_trusted_nearby():
     assert served(32, 40, TOO_LARGE) == [1, 0, 0] and formats() == {32: 2, TOO_LARGE: 1}
 
 
+def test_in_a_merge_a_slower_record_beats_one_that_is_refuted():
+    write_negate(params={"SHORT": [0, 1]})
+    make("build", 32, options=["--params", "SHORT=1"], store="fast")
+    make("build", 32, options=["--params", "SHORT=0"], store="slow")
+    write_negate(BROKEN_REFERENCE, params={"SHORT": [0, 1]})
+    make("build", 32, options=["--params", "SHORT=1"], store="evidence", code=3)
+    run("clrecords", "merge", "one", "fast", "slow", "evidence")
+    run("clrecords", "merge", "other", "evidence", "slow", "fast")
+    assert contents("one") == contents("other") and served(32, store="one") == [0]
+    run("clrecords", "merge", "fast", "evidence")
+    assert served(32, store="fast") == [None]
+
+
 def test_a_changed_reference_reaches_the_old_record_until_it_is_changed_back():
     write_negate()
     make("tune", 32)
@@ -162,6 +175,8 @@ def test_what_release_1_journaled_keeps_a_record_out_of_a_bundle(release1):
     assert "refuted" in Path("bundle.c").read_text().replace('"\n"', "")
     run("clrecords", "merge", "merged", "store")
     assert served(32, TOO_LARGE, store="merged") == [1, None]
+    run("clrecords", "prune", "store", "--trials", "all")
+    assert served(32, TOO_LARGE) == [1, None]
 
 
 @pytest.mark.heavy

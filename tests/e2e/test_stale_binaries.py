@@ -32,17 +32,21 @@ def test_a_drivers_flags_are_part_of_the_key():
     assert result_and_counts("--learn", POCL_EXTRA_BUILD_FLAGS="-I other") == (10, (0, 1, 0))
 
 
+@pytest.mark.oclgrind
 def test_the_library_takes_no_binary_that_was_built_under_other_flags():
     write_negate()
     make("build", 32)
     words = ["run", "store", "negate", "--no-compile"]
-    flagged = QUICK | {"POCL_EXTRA_BUILD_FLAGS": "-cl-mad-enable"}
+    flagged = QUICK | {"OCLGRIND_BUILD_OPTIONS": "-cl-mad-enable"}
     assert "-cl-mad-enable" in run("clrecords", *words, env=flagged, code=3).stderr
     run("clrecords", "rebuild", "store", env=flagged)
     run("clrecords", *words, env=flagged)
     run("clrecords", *words, env=QUICK)
+    forced = QUICK | {"OCLGRIND_BUILD_OPTIONS": "-include forced.h"}
+    assert "names files" in run("clrecords", *words, env=forced, code=3).stderr
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     "directive", ['#import "value.h"', '%:include "value.h"', '??=include "value.h"']
 )
@@ -55,12 +59,21 @@ def test_an_edit_shows_through_any_spelling_of_an_include(directive):
     assert result_and_counts() == (20, (0, 1, 0))
 
 
-def test_a_spec_takes_an_imported_header_along_and_only_once():
+@pytest.mark.parametrize("directive", ['#include_\\\nnext "value.h"', '#inc??/\nlude "value.h"'])
+def test_an_include_that_cannot_be_followed_is_never_learned(directive):
+    write_fill()
+    Path("fill.cl").write_text(Path("fill.cl").read_text().replace('#include "value.h"', directive))
+    assert result_and_counts("--learn") == (10, (0, 1, 0))
+
+
+def test_a_spec_takes_its_headers_along_however_they_are_named():
     Path("sign.h").write_text("int sign_of(void) { return -1; }\n")
-    imports = '#import "sign.h"\n' * 2
+    Path("digraph.h").write_text('??=import "sign.h"\n')
+    imports = '%:include "digraph.h"\n#import "sign.h"\n'
     write_negate(imports + SOURCE.replace("= -src[SHORT", "= sign_of() * src[SHORT"))
     make("build", 32)
     Path("sign.h").unlink()
+    Path("digraph.h").unlink()
     assert run_json("clrecords", "run", "store", "negate", env=QUICK)["correct"] is True
 
 

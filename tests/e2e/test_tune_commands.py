@@ -182,6 +182,24 @@ def test_rebuild_after_a_driver_update_serves_both_drivers(stored):
     run("clrecords", "verify", "store")
 
 
+def test_rebuild_asks_the_driver_before_it_calls_a_binary_up_to_date(stored):
+    before = only("store", "records/**/*.json").read_bytes()
+    assert ask("clrecords", "rebuild", "store")["up_to_date"] == 1
+    assert logged("load") and not logged("launch")
+    assert only("store", "records/**/*.json").read_bytes() == before
+    report = ask("clrecords", "rebuild", "store", plan="-1:refuse_binaries")
+    assert report["up_to_date"] == 0 and logged("build")
+    assert [record["binaries"] for record in records("store")] == [[]]
+
+
+def test_a_binary_is_loaded_with_the_options_of_its_build():
+    build(write_spec([0]), plan="-1:note_options")
+    assert logged("build_with_signatures") == logged("build") != []
+    assert logged("load_with_signatures") == logged("load") != []
+    run_record("--no-compile", plan="-1:note_options")
+    assert logged("load_with_signatures") == logged("load") != []
+
+
 def test_rebuild_needs_a_store_with_a_record():
     shimmed("clrecords", "rebuild", "absent", code=3)
     assert not Path("absent").exists()

@@ -120,6 +120,8 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                       void *context)
 {
     note(from_binary ? "load" : is_self_test ? "self_test_build" : "build", built);
+    if (planned(-1, "note_options") && options && strstr(options, "-cl-kernel-arg-info"))
+        note(from_binary ? "load_with_signatures" : "build_with_signatures", built);
     crash_or_hang(built, "crash_build", "hang_build");
     return REAL(clBuildProgram)(program, count, devices, options, notify, context);
 }
