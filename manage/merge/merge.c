@@ -18,7 +18,7 @@ typedef struct merger {
     clr_merge_counts *counts;
     json_t *intact;           /* paths, as keys, that were found intact in `out` */
     clr_record_list incoming; /* they compete last, when every refutation has been copied */
-    json_t *names;            /* as keys: those that the inputs have trials or records of */
+    json_t *names;            /* as keys: those that the inputs have trials of */
 } merger;
 
 static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *error)
@@ -116,6 +116,19 @@ static bool is_growing(clr_store *store, const char *path, int *lock)
     return !size || (flock(*lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK);
 }
 
+typedef struct line_copier {
+    clr_line_set *lines;
+    json_t *names;
+} line_copier;
+
+static clrec_status copy_line(void *context, const clr_line *line, clrec_error *error)
+{
+    line_copier *copier = context;
+    if (!json_object_get(copier->names, line->name))
+        json_object_set_new(copier->names, line->name, json_true());
+    return clr_line_set_add(copier->lines, line, error);
+}
+
 /* A journal keeps its name in every store, and holds each line that any copy of it had. */
 static clrec_status join_journal(merger *merge, const char *path, clrec_error *error)
 {
@@ -128,8 +141,8 @@ static clrec_status join_journal(merger *merge, const char *path, clrec_error *e
     clr_line_set_sort(&lines);
     size_t present = lines.count;
     if (status == CLREC_OK && !tidying)
-        status =
-            clr_journal_read_file(merge->in, path, clr_line_set_add, &lines, merge->sink, error);
+        status = clr_journal_read_file(merge->in, path, copy_line,
+                                       &(line_copier){&lines, merge->names}, merge->sink, error);
     clr_line_set_sort(&lines);
     bool has_new_lines = lines.count > present;
     if (status == CLREC_OK && growing && has_new_lines && present)
@@ -140,10 +153,6 @@ static clrec_status join_journal(merger *merge, const char *path, clrec_error *e
         status = clr_line_set_write(&lines, merge->out, path, error);
     if (status == CLREC_OK)
         merge->counts->trials_added += lines.count - present;
-    if (!tidying) {
-        const char *name = strchr(path, '/') + 1;
-        json_object_setn_new_nocheck(merge->names, name, strcspn(name, "/"), json_true());
-    }
     clr_line_set_clear(&lines);
     if (lock >= 0)
         close(lock);

@@ -15,8 +15,9 @@ typedef struct pruner {
     clr_store *store;
     const clr_prune_options *options;
     clr_path_list files;
-    json_t *needed;   /* paths, as keys */
-    json_t *versions; /* [op_key, op_since_ns] by the path of each record */
+    json_t *needed;        /* paths, as keys */
+    json_t *versions;      /* [op_key, op_since_ns] by the path of each record */
+    json_t *refuted_names; /* as keys: those that will lose a refutation */
     json_t *removals;
     clr_path_list to_remove; /* in the order of the removals */
 } pruner;
@@ -134,6 +135,8 @@ static clrec_status filter_line(void *context, const clr_line *line, clrec_error
     if (which == CLR_PRUNE_ALL_TRIALS ||
         (which == CLR_PRUNE_STALE_TRIALS && is_stale(lines->prune, line))) {
         lines->dropped++;
+        if (clr_trial_refutes(&line->trial))
+            json_object_set_new(lines->prune->refuted_names, line->name, json_true());
         return CLREC_OK;
     }
     lines->kept_bytes += line->size + 1;
@@ -214,18 +217,8 @@ static clrec_status plan(pruner *prune, clrec_error *error)
 /* Copies the refutations into the records that they concern, before their lines go. */
 static clrec_status review_pruned_names(const pruner *prune, clrec_error *error)
 {
-    char name[CLR_PATH_BYTES] = "";
-    for (size_t i = 0; i < prune->to_remove.count; i++) {
-        const char *path = prune->to_remove.paths[i];
-        if (clr_path_kind(path) != CLR_FILE_JOURNAL)
-            continue;
-        const char *start = strchr(path, '/') + 1;
-        size_t length = strcspn(start, "/");
-        if (strlen(name) == length && memcmp(name, start, length) == 0)
-            continue;
-        snprintf(name, sizeof name, "%.*s", (int)length, start);
+    for (const char *name = NULL; (name = clr_json_next_key(prune->refuted_names, name));)
         CLR_TRY(clr_review(prune->store, name, NULL, error));
-    }
     return CLREC_OK;
 }
 
@@ -255,6 +248,7 @@ clrec_status clr_prune(clr_store *store, const clr_prune_options *options, json_
                     .options = options,
                     .needed = clr_must(json_object()),
                     .versions = clr_must(json_object()),
+                    .refuted_names = clr_must(json_object()),
                     .removals = *removals};
     clrec_status status = plan(&prune, error);
     if (status == CLREC_DAMAGED)
@@ -262,7 +256,7 @@ clrec_status clr_prune(clr_store *store, const clr_prune_options *options, json_
                       "%s. What the store needs is in doubt, so nothing was removed: "
                       "`clrecords verify` says how to mend it",
                       error ? error->message : "");
-    if (status == CLREC_OK && !options->dry_run && options->trials != CLR_PRUNE_NO_TRIALS)
+    if (status == CLREC_OK && !options->dry_run)
         status = review_pruned_names(&prune, error);
     for (size_t i = 0; status == CLREC_OK && !options->dry_run && i < prune.to_remove.count; i++)
         status = remove_planned(&prune, prune.to_remove.paths[i], error);
@@ -270,5 +264,6 @@ clrec_status clr_prune(clr_store *store, const clr_prune_options *options, json_
     clr_path_list_clear(&prune.to_remove);
     json_decref(prune.needed);
     json_decref(prune.versions);
+    json_decref(prune.refuted_names);
     return status;
 }

@@ -24,6 +24,7 @@ Test(driver_flags, options_that_name_files_are_told_from_values_that_look_alike)
     for (size_t i = 0; i < CLR_COUNT(cases); i++) {
         const char *options = cases[i].options;
         cr_expect_eq(clr_options_name_files(options, false), cases[i].files, "%s", options);
-        cr_expect_eq(clr_options_name_files(options, true), cases[i].files_or_folders, "%s", options);
+        cr_expect_eq(clr_options_name_files(options, true), cases[i].files_or_folders, "%s",
+                     options);
     }
 }
