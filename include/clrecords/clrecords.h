@@ -221,7 +221,7 @@ typedef struct clrec_arg {
     clrec_arg_kind kind;
     clrec_access access;
     bool used;               /* by a step of this variant at this shape */
-    const char *scalar_type; /* "float" for float4; NULL where there is no type */
+    const char *scalar_type; /* "float" for float4, or "struct"; NULL where there is no type */
     unsigned lanes;          /* 4 for float4 */
     size_t size_bytes;       /* of the buffer, image, local block or scalar */
     const void *value;       /* SCALAR: what the spec gives for this shape */

@@ -40,7 +40,7 @@ static clrec_arg public_arg(const clr_arg *arg, const clr_launch_arg *sized)
         .access = PUBLIC_ACCESS[arg->access],
         .used = sized->used,
         .scalar_type = arg->type.scalar,
-        .lanes = arg->type.lanes,
+        .lanes = arg->type.fields ? 1 : arg->type.lanes,
         .size_bytes = sized->bytes,
         .value = sized->value,
         .width = sized->width,

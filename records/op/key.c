@@ -81,6 +81,15 @@ static void hash_arg(clr_hasher *hasher, const clr_arg *arg)
         hash_expr(hasher, exprs[i]);
     hash_fill(hasher, &arg->fill);
     hash_fill(hasher, &arg->expect);
+    /* What release 1 lacks is hashed only where it is used, so that its keys stay. */
+    if (arg->unordered)
+        clr_hash_string(hasher, "unordered");
+    for (size_t i = 0; i < arg->type.field_count; i++) {
+        clr_hash_string(hasher, arg->type.fields[i].type.scalar);
+        clr_hash_int(hasher, arg->type.fields[i].offset);
+        hash_expr(hasher, arg->field_bounds ? arg->field_bounds[i].rtol : NULL);
+        hash_expr(hasher, arg->field_bounds ? arg->field_bounds[i].atol : NULL);
+    }
 }
 
 static void hash_pipeline(clr_hasher *hasher, const clr_pipeline *pipeline)

@@ -159,13 +159,15 @@ static clrec_status evaluate_scalar(clr_env *env, const clr_arg *arg, clr_arena 
     clr_value value;
     CLR_TRY(evaluate(env, arg->value, &value, error));
     bool list = value.kind == CLR_VALUE_LIST;
-    if (list && value.count != arg->type.lanes)
-        return wrong_value(arg->value, &value, "is not one number for each lane", "", error);
-    for (size_t lane = 0; lane < arg->type.lanes; lane++)
-        if (!clr_scalar_store(&arg->type, list ? &value.items[lane] : &value,
-                              bytes + lane * arg->type.scalar_bytes))
-            return wrong_value(arg->value, &value, "does not fit the type ", arg->type.scalar,
+    if (list && value.count != clr_type_value_count(&arg->type))
+        return wrong_value(arg->value, &value, "is not one number for each ",
+                           arg->type.fields ? "field" : "lane", error);
+    for (size_t i = 0; i < clr_type_value_count(&arg->type); i++) {
+        clr_scalar_place place = clr_type_place(&arg->type, i);
+        if (!clr_scalar_store(place.type, list ? &value.items[i] : &value, bytes + place.at))
+            return wrong_value(arg->value, &value, "does not fit the type ", place.type->scalar,
                                error);
+    }
     return CLREC_OK;
 }
 

@@ -134,13 +134,21 @@ static bool reference_needs(const clr_op *op, size_t p)
            !options_define(op->reference.options, param->name);
 }
 
+static bool has_doubles(const clr_type *type)
+{
+    bool found = type->kind == CLR_FLOATING && type->scalar_bytes == 8;
+    for (size_t i = 0; i < type->field_count; i++)
+        found |= has_doubles(&type->fields[i].type);
+    return found;
+}
+
 clrec_status clr_macros_write(clr_env *env, const clr_pipeline *pipeline, clr_text *out,
                               clrec_error *error)
 {
     const clr_op *op = env->op;
     writer w = {.env = env, .out = out, .error = error};
     for (size_t a = 0; a < op->arg_count; a++)
-        w.doubles |= op->args[a].type.kind == CLR_FLOATING && op->args[a].type.scalar_bytes == 8;
+        w.doubles |= has_doubles(&op->args[a].type);
     for (size_t p = 0; p < op->param_count; p++)
         if (pipeline == &op->pipeline ? op->params[p].is_macro : reference_needs(op, p))
             write_param(&w, p);

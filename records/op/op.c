@@ -1,6 +1,7 @@
 #include "records/op/op.h"
 
 #include "records/base/json.h"
+#include "records/op/fast_math.h"
 #include "records/op/param_uses.h"
 #include "records/op/reader.h"
 #include "records/op/release1_templates.h"
@@ -294,6 +295,21 @@ static clrec_status read_reference(clr_reader *reader)
                    : clr_read_pipeline(reader, &reference, &op->pipeline, &op->reference);
 }
 
+/* This follows the making of the operation's key, which hashes the options as inherited. */
+static clrec_status keep_reference_strict(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    if (op->reference_kind != CLR_REFERENCE_KERNEL ||
+        op->reference.options != op->pipeline.options ||
+        !clr_fast_math_option(op->reference.options))
+        return CLREC_OK;
+    op->reference.options = clr_without_fast_math(op->pipeline.options, &op->arena);
+    if (!op->reference.options)
+        return clr_fail_memory(reader->error);
+    op->reference.key = clr_pipeline_key(&op->reference);
+    return CLREC_OK;
+}
+
 static clrec_status read_labels(clr_reader *reader)
 {
     clr_op *op = reader->op;
@@ -383,6 +399,7 @@ static clrec_status read_document(clr_reader *reader)
         note_blob(op, blobs, &op->args[a].expect);
     }
     op->key = clr_op_key(op);
+    CLR_TRY(keep_reference_strict(reader));
     return amend_release1_template(reader);
 }
 

@@ -71,6 +71,10 @@ typedef struct clr_fill {
     const char *file;           /* BLOB: where it came from, for messages */
 } clr_fill;
 
+typedef struct clr_bounds {
+    const clr_expr *rtol, *atol;
+} clr_bounds;
+
 typedef struct clr_arg {
     const char *name;
     clr_arg_kind kind;
@@ -95,6 +99,9 @@ typedef struct clr_arg {
     clr_fill expect;
     /* Right means |got - want| <= atol + rtol * |want|. Never NULL for an output. */
     const clr_expr *rtol, *atol;
+    const clr_bounds *field_bounds;    /* an output of structs has these, one for each field */
+    bool unordered;                    /* an output whose elements may come in any order */
+    bool has_own_access, has_own_atol; /* the spec states them, so they are not the defaults */
 } clr_arg;
 
 typedef struct clr_step {

@@ -1,6 +1,7 @@
 /* Parses a document's `args`. Each kind of argument has a reader here. */
 #include "records/base/json.h"
 #include "records/op/reader.h"
+#include "records/op/struct_type.h"
 
 #include <string.h>
 
@@ -19,6 +20,9 @@ static clrec_status read_type(clr_reader *reader, const clr_json_node *node, clr
                                          "uchar", "bytes",  "image2d", "sampler"};
     clr_json_node type = clr_json_node_member(node, "type");
     const char *name = json_string_value(type.json);
+    arg->raw = false;
+    if (json_is_object(type.json))
+        return clr_struct_type_read(&type, &reader->op->arena, &arg->type, reader->error);
     if (!name)
         return clr_json_node_expected(&type, "a type such as \"float\"", reader->error);
     arg->raw = strcmp(name, "bytes") == 0;
@@ -77,9 +81,9 @@ static clrec_status read_scalar(clr_reader *reader, const clr_json_node *node, c
     if (!json_is_array(value.json))
         return clr_read_expr(reader, &value, CLR_READS_PARAMS, "a number or an expression",
                              &arg->value);
-    if (json_array_size(value.json) != arg->type.lanes)
+    if (json_array_size(value.json) != clr_type_value_count(&arg->type))
         return clr_json_node_fail(&value, reader->error, "has %zu numbers, but the type has %u",
-                                  json_array_size(value.json), arg->type.lanes);
+                                  json_array_size(value.json), clr_type_value_count(&arg->type));
     return clr_read_expr_list(reader, &value, &arg->value);
 }
 
@@ -163,6 +167,7 @@ static const struct {
     [CLR_ARG_BUFFER] = {"a buffer argument",
                         read_buffer,
                         {"name", "type", "size", "access", "memory", "fill", "expect", "tolerance",
+                         "compare",
                          /* These keys select other kinds; listed for "did you mean". */
                          "value", "alias"}},
     [CLR_ARG_LOCAL] = {"a local argument", read_local, {"name", "type", "size", "memory"}},
@@ -214,6 +219,7 @@ static clrec_status read_arg(clr_reader *reader, const clr_json_node *node, clr_
     unsigned which = CLR_IN;
     CLR_TRY(clr_json_node_enum(&access, accesses, &which, reader->error));
     arg->access = (clr_access)which;
+    arg->has_own_access = access.json != NULL;
     return kinds[arg->kind].read(reader, node, arg);
 }
 

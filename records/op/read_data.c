@@ -90,7 +90,9 @@ clrec_status clr_read_tolerance(clr_reader *reader, const clr_json_node *node,
     return CLREC_OK;
 }
 
-static clrec_status choose_tolerance(clr_reader *reader, const clr_json_node *own, clr_arg *arg)
+/* The bounds for the argument's values of one type. A struct's integers must always be exact. */
+static clrec_status choose_bounds(clr_reader *reader, const clr_json_node *own, clr_arg *arg,
+                                  const clr_type *type, clr_bounds *bounds)
 {
     /* Default tolerances for floats of 2, 4 and 8 bytes: enough for summing in another order. */
     static const char *const floating[][2] = {
@@ -98,16 +100,46 @@ static clrec_status choose_tolerance(clr_reader *reader, const clr_json_node *ow
     const char *rtol = "0";
     /* OpenCL lets a device round either way when it writes a normalised channel. */
     const char *atol = arg->kind == CLR_ARG_IMAGE && clr_image_normalized(&arg->format) ? "1" : "0";
-    if (arg->type.kind == CLR_FLOATING) {
-        rtol = floating[arg->type.scalar_bytes / 4][0];
-        atol = floating[arg->type.scalar_bytes / 4][1];
+    bool is_real = type->kind == CLR_FLOATING;
+    if (is_real) {
+        rtol = floating[type->scalar_bytes / 4][0];
+        atol = floating[type->scalar_bytes / 4][1];
     }
-    CLR_TRY(clr_read_text(reader, own, rtol, CLR_READS_SHAPE, &arg->rtol));
-    CLR_TRY(clr_read_text(reader, own, atol, CLR_READS_SHAPE, &arg->atol));
+    CLR_TRY(clr_read_text(reader, own, rtol, CLR_READS_SHAPE, &bounds->rtol));
+    CLR_TRY(clr_read_text(reader, own, atol, CLR_READS_SHAPE, &bounds->atol));
+    const clr_expr *default_atol = bounds->atol;
     clr_json_node shared = clr_json_node_member(reader->root, "tolerance");
-    if (arg->type.kind == CLR_FLOATING)
-        CLR_TRY(clr_read_tolerance(reader, &shared, &arg->rtol, &arg->atol));
-    return clr_read_tolerance(reader, own, &arg->rtol, &arg->atol);
+    if (is_real)
+        CLR_TRY(clr_read_tolerance(reader, &shared, &bounds->rtol, &bounds->atol));
+    if (is_real || type == &arg->type)
+        CLR_TRY(clr_read_tolerance(reader, own, &bounds->rtol, &bounds->atol));
+    arg->has_own_atol |= bounds->atol != default_atol;
+    return CLREC_OK;
+}
+
+static clrec_status choose_tolerance(clr_reader *reader, const clr_json_node *own, clr_arg *arg)
+{
+    clr_bounds whole;
+    CLR_TRY(choose_bounds(reader, own, arg, &arg->type, &whole));
+    arg->rtol = whole.rtol;
+    arg->atol = whole.atol;
+    if (!arg->type.fields)
+        return CLREC_OK;
+    clr_bounds *bounds = clr_arena_alloc(&reader->op->arena, arg->type.field_count, sizeof *bounds);
+    if (!bounds)
+        return clr_fail_memory(reader->error);
+    arg->field_bounds = bounds;
+    const clr_field *fields = arg->type.fields;
+    for (size_t i = 0; i < arg->type.field_count; i++) {
+        /* Each type is read once, which keeps a large struct cheap. */
+        size_t first = 0;
+        while (fields[first].type.scalar != fields[i].type.scalar)
+            first++;
+        if (first == i)
+            CLR_TRY(choose_bounds(reader, own, arg, &fields[i].type, &bounds[i]));
+        bounds[i] = bounds[first];
+    }
+    return CLREC_OK;
 }
 
 clrec_status clr_read_data(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
@@ -115,6 +147,7 @@ clrec_status clr_read_data(clr_reader *reader, const clr_json_node *node, clr_ar
     clr_json_node fill = clr_json_node_member(node, "fill");
     clr_json_node expect = clr_json_node_member(node, "expect");
     clr_json_node tolerance = clr_json_node_member(node, "tolerance");
+    clr_json_node compare = clr_json_node_member(node, "compare");
     if (fill.json && arg->access == CLR_TEMP)
         return clr_json_node_fail(&fill, reader->error,
                                   "a \"temp\" argument starts undefined; let a step write it");
@@ -125,12 +158,18 @@ clrec_status clr_read_data(clr_reader *reader, const clr_json_node *node, clr_ar
     if (arg->constant && arg->access != CLR_IN && arg->access != CLR_TEMP)
         return clr_json_node_fail(node, reader->error, "an output cannot be in constant memory");
     if (arg->access == CLR_IN || arg->access == CLR_TEMP) {
-        if (expect.json || tolerance.json)
+        if (expect.json || tolerance.json || compare.json)
             return clr_json_node_fail(
-                expect.json ? &expect : &tolerance, reader->error,
-                "only outputs are checked; set \"access\" to \"out\" or \"inout\"");
+                expect.json      ? &expect
+                : tolerance.json ? &tolerance
+                                 : &compare,
+                reader->error, "only outputs are checked; set \"access\" to \"out\" or \"inout\"");
         return CLREC_OK;
     }
+    static const clr_enum_name orders[] = {{"ordered", false}, {"unordered", true}, {0}};
+    unsigned unordered = false;
+    CLR_TRY(clr_json_node_enum(&compare, orders, &unordered, reader->error));
+    arg->unordered = unordered;
     arg->has_expect = expect.json != NULL;
     if (arg->has_expect)
         CLR_TRY(read_fill(reader, &expect, arg, &arg->expect));

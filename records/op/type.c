@@ -4,13 +4,15 @@
 #include <math.h>
 #include <string.h>
 
-static const clr_type scalars[] = {
-    {"char", CLR_SIGNED, 1, 1, 1},     {"uchar", CLR_UNSIGNED, 1, 1, 1},
-    {"short", CLR_SIGNED, 2, 1, 1},    {"ushort", CLR_UNSIGNED, 2, 1, 1},
-    {"int", CLR_SIGNED, 4, 1, 1},      {"uint", CLR_UNSIGNED, 4, 1, 1},
-    {"long", CLR_SIGNED, 8, 1, 1},     {"ulong", CLR_UNSIGNED, 8, 1, 1},
-    {"half", CLR_FLOATING, 2, 1, 1},   {"float", CLR_FLOATING, 4, 1, 1},
-    {"double", CLR_FLOATING, 8, 1, 1},
+static const struct {
+    const char *scalar;
+    clr_number_kind kind;
+    unsigned bytes;
+} scalars[] = {
+    {"char", CLR_SIGNED, 1},     {"uchar", CLR_UNSIGNED, 1},  {"short", CLR_SIGNED, 2},
+    {"ushort", CLR_UNSIGNED, 2}, {"int", CLR_SIGNED, 4},      {"uint", CLR_UNSIGNED, 4},
+    {"long", CLR_SIGNED, 8},     {"ulong", CLR_UNSIGNED, 8},  {"half", CLR_FLOATING, 2},
+    {"float", CLR_FLOATING, 4},  {"double", CLR_FLOATING, 8},
 };
 
 bool clr_type_parse(const char *name, clr_type *type)
@@ -28,13 +30,23 @@ bool clr_type_parse(const char *name, clr_type *type)
         for (size_t w = 0; w < CLR_COUNT(widths); w++) {
             if (strcmp(name + length, widths[w].suffix) != 0)
                 continue;
-            *type = scalars[s];
+            *type = (clr_type){.scalar = scalars[s].scalar,
+                               .kind = scalars[s].kind,
+                               .scalar_bytes = scalars[s].bytes};
             type->lanes = widths[w].lanes;
             type->stored_lanes = type->lanes == 3 ? 4 : type->lanes;
             return true;
         }
     }
     return false;
+}
+
+void clr_type_print_part(clr_text *out, const clr_type *type, size_t index)
+{
+    if (type->fields)
+        clr_text_printf(out, ".%s", type->fields[index % type->field_count].name);
+    else if (type->stored_lanes > 1)
+        clr_text_printf(out, ".s%zx", index % type->stored_lanes);
 }
 
 /* Every member starts at the first byte, so copying `scalar_bytes` suits either byte order. */

@@ -3,21 +3,88 @@
 #include "records/base/random.h"
 #include "support/base/alloc.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ALIGNMENT_BYTES = 128 };
 
+/* Fewer values than this can all be small by chance, while their rounding errors are not. */
+enum { MIN_VALUES_FOR_SCALE = 16 };
+
 static size_t aligned(size_t bytes)
 {
     return (bytes + ALIGNMENT_BYTES - 1) / ALIGNMENT_BYTES * ALIGNMENT_BYTES;
 }
 
+static clrec_status evaluate_tolerances(clr_env *env, clr_data *data, clrec_error *error)
+{
+    const clr_arg *arg = data->arg;
+    if (arg->type.fields && !data->field_tolerances)
+        data->field_tolerances = clr_alloc(arg->type.field_count, sizeof *data->field_tolerances);
+    for (size_t i = 0; i < arg->type.field_count; i++) {
+        clr_tolerance *tolerance = &data->field_tolerances[i];
+        CLR_TRY(clr_env_number(env, arg->field_bounds[i].rtol, &tolerance->rtol, error));
+        CLR_TRY(clr_env_number(env, arg->field_bounds[i].atol, &tolerance->atol, error));
+    }
+    CLR_TRY(clr_env_number(env, arg->rtol, &data->rtol, error));
+    return clr_env_number(env, arg->atol, &data->atol, error);
+}
+
+/*
+ * The `atol` for the scalars first, first + step and so on. It is at most ten times what the
+ * default `rtol` allows the largest of them. Data of the usual scale ends the loop at once.
+ */
+static double fitted_atol(const clr_dataset *dataset, const clr_data *data, size_t first,
+                          size_t step, double atol)
+{
+    const clr_type *type = clr_type_place(&data->arg->type, first).type;
+    if (type->kind != CLR_FLOATING)
+        return atol;
+    /* A device may flush what lies below these to zero. */
+    const double shares[] = {0.1, 1e-3, 1e-9}, floors[] = {0x1p-23, FLT_MIN, DBL_MIN};
+    double share = shares[type->scalar_bytes / 4], largest = 0;
+    size_t count = 0;
+    for (size_t i = first; i < clr_data_scalar_count(data) && share * largest < atol; i += step) {
+        clr_scalar_place place = clr_type_place(&data->arg->type, i);
+        double size = fabs(clr_scalar_load(type, data->expected + place.at));
+        largest = !place.is_padding && isfinite(size) ? fmax(largest, size) : largest;
+        count++;
+    }
+    bool zeros_pass = largest <= atol && dataset->draw == CLR_DRAW_USUAL;
+    if (largest == 0 || (count < MIN_VALUES_FOR_SCALE && !zeros_pass))
+        return atol;
+    return fmin(atol, fmax(share * largest, floors[type->scalar_bytes / 4]));
+}
+
+static clrec_status fit_tolerance(const clr_dataset *dataset, clr_data *data, clrec_error *error)
+{
+    size_t field_count = data->arg->type.field_count;
+    if (data->arg->has_own_atol)
+        return CLREC_OK;
+    CLR_TRY(evaluate_tolerances(dataset->env, data, error));
+    for (size_t i = 0; i < field_count; i++)
+        data->field_tolerances[i].atol =
+            fitted_atol(dataset, data, i, field_count, data->field_tolerances[i].atol);
+    if (!field_count)
+        data->atol = fitted_atol(dataset, data, 0, 1, data->atol);
+    return CLREC_OK;
+}
+
+clrec_status clr_dataset_fit_tolerances(clr_dataset *dataset, clrec_error *error)
+{
+    for (clr_data *data = dataset->data; data < dataset->data + dataset->count; data++)
+        if (clr_data_is_output(data) && (data->arg->has_expect || !dataset->unchecked))
+            CLR_TRY(fit_tolerance(dataset, data, error));
+    return CLREC_OK;
+}
+
 clrec_status clr_dataset_init(clr_dataset *dataset, clr_env *env, clrec_error *error)
 {
     const clr_op *op = env->op;
-    *dataset = (clr_dataset){.env = env, .data = clr_alloc(op->arg_count, sizeof(clr_data))};
+    *dataset = (clr_dataset){
+        .env = env, .data = clr_alloc(op->arg_count, sizeof(clr_data)), .count = op->arg_count};
     CLR_TRY(clr_launch_create_data(env, &dataset->sizes, error));
     for (size_t i = 0; i < op->arg_count; i++) {
         const clr_arg *arg = &op->args[i];
@@ -29,10 +96,8 @@ clrec_status clr_dataset_init(clr_dataset *dataset, clr_env *env, clrec_error *e
         if (data->bytes > SIZE_MAX / 4 - dataset->block_bytes / 2)
             return clr_fail(error, CLREC_BAD_INPUT, "'%s' does not fit in memory", arg->name);
         dataset->block_bytes += aligned(data->bytes) * (clr_data_is_output(data) ? 2 : 1);
-        if (clr_data_is_output(data)) {
-            CLR_TRY(clr_env_number(env, arg->rtol, &data->rtol, error));
-            CLR_TRY(clr_env_number(env, arg->atol, &data->atol, error));
-        }
+        if (clr_data_is_output(data))
+            CLR_TRY(evaluate_tolerances(env, data, error));
     }
     return CLREC_OK;
 }
@@ -51,6 +116,8 @@ void clr_dataset_place(clr_dataset *dataset, unsigned char *block)
 void clr_dataset_clear(clr_dataset *dataset)
 {
     clr_launch_destroy(dataset->sizes);
+    for (size_t i = 0; i < dataset->count; i++)
+        free(dataset->data[i].field_tolerances);
     free(dataset->data);
     *dataset = (clr_dataset){0};
 }
@@ -97,11 +164,16 @@ static double make_extreme(double number, double low, double high, uint64_t bits
     }
 }
 
-static clrec_status fill_random(const clr_dataset *dataset, const clr_data *data,
-                                const clr_fill *fill, unsigned char *out, clrec_error *error)
+/* Fills one field of a struct, or with field 0 all of any other type. */
+static clrec_status fill_random_field(const clr_dataset *dataset, const clr_data *data,
+                                      const clr_fill *fill, size_t field, unsigned char *out,
+                                      clrec_error *error)
 {
     clr_env *env = dataset->env;
-    const clr_type *type = &data->arg->type;
+    const clr_type *element = &data->arg->type;
+    clr_scalar_place first = clr_type_place(element, field);
+    const clr_type *type = first.type;
+    size_t stride = element->fields ? clr_type_bytes(element) : type->scalar_bytes;
     double low, high;
     default_range(type, &low, &high);
     if (fill->low) {
@@ -110,10 +182,10 @@ static clrec_status fill_random(const clr_dataset *dataset, const clr_data *data
     }
     if (!(low <= high) || !isfinite(high - low))
         return clr_fail(error, CLREC_BAD_INPUT, "[%g, %g) is no range", low, high);
-    clr_random random = {fill->seed ^ clr_mix(dataset->draw)};
+    clr_random random = {fill->seed ^ clr_mix(dataset->draw + (field << 8))};
     bool is_real = type->kind == CLR_FLOATING;
     float below_high = low < high ? nextafterf((float)high, -INFINITY) : (float)high;
-    for (size_t at = 0; at < data->bytes; at += type->scalar_bytes) {
+    for (size_t at = first.at; at < data->bytes; at += stride) {
         double number = low + (high - low) * draw_unit(dataset->draw, &random);
         if (dataset->draw == CLR_DRAW_EXTREME)
             number = make_extreme(number, low, high, clr_random_next(&random));
@@ -132,29 +204,58 @@ static clrec_status fill_random(const clr_dataset *dataset, const clr_data *data
     return CLREC_OK;
 }
 
+static clrec_status fill_random(const clr_dataset *dataset, const clr_data *data,
+                                const clr_fill *fill, unsigned char *out, clrec_error *error)
+{
+    size_t field = 0;
+    do
+        CLR_TRY(fill_random_field(dataset, data, fill, field, out, error));
+    while (++field < data->arg->type.field_count);
+    return CLREC_OK;
+}
+
+/* Stores one scalar, or a struct from one number or a list. Gives the type that refuses it, or
+ * NULL. */
+static const char *store_value(const clr_type *type, const clr_value *value, unsigned char *out)
+{
+    if (!type->fields)
+        return clr_scalar_store(type, value, out) ? NULL : type->scalar;
+    bool is_list = value->kind == CLR_VALUE_LIST;
+    if (is_list && value->count != type->field_count)
+        return "list of one number for each field";
+    for (size_t i = 0; i < type->field_count; i++) {
+        const clr_field *field = &type->fields[i];
+        if (!clr_scalar_store(&field->type, is_list ? &value->items[i] : value,
+                              out + field->offset))
+            return field->type.scalar;
+    }
+    return NULL;
+}
+
 static clrec_status fill_expression(clr_env *env, const clr_data *data, const clr_expr *expr,
                                     unsigned char *out, clrec_error *error)
 {
     const clr_type *type = &data->arg->type;
+    size_t stride = type->fields ? clr_type_bytes(type) : type->scalar_bytes;
     const size_t *slots;
     bool varies = false;
     for (size_t i = clr_expr_slots(expr, &slots); i--;)
         varies = varies || &env->slots[slots[i]] == env->index;
-    for (size_t i = 0; i < data->bytes / type->scalar_bytes; i++) {
-        unsigned char *scalar = out + i * type->scalar_bytes;
+    for (size_t i = 0; i < data->bytes / stride; i++) {
         if (i && !varies) {
-            memcpy(scalar, out, type->scalar_bytes);
+            memcpy(out + i * stride, out, stride);
             continue;
         }
         clr_value value;
         *env->index = clr_value_int((int64_t)i);
         clr_arena_reset(&env->scratch);
         CLR_TRY(clr_expr_eval(expr, env->slots, &env->scratch, &value, error));
-        if (!clr_scalar_store(type, &value, scalar)) {
+        const char *wanted = store_value(type, &value, out + i * stride);
+        if (wanted) {
             clr_text text = {0};
             clr_value_repr(&text, &value);
             clr_error_set(error, CLREC_BAD_INPUT, "'%s' gives %s at i = %zu, which is no %s",
-                          clr_expr_text(expr), clr_text_string(&text), i, type->scalar);
+                          clr_expr_text(expr), clr_text_string(&text), i, wanted);
             clr_text_free(&text);
             return CLREC_BAD_INPUT;
         }
@@ -179,6 +280,8 @@ static clrec_status fill_one(const clr_dataset *dataset, const clr_data *data, c
 {
     clr_env *env = dataset->env;
     clrec_status status;
+    if (data->arg->type.fields)
+        memset(out, 0, data->bytes); /* the padding */
     if (fill->kind == CLR_FILL_RANDOM)
         status = fill_random(dataset, data, fill, out, error);
     else if (fill->kind == CLR_FILL_EXPR)
@@ -205,6 +308,7 @@ clrec_status clr_dataset_fill(clr_dataset *dataset, const clr_text *blobs, clrec
             CLR_TRY(fill_one(dataset, data, &arg->fill, blobs, data->initial, error));
         if (arg->has_expect && clr_data_is_output(data)) {
             CLR_TRY(fill_one(dataset, data, &arg->expect, blobs, data->expected, error));
+            CLR_TRY(fit_tolerance(dataset, data, error));
             clr_data_distinguish_poison(data, NULL);
         }
     }
@@ -213,14 +317,39 @@ clrec_status clr_dataset_fill(clr_dataset *dataset, const clr_text *blobs, clrec
 
 void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched)
 {
-    size_t size = data->arg->type.scalar_bytes;
     if (data->arg->access != CLR_OUT || data->arg->type.kind == CLR_FLOATING)
         return;
-    for (size_t at = 0; at < data->bytes; at += size) {
-        bool written = !untouched || memcmp(untouched + at, data->expected + at, size) == 0;
-        double want = clr_scalar_load(&data->arg->type, data->expected + at);
-        double poison = clr_scalar_load(&data->arg->type, data->initial + at);
-        if (written && fabs(poison - want) <= data->atol + data->rtol * fabs(want))
+    for (size_t i = 0; i < clr_data_scalar_count(data); i++) {
+        clr_scalar_place place = clr_type_place(&data->arg->type, i);
+        size_t at = place.at, size = place.type->scalar_bytes;
+        /* Two runs of an unordered output differ anyway, and a short integer is any by chance. */
+        bool written = !untouched || memcmp(untouched + at, data->expected + at, size) == 0 ||
+                       (data->arg->unordered && size < 4);
+        if (written && place.type->kind != CLR_FLOATING &&
+            clr_data_values_agree(data, &place, data->initial + at, data->expected + at))
             data->initial[at + size - 1] ^= 0x80;
     }
+}
+
+bool clr_data_values_agree(const clr_data *data, const clr_scalar_place *place,
+                           const unsigned char *got, const unsigned char *wanted)
+{
+    const clr_type *type = place->type;
+    if (memcmp(got, wanted, type->scalar_bytes) == 0)
+        return true;
+    double value = clr_scalar_load(type, got), want = clr_scalar_load(type, wanted);
+    if (isnan(want))
+        return isnan(value);
+    clr_tolerance tolerance = clr_data_tolerance(data, place);
+    double allowed = tolerance.atol + tolerance.rtol * fabs(want);
+    if (isinf(want) || (type->kind != CLR_FLOATING && allowed < 1))
+        return false;
+    return fabs(value - want) <= allowed;
+}
+
+void clr_data_name_scalar(const clr_data *data, size_t index, clr_text *out)
+{
+    const clr_type *type = &data->arg->type;
+    clr_text_printf(out, "%s[%zu]", data->arg->name, index / clr_type_scalar_count(type));
+    clr_type_print_part(out, type, index);
 }

@@ -11,12 +11,17 @@
 /* Unwritten output. Read as half, float or double it is a NaN. */
 #define CLR_POISON UINT32_C(0x7FF7FDA5)
 
+typedef struct clr_tolerance {
+    double rtol, atol;
+} clr_tolerance;
+
 typedef struct clr_data {
     const clr_arg *arg;
     size_t bytes;            /* 0 for an argument that has no data */
     unsigned char *initial;  /* for an `out` argument, poison */
     unsigned char *expected; /* `initial` again for an `in` argument */
     double rtol, atol;
+    clr_tolerance *field_tolerances; /* for a struct, in place of those two */
 } clr_data;
 
 /* Which numbers a random fill gives. The search uses the first, and an audit the others. */
@@ -32,6 +37,7 @@ typedef struct clr_dataset {
     clr_env *env;      /* the caller's */
     clr_launch *sizes; /* clr_launch_create_data */
     clr_data *data;    /* one for each argument */
+    size_t count;
     size_t block_bytes;
     clr_draw draw;
     bool unchecked; /* nothing is expected: outputs need only be written, with numbers */
@@ -48,12 +54,38 @@ void clr_dataset_place(clr_dataset *dataset, unsigned char *block);
  */
 CLR_CHECKED clrec_status clr_dataset_fill(clr_dataset *dataset, const clr_text *blobs,
                                           clrec_error *error);
+
+/*
+ * Lowers each default `atol` that is large beside its output's expected values, which would let
+ * zeros pass. Filling and adopting do this; call it after writing or mapping `expected` otherwise.
+ */
+CLR_CHECKED clrec_status clr_dataset_fit_tolerances(clr_dataset *dataset, clrec_error *error);
 void clr_dataset_clear(clr_dataset *dataset);
 
 static inline bool clr_data_is_output(const clr_data *data)
 {
     return data->bytes && data->arg->access != CLR_IN;
 }
+
+static inline size_t clr_data_scalar_count(const clr_data *data)
+{
+    const clr_type *type = &data->arg->type;
+    return type->fields ? data->bytes / clr_type_bytes(type) * type->field_count
+                        : data->bytes / type->scalar_bytes;
+}
+
+static inline clr_tolerance clr_data_tolerance(const clr_data *data, const clr_scalar_place *place)
+{
+    return data->field_tolerances ? data->field_tolerances[place->field]
+                                  : (clr_tolerance){data->rtol, data->atol};
+}
+
+/* Whether two scalars, of the type and field of `place`, are equal within the tolerance. */
+bool clr_data_values_agree(const clr_data *data, const clr_scalar_place *place,
+                           const unsigned char *got, const unsigned char *wanted);
+
+/* Appends the name of scalar number `index`, such as "dst[3].s1". */
+void clr_data_name_scalar(const clr_data *data, size_t index, clr_text *out);
 
 /* Repeats a 32-bit pattern, as if it began `phase` bytes earlier. */
 void clr_pattern_fill(unsigned char *bytes, size_t size, uint32_t pattern, size_t phase);

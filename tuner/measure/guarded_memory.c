@@ -62,12 +62,21 @@ static void *map_fenced(clr_guarded_memory *memory, size_t bytes)
     return usable ? mapping + FENCE_BYTES : NULL;
 }
 
+size_t clr_guard_bytes_for(const clr_device_context *device_context, size_t bytes)
+{
+    cl_ulong limit = 0;
+    bool known = clGetDeviceInfo(device_context->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof limit,
+                                 &limit, NULL) == CL_SUCCESS;
+    bool fits = !known || !limit || whole_words(bytes) + 2 * device_context->guard_bytes <= limit;
+    return fits ? device_context->guard_bytes : 0;
+}
+
 static clrec_status allocate_block(clr_device_context *device_context, clr_guarded_memory *memory,
                                    size_t bytes, clrec_error *error)
 {
     CLR_TRY_CL(error, clFinish, device_context->queue);
     release_block(memory);
-    memory->guard_bytes = is_image(memory) ? 0 : device_context->guard_bytes;
+    memory->guard_bytes = is_image(memory) ? 0 : clr_guard_bytes_for(device_context, bytes);
     size_t total = whole_words(bytes) + 2 * memory->guard_bytes;
     void *host = device_context->is_cpu ? map_fenced(memory, total) : NULL;
     cl_int code = CL_SUCCESS;

@@ -21,6 +21,9 @@ typedef struct clr_guarded_memory {
     size_t mapping_bytes;
 } clr_guarded_memory;
 
+/* The size of each guard of such a buffer. It is 0 if the device has no larger buffers. */
+size_t clr_guard_bytes_for(const clr_device_context *device_context, size_t bytes);
+
 /* Gives it this size, keeping the block if that is large enough. The content is then undefined. */
 CLR_CHECKED clrec_status clr_guarded_memory_resize(clr_device_context *device_context,
                                                    clr_guarded_memory *memory,

@@ -1,74 +1,96 @@
 #include "tuner/measure/host_check.h"
 
 #include "records/base/random.h"
+#include "tuner/measure/unordered.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { FINGERPRINT_PARTS = 64 };
 
-/* The fourth lane of a vector of three holds anything. */
-static bool is_padding(const clr_type *type, size_t index)
-{
-    return type->lanes != type->stored_lanes && index % type->stored_lanes >= type->lanes;
-}
-
-static bool is_untouched(const clr_data *data, const unsigned char *got, size_t at)
+static bool is_untouched(const clr_data *data, const unsigned char *got,
+                         const clr_scalar_place *place)
 {
     return data->arg->access == CLR_OUT &&
-           memcmp(got + at, data->initial + at, data->arg->type.scalar_bytes) == 0;
+           memcmp(got + place->at, data->initial + place->at, place->type->scalar_bytes) == 0;
 }
 
-static bool scalar_is_right(const clr_data *data, const unsigned char *got, size_t at)
+static bool scalar_is_right(const clr_data *data, const unsigned char *got,
+                            const clr_scalar_place *place)
 {
-    const clr_type *type = &data->arg->type;
-    if (memcmp(got + at, data->expected + at, type->scalar_bytes) == 0)
+    const unsigned char *value = got + place->at, *wanted = data->expected + place->at;
+    if (memcmp(value, wanted, place->type->scalar_bytes) == 0)
         return true;
     if (data->arg->access == CLR_IN)
         return false;
-    double value = clr_scalar_load(type, got + at);
-    double want = clr_scalar_load(type, data->expected + at);
-    if (isnan(want))
-        return isnan(value) && !is_untouched(data, got, at) &&
-               !is_untouched(data, data->expected, at);
-    double allowed = data->atol + data->rtol * fabs(want);
-    if (isinf(want) || (type->kind != CLR_FLOATING && allowed < 1))
-        return false;
-    return fabs(value - want) <= allowed;
-}
-
-static void name_element(const clr_data *data, size_t index, clr_text *why)
-{
-    const clr_type *type = &data->arg->type;
-    clr_text_printf(why, "%s[%zu]", data->arg->name, index / type->stored_lanes);
-    if (type->stored_lanes > 1)
-        clr_text_printf(why, ".s%zx", index % type->stored_lanes);
+    /* The poison is a NaN, but passes for no other. */
+    return place->is_padding ||
+           (clr_data_values_agree(data, place, value, wanted) &&
+            !(isnan(clr_scalar_load(place->type, wanted)) &&
+              (is_untouched(data, got, place) || is_untouched(data, data->expected, place))));
 }
 
 static void describe(const clr_data *data, const unsigned char *got, size_t index, size_t count,
                      clr_text *why)
 {
-    const clr_type *type = &data->arg->type;
-    size_t at = index * type->scalar_bytes;
+    clr_scalar_place place = clr_type_place(&data->arg->type, index);
+    clr_tolerance tolerance = clr_data_tolerance(data, &place);
     bool is_input = data->arg->access == CLR_IN;
     clr_text_add(why, is_input ? "an input was changed: " : "");
-    name_element(data, index, why);
-    if (is_untouched(data, got, at)) {
+    clr_data_name_scalar(data, index, why);
+    if (is_untouched(data, got, &place)) {
         clr_text_add(why, " was not written");
     } else {
         clr_text_add(why, " is ");
-        clr_scalar_print(why, type, got + at);
+        clr_scalar_print(why, place.type, got + place.at);
     }
-    if (is_untouched(data, data->expected, at)) {
+    if (is_untouched(data, data->expected, &place)) {
         clr_text_add(why, ", but the reference does not write it");
     } else {
         clr_text_add(why, is_input ? ", but was " : ", expected ");
-        clr_scalar_print(why, type, data->expected + at);
+        clr_scalar_print(why, place.type, data->expected + place.at);
     }
-    clr_text_printf(why, " (%zu of %zu values differ", count, data->bytes / type->scalar_bytes);
-    if (data->rtol > 0 || data->atol > 0)
-        clr_text_printf(why, " by more than atol %g + rtol %g", data->atol, data->rtol);
+    clr_text_printf(why, " (%zu of %zu values differ", count, clr_data_scalar_count(data));
+    if (tolerance.rtol > 0 || tolerance.atol > 0)
+        clr_text_printf(why, " by more than atol %g + rtol %g", tolerance.atol, tolerance.rtol);
     clr_text_add(why, ")");
+}
+
+/* Where NaN is expected somewhere, the poison would find it as a partner. */
+static bool find_unwritten_real(const clr_data *data, const unsigned char *got, size_t *index)
+{
+    for (*index = 0; *index < clr_data_scalar_count(data); ++*index) {
+        clr_scalar_place place = clr_type_place(&data->arg->type, *index);
+        if (!place.is_padding && place.type->kind == CLR_FLOATING &&
+            is_untouched(data, got, &place))
+            return true;
+    }
+    return false;
+}
+
+static bool is_right_in_some_order(const clr_data *data, const unsigned char *got, clr_text *why)
+{
+    enum { MAX_VALUES_SHOWN = 8 };
+    const clr_type *type = &data->arg->type;
+    size_t index, count = clr_type_value_count(type);
+    if (find_unwritten_real(data, got, &index)) {
+        clr_data_name_scalar(data, index, why);
+        clr_text_add(why, " was not written");
+        return false;
+    }
+    if (clr_unordered_match(data, got, &index))
+        return true;
+    clr_text_printf(why, "%s[%zu] is %s", data->arg->name, index, count > 1 ? "(" : "");
+    for (size_t i = 0; i < count && i < MAX_VALUES_SHOWN; i++) {
+        clr_scalar_place place = clr_type_place(type, index * clr_type_scalar_count(type) + i);
+        clr_text_add(why, i ? ", " : "");
+        clr_scalar_print(why, place.type, got + place.at);
+    }
+    clr_text_printf(why, "%s, which is not expected, or not so often",
+                    count > MAX_VALUES_SHOWN ? ", ...)"
+                    : count > 1              ? ")"
+                                             : "");
+    return false;
 }
 
 /* The usual case, in a loop that vectorises. Borderline values are left to the exact test. */
@@ -94,12 +116,15 @@ bool clr_data_is_right(const clr_data *data, const unsigned char *got, clr_text 
     if (data->arg->access != CLR_IN && type->kind == CLR_FLOATING &&
         type->scalar_bytes == sizeof(float) && floats_are_surely_right(data, got))
         return true;
+    if (data->arg->unordered)
+        return is_right_in_some_order(data, got, why);
     size_t first = 0;
     size_t count = 0;
-    for (size_t i = 0; i < data->bytes / type->scalar_bytes; i++)
-        if (!(clr_data_is_output(data) && is_padding(type, i)) &&
-            !scalar_is_right(data, got, i * type->scalar_bytes) && !count++)
+    for (size_t i = 0; i < clr_data_scalar_count(data); i++) {
+        clr_scalar_place place = clr_type_place(type, i);
+        if (!scalar_is_right(data, got, &place) && !count++)
             first = i;
+    }
     if (count)
         describe(data, got, first, count, why);
     return !count;
@@ -110,14 +135,16 @@ bool clr_data_is_plausible(const clr_data *data, const unsigned char *got, clr_t
     const clr_type *type = &data->arg->type;
     if (data->arg->access == CLR_IN || data->arg->has_expect)
         return clr_data_is_right(data, got, why);
-    /* A short integer equals the poison by chance. */
-    bool poison_shows = type->kind == CLR_FLOATING || type->scalar_bytes >= 4;
-    for (size_t i = 0; poison_shows && i < data->bytes / type->scalar_bytes; i++) {
-        size_t at = i * type->scalar_bytes;
-        bool unwritten = is_untouched(data, got, at);
-        if (is_padding(type, i) || (!unwritten && !isnan(clr_scalar_load(type, got + at))))
+    for (size_t i = 0; i < clr_data_scalar_count(data); i++) {
+        clr_scalar_place place = clr_type_place(type, i);
+        /* A short integer equals the poison by chance. */
+        bool poison_shows = place.type->kind == CLR_FLOATING || place.type->scalar_bytes >= 4;
+        if (place.is_padding || !poison_shows)
             continue;
-        name_element(data, i, why);
+        bool unwritten = is_untouched(data, got, &place);
+        if (!unwritten && !isnan(clr_scalar_load(place.type, got + place.at)))
+            continue;
+        clr_data_name_scalar(data, i, why);
         clr_text_add(why, unwritten ? " was not written" : " is NaN");
         clr_text_add(why, "; if that is meant, give the spec a reference");
         return false;
@@ -128,18 +155,24 @@ bool clr_data_is_plausible(const clr_data *data, const unsigned char *got, clr_t
 void clr_data_fingerprint(const clr_data *data, const unsigned char *got, json_t *fingerprint)
 {
     const clr_type *type = &data->arg->type;
-    size_t count = data->bytes / type->scalar_bytes;
+    if (data->arg->unordered) {
+        clr_unordered_fingerprint(data, got, fingerprint);
+        return;
+    }
+    size_t count = clr_data_scalar_count(data);
     size_t part = count / FINGERPRINT_PARTS + 1;
     for (size_t first = 0; first < count; first += part) {
         double sum = 0;
         double allowed = 0;
         for (size_t i = first; i < count && i < first + part; i++) {
-            double value = clr_scalar_load(type, got + i * type->scalar_bytes);
-            if (is_padding(type, i) || !(fabs(value) < 1e280))
+            clr_scalar_place place = clr_type_place(type, i);
+            clr_tolerance tolerance = clr_data_tolerance(data, &place);
+            double value = clr_scalar_load(place.type, got + place.at);
+            if (place.is_padding || !(fabs(value) < 1e280))
                 continue;
             /* The signs make the order of the values count. */
             sum += clr_mix(i) & 1 ? value : -value;
-            allowed += data->atol + data->rtol * fabs(value);
+            allowed += tolerance.atol + tolerance.rtol * fabs(value);
         }
         json_array_append_new(fingerprint, json_pack("[ff]", sum, allowed));
     }

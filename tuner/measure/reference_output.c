@@ -48,8 +48,11 @@ static clrec_status keep_outputs(adoption *work, clrec_error *error)
         CLR_TRY(clr_guarded_memory_map(work->buffers.device_context, memory, &content, error));
         clr_text why = {0};
         bool is_input = data->bytes && !clr_data_is_output(data);
-        bool sound = clr_guarded_memory_guards_hold(memory, content, &why) &&
-                     (!is_input || clr_data_is_right(data, content, &why));
+        bool sound = clr_guarded_memory_guards_hold(memory, content, &why);
+        if (sound && is_input && !clr_data_is_right(data, content, &why)) {
+            clr_text_add(&why, "; if that is meant, give it \"access\": \"out\" or \"inout\"");
+            sound = false;
+        }
         if (!sound)
             clr_error_set(error, CLREC_BAD_INPUT, "%s", clr_text_string(&why));
         else if (is_adopted(work, data))
@@ -107,6 +110,7 @@ static clrec_status adopt(adoption *work, clrec_error *error)
     CLR_TRY(clr_test_buffers_bind(&work->buffers, work->variant, error));
     CLR_TRY(run(work, error));
     CLR_TRY(keep_outputs(work, error));
+    CLR_TRY(clr_dataset_fit_tolerances(work->dataset, error));
     CLR_TRY(separate_poison(work, error));
     return check_written(work, error);
 }

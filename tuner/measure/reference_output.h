@@ -1,7 +1,7 @@
 /*
  * Gets a dataset's expected outputs by running a trusted kernel: the spec's reference, or a
  * reference variant. It is done once for each case. A reference that writes out of bounds, changes
- * an input or leaves an output unwritten is refused.
+ * an input or never touches an output is refused here; check_review.h looks closer.
  */
 #ifndef CLR_TUNER_MEASURE_REFERENCE_OUTPUT_H
 #define CLR_TUNER_MEASURE_REFERENCE_OUTPUT_H

@@ -1,6 +1,7 @@
 #include "tuner/spec/gather_data.h"
 #include "records/base/json.h"
 #include "records/op/image.h"
+#include "records/op/struct_type.h"
 #include "support/base/alloc.h"
 #include "tuner/spec/npy.h"
 
@@ -45,7 +46,8 @@ static clrec_status read_numbers(const clr_source_root *source_root, const char 
 }
 
 static clrec_status gather_file(const clr_source_root *source_root, const clr_json_node *arg,
-                                const char *key, clr_blobs *blobs, clrec_error *error)
+                                const char *key, clr_arena *arena, clr_blobs *blobs,
+                                clrec_error *error)
 {
     clr_json_node fill = clr_json_node_member(arg, key);
     clr_json_node file = clr_json_node_member(&fill, "file");
@@ -53,8 +55,12 @@ static clrec_status gather_file(const clr_source_root *source_root, const clr_js
     bool image = strcmp(type_name, "image2d") == 0;
     clr_type type;
     cl_image_format format;
-    if (!json_is_string(file.json) || (!image && !clr_type_parse(type_name, &type)))
+    clr_json_node given_type = clr_json_node_member(arg, "type");
+    bool is_struct = json_is_object(given_type.json);
+    if (!json_is_string(file.json) || (!image && !is_struct && !clr_type_parse(type_name, &type)))
         return CLREC_OK;
+    if (is_struct)
+        CLR_TRY(clr_struct_type_read(&given_type, arena, &type, error));
     if (image)
         CLR_TRY(clr_image_format_at(arg, &format, &type, error));
     blobs->items = clr_grow(blobs->items, blobs->count, sizeof *blobs->items);
@@ -84,10 +90,14 @@ clrec_status clr_gather_data(const clr_source_root *source_root, json_t *spec, c
 {
     clr_json_node root = {.json = spec};
     clr_json_node args = clr_json_node_member(&root, "args");
-    for (size_t a = 0; a < json_array_size(args.json); a++) {
+    clr_arena arena = {0}; /* for structs' fields */
+    clrec_status status = CLREC_OK;
+    for (size_t a = 0; a < json_array_size(args.json) && status == CLREC_OK; a++) {
         clr_json_node arg = clr_json_node_item(&args, a);
-        CLR_TRY(gather_file(source_root, &arg, "fill", blobs, error));
-        CLR_TRY(gather_file(source_root, &arg, "expect", blobs, error));
+        status = gather_file(source_root, &arg, "fill", &arena, blobs, error);
+        if (status == CLREC_OK)
+            status = gather_file(source_root, &arg, "expect", &arena, blobs, error);
     }
-    return CLREC_OK;
+    clr_arena_free(&arena);
+    return status;
 }

@@ -13,5 +13,9 @@ bool fuzz_one(clr_text *input, clrec_error *error)
         accepted = clr_npy_convert(&file, names[i] ? &type : NULL, error) == CLREC_OK;
         clr_text_free(&file);
     }
-    return accepted;
+    clr_field fields[2] = {{.name = "x"}, {.name = "id", .offset = 4}};
+    FUZZ_REQUIRE(clr_type_parse("float", &fields[0].type) &&
+                 clr_type_parse("int", &fields[1].type));
+    const clr_type pair = {"struct", CLR_UNSIGNED, 1, 8, 8, fields, 2};
+    return accepted || (clr_is_npy(input) && clr_npy_convert(input, &pair, error) == CLREC_OK);
 }

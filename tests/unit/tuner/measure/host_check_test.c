@@ -31,8 +31,8 @@ static void expect_verdict(const comparison *row, clr_access access, checker *is
     _Alignas(double) unsigned char initial[SCALARS * 8], expected[SCALARS * 8], got[SCALARS * 8];
     clr_arg arg = {.name = "x", .access = access};
     cr_assert(clr_type_parse(row->type, &arg.type));
-    clr_data data = {&arg,     SCALARS * arg.type.scalar_bytes, initial, expected, row->rtol,
-                     row->atol};
+    clr_data data = {&arg, SCALARS * arg.type.scalar_bytes, initial, expected, row->rtol, row->atol,
+                     NULL};
     clr_pattern_fill(initial, sizeof initial, CLR_POISON, 0);
     store(&arg.type, row->expected, memcpy(expected, initial, sizeof initial));
     clr_data_distinguish_poison(&data, NULL);
