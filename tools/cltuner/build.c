@@ -10,6 +10,7 @@ static const clr_option OPTIONS[] = {
     {"params", CLR_OPTION_VALUES, "WX=8,...",
      "the variant; the other parameters take valid values"},
     {"shape", CLR_OPTION_VALUES, "m=64,...", "a shape to build for; may be repeated"},
+    {"retry-failed", CLR_OPTION_FLAG, NULL, "try the variant even if it was found wrong before"},
     CLR_SESSION_OPTIONS,
     {0},
 };

@@ -1,5 +1,6 @@
 #include "tuner/inspect/deployed.h"
 
+#include "probe/device/self_test.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
 #include "records/device/program.h"
@@ -169,6 +170,15 @@ static clrec_status check(deployment *self, clrec_error *error)
     return clr_test_buffers_check(&self->buffers, &self->verdict, &self->why, NULL, error);
 }
 
+/* Fails if the device cannot run a trivial kernel. One that cannot build it shows nothing. */
+static clrec_status test_device(const clr_device_context *device_context, clrec_error *error)
+{
+    cl_kernel kernel = NULL;
+    if (clr_self_test_build(device_context->context, device_context->device, "", &kernel, NULL) != CLREC_OK)
+        return CLREC_OK;
+    return clr_self_test_run(device_context->context, device_context->queue, kernel, error);
+}
+
 static clrec_status exercise(deployment *self, const json_t *request, clrec_error *error)
 {
     CLR_TRY(load(self, request, error));
@@ -176,7 +186,10 @@ static clrec_status exercise(deployment *self, const json_t *request, clrec_erro
     CLR_TRY(bind_data(self, error));
     CLR_TRY(launch(self, &self->first_launch_ns, error));
     CLR_TRY(take_time(self, error));
-    return check(self, error);
+    clrec_status status = check(self, error);
+    if (status == CLREC_BAD_INPUT || self->verdict != CLR_RIGHT)
+        CLR_TRY(test_device(&self->device_context, error));
+    return status;
 }
 
 static json_t *describe(const deployment *self)
@@ -198,18 +211,12 @@ static json_t *describe(const deployment *self)
 
 clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *error)
 {
-    deployment self = {0};
+    /* Nothing is released: the process ends here, and some drivers crash as they are let go. */
+    static deployment self;
     clrec_status status = exercise(&self, request, error);
     if (status == CLREC_OK)
         *report = describe(&self);
     if (status == CLREC_OK && self.verdict != CLR_RIGHT)
         clr_refute_plan(self.plan, self.device_context.device, clr_text_string(&self.why), *report);
-    clr_text_free(&self.why);
-    clr_test_buffers_clear(&self.buffers);
-    clr_dataset_clear(&self.dataset);
-    free(self.block);
-    clrec_plan_destroy(self.plan);
-    clrec_store_close(self.store);
-    clr_device_context_close(&self.device_context);
     return status;
 }

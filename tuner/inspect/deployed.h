@@ -11,7 +11,8 @@
 
 /*
  * Loads, launches, times and checks. `request` has "store", "name" and the options of
- * `clrecords run`; *report is what that prints as JSON. It loads a driver: run it in a sandbox.
+ * `clrecords run`; *report is what that prints as JSON. It loads a driver and releases
+ * nothing: run it once, in a sandbox.
  */
 CLR_CHECKED clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *error);
 

@@ -35,6 +35,7 @@ clrec_status clr_session_open(const clr_session_options *options, clr_session **
 {
     clr_session *self = clr_alloc(1, sizeof *self);
     self->options = *options;
+    self->retry_failed = clr_json_flag(options->workers, "retry-failed");
     self->cold_cache = clr_json_flag(options->workers, "cold-cache");
     atomic_init(&self->interrupted, false);
     clrec_status status = open_parts(self, error);
