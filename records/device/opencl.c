@@ -5,9 +5,6 @@
 #include <pthread.h>
 #include <string.h>
 
-typedef void(CL_CALLBACK *clr_build_callback)(cl_program, void *);
-typedef void(CL_CALLBACK *clr_context_callback)(const char *, const void *, size_t, void *);
-
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static clr_opencl_library library;
 static clrec_error failure;

@@ -11,6 +11,10 @@
 
 #include <CL/cl.h>
 
+/* The rows of opencl_calls.h name these. */
+typedef void(CL_CALLBACK *clr_build_callback)(cl_program, void *);
+typedef void(CL_CALLBACK *clr_context_callback)(const char *, const void *, size_t, void *);
+
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member */
 #define CLR_OPENCL_ENTRY(name, ...) __typeof__(name) *name;
 typedef struct clr_opencl_table {

@@ -59,7 +59,8 @@ void clr_best_text(const json_t *best, clr_text *out)
                         100 * clr_json_number(best, "ceiling_share", 0),
                         clr_json_string(best, "ceiling", ""));
     if (clr_json_flag(best, "noisy"))
-        clr_text_add(out, "\n  noisy     the times vary too much to rank variants; is the device busy?");
+        clr_text_add(out,
+                     "\n  noisy     the times vary too much to rank variants; is the device busy?");
     clr_text_printf(out, "\n  checked   %s\n",
                     phrase_for(checks, clr_json_string(best, "checked_against", "")));
     if (clr_json_string(best, "binary", NULL))

@@ -29,10 +29,12 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     free(options);
     if (status == CLREC_OK)
         return CLREC_OK;
-    bool refused =
-        error->cl_code == CL_BUILD_PROGRAM_FAILURE || error->cl_code == CL_INVALID_BUILD_OPTIONS;
+    /* A compiler that finds fault with a source says what it is. */
+    bool has_log = strspn(clr_text_string(&build->log), " \r\n") < build->log.size;
+    bool refused = (error->cl_code == CL_BUILD_PROGRAM_FAILURE && has_log) ||
+                   error->cl_code == CL_INVALID_BUILD_OPTIONS;
     build->cause = refused ? CLR_CAUSE_COMPILE_ERROR : CLR_CAUSE_DRIVER_ERROR;
-    if (strspn(clr_text_string(&build->log), " \r\n") == build->log.size)
+    if (!has_log)
         clr_text_add(&build->log, error->message);
     add_hint(&build->log, source);
     return status;

@@ -174,7 +174,8 @@ static clrec_status check(deployment *self, clrec_error *error)
 static clrec_status test_device(const clr_device_context *device_context, clrec_error *error)
 {
     cl_kernel kernel = NULL;
-    if (clr_self_test_build(device_context->context, device_context->device, "", &kernel, NULL) != CLREC_OK)
+    if (clr_self_test_build(device_context->context, device_context->device, "", &kernel, NULL) !=
+        CLREC_OK)
         return CLREC_OK;
     return clr_self_test_run(device_context->context, device_context->queue, kernel, error);
 }

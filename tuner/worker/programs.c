@@ -2,6 +2,7 @@
 
 #include "records/device/program.h"
 #include "support/base/alloc.h"
+#include "tuner/worker/self_test.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,10 +54,18 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
     clr_build_unit unit = clr_build_unit_of(launch, wants_signatures);
     clr_built *built = add(worker, id ? id : unit.key.hex);
     clrec_error error;
-    /* An earlier launch may have broken the driver. A fresh worker will tell. */
+    /* A damaged entry in the driver's cache would fail the second try like the first. */
+    char *uncached = worker->second_try ? clr_uncached_options(unit.options) : NULL;
+    if (uncached)
+        unit.options = uncached;
     if (clr_compile(&worker->target, &unit, &built->build, &error) != CLREC_OK &&
-        clr_fault_of(built->build.cause) == CLR_FAULT_MACHINE && worker->has_launched)
-        clr_worker_give_up(worker, &error);
+        !worker->second_try) {
+        /* The driver may be failing, or an earlier launch broke it. A fresh worker will tell. */
+        if (clr_fault_of(built->build.cause) == CLR_FAULT_MACHINE)
+            clr_worker_give_up(worker, &error);
+        clr_worker_test_compiler(worker);
+    }
+    free(uncached);
     clr_build_unit_clear(&unit);
     return built;
 }
