@@ -4,6 +4,7 @@
 #include "support/base/alloc.h"
 #include "support/text/user_json.h"
 #include "tuner/spec/gather_data.h"
+#include "tuner/spec/let.h"
 #include "tuner/spec/t1/t1.h"
 
 #include <stdlib.h>
@@ -82,6 +83,7 @@ static clrec_status interpret(const clr_source_root *source_root, clr_spec *spec
     if (json_integer_value(json_object_get(root, "format")) > CLR_SPEC_FORMAT)
         return clr_op_parse(root, &spec->op, error);
     if (!clr_is_t1(root)) {
+        CLR_TRY(clr_expand_let(root, error));
         allow_bare_space(root, spec);
         return make_op(source_root, root, spec, error);
     }
