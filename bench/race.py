@@ -69,7 +69,7 @@ class Race:
         self.start: list[Variant] = self.spec.pop("start", [])
         self.spec["shape"] = dict.fromkeys("mnk", options.shape)
         # Kernel Tuner times one launch, so variants of several launches are left out for both.
-        self.spec["constraints"].append(self.spec["steps"][0]["when"])
+        self.spec["constraints"].append("SPLIT_K == 1 and FILL == 0")
         for seed, arg in enumerate(self.spec["args"]):
             if arg["name"] in ("a", "b"):
                 arg["fill"] = {"random": [-1, 1], "seed": seed << 32}

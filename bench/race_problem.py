@@ -52,8 +52,16 @@ class Problem:
         }
         self.rtol, self.atol = (self.evaluate(self.spec["tolerance"][k]) for k in ("rtol", "atol"))
 
+    def expand(self, text: str) -> str:
+        """The expression with the names of the spec's "let" written out."""
+        for name, meaning in reversed(self.spec.get("let", {}).items()):
+            text = re.sub(rf"(?<![\w.']){name}\b", f"({meaning})", text)
+        return text
+
     def evaluate(self, value: Any, variant: Variant | None = None) -> Any:
-        return eval(value, self.scope | (variant or {})) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        return eval(self.expand(value), self.scope | (variant or {}))
 
     def function(self, value: Any) -> Callable[[Variant], Any]:
         return lambda variant: self.evaluate(value, variant)
@@ -82,7 +90,8 @@ class Problem:
                     return node if callable(value) else ast.parse(repr(value), mode="eval").body
                 return self.generic_visit(node)
 
-        folded = (Fold().visit(ast.parse(text, mode="eval")) for text in self.spec["constraints"])
+        constraints = map(self.expand, self.spec["constraints"])
+        folded = (Fold().visit(ast.parse(text, mode="eval")) for text in constraints)
         return [text for text in map(ast.unparse, folded) if text != "True"]
 
     def write_data(self) -> None:

@@ -9,14 +9,20 @@
  *   WX, WY    work-items of a group
  *   ROWS      output rows an item makes, with the same horizontal weights
  *   WEIGHTS   0 computes them inline, 1 once a group in local memory, 2 in a kernel of their own
+ *
+ * A large reduction leaves few outputs with very many inputs each. SEPARATE then launches
+ * resize_axis twice instead, through a temporary image. That changes only the launch.
  */
 #include "vector.clh"
+
+#define FLIGHT 16 /* loads of resize_axis that are issued together */
 
 /*
  * The inputs under one output's filter, along one axis. Lengths are in units of 1 / (2 * out) of
  * an input pixel, which makes all of them integers: large images lose no precision.
  */
 typedef struct {
+    UNUSED_FIRST;
     int first, count;
     int distance; /* from the output's centre to the first input's */
     int step;     /* from one input to the next */
@@ -50,6 +56,7 @@ INLINE float weight_scale(window w)
 
 #if WEIGHTS == 0
 typedef struct {
+    UNUSED_FIRST;
     int first, count;
     window w;
     float scale;
@@ -58,7 +65,7 @@ typedef struct {
 INLINE filter make_filter(int index, int in, int out)
 {
     const window w = find_window(index, in, out);
-    const filter f = {w.first, w.count, w, weight_scale(w)};
+    const filter f = {0, w.first, w.count, w, weight_scale(w)};
     return f;
 }
 
@@ -78,9 +85,9 @@ INLINE float weight(filter f, int tap)
  * input, the count, then the weights.
  */
 typedef struct {
-    int first, count;
+    UNUSED_FIRST;
+    int first, count, pitch;
     const TABLE int *weights;
-    int pitch;
 } filter;
 
 INLINE void write_filter(TABLE int *column, int pitch, int index, int in, int out)
@@ -95,7 +102,7 @@ INLINE void write_filter(TABLE int *column, int pitch, int index, int in, int ou
 
 INLINE filter read_filter(const TABLE int *column, int pitch)
 {
-    const filter f = {column[0], column[pitch], column + 2 * pitch, pitch};
+    const filter f = {0, column[0], column[pitch], pitch, column + 2 * pitch};
     return f;
 }
 
@@ -108,11 +115,15 @@ INLINE float weight(filter f, int tap)
 INLINE void filter_pixel(__global float *pixel, const __global float *src, int in_cols, int chans,
                          filter across, filter down)
 {
-    float sum[MAX_CHANS] = {0};
+    float sum[MAX_CHANS];
+    UNROLL for (int c = 0; c < MAX_CHANS; c++)
+        sum[c] = 0;
     for (int y = 0; y < down.count; y++) {
         const __global float *from =
             src + ((long)(down.first + y) * in_cols + across.first) * chans;
-        float line[MAX_CHANS] = {0};
+        float line[MAX_CHANS];
+        UNROLL for (int c = 0; c < MAX_CHANS; c++)
+            line[c] = 0;
         for (int x = 0; x < across.count; x++, from += chans) {
             const float factor = weight(across, x);
             UNROLL for (int c = 0; c < MAX_CHANS; c++)
@@ -126,6 +137,34 @@ INLINE void filter_pixel(__global float *pixel, const __global float *src, int i
     UNROLL for (int c = 0; c < MAX_CHANS; c++)
         if (c < chans)
             pixel[c] = sum[c];
+}
+
+/* Resizes the middle axis of an array of `outer` x `in` x `inner` floats. One item an output. */
+__kernel void resize_axis(__global float *restrict dst, const __global float *restrict src,
+                          int outer, int in, int out, int inner)
+{
+    const long at = (long)get_global_id(0), line = at / inner, plane = line / out;
+    if (plane >= outer)
+        return;
+    const window w = find_window((int)(line - plane * out), in, out);
+    src += (plane * in + w.first) * inner + (at - line * inner);
+    float sum = 0, total = 0;
+    int tap = 0;
+    /* With few outputs, only loads in flight together hide the memory's latency. */
+    for (; tap + FLIGHT <= w.count; tap += FLIGHT) {
+        float part = 0, part_total = 0;
+        UNROLL for (int i = 0; i < FLIGHT; i++) {
+            part += raw_weight(w, tap + i) * src[(long)(tap + i) * inner];
+            part_total += raw_weight(w, tap + i);
+        }
+        sum += part;
+        total += part_total;
+    }
+    for (; tap < w.count; tap++) {
+        sum += raw_weight(w, tap) * src[(long)tap * inner];
+        total += raw_weight(w, tap);
+    }
+    dst[at] = sum / total;
 }
 
 #if WEIGHTS == 2

@@ -28,18 +28,18 @@ INLINE void move_tile(__global float *dst, const __global float *src, int rows, 
     UNROLL for (int i = 0; i < TILE_Y * ACROSS / WX; i++) {
         const int index = i * WX + (int)get_local_id(0);
         const int y = index / ACROSS, x = index % ACROSS * VEC;
-        const LANES(float, VEC) value = {held[i]};
+        UNPACK(float, VEC, values, held[i]);
         UNROLL for (int v = 0; v < VEC; v++)
-            tile[y][x + v] = value.lane[v];
+            tile[y][x + v] = LANE(values, v);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int i = 0; i < TILE_X * ALONG / WX; i++) {
         const int index = i * WX + (int)get_local_id(0);
         const int x = index / ALONG, y = index % ALONG * VEC;
-        LANES(float, VEC) value;
+        DECLARE_LANES(float, VEC, column);
         UNROLL for (int v = 0; v < VEC; v++)
-            value.lane[v] = tile[y + v][x];
-        store_upto(dst + (long)x * rows + y, x < left.x ? left.y - y : 0, value.all);
+            LANE(column, v) = tile[y + v][x];
+        store_upto(dst + (long)x * rows + y, x < left.x ? left.y - y : 0, PACK(float, VEC, column));
     }
 }
 #else
@@ -48,14 +48,18 @@ INLINE void move_squares(__global float *dst, const __global float *src, int row
 {
     for (int index = (int)get_local_id(0); index < ACROSS * ALONG; index += WX) {
         const int x = index / ALONG * VEC, y = index % ALONG * VEC;
-        LANES(float, VEC) square[VEC], column;
+        floatv square[VEC];
         UNROLL for (int v = 0; v < VEC; v++)
-            square[v].all =
+            square[v] =
                 load_upto(src + (long)(y + v) * cols + x, y + v < left.y ? left.x - x : 0, 0);
         UNROLL for (int u = 0; u < VEC; u++) {
-            UNROLL for (int v = 0; v < VEC; v++)
-                column.lane[v] = square[v].lane[u];
-            store_upto(dst + (long)(x + u) * rows + y, x + u < left.x ? left.y - y : 0, column.all);
+            DECLARE_LANES(float, VEC, column);
+            UNROLL for (int v = 0; v < VEC; v++) {
+                UNPACK(float, VEC, row, square[v]);
+                LANE(column, v) = LANE(row, u);
+            }
+            store_upto(dst + (long)(x + u) * rows + y, x + u < left.x ? left.y - y : 0,
+                       PACK(float, VEC, column));
         }
     }
 }

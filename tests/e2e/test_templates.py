@@ -51,12 +51,14 @@ def image(*sizes):
 LIGHT = [
     ("gemm", "m=67,n=131,k=259", "own", "STAGES == 0 and SPLIT_K > 1"),
     ("gemm", "m=37,n=68,k=132", "nvidia", "STAGES == 2 and TM * TN * BK <= 128"),
+    ("gemm", "m=5,n=67,k=515", "nvidia", "SLICES == 4 and FILL > 0 and TM * TN * BK <= 64"),
     ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "gpu", "STAGES == 2 and TM * TN * BK <= 128"),
     ("gemv", "m=37,n=4099", "gpu", "SPLIT > 1"),
     ("reduce", "n=100003", "gpu", "True"),
     ("softmax", "rows=37,cols=101", "gpu", "PASSES == 1"),
     ("transpose", "rows=137,cols=101", "gpu", "STAGE == 1"),
-    ("resize", image(37, 101, 53, 17, 3), "gpu", "WEIGHTS == 1"),
+    ("resize", image(101, 37, 5, 53, 2), "gpu", "SEPARATE"),
+    ("resize", image(37, 101, 53, 17, 3), "gpu", "WEIGHTS == 1 and not SEPARATE"),
 ]
 HEAVY = [
     ("gemm", "m=1,n=1,k=1", "own", "True"),
@@ -66,6 +68,10 @@ HEAVY = [
     ("gemm", "m=3,n=8,k=260", "gpu", "STAGES == 2 and SPLIT_K == 4 and BK == 32"),
     ("gemm", "m=13,n=32,k=12", "own", "STAGES > 0 and BK == 2"),
     ("gemm", "m=61,n=48,k=7", "gpu", "STAGES == 0"),
+    ("gemm", "m=2,n=132,k=1028", "gpu", "STAGES == 0 and SLICES >= 8 and not GENERAL"),
+    ("gemm", "m=35,n=64,k=256", "nvidia", "GENERAL and SLICES == 2 and TM * TN * BK <= 128"),
+    ("conv2d", conv(2, 6, 7, 8, 12, 3, 2, 1, 0), "gpu", "GENERAL and STAGES == 2 and BK <= 8"),
+    ("conv2d", conv(2, 6, 7, 5, 9, 2, 3, 2, 2), "own", "GENERAL and STAGES == 0"),
     ("conv2d", conv(1, 1, 1, 1, 1, 1, 1, 1, 0), "gpu", "True"),
     ("conv2d", conv(3, 11, 7, 12, 20, 3, 3, 1, 1), "nvidia", "STAGES > 0 and SPLIT_K > 1"),
     ("conv2d", conv(1, 13, 17, 3, 7, 7, 5, 3, 4), "gpu", "STAGES > 0 and IMAGE"),
@@ -79,13 +85,15 @@ HEAVY = [
     ("softmax", "rows=1,cols=1", "gpu", "True"),
     ("softmax", "rows=5,cols=1031", "gpu", "PASSES == 2"),
     ("softmax", "rows=67,cols=36", "gpu", "PASSES == 3"),
+    ("softmax", "rows=7,cols=1031", "gpu", "HELD == 1 and WX <= 64 and VEC == 4"),
     ("softmax", "rows=3,cols=47", "own", "True"),
     ("transpose", "rows=1,cols=1", "gpu", "True"),
     ("transpose", "rows=68,cols=132", "gpu", "STAGE == 1"),
     ("transpose", "rows=3,cols=257", "own", "STAGE == 0"),
     ("resize", image(1, 1, 5, 3, 1), "gpu", "True"),
-    ("resize", image(211, 307, 1, 1, 4), "gpu", "WEIGHTS == 0"),
-    ("resize", image(13, 4099, 29, 1021, 2), "own", "WEIGHTS == 2"),
+    ("resize", image(211, 307, 1, 1, 4), "gpu", "WEIGHTS == 0 and not SEPARATE"),
+    ("resize", image(13, 2053, 29, 7, 3), "own", "SEPARATE"),
+    ("resize", image(13, 4099, 29, 1021, 2), "own", "WEIGHTS == 2 and not SEPARATE"),
 ]
 HALF = [
     ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "half", "STAGES == 2 and not IMAGE"),
@@ -97,6 +105,9 @@ RACES = [
     ("gemm", "m=9,n=13,k=67", "nvidia", "STAGES == 1 and TM * TN <= 8"),
     ("gemm", "m=9,n=12,k=132", "gpu", "STAGES == 2 and SPLIT_K == 2 and TM * TN <= 8"),
     ("gemm", "m=9,n=13,k=11", "own", "STAGES == 0"),
+    ("gemm", "m=5,n=13,k=131", "nvidia", "SLICES > 1 and FILL and STAGES == 2 and TM * TN <= 8"),
+    ("gemm", "m=3,n=13,k=67", "gpu", "SLICES > 1 and STAGES == 0 and TM * TN <= 8"),
+    ("conv2d", conv(1, 5, 3, 4, 8, 3, 2, 1, 0), "gpu", "GENERAL and STAGES and TM * TN <= 8"),
     ("conv2d", conv(1, 5, 3, 4, 7, 3, 3, 1, 1), "gpu", "STAGES == 2 and TM * TN <= 8"),
     ("conv2d", conv(1, 5, 3, 3, 7, 3, 3, 2, 1), "gpu", "STAGES == 0 and TM * TN <= 8"),
     ("gemv", "m=5,n=2053", "gpu", "SPLIT == 2"),
@@ -104,8 +115,9 @@ RACES = [
     ("softmax", "rows=5,cols=37", "gpu", "PASSES == 1 and WX > 1"),
     ("softmax", "rows=5,cols=37", "gpu", "PASSES == 2 and WX > 1"),
     ("transpose", "rows=37,cols=19", "gpu", "STAGE == 1"),
-    ("resize", image(7, 23, 11, 5, 3), "gpu", "WEIGHTS == 1"),
-    ("resize", image(7, 23, 11, 5, 3), "gpu", "WEIGHTS == 2"),
+    ("resize", image(7, 23, 11, 5, 3), "gpu", "WEIGHTS == 1 and not SEPARATE"),
+    ("resize", image(7, 23, 11, 5, 3), "gpu", "WEIGHTS == 2 and not SEPARATE"),
+    ("resize", image(41, 23, 2, 5, 3), "gpu", "SEPARATE"),
 ]
 
 
@@ -121,7 +133,7 @@ def copy_template(name, shape, profile="own", constraint="True"):
     if hw := PROFILES[profile]:
         text = re.sub(r"\bhw\.([\w.]+)", lambda match: repr(hw[match[1]]), text)
     spec = json.loads(text)
-    spec["shape"] |= {key: int(size) for key, size in re.findall(r"(\w+)=(\d+)", shape)}
+    spec["shape"] |= {key: int(size) for key, size in re.findall(r"(\w+)=(-?\d+)", shape)}
     spec["constraints"].append(constraint)
     del spec["start"]
     return spec
@@ -149,6 +161,7 @@ def reference_alone(spec):
     launches = reference.get("steps", [reference])
     used = {name for launch in launches for name in launch.get("args", [])}
     alone = {key: spec[key] for key in ("name", "shape", "tolerance")}
+    alone["let"] = spec.get("let", {})
     args = [arg for arg in spec["args"] if not used or arg["name"] in used]
     steps = [{key: value for key, value in step.items() if key != "source"} for step in launches]
     return alone | {"source": reference["source"], "args": args, "steps": steps}
@@ -188,6 +201,50 @@ def test_half_precision_variants_agree_with_the_host(name, shape, profile, path,
 def test_the_reference_agrees_with_the_host(name, shape):
     spec = expect_model(reference_alone(copy_template(name, shape)))
     assert outcomes(run_json("cltuner", *tune_words(spec, 1))) == {"ok": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "built", "other"),
+    [
+        ("gemm", "GENERAL=1,FILL=8", "m=64,n=64,k=64", "m=3,n=13,k=257"),
+        ("conv2d", "GENERAL=1", conv(1, 4, 4, 8, 16, 1, 1, 1, 0), conv(2, 7, 5, 3, 7, 3, 2, 2, 1)),
+        ("gemv", "GENERAL=1", "m=64,n=64", "m=5,n=131"),
+        ("transpose", "GENERAL=1", "rows=64,cols=64", "rows=37,cols=19"),
+        ("softmax", "PASSES=1", "rows=4,cols=64", "rows=5,cols=9001"),
+        ("resize", "SEPARATE=1", image(8, 8, 16, 16, 4), image(3, 4099, 7, 2, 3)),
+    ],
+)
+@pytest.mark.heavy
+def test_a_general_binary_serves_another_shape(name, params, built, other):
+    run("cltuner", "build", name, "--params", params, "--shape", built, "--records", "out")
+    assert run_json("clrecords", "run", "out", name, "--shape", other, "--no-compile")["correct"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("gemm", "m=-4,n=-4,k=-4"),
+        ("gemm", "m=1,n=1,k=2147483648"),
+        ("conv2d", "height=-1,width=-1,padding=2"),
+        ("conv2d", "padding=2000000000,stride=2000000000"),
+        ("conv2d", "height=1,width=1,padding=0"),
+        ("gemv", "m=1,n=2147483648"),
+        ("softmax", "rows=-1,cols=-1"),
+        ("transpose", "rows=-2,cols=-2"),
+        ("resize", image(-4, -4, -2, -2, 3)),
+        ("reduce", "n=0"),
+    ],
+)
+def test_the_constraints_alone_refuse_a_nonsense_shape(name, shape):
+    spec = copy_template(name, shape, "gpu")
+    space = {key: spec[key] for key in ("shape", "params", "constraints")}
+    # The lists of values would hide a missing constraint, and a record need not be in them.
+    start = json.loads(Path(f"{name}.json").read_text())["start"]
+    space["params"] = {key: sorted({each[key] for each in start}) for key in spec["params"]}
+    Path("spec.json").write_text(json.dumps(space | {"let": spec.get("let", {})}))
+    sound = ",".join(f"{key}={size}" for key, size in copy_template(name, "")["shape"].items())
+    assert run_json("cltuner", "space", "spec.json", "--shape", sound)["valid"] > 0
+    assert run_json("cltuner", "space", "spec.json", code=None)["valid"] == 0
 
 
 def test_every_template_is_tested():
