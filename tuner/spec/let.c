@@ -13,17 +13,18 @@
 enum { MAX_NAMES = 256 };
 
 /* Wherever one of these keys stands, the strings below it are expressions. */
-static const char *const expression_keys[] = {
-    "constraints", "when",   "global", "local", "offset", "size", "value", "width", "height",
-    "depth",       "layers", "fill",   "expect", "random", "rtol", "atol",  "flops", "bytes", NULL};
+static const char *const expression_keys[] = {"constraints", "when",  "global", "local",  "offset",
+                                              "size",        "value", "width",  "height", "depth",
+                                              "layers",      "fill",  "expect", "random", "rtol",
+                                              "atol",        "flops", "bytes",  NULL};
 
 /* These hold values that are taken as written, under keys that the user chooses. */
 static const char *const literal_keys[] = {"let", "shape", "start", "params", NULL};
 
 /* Words that already mean something where an expression stands. */
-static const char *const reserved_words[] = {"and", "or",   "not",   "in",   "is", "if", "else",
-                                             "for", "True", "False", "None", "hw", "i",  "random",
-                                             NULL};
+static const char *const reserved_words[] = {"and",  "or",   "not", "in",     "is",
+                                             "if",   "else", "for", "True",   "False",
+                                             "None", "hw",   "i",   "random", NULL};
 
 typedef struct expander {
     json_t *texts;      /* each name's expression, itself expanded */
@@ -80,7 +81,8 @@ static const char *text_of(const expander *e, const char *whole, const char *tok
     return json_string_value(find_token(e->texts, token, length));
 }
 
-static clrec_status substitute(const expander *e, const clr_json_node *node, const json_t *variables, clr_text *out)
+static clrec_status substitute(const expander *e, const clr_json_node *node,
+                               const json_t *variables, clr_text *out)
 {
     const char *whole = json_string_value(node->json), *pending = whole, *at = whole;
     for (size_t length; (length = clr_source_token(&at)) != 0; at += length) {
@@ -167,7 +169,8 @@ static clrec_status check_syntax(const clr_json_node *node, clrec_error *error)
 
 static clrec_status read_name(expander *e, const json_t *spec, const clr_json_node *node)
 {
-    if (!clr_is_identifier(node->key) || strlen(node->key) > CLR_MAX_NAME_LENGTH || is_among(node->key, reserved_words))
+    if (!clr_is_identifier(node->key) || strlen(node->key) > CLR_MAX_NAME_LENGTH ||
+        is_among(node->key, reserved_words))
         return clr_json_node_fail(node, e->error, "cannot be a name; choose another");
     static const char *const others[] = {"shape", "params"};
     for (size_t i = 0; i < CLR_COUNT(others); i++)
