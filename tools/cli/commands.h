@@ -17,6 +17,7 @@ extern const clr_command clr_command_capture;
 extern const clr_command clr_command_replay;
 extern const clr_command clr_command_templates;
 extern const clr_command clr_command_init;
+extern const clr_command clr_command_serve;
 extern const clr_command clr_command_worker;
 
 /* clrecords */

@@ -69,6 +69,23 @@ static bool knows(const clr_pool_worker *worker, int case_id)
     return (size_t)case_id < worker->known_cases.size && worker->known_cases.data[case_id];
 }
 
+int clr_pool_case_count(const clr_pool *pool)
+{
+    return (int)pool->case_count;
+}
+
+void clr_pool_forget_cases(clr_pool *pool, int first, int end)
+{
+    for (int id = first; id < end && id < clr_pool_case_count(pool); id++) {
+        for (size_t i = 0; i < pool->worker_count; i++)
+            if (knows(&pool->workers[i], id))
+                clr_worker_post(pool, &pool->workers[i],
+                                json_pack("{sssi}", "type", "forget", "case", id), NULL);
+        json_decref(pool->cases[id].head);
+        pool->cases[id].head = NULL;
+    }
+}
+
 void clr_pool_set_best(clr_pool *pool, int case_id, double best_ns, double cutoff_ns)
 {
     json_t *note = clr_must(json_pack("{sfsf}", "best_ns", best_ns, "cutoff_ns", cutoff_ns));

@@ -71,6 +71,12 @@ typedef struct clr_case_plan {
 CLR_CHECKED clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *case_id,
                                            clr_footprint *footprint, clrec_error *error);
 
+/* The number that the next case will get. */
+int clr_pool_case_count(const clr_pool *pool);
+
+/* Frees the cases from `first` up to `end`, here and in the workers. No job may be open. */
+void clr_pool_forget_cases(clr_pool *pool, int first, int end);
+
 /* Has the finals worker upload the case's data early, if it is idle and the data is ready. */
 void clr_pool_preload_finals_worker(clr_pool *pool, int case_id);
 

@@ -32,6 +32,10 @@ CLR_CHECKED clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_e
 CLR_CHECKED clrec_status clr_spec_read(const clr_source_root *source_root, const char *path,
                                        clr_text *bytes, clr_spec *spec, clrec_error *error);
 
+/* Loads a spec that is no file. It may change `document`. */
+CLR_CHECKED clrec_status clr_spec_from_json(const clr_source_root *source_root, json_t *document,
+                                            clr_spec *spec, clrec_error *error);
+
 /*
  * Prefixes the file, line and column to an error that begins with a place in the spec, such as
  * "args[2].size". Those of clr_env, clr_launch and clr_space do. Other errors are left as they are.

@@ -24,11 +24,95 @@ clr_case *clr_case_find(const clr_worker *worker, const json_t *holder)
 
 void clr_case_note_best(clr_worker *worker, const json_t *head)
 {
-    clr_case *self = clr_case_find(worker, head);
-    if (self) {
-        self->best_ns = clr_json_number(head, "best_ns", 0);
-        self->cutoff_ns = clr_json_number(head, "cutoff_ns", 0);
+    for (clr_case *self = worker->cases; self; self = self->next) {
+        if (self->id == clr_json_int(head, "case", -1)) {
+            self->best_ns = clr_json_number(head, "best_ns", 0);
+            self->cutoff_ns = clr_json_number(head, "cutoff_ns", 0);
+        }
     }
+}
+
+static size_t mapping_bytes(const clr_case *self)
+{
+    return CLR_CASE_HEADER_BYTES + self->dataset.block_bytes;
+}
+
+static clrec_status define(clr_case *self, const json_t *head, clrec_error *error)
+{
+    const char *reference_kind = clr_json_string(head, "expected", CLR_EXPECTED_FROM_SPEC);
+    self->id = clr_json_int(head, "case", -1);
+    self->offset = clr_json_int(head, "offset", 0);
+    self->has_no_data = strcmp(reference_kind, CLR_EXPECTED_NO_DATA) == 0;
+    CLR_TRY(clr_op_parse(json_object_get(head, "document"), &self->op, error));
+    CLR_TRY(clr_env_create(self->op, json_object_get(head, "shape"), json_object_get(head, "hw"),
+                           &self->env, error));
+    if (!self->has_no_data)
+        CLR_TRY(clr_dataset_init(&self->dataset, self->env, error));
+    self->dataset.unchecked = strcmp(reference_kind, CLR_EXPECTED_UNCHECKED) == 0;
+    return CLREC_OK;
+}
+
+static clr_case *add_case(clr_worker *worker, json_t *head)
+{
+    clr_case *self = clr_alloc(1, sizeof *self);
+    self->head = json_incref(head);
+    self->next = worker->cases;
+    worker->cases = self;
+    clrec_error error;
+    if (define(self, head, &error) != CLREC_OK)
+        clr_worker_give_up(worker, &error);
+    return self;
+}
+
+static void remove_case(clr_worker *worker, clr_case *self)
+{
+    clr_case **link = &worker->cases;
+    while (*link != self)
+        link = &(*link)->next;
+    *link = self->next;
+    clr_test_buffers_clear(&self->buffers);
+    if (self->mapping)
+        munmap(self->mapping, mapping_bytes(self));
+    clr_dataset_clear(&self->dataset);
+    clr_env_destroy(self->env);
+    clr_op_destroy(self->op);
+    json_decref(self->head);
+    free(self);
+}
+
+static void remove_candidate(clr_worker *worker)
+{
+    for (clr_case *self = worker->cases, *next; self; self = next) {
+        next = self->next;
+        if (self->is_candidate)
+            remove_case(worker, self);
+    }
+}
+
+/* The new case has the same offset in the shared file, and so the same data. */
+static clr_case *add_candidate(clr_worker *worker, const clr_case *workload, json_t *candidate)
+{
+    json_t *head = clr_must(json_copy(workload->head));
+    json_object_update(head, candidate);
+    clr_case *self = add_case(worker, head);
+    json_decref(head);
+    self->is_candidate = true;
+    self->best_ns = workload->best_ns;
+    self->cutoff_ns = workload->cutoff_ns;
+    return self;
+}
+
+void clr_serve_forget(clr_worker *worker, const clr_message *message)
+{
+    remove_candidate(worker);
+    clr_case *self = clr_case_find(worker, message->head);
+    if (!self)
+        return;
+    /* Only a case with data has a part of the file. Where this fails, that part stays in use. */
+    if (!self->has_no_data)
+        fallocate(worker->shared_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)self->offset, (off_t)mapping_bytes(self));
+    remove_case(worker, self);
 }
 
 static clrec_status resolve(clr_case *self, const json_t *params, clr_launch **launch,
@@ -42,16 +126,14 @@ static clrec_status resolve(clr_case *self, const json_t *params, clr_launch **l
 
 clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch)
 {
+    remove_candidate(worker);
     clr_case *self = clr_case_find(worker, item);
+    if (self && json_object_get(item, "candidate"))
+        self = add_candidate(worker, self, json_object_get(item, "candidate"));
     clrec_error error;
     if (resolve(self, json_object_get(item, "params"), launch, &error) != CLREC_OK)
         clr_worker_give_up(worker, &error);
     return self;
-}
-
-static size_t mapping_bytes(const clr_case *self)
-{
-    return CLR_CASE_HEADER_BYTES + self->dataset.block_bytes;
 }
 
 static clrec_status map(clr_worker *worker, clr_case *self, int protection, clrec_error *error)
@@ -222,29 +304,10 @@ static clrec_status fill(clr_worker *worker, clr_case *self, const clr_message *
     return CLREC_OK;
 }
 
-static clrec_status define(clr_case *self, const json_t *head, clrec_error *error)
-{
-    const char *reference_kind = clr_json_string(head, "expected", CLR_EXPECTED_FROM_SPEC);
-    self->id = clr_json_int(head, "case", -1);
-    self->offset = clr_json_int(head, "offset", 0);
-    self->has_no_data = strcmp(reference_kind, CLR_EXPECTED_NO_DATA) == 0;
-    CLR_TRY(clr_op_parse(json_object_get(head, "document"), &self->op, error));
-    CLR_TRY(clr_env_create(self->op, json_object_get(head, "shape"), json_object_get(head, "hw"),
-                           &self->env, error));
-    if (!self->has_no_data)
-        CLR_TRY(clr_dataset_init(&self->dataset, self->env, error));
-    self->dataset.unchecked = strcmp(reference_kind, CLR_EXPECTED_UNCHECKED) == 0;
-    return CLREC_OK;
-}
-
 void clr_serve_case(clr_worker *worker, const clr_message *message)
 {
-    clr_case *self = clr_alloc(1, sizeof *self);
+    clr_case *self = add_case(worker, message->head);
     clrec_error error;
-    self->next = worker->cases;
-    worker->cases = self;
-    if (define(self, message->head, &error) != CLREC_OK)
-        clr_worker_give_up(worker, &error);
     clr_case_note_best(worker, message->head);
     if (!clr_json_flag(message->head, "fill"))
         return;

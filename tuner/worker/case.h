@@ -12,6 +12,8 @@
 typedef struct clr_case {
     struct clr_case *next;
     int64_t id;
+    json_t *head;      /* of the message that defined it */
+    bool is_candidate; /* it stands in for the case with its id, until the next item */
     clr_op *op;
     clr_env *env;
     bool has_no_data;
@@ -29,6 +31,7 @@ clr_case *clr_case_find(const clr_worker *worker, const json_t *holder);
 
 void clr_serve_case(clr_worker *worker, const clr_message *message);
 void clr_serve_upload(clr_worker *worker, const clr_message *message);
+void clr_serve_forget(clr_worker *worker, const clr_message *message);
 void clr_case_note_best(clr_worker *worker, const json_t *head);
 
 /* Applies the `best` messages that have arrived since the current request. */

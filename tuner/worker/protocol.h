@@ -22,6 +22,7 @@
  *             copy_from, blob_sizes; the blobs
  *                                                        -> filled, if `fill` was set
  *   upload    case                                       makes its buffers now, to have them ready
+ *   forget    case                                       frees it, and its data in the shared file
  *   best      case, best_ns, cutoff_ns
  *   trials    program, items [{case, params}], untimed, race, keep, free_buffers, binary_only,
  *             rebuild, binary ("always" or "contender"); a binary to load
@@ -37,6 +38,9 @@
  * In `trials`, `keep` caches the program even if it loses, `free_buffers` releases the case's
  * buffers after each item, `binary_only` forbids a build from source if the binary is refused, and
  * `rebuild` ignores the cache. A contender is a variant whose time is under the case's cutoff.
+ *
+ * An item may have `candidate`: {document, hw}, an operation to run in place of its case's. It has
+ * the case's arguments, and perhaps more that hold no data.
  *
  * A `result` has outcome, cause, message, time_ns, spread_ns, launches, wait_ns and device_ns. It
  * has in_build if the program did not build, host_clock if the driver has no timer, and retire if

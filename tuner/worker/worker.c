@@ -95,6 +95,7 @@ static const struct {
     {"interleave", clr_serve_interleaved_timing},
     {"compile", serve_compile},
     {"upload", clr_serve_upload},
+    {"forget", clr_serve_forget},
     {"self_test", serve_self_test},
 };
 
