@@ -280,7 +280,7 @@ def test_oclgrind_finds_a_planted_race():
     assert "data race" in oclgrind_findings(spec)
 
 
-@pytest.mark.parametrize("machine", sorted(path.stem for path in DEVICES.glob("*/*.json")))
+@pytest.mark.parametrize("machine", sorted(path.stem for path in DEVICES.glob("*.json")))
 def test_every_template_has_variants_on_a_recorded_machine(machine):
     devices = run_json("clprobe", "--list", env=replay(machine))
     assert devices
