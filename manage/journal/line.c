@@ -19,10 +19,14 @@ static const struct {
     const char *key;
     size_t offset;
 } counters[] = {
-    {"time_ns", offsetof(clr_trial, time_ns)},       {"spread_ns", offsetof(clr_trial, spread_ns)},
-    {"launches", offsetof(clr_trial, launches)},     {"build_ns", offsetof(clr_trial, build_ns)},
-    {"limit_ns", offsetof(clr_trial, limit_ns)},     {"ended_ns", offsetof(clr_trial, ended_ns)},
+    {"time_ns", offsetof(clr_trial, time_ns)},
+    {"spread_ns", offsetof(clr_trial, spread_ns)},
+    {"launches", offsetof(clr_trial, launches)},
+    {"build_ns", offsetof(clr_trial, build_ns)},
+    {"limit_ns", offsetof(clr_trial, limit_ns)},
+    {"ended_ns", offsetof(clr_trial, ended_ns)},
     {"elapsed_ns", offsetof(clr_trial, elapsed_ns)},
+    {"measured_ns", offsetof(clr_trial, measured_ns)},
 };
 
 /* Shortens a long log to its start, which has the first error, and its end, which sums up. */

@@ -74,6 +74,7 @@ typedef struct clr_trial {
     const json_t *params;
     clr_outcome outcome;
     int64_t time_ns, spread_ns; /* OK: the median and half the interquartile range */
+    int64_t measured_ns;        /* the median as read, if time_ns is corrected for drift; else 0 */
     int64_t launches;           /* how many were timed */
     int64_t build_ns;           /* 0 if the build was shared, and counted for another trial */
     int64_t limit_ns;           /* TIMED_OUT and TOO_SLOW: the limit that it ran into */

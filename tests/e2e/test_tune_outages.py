@@ -13,6 +13,7 @@ from tuning import (
     counts,
     outcomes,
     shared_driver_cache,  # noqa: F401
+    tune,
     winner,
     write_spec,
 )
@@ -142,3 +143,9 @@ def test_no_rate_is_given_for_a_device_that_executes_nothing():
     done = run("clprobe", "--bench", env=outage(LAUNCH, effect="nothing"), code=None)
     assert "executes nothing" in done.stderr + done.stdout
     assert json.loads(done.stdout)["bench"]["fp32_flops_per_s"] is None
+
+
+def test_errors_are_tried_again_where_nothing_ever_worked():
+    spec = write_spec([0, 1])
+    tune(spec, plan="0:refuse_launch 1:refuse_launch", code=3)
+    assert counts(tune(spec)) == {"ok": 2}

@@ -152,17 +152,28 @@ static clrec_status start_trial(clr_tuning *tuning, clr_shape_search *shape_sear
     return status;
 }
 
-/* The spec's `start` variants go first, except in a random search, which must be a fair sample. */
+/* Claims the next variant of the list that is valid and untried, if there is one. */
+static bool claim_next(clr_shape_search *shape_search, const json_t *list, size_t *next)
+{
+    while (*next < json_array_size(list))
+        if (clr_domain_point(shape_search->domain, json_array_get(list, (*next)++),
+                             shape_search->point) &&
+            clr_search_claim(shape_search->search, shape_search->point))
+            return true;
+    return false;
+}
+
+/*
+ * Earlier failures that get another try go first. Then come the spec's `start` variants, except in
+ * a random search, which must be a fair sample.
+ */
 static clr_proposal ask(const clr_tuning *tuning, clr_shape_search *shape_search)
 {
-    const json_t *start = tuning->spec->op->start;
-    while (shape_search->next_start < json_array_size(start) &&
-           strcmp(clr_search_strategy(shape_search->search), "random") != 0) {
-        const json_t *params = json_array_get(start, shape_search->next_start++);
-        if (clr_domain_point(shape_search->domain, params, shape_search->point) &&
-            clr_search_claim(shape_search->search, shape_search->point))
-            return CLR_SEARCH_TRY;
-    }
+    bool is_random = strcmp(clr_search_strategy(shape_search->search), "random") == 0;
+    if (claim_next(shape_search, shape_search->retries, &shape_search->next_retry) ||
+        (!is_random &&
+         claim_next(shape_search, tuning->spec->op->start, &shape_search->next_start)))
+        return CLR_SEARCH_TRY;
     return clr_search_ask(shape_search->search, shape_search->point);
 }
 

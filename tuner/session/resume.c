@@ -77,6 +77,22 @@ static bool deserves_another_try(const clr_tuning *tuning, const clr_shape_searc
             fits_current_limits(tuning, shape_search, trial));
 }
 
+/*
+ * Whether a variant's latest trial is a failure that may have been the machine's. Where no variant
+ * has ever worked, nothing shows that the machine did.
+ */
+static bool is_in_doubt(const clr_tuning *tuning, const clr_shape_search *shape_search,
+                        const clr_trial *trial)
+{
+    if (trial->outcome == CLR_TRIAL_OK || trial->outcome == CLR_TRIAL_REJECTED)
+        return false;
+    bool is_error = trial->outcome == CLR_TRIAL_BUILD_FAILED ||
+                    trial->outcome == CLR_TRIAL_LAUNCH_FAILED ||
+                    trial->outcome == CLR_TRIAL_CRASHED;
+    return tuning->session->retry_failed || clr_fault_of(trial->cause) == CLR_FAULT_MACHINE ||
+           (is_error && !shape_search->has_worked);
+}
+
 static void hint(resume_state *self, const clr_shape_search *own, const clr_trial *trial)
 {
     if (self->only || trial->outcome != CLR_TRIAL_OK || self->hints == MAX_HINTS ||
@@ -102,7 +118,9 @@ static clrec_status find_latest(void *context, const char *name, const clr_trial
     (void)name;
     (void)error;
     resume_state *self = context;
-    const clr_shape_search *shape_search = shape_search_of(self, trial);
+    clr_shape_search *shape_search = shape_search_of(self, trial);
+    if (shape_search && trial->outcome == CLR_TRIAL_OK)
+        shape_search->has_worked = true;
     hint(self, shape_search, trial);
     if (shape_search && !deserves_another_try(self->tuning, shape_search, trial)) {
         uint64_t key = key_of(trial, true);
@@ -147,6 +165,12 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
         return CLREC_OK;
     /* The parameters in the spec's order and spelling, which the journal's may not be. */
     json_t *params = clr_must(clr_domain_params(domain, shape_search->point));
+    if (!self->only && is_in_doubt(self->tuning, shape_search, trial)) {
+        if (!shape_search->retries)
+            shape_search->retries = clr_must(json_array());
+        json_array_append_new(shape_search->retries, params);
+        return CLREC_OK;
+    }
     if (trial->outcome == CLR_TRIAL_OK)
         mark_binaries_unused(self->tuning, shape_search, params, (double)trial->time_ns);
     clrec_status status =

@@ -39,6 +39,7 @@ void clr_shape_search_clear(clr_shape_search *shape_search)
         json_decref(shape_search->first_failure[i].params);
         free(shape_search->first_failure[i].message);
     }
+    json_decref(shape_search->retries);
     free(shape_search->times_ns);
     free(shape_search->point);
 }

@@ -19,8 +19,11 @@ typedef struct clr_shape_search {
     clr_space *space;
     const clr_domain *domain;
     clr_search *search;
-    uint32_t *point;     /* scratch */
-    size_t next_start;   /* the next entry of the spec's `start` list to try */
+    uint32_t *point;   /* scratch */
+    size_t next_start; /* the next entry of the spec's `start` list to try */
+    json_t *retries;   /* the parameters of earlier failures that get another try, or NULL */
+    size_t next_retry;
+    bool has_worked;     /* some variant did, in an earlier run */
     const char *stopped; /* why the search stopped, or NULL while it runs */
     bool seeking_consensus;
     clr_consensus consensus;

@@ -24,12 +24,15 @@
 #define REAL(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
 
 static const cl_ulong TAG = 0x5EED00000000;
+static const long START_NS = 1000000;
 
 static long built = -1; /* -1 for a source of no variant */
 static bool from_binary, is_self_test;
 static cl_kernel tagged;
 static atomic_long bound = -1;
 static long launches; /* of the variants, in this process */
+static long launches_since_bound;
+static long slowdown = 1;
 static bool poisoned, poisoned_at_next_program;
 
 static void note(const char *event, long variant)
@@ -150,6 +153,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     if (number - TAG < 100000) {
         tagged = kernel;
         bound = (long)(number - TAG);
+        launches_since_bound = 0;
     }
     return REAL(clSetKernelArg)(kernel, index, size, value);
 }
@@ -168,6 +172,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         if (planned(bound, "refuse_launch"))
             return CL_OUT_OF_RESOURCES;
         launches++;
+        launches_since_bound++;
+        if (planned(bound, "heat"))
+            slowdown = planned(bound, "heat");
         poll(NULL, 0, (int)planned(bound, "launch_ms"));
         poisoned |= planned(bound, "poison") ||
                     (from_binary && launches > 8 && planned(bound, "poison_in_final"));
@@ -183,14 +190,33 @@ cl_int clFinish(cl_command_queue queue)
     return poisoned ? CL_INVALID_COMMAND_QUEUE : code;
 }
 
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int *code)
+{
+    if (!properties || !planned(-1, "no_profiling"))
+        return REAL(clCreateCommandQueue)(context, device, properties, code);
+    *code = CL_INVALID_QUEUE_PROPERTIES;
+    return NULL;
+}
+
+/* "bad_ns" is how long a launch says that it took, from its "bad_from"th on, "bad_count" times. */
+static long launch_ns(void)
+{
+    long time_us = planned(bound, "time_us") ? planned(bound, "time_us") : 1000 * (bound + 1);
+    long place = launches_since_bound - planned(bound, "bad_from");
+    if (place >= 0 && place < planned(bound, "bad_count"))
+        return planned(bound, "bad_ns");
+    return 1000 * slowdown * (time_us + launches % 4 * planned(bound, "jitter_us"));
+}
+
 /* Unless the plan says otherwise, each variant takes a millisecond more than the one before. */
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t room, void *value,
                                size_t *size)
 {
     cl_int code = REAL(clGetEventProfilingInfo)(event, query, room, value, size);
-    long time_us = planned(bound, "time_us") ? planned(bound, "time_us") : 1000 * (bound + 1);
     if (code == CL_SUCCESS && value && bound >= 0)
-        *(cl_ulong *)value = 1 + (query == CL_PROFILING_COMMAND_END ? 1000 * (cl_ulong)time_us : 0);
+        *(cl_ulong *)value =
+            (cl_ulong)(START_NS + (query == CL_PROFILING_COMMAND_END ? launch_ns() : 0));
     if (code == CL_SUCCESS && value && planned(-1, "no_timer"))
         *(cl_ulong *)value = query - CL_PROFILING_COMMAND_QUEUED;
     return code;
