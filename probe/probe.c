@@ -66,6 +66,25 @@ static void record_test_kernel(probe_state *probe, json_t *entry)
         clr_put(clr_recorded_device(probe->recording, entry), "kernel_build_fails", json_true());
 }
 
+static bool can_build(void *context, json_t *entry)
+{
+    json_t *answers =
+        try_call(context, clr_job_test_kernel, entry, "the test kernel could not be built");
+    json_decref(answers);
+    return answers != NULL;
+}
+
+static json_t *default_entry(probe_state *probe)
+{
+    json_t *entry = clr_select_default(probe->listing, can_build, probe);
+    if (clr_json_int(entry, "index", 0))
+        clr_push(probe->warnings,
+                 json_sprintf("the default is device %d, which is the same card under %s",
+                              (int)clr_json_int(entry, "index", 0),
+                              clr_json_string(entry, "platform", "another driver")));
+    return entry;
+}
+
 static void warn_of_gaps(probe_state *probe, const json_t *hw)
 {
     clrec_error error;
@@ -104,8 +123,7 @@ static json_t *describe(probe_state *probe, json_t *entry)
     const json_t *device = clr_recorded_device(probe->recording, entry);
     record_answers(probe, entry);
     json_t *identity = try_call(probe, clr_job_identity, entry, "it could not be identified");
-    if (clr_json_int(probe->request, "warp-size", 0) <= 0 &&
-        clr_lanes_want_kernel(device, clr_json_flag(probe->request, "quick")))
+    if (clr_json_int(probe->request, "warp-size", 0) <= 0 && clr_lanes_want_kernel(device))
         record_test_kernel(probe, entry);
     json_t *hw = clr_hw_describe(entry, clr_recorded_platform(probe->recording, entry), device,
                                  probe->request);
@@ -121,7 +139,11 @@ static clrec_status describe_many(probe_state *probe, const char *selectors, jso
                                   clrec_error *error)
 {
     json_t *entries = clr_must(json_array());
-    clrec_status status = clr_select_many(probe->listing, selectors, entries, error);
+    clrec_status status = CLREC_OK;
+    if (selectors)
+        status = clr_select_many(probe->listing, selectors, entries, error);
+    else
+        clr_push(entries, json_incref(default_entry(probe)));
     if (status == CLREC_OK) {
         *result = clr_must(json_array());
         for (size_t i = 0; i < json_array_size(entries); i++)
@@ -171,13 +193,15 @@ static clrec_status answer(probe_state *probe, json_t **result, clrec_error *err
     if (clr_json_flag(request, "dump")) {
         *result = dump(probe);
     } else if (clr_json_flag(request, "list")) {
+        clr_put(default_entry(probe), "default", json_true());
         *result = json_incref(probe->listing);
     } else if (json_object_get(request, "devices")) {
-        return describe_many(probe, clr_json_string(request, "devices", "0"), result, error);
+        return describe_many(probe, clr_json_string(request, "devices", NULL), result, error);
     } else {
-        json_t *entry = NULL;
-        CLR_TRY(clr_select_one(probe->listing, clr_json_string(request, "device", NULL), &entry,
-                               error));
+        const char *selector = clr_json_string(request, "device", NULL);
+        json_t *entry = selector ? NULL : default_entry(probe);
+        if (selector)
+            CLR_TRY(clr_select_one(probe->listing, selector, &entry, error));
         *result = describe(probe, entry);
     }
     return CLREC_OK;
@@ -195,5 +219,18 @@ clrec_status clr_probe(const json_t *request, json_t **reply, clrec_error *error
     json_decref(probe.warnings);
     json_decref(probe.listing);
     json_decref(probe.recording);
+    return status;
+}
+
+clrec_status clr_probe_device(const char *selector, json_t *warnings, json_t **hw,
+                              clrec_error *error)
+{
+    json_t *request = clr_must(json_pack("{so}", "device", clr_json_text(selector)));
+    json_t *reply = NULL;
+    clrec_status status = clr_probe(request, &reply, error);
+    json_array_extend(warnings, json_object_get(reply, "warnings"));
+    *hw = json_incref(json_object_get(reply, "result"));
+    json_decref(reply);
+    json_decref(request);
     return status;
 }

@@ -20,8 +20,12 @@
  * hw.json, the list or the dump. hw.json has clr_identity_to_json under "identity".
  *
  * With "devices" (such as "0", "0,1" or "all") in place of "device", the result is an array of
- * hw.json. With "quick", a test kernel is built only if nothing else decides the lane width.
+ * hw.json. Its null stands for the default device.
  */
 CLR_CHECKED clrec_status clr_probe(const json_t *request, json_t **reply, clrec_error *error);
+
+/* The usual request: one device's hw.json. NULL is the default device. Appends to `warnings`. */
+CLR_CHECKED clrec_status clr_probe_device(const char *selector, json_t *warnings, json_t **hw,
+                                          clrec_error *error);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "probe/device/device.h"
 
-/* `selector` is any form of --device; NULL means 0. The error says what to do. */
+/* `selector` is any form of --device; NULL means the default. The error says what to do. */
 CLR_CHECKED clrec_status clr_device_find(const char *selector, clr_device *device,
                                          clrec_error *error);
 

@@ -26,12 +26,22 @@ int clr_opencl_version(const json_t *device)
     return (text[7] - '0') * 100 + (text[9] - '0') * 10;
 }
 
+static bool has_mesa_gpu_name(const json_t *device)
+{
+    const char *name = clr_json_string(device, "CL_DEVICE_NAME", "");
+    return strstr(name, "DRM ") || strstr(name, "Adreno") || strstr(name, "Mali") ||
+           strncmp(name, "FD", 2) == 0 || strncmp(name, "Mesa ", 5) == 0;
+}
+
 const clr_device_kind *clr_kind_of(const json_t *device)
 {
     const char *types = clr_json_string(device, "CL_DEVICE_TYPE", "");
     /* A simulator such as Oclgrind claims every type. It runs on the CPU, and must not hide a GPU.
      */
     const char *wanted = strstr(types, "CPU") ? "CPU" : types;
+    /* Rusticl calls a GPU custom if it falls short of a full profile, as Raven and Stoney do. */
+    if (strstr(wanted, "CUSTOM") && has_mesa_gpu_name(device))
+        wanted = "GPU";
     size_t i = 0;
     while (i + 1 < CLR_DEVICE_KINDS && !strstr(wanted, clr_device_kinds[i].recorded))
         i++;

@@ -19,6 +19,9 @@ typedef struct clr_family {
 
 clr_family clr_family_of(const json_t *device);
 
+/* An AMD GPU's target number, or the first of its generation, such as 0x1030; or else 0. */
+long clr_amd_generation(const json_t *device);
+
 /* The part of clr_family_of that knows AMD's many names. */
 void clr_family_of_amd(const json_t *device, clr_family *family);
 

@@ -63,7 +63,7 @@ static long from_marketing_name(const char *name)
     return 0;
 }
 
-static long target_of(const json_t *device)
+long clr_amd_generation(const json_t *device)
 {
     const char *name = clr_json_string(device, "CL_DEVICE_NAME", "");
     const char *gfx = strcasestr(name, "gfx");
@@ -80,7 +80,7 @@ static long target_of(const json_t *device)
 
 void clr_family_of_amd(const json_t *device, clr_family *family)
 {
-    long target = target_of(device);
+    long target = clr_amd_generation(device);
     if (!target)
         return;
     bool rdna = target >= 0x1000;
@@ -94,6 +94,10 @@ void clr_family_of_amd(const json_t *device, clr_family *family)
                                           : "GCN";
     snprintf(family->architecture, sizeof family->architecture, "%s", name);
     family->narrowest = family->widest = rdna ? 32 : 64;
+    /* Rusticl, which is the Mesa driver with OpenCL 3, chooses 32 or 64 lanes for each kernel. */
+    if (strstr(clr_json_string(device, "CL_DEVICE_NAME", ""), "DRM ") &&
+        clr_opencl_version(device) >= 300)
+        family->widest = 64;
     /* AMD's own drivers count pairs of compute units on RDNA. Mesa and macOS count each one. */
     family->counts_wgps = rdna && clr_has_extension(device, "cl_amd_device_attribute_query");
 }

@@ -81,14 +81,14 @@ static lanes decide(const json_t *device)
     return only(clr_lanes_hint(device), "hint", false);
 }
 
-bool clr_lanes_want_kernel(const json_t *device, bool quick)
+bool clr_lanes_want_kernel(const json_t *device)
 {
     lanes best = decide(device);
     lanes possible = possible_widths(device);
     bool one_width = json_array_size(possible.widths) == 1;
     json_decref(best.widths);
     json_decref(possible.widths);
-    return !best.is_final && (!one_width || (!quick && clr_has_sub_groups(device)));
+    return !best.is_final && (!one_width || clr_has_sub_groups(device));
 }
 
 void clr_lanes_put(json_t *hw, const json_t *device, json_int_t given)

@@ -15,9 +15,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Whether a test kernel would give better evidence. With `quick`, only if several widths are
- * possible, or none is known. */
-bool clr_lanes_want_kernel(const json_t *device, bool quick);
+/* Whether a test kernel would give better evidence. */
+bool clr_lanes_want_kernel(const json_t *device);
 
 /* Sets warp_size, warp_sizes and warp_size_source. `given` is the user's width, or 0. */
 void clr_lanes_put(json_t *hw, const json_t *device, json_int_t given);

@@ -42,6 +42,7 @@ static void add_entries(json_t *listing, const json_t *platform, size_t platform
         clr_put(entry, "platform", clr_answer(platform, "CL_PLATFORM_NAME"));
         clr_put(entry, "tvm_index", json_null());
         clr_put(entry, "same_card_as", json_array());
+        clr_put(entry, "default", json_false());
         clr_push(listing, entry);
     }
 }

@@ -16,8 +16,9 @@
 
 /*
  * A new array of {"index", "platform_index", "device_index", "type", "name", "board_name",
- * "architecture", "compute_units", "pci_address", "platform", "tvm_index", "same_card_as"}.
- * CLREC_NOT_FOUND if no platform has a device.
+ * "architecture", "compute_units", "pci_address", "platform", "tvm_index", "same_card_as",
+ * "default"}. The last is left false, since finding the default may take a build. CLREC_NOT_FOUND
+ * if no platform has a device.
  */
 CLR_CHECKED clrec_status clr_listing(const json_t *recording, json_t **listing, clrec_error *error);
 

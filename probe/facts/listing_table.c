@@ -72,6 +72,8 @@ static void write_twins(clr_text *out, const json_t *listing)
                 clr_text_printf(out, "\n%zu and %zu seem to be the same card under two platforms.",
                                 index, duplicate);
         }
+        if (index && clr_json_flag(entry, "default"))
+            clr_text_printf(out, "\nThe default is %zu, because 0 cannot build kernels.", index);
     }
 }
 

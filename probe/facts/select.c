@@ -88,7 +88,6 @@ static clrec_status fail_with_list(const json_t *listing, const char *selector, 
 clrec_status clr_select_one(const json_t *listing, const char *selector, json_t **entry,
                             clrec_error *error)
 {
-    selector = selector ? selector : "0";
     long address[4];
     if (!*selector || strcmp(selector, "name:") == 0)
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -108,6 +107,21 @@ clrec_status clr_select_one(const json_t *listing, const char *selector, json_t 
         *entry = json_array_get(listing, i);
     }
     return matches == 1 ? CLREC_OK : fail_with_list(listing, selector, matches, error);
+}
+
+json_t *clr_select_default(const json_t *listing, clr_build_test can_build, void *context)
+{
+    json_t *first = json_array_get(listing, 0);
+    const json_t *others = json_object_get(first, "same_card_as");
+    if (!json_array_size(others) || can_build(context, first))
+        return first;
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        json_t *entry =
+            json_array_get(listing, (size_t)json_integer_value(json_array_get(others, i)));
+        if (can_build(context, entry))
+            return entry;
+    }
+    return first;
 }
 
 static clrec_status add_one(const json_t *listing, const char *selector, json_t *entries,

@@ -9,10 +9,20 @@
 #include "records/base/error.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
-/* Borrows the one entry named; NULL means 0. CLREC_NOT_FOUND, or CLREC_BAD_INPUT if ambiguous. */
+/* Borrows the one entry named. CLREC_NOT_FOUND, or CLREC_BAD_INPUT if ambiguous. */
 CLR_CHECKED clrec_status clr_select_one(const json_t *listing, const char *selector, json_t **entry,
                                         clrec_error *error);
+
+/* Whether a test kernel builds on the entry's device. */
+typedef bool (*clr_build_test)(void *context, json_t *entry);
+
+/*
+ * The device to use when none is named: entry 0, unless that cannot build and another entry of the
+ * same card can. Nothing is built for a card with one entry. The listing must not be empty.
+ */
+json_t *clr_select_default(const json_t *listing, clr_build_test can_build, void *context);
 
 /* Appends to `entries`, each once: "all", one selector, or selectors between commas. */
 CLR_CHECKED clrec_status clr_select_many(const json_t *listing, const char *selectors,

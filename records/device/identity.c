@@ -37,7 +37,7 @@ static clrec_status check(cl_int code, const char *what, clrec_error *error)
     return clr_fail_cl(error, code, "reading %s", what);
 }
 
-static void derive_keys(clr_identity *identity)
+void clr_identity_derive_keys(clr_identity *identity)
 {
     clr_hasher hasher;
     clr_hash_begin(&hasher, "model");
@@ -88,7 +88,7 @@ clrec_status clr_identity_of(cl_device_id device, clr_identity *identity, clrec_
     identity->compute_units = units;
     identity->adreno_model = clr_adreno_model(identity->device_version);
     clr_model_name_strip(identity->name, identity->device_version);
-    derive_keys(identity);
+    clr_identity_derive_keys(identity);
     return CLREC_OK;
 }
 
@@ -135,6 +135,6 @@ clrec_status clr_identity_from_json(const json_t *json, clr_identity *identity, 
         return clr_fail(error, CLREC_BAD_INPUT,
                         "the device's driver needs the strings platform_version, device_version "
                         "and driver_version");
-    derive_keys(identity);
+    clr_identity_derive_keys(identity);
     return CLREC_OK;
 }

@@ -33,6 +33,9 @@ typedef struct clr_identity {
 CLR_CHECKED clrec_status clr_identity_of(cl_device_id device, clr_identity *identity,
                                          clrec_error *error);
 
+/* Sets the two keys from the other members. */
+void clr_identity_derive_keys(clr_identity *identity);
+
 /*
  * {"model": {"vendor", "name", "compute_units", "adreno_model"},
  *  "driver": {"platform_version", "device_version", "driver_version"}}, or NULL without memory.

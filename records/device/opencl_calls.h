@@ -120,6 +120,10 @@
         (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, \
          size_t offset, size_t size, CLR_EVENT_PARAMETERS, cl_int *code), \
         (queue, buffer, blocking, flags, offset, size, CLR_EVENT_ARGUMENTS, code)) \
+    OBJECT(clCreateContextFromType, cl_context, \
+        (const cl_context_properties *properties, cl_device_type type, \
+         clr_context_callback notify, void *data, cl_int *code), \
+        (properties, type, notify, data, code)) \
     OBJECT(clCreateContext, cl_context, \
         (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, \
          clr_context_callback notify, void *data, cl_int *code), \

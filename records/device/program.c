@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void append_log(cl_program program, cl_device_id device, clr_text *log)
+void clr_program_log(cl_program program, cl_device_id device, clr_text *log)
 {
     size_t size = 0;
     if (clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
@@ -22,7 +22,7 @@ static clrec_status build(cl_program *program, cl_device_id device, const char *
     if (code == CL_SUCCESS)
         return CLREC_OK;
     if (log)
-        append_log(*program, device, log);
+        clr_program_log(*program, device, log);
     clReleaseProgram(*program);
     *program = NULL;
     return clr_fail_cl(error, code, "clBuildProgram");

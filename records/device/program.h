@@ -22,6 +22,9 @@ CLR_CHECKED clrec_status clr_program_from_source(cl_context context, cl_device_i
                                                  cl_program *program, clr_text *log,
                                                  clrec_error *error);
 
+/* Appends the log of the program's build, if the driver has one. */
+void clr_program_log(cl_program program, cl_device_id device, clr_text *log);
+
 /* Check the bytes first: some drivers abort on a damaged binary. */
 CLR_CHECKED clrec_status clr_program_from_binary(cl_context context, cl_device_id device,
                                                  const void *bytes, size_t size,

@@ -2,6 +2,10 @@
 
 #include "records/base/json.h"
 
+#include <string.h>
+
+enum { MAX_WORK_GROUP_SIZE_AMD = 0x4031 };
+
 /* A limit that the driver does not report stays 0, which is never checked. */
 static clrec_status query(cl_device_id device, cl_device_info what, void *value, size_t size,
                           clrec_error *error)
@@ -46,7 +50,13 @@ clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target, cl
     for (size_t i = 0; i < CLR_COUNT(queries); i++)
         CLR_TRY(query(device, queries[i].what, queries[i].value, queries[i].size, error));
 
+    size_t fixed_group = 0;
+    if (strstr(target->identity.vendor, "Advanced Micro Devices"))
+        CLR_TRY(query(device, MAX_WORK_GROUP_SIZE_AMD, &fixed_group, sizeof fixed_group, error));
+
     target->type = type_name(type);
+    target->architecture = clr_target_of_device(device, &target->identity);
+    limits->fixed_work_group_size = fixed_group;
     limits->work_group_size = group;
     for (size_t i = 0; i < 3; i++)
         limits->work_item_sizes[i] = items[i];
@@ -58,6 +68,7 @@ clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target, cl
 clrec_status clr_device_info_from_hw(const json_t *hw, clr_device_info *target, clrec_error *error)
 {
     target->limits = clr_limits_from_hw(hw);
+    target->architecture = clr_target_of_hw(hw);
     target->type = clr_json_string(json_object_get(hw, "device"), "type", NULL);
     return clr_identity_from_json(json_object_get(hw, "identity"), &target->identity, error);
 }

@@ -6,12 +6,13 @@
 #ifndef CLR_RECORDS_LOAD_DEVICE_INFO_H
 #define CLR_RECORDS_LOAD_DEVICE_INFO_H
 
-#include "records/device/identity.h"
+#include "records/device/target.h"
 #include "records/op/launch.h"
 
 typedef struct clr_device_info {
     clr_identity identity;
     clr_limits limits;
+    clr_target architecture;
     const char *type; /* hw.json's device.type, or NULL if it is unknown */
 } clr_device_info;
 

@@ -72,10 +72,18 @@ typedef struct clr_limits {
     uint64_t work_group_size, work_item_sizes[3];
     uint64_t local_mem_bytes, constant_mem_bytes, alloc_bytes;
     uint64_t image_width, image_height;
+    /* ROCm states groups of 256, but runs this many items of a kernel with reqd_work_group_size. */
+    uint64_t fixed_work_group_size;
 } clr_limits;
 
 /* From hw.json, which may be NULL. */
 clr_limits clr_limits_from_hw(const json_t *hw);
+
+/*
+ * The largest work-group that the pipeline's kernels may have. If the source has the attribute only
+ * for some variants, the driver refuses the launch of the others.
+ */
+uint64_t clr_limits_group_size(const clr_limits *limits, const clr_pipeline *pipeline);
 
 typedef enum clr_limit {
     CLR_LIMIT_NONE,

@@ -1,6 +1,8 @@
 /* Whether a device can run a launch, as far as its stated limits tell without a build. */
 #include "records/op/launch.h"
 
+#include <string.h>
+
 static uint64_t stated(const json_t *value)
 {
     json_int_t number = json_integer_value(value);
@@ -17,10 +19,25 @@ clr_limits clr_limits_from_hw(const json_t *hw)
         .image_width = stated(json_object_get(hw, "image2d_max_width")),
         .image_height = stated(json_object_get(hw, "image2d_max_height")),
     };
+    limits.fixed_work_group_size = stated(json_object_get(hw, "hardware_max_work_group_size"));
+    const json_t *overridden = json_object_get(hw, "overridden");
+    for (size_t i = 0; i < json_array_size(overridden); i++) {
+        const char *key = json_string_value(json_array_get(overridden, i));
+        if (key && strcmp(key, "max_work_group_size") == 0)
+            limits.fixed_work_group_size = 0;
+    }
     for (size_t d = 0; d < 3; d++)
         limits.work_item_sizes[d] =
             stated(json_array_get(json_object_get(hw, "max_work_item_sizes"), d));
     return limits;
+}
+
+uint64_t clr_limits_group_size(const clr_limits *limits, const clr_pipeline *pipeline)
+{
+    bool raised = limits->work_group_size &&
+                  limits->fixed_work_group_size > limits->work_group_size &&
+                  strstr(pipeline->source, "reqd_work_group_size");
+    return raised ? limits->fixed_work_group_size : limits->work_group_size;
 }
 
 #define BROKEN(limit, why, ...) ((why) ? clr_text_printf(why, __VA_ARGS__) : (void)0, limit)
@@ -50,10 +67,13 @@ static clr_limit check_step(const clr_launch *launch, const clr_launch_step *ste
 {
     const char *kernel = step->step->kernel;
     double items = (double)step->local[0] * (double)step->local[1] * (double)step->local[2];
-    if (limits->work_group_size && items > (double)limits->work_group_size)
+    uint64_t max_items = limits->work_group_size;
+    if (items > (double)max_items)
+        max_items = clr_limits_group_size(limits, launch->pipeline);
+    if (max_items && items > (double)max_items)
         return BROKEN(CLR_LIMIT_WORK_GROUP, why,
                       "a work-group of %s has %.0f work-items, and the device allows %llu", kernel,
-                      items, (unsigned long long)limits->work_group_size);
+                      items, (unsigned long long)max_items);
     for (unsigned d = 0; d < step->step->dims; d++)
         if (over(step->local[d], limits->work_item_sizes[d]))
             return BROKEN(CLR_LIMIT_WORK_ITEMS, why,

@@ -147,17 +147,23 @@ static clrec_status fail_no_reply(clr_sandbox *sandbox, bool timed_out, double t
                     clr_process_describe_end(end).text);
 }
 
-clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
-                              double timeout_s, json_t **output, clrec_error *error)
+clrec_status clr_sandbox_begin(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
+                               clrec_error *error)
 {
-    *output = NULL;
     if (!sandbox->child.pid)
         CLR_TRY(start(sandbox, error));
+    return send_message(sandbox->socket, job, input ? input : json_null())
+               ? CLREC_OK
+               : fail_no_reply(sandbox, false, 0, error);
+}
+
+clrec_status clr_sandbox_finish(clr_sandbox *sandbox, double timeout_s, json_t **output,
+                                clrec_error *error)
+{
+    *output = NULL;
     int64_t deadline_ns = clr_now_ns() + (int64_t)(fmin(timeout_s, 1e9) * 1e9);
     header head;
-    json_t *reply = send_message(sandbox->socket, job, input ? input : json_null())
-                        ? receive_message(sandbox->socket, &head, deadline_ns)
-                        : NULL;
+    json_t *reply = receive_message(sandbox->socket, &head, deadline_ns);
     if (!reply)
         return fail_no_reply(sandbox, clr_now_ns() >= deadline_ns, timeout_s, error);
     *output = json_incref(json_object_get(reply, "output"));
@@ -169,6 +175,14 @@ clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t 
         error->cl_code = (int)clr_json_int(reply, "cl_code", 0);
     json_decref(reply);
     return status;
+}
+
+clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
+                              double timeout_s, json_t **output, clrec_error *error)
+{
+    *output = NULL;
+    CLR_TRY(clr_sandbox_begin(sandbox, job, input, error));
+    return clr_sandbox_finish(sandbox, timeout_s, output, error);
 }
 
 void clr_sandbox_close(clr_sandbox *sandbox)

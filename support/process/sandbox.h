@@ -26,6 +26,12 @@ typedef clrec_status (*clr_sandbox_job)(json_t *input, json_t **output, clrec_er
 CLR_CHECKED clrec_status clr_sandbox_call(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
                                           double timeout_s, json_t **output, clrec_error *error);
 
+/* The two halves of a call, for a caller that keeps several sandboxes busy. */
+CLR_CHECKED clrec_status clr_sandbox_begin(clr_sandbox *sandbox, clr_sandbox_job job, json_t *input,
+                                           clrec_error *error);
+CLR_CHECKED clrec_status clr_sandbox_finish(clr_sandbox *sandbox, double timeout_s, json_t **output,
+                                            clrec_error *error);
+
 void clr_sandbox_close(clr_sandbox *sandbox);
 
 #endif

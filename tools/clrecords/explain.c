@@ -85,8 +85,7 @@ static int exit_code_of(const json_t *report, const char *folder, const char *na
 static clrec_status probe_device(const json_t *options, json_t **reply, clr_device_info *device,
                                  clrec_error *error)
 {
-    json_t *request = clr_must(
-        json_pack("{s:b, s:O*}", "quick", true, "device", json_object_get(options, "device")));
+    json_t *request = clr_must(json_pack("{s:O*}", "device", json_object_get(options, "device")));
     clrec_status status = clr_probe(request, reply, error);
     json_decref(request);
     CLR_TRY(status);

@@ -20,6 +20,10 @@ static void print_entry(const json_t *entry, bool as_json)
         fprintf(stderr, "error: %s: %s\n", text.data, clr_json_string(entry, "error", ""));
     } else if (!as_json) {
         clr_text_add(&text, "\n");
+        if (clr_json_string(entry, "parameters_from", NULL))
+            clr_text_printf(&text, "  from      %s\n  compiler  %s\n",
+                            clr_json_string(entry, "parameters_from", ""),
+                            clr_json_string(entry, "compiler", ""));
         if (!json_equal(json_object_get(best, "params"), json_object_get(entry, "params")))
             clr_text_add(&text, "  the variant on record was timed against this one, and stays\n");
         clr_best_text(best, &text);

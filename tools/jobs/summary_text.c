@@ -1,7 +1,7 @@
 #include "tools/jobs/summary_text.h"
 
 #include "manage/export/describe.h"
-#include "records/base/json.h"
+#include "manage/journal/resources.h"
 #include "support/text/label.h"
 
 #include <math.h>
@@ -61,6 +61,10 @@ void clr_best_text(const json_t *best, clr_text *out)
     if (clr_json_flag(best, "noisy"))
         clr_text_add(out,
                      "\n  noisy     the times vary too much to rank variants; is the device busy?");
+    if (clr_resources_are_notable(json_object_get(best, "resources"))) {
+        clr_text_add(out, "\n  needs     ");
+        clr_resources_describe(json_object_get(best, "resources"), out);
+    }
     clr_text_printf(out, "\n  checked   %s\n",
                     phrase_for(checks, clr_json_string(best, "checked_against", "")));
     if (clr_json_string(best, "binary", NULL))
@@ -68,8 +72,7 @@ void clr_best_text(const json_t *best, clr_text *out)
                         clr_json_string(best, "binary_kind", ""));
 }
 
-/* Appends the start of a driver's log, without control characters that would steer a terminal. */
-static void add_indented(clr_text *out, const char *message)
+void clr_log_text(const char *message, clr_text *out)
 {
     for (int lines = 0; *message && lines <= MAX_LOG_LINES; lines++) {
         clr_text_add(out, lines < MAX_LOG_LINES ? "      " : "      ...");
@@ -104,7 +107,7 @@ static void add_variants(const json_t *shape, clr_text *out)
         clr_text_printf(out, "  first %s: ", key);
         clr_json_assignments(out, json_object_get(value, "params"));
         clr_text_add(out, "\n");
-        add_indented(out, clr_json_string(value, "message", ""));
+        clr_log_text(clr_json_string(value, "message", ""), out);
     }
 }
 

@@ -19,4 +19,7 @@ void clr_steps_text(const json_t *steps, clr_text *out);
 /* One line on how far the search has come, without a newline. */
 void clr_progress_text(const clr_search_progress *progress, clr_text *out);
 
+/* Appends the start of a driver's log, without control characters that would steer a terminal. */
+void clr_log_text(const char *message, clr_text *out);
+
 #endif

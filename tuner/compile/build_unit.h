@@ -13,6 +13,9 @@
 
 #define CLR_DRIVER_COMPILER "driver"
 #define CLR_PTX_ASSEMBLER "ptx_assembler"
+#define CLR_ROCM_COMPILER "rocm"
+#define CLR_CLANG_COMPILER "clang"
+#define CLR_PTXAS_COMPILER "ptxas"
 
 typedef struct clr_build_unit {
     clr_digest key;       /* the build key of the variants that it serves; zero if it serves none */

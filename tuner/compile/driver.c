@@ -3,6 +3,7 @@
 #include "support/base/alloc.h"
 #include "support/driver/half_hint.h"
 #include "tuner/compile/compiler.h"
+#include "tuner/compile/kernel_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,17 +19,34 @@ static void add_hint(clr_text *log, const char *source)
     *log = hinted;
 }
 
+/* ROCm's binary has each kernel's registers, and so has NVIDIA's log. Neither costs any time. */
+static void read_kernel_table(const clr_compile_target *target, clr_compilation *build)
+{
+    clr_text told = {0};
+    if (target->architecture.vendor == CLR_TARGET_NVIDIA) {
+        clr_program_log(build->program, target->device, &told);
+        build->kernels = clr_kernels_of_ptxas_log(clr_text_string(&told));
+    } else if (target->architecture.vendor == CLR_TARGET_AMD &&
+               clr_program_binary(build->program, target->device, &told, NULL) == CLREC_OK) {
+        build->kernels = clr_kernels_of_code_object(told.data, told.size);
+    }
+    clr_text_free(&told);
+}
+
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error)
 {
     const char *source = clr_text_string(&unit->source);
     char *options = clr_must(
-        clr_format("%s%s", unit->options, unit->wants_signatures ? CLR_SIGNATURES_OPTION : ""));
+        clr_format("%s%s%s", unit->options, unit->wants_signatures ? CLR_SIGNATURES_OPTION : "",
+                   target->architecture.vendor == CLR_TARGET_NVIDIA ? " -cl-nv-verbose" : ""));
     clrec_status status = clr_program_from_source(target->context, target->device, source, options,
                                                   &build->program, &build->log, error);
     free(options);
-    if (status == CLREC_OK)
+    if (status == CLREC_OK) {
+        read_kernel_table(target, build);
         return CLREC_OK;
+    }
     /* A compiler that finds fault with a source says what it is. */
     bool has_log = strspn(clr_text_string(&build->log), " \r\n") < build->log.size;
     bool refused = (error->cl_code == CL_BUILD_PROGRAM_FAILURE && has_log) ||
@@ -46,17 +64,5 @@ static clrec_status read_binary(const clr_compile_target *target, clr_compilatio
     return clr_program_binary(build->program, target->device, &build->binary, error);
 }
 
-static bool read_resources(const clr_compile_target *target, const clr_variant *variant,
-                           size_t step, clr_resource_use *use)
-{
-    cl_ulong bytes = 0;
-    cl_int code = clGetKernelWorkGroupInfo(variant->kernels[step], target->device,
-                                           CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-    *use = (clr_resource_use){.local_mem_bytes = bytes};
-    return code == CL_SUCCESS;
-}
-
-const clr_compiler clr_driver_compiler = {.name = CLR_DRIVER_COMPILER,
-                                          .compile = compile,
-                                          .read_binary = read_binary,
-                                          .read_resources = read_resources};
+const clr_compiler clr_driver_compiler = {
+    .name = CLR_DRIVER_COMPILER, .compile = compile, .read_binary = read_binary};

@@ -14,16 +14,11 @@ static clrec_status find_hw(clr_space_query *query, clrec_error *error)
         return clr_hw_file_read(query->hw_path, &query->hw, error);
     if (!query->device && !query->spec.op->hw_count)
         return CLREC_OK;
-    json_t *request = clr_must(json_pack("{s:O*, s:b}", "device", query->device, "quick", true));
-    json_t *reply = NULL;
-    clrec_status status = clr_probe(request, &reply, error);
+    clrec_status status =
+        clr_probe_device(json_string_value(query->device), query->warnings, &query->hw, error);
     if (status != CLREC_OK && !query->device)
         clr_error_prefix(error, "the spec reads hw.%s, so it needs a device or --hw",
                          query->spec.op->hw_names[0]);
-    json_array_extend(query->warnings, json_object_get(reply, "warnings"));
-    query->hw = json_incref(json_object_get(reply, "result"));
-    json_decref(reply);
-    json_decref(request);
     return status;
 }
 

@@ -12,9 +12,8 @@ enum { MIN_LOSSES = 3, MAX_CORES = 1 << 16, MAX_DEVICES = 1024 };
 static json_t *probe_request(const json_t *options)
 {
     static const char *const overrides[] = {"warp-size", "local-mem-bytes", "max-work-group-size"};
-    json_t *request =
-        clr_must(json_pack("{sosb}", "devices",
-                           clr_json_text(clr_json_string(options, "device", "0")), "quick", true));
+    json_t *request = clr_must(
+        json_pack("{so}", "devices", clr_json_text(clr_json_string(options, "device", NULL))));
     for (size_t i = 0; i < CLR_COUNT(overrides); i++)
         if (json_object_get(options, overrides[i]))
             json_object_set(request, overrides[i], json_object_get(options, overrides[i]));

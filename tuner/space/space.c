@@ -270,6 +270,8 @@ static clrec_status make_rules(clr_space *space, const clr_limits *limits, clrec
         space->rejections[space->rejection_count++].text = clr_expr_text(op->constraints[c]);
     if (limits) {
         space->evaluator.limits = *limits;
+        space->evaluator.limits.work_group_size =
+            clr_limits_group_size(limits, &space->evaluator.env->op->pipeline);
         clr_rules_add_limits(&space->rules);
         for (clr_limit limit = CLR_LIMIT_GEOMETRY; limit < CLR_LIMIT_COUNT; limit++)
             space->rejections[space->rejection_count++] =

@@ -58,7 +58,7 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
     char *uncached = worker->second_try ? clr_uncached_options(unit.options) : NULL;
     if (uncached)
         unit.options = uncached;
-    if (clr_compile(&worker->target, &unit, &built->build, &error) != CLREC_OK &&
+    if (clr_compile_program(&worker->target, &unit, &built->build, &error) != CLREC_OK &&
         !worker->second_try) {
         /* The driver may be failing, or an earlier launch broke it. A fresh worker will tell. */
         if (clr_fault_of(built->build.cause) == CLR_FAULT_MACHINE)

@@ -1,6 +1,7 @@
 #include "tuner/worker/trial.h"
 
 #include "records/base/clock.h"
+#include "tuner/compile/resource_use.h"
 #include "tuner/measure/device_check.h"
 #include "tuner/measure/timer.h"
 #include "tuner/worker/self_test.h"
@@ -147,20 +148,31 @@ static bool context_survived(clr_attempt *attempt, clr_cause cause)
     return refused && clr_test_buffers_reset(&attempt->test_case->buffers, NULL) == CLREC_OK;
 }
 
+/* Notes the resources of a step's kernel, and returns the local memory that it declares. */
+static uint64_t read_resources(clr_attempt *attempt, const clr_variant *variant, size_t step)
+{
+    json_t *kernel =
+        clr_kernel_resources(&attempt->worker->target, attempt->build,
+                             variant->launch->steps[step].step->kernel, variant->kernels[step]);
+    uint64_t local_bytes = (uint64_t)clr_json_int(kernel, CLR_LOCAL_BYTES, 0);
+    if (!attempt->resources)
+        attempt->resources = json_object();
+    clr_resources_add(attempt->resources, kernel);
+    json_decref(kernel);
+    return local_bytes;
+}
+
 static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
 {
     const clr_device_context *device_context = &attempt->worker->device_context;
-    for (size_t i = 0; device_context->local_mem_bytes && i < variant->launch->step_count; i++) {
+    for (size_t i = 0; i < variant->launch->step_count; i++) {
         const clr_step *step = variant->launch->steps[i].step;
-        clr_resource_use use;
-        if (!clr_compilation_resources(&attempt->worker->target, attempt->build, variant, i, &use))
-            continue;
-        uint64_t bytes = use.local_mem_bytes;
+        uint64_t bytes = read_resources(attempt, variant, i);
         for (size_t a = 0; a < step->arg_count; a++)
             if (variant->launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
                 bytes += variant->launch->args[step->args[a]].bytes;
         /* Some drivers add a few bytes of their own, which the limit does not count. */
-        if (bytes > device_context->local_mem_bytes + 64) {
+        if (device_context->local_mem_bytes && bytes > device_context->local_mem_bytes + 64) {
             clr_text_printf(&attempt->message,
                             "as built, "
                             "'%s' needs %llu bytes of local memory, and the device has %llu",
@@ -243,6 +255,7 @@ void clr_attempt_run(clr_attempt *attempt)
         return;
     clr_text_free(&attempt->message);
     json_decref(attempt->fingerprint);
+    json_decref(attempt->resources);
     *attempt = fresh;
     run(attempt);
 }
@@ -253,14 +266,14 @@ void clr_attempt_report(clr_attempt *attempt)
     clr_estimate estimate = clr_samples_estimate(&attempt->samples);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     json_t *result = json_pack(
-        "{ssssss*sosIsIsIsIsIsbsbsbso*}", "type", "result", "outcome",
+        "{ssssss*sosIsIsIsIsIsbsbsbso*so*}", "type", "result", "outcome",
         clr_outcome_name(attempt->outcome), "cause", clr_cause_name(attempt->cause), "message",
         clr_json_text(clr_text_string(&attempt->message)), "time_ns",
         (json_int_t)llround(estimate.median), "spread_ns", (json_int_t)llround(estimate.spread),
         "launches", (json_int_t)attempt->samples.launches, "wait_ns", (json_int_t)worker->wait_ns,
         "device_ns", (json_int_t)worker->device_ns, "retire", attempt->retire, "in_build",
         !attempt->build->program, "host_clock", attempt->host_clock, "fingerprint",
-        attempt->fingerprint);
+        attempt->fingerprint, "resources", attempt->resources);
     clr_worker_send(worker, result, NULL, 0);
     if (attempt->retire)
         _exit(1);

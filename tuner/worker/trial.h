@@ -24,6 +24,7 @@ typedef struct clr_attempt {
     clr_samples samples;
     bool host_clock;     /* the host took the samples */
     json_t *fingerprint; /* of the outputs, if the case has no expected ones */
+    json_t *resources;   /* see manage/journal/resources.h */
     bool retire;         /* the process may be corrupted, so the worker must exit */
 } clr_attempt;
 

@@ -40,7 +40,8 @@ static clrec_status open_device(clr_worker *worker, const json_t *head, clrec_er
                                                                       : CLR_CHECK_AUTO;
     worker->device_context.cold_cache = clr_json_flag(head, "cold_cache");
     worker->compiles_at_launch = strcasestr(identity.platform_version, "pocl") != NULL;
-    worker->target = (clr_compile_target){worker->device_context.context, device.id};
+    worker->target = (clr_compile_target){worker->device_context.context, device.id,
+                                          clr_target_of_device(device.id, &identity)};
     clr_compiler_prepare(clr_json_string(head, "prepare_compiler", ""), &worker->target);
     return CLREC_OK;
 }

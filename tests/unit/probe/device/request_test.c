@@ -23,7 +23,7 @@ static const struct {
 
 static clrec_status probe(const char *devices, json_t **reply)
 {
-    json_t *request = json_pack("{s:s, s:b}", "devices", devices, "quick", true);
+    json_t *request = json_pack("{s:s}", "devices", devices);
     clrec_status status = clr_probe(request, reply, NULL);
     json_decref(request);
     return status;

@@ -5,7 +5,7 @@ typedef clrec_status creator(clr_env *env, clr_launch **launch, clrec_error *err
 /* For A=1 and WX=8: the macros, then the limit that is broken; or else the error. */
 static void expect_outcome(const char *changes, creator *create, const char *wanted, bool whole)
 {
-    static const clr_limits limits = {256, {256, 64, 64}, 1024, 512, 1 << 20, 100, 100};
+    static const clr_limits limits = {256, {256, 64, 64}, 1024, 512, 1 << 20, 100, 100, 0};
     clr_op *op = make_op(changes);
     json_t *params = parse_json("{`A`: 1, `WX`: 8}");
     clr_env *env;
