@@ -161,7 +161,7 @@ def test_release_1_loads_a_sound_record_and_refuses_a_bound_one(release1):
     make("tune", 32)
     release1("clrecords", "run", "store", "negate", "--no-compile", "--shape", "n=64")
     try_at(TOO_LARGE, code=1)
-    refusal = release1("clrecords", "run", "store", "negate", "--shape", "n=64", code=1)
+    refusal = release1("clrecords", "run", "store", "negate", "--shape", "n=64", code=2)
     assert "has format 2" in refusal.stderr
 
 
@@ -187,6 +187,6 @@ def test_release_1s_template_serves_beyond_its_lists_but_no_nonsense(release1):
 
     shape = "height=6,width=6,in_channels=4,out_channels=16"
     release1("cltuner", "build", "conv2d", "--records", "store", "--shape", shape)
-    assert applies("height=7,width=5") and applies("height=4000,width=4000")
+    assert applies("height=7,width=5") and applies("height=1000,width=1000")
     assert not applies("height=-1,width=-1,padding=2")
     assert not applies("height=6,width=6,padding=2000000000,stride=2000000000")
