@@ -20,6 +20,8 @@ def scratch_folder(tmp_path, monkeypatch):
     """Every test runs in its own folder, with a PoCL cache of its own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path / "pocl-cache"))
+    # Simulating every winner would double the suite's time. The audit's own tests turn it on.
+    monkeypatch.setenv("CLTUNER_OCLGRIND", "")
 
 
 @pytest.fixture

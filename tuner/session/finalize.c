@@ -2,6 +2,7 @@
 
 #include "records/load/serving.h"
 #include "support/base/alloc.h"
+#include "tuner/session/audit.h"
 #include "tuner/session/finalist_check.h"
 #include "tuner/session/publish.h"
 #include "tuner/session/serving.h"
@@ -159,6 +160,8 @@ static clrec_status run_final_round(clr_session *session, clr_final_round *final
     while ((*winner = pick_winner(final, has_incumbent))) {
         CLR_TRY(complete_binaries(session, *winner, error));
         if ((*winner)->outcome == CLR_TRIAL_OK)
+            CLR_TRY(clr_finalist_audit(session, *winner, error));
+        if ((*winner)->outcome == CLR_TRIAL_OK)
             break;
     }
     return CLREC_OK;
@@ -170,7 +173,8 @@ static clrec_status is_unchanged(clr_session *session, const clr_final_round *fi
     const clr_record *record = &final->record;
     clr_digest document;
     CLR_TRY(clr_publish_operation(session->store, final->problem->spec, &document, error));
-    *unchanged = final->count == 1 && !final->force &&
+    /* A record without `checks` is from before there were audits. */
+    *unchanged = final->count == 1 && !final->force && record->checks &&
                  clr_digest_equal(&document, &record->document) &&
                  clr_json_flag(record->notes, "cold_cache") == session->cold_cache &&
                  clr_record_is_ready(session, record);

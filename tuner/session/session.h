@@ -125,6 +125,13 @@ CLR_CHECKED clrec_status clr_session_rebuild(clr_session *session, const char *n
                                              clr_build_totals *totals, clrec_error *error);
 
 /*
+ * Audits the stored records of the session's devices as if each had just won, and keeps what it
+ * finds. There is one result a record: {"name", "device", "shape", "params", "verdict", "checks",
+ * "why"}. The verdict is "passed", "restricted" (to some shapes), "withdrawn" or "not_audited".
+ */
+CLR_CHECKED clrec_status clr_session_audit(clr_session *session, clrec_error *error);
+
+/*
  * Runs the specs in turns on the first one's inputs, and compares their outputs and times. Each
  * takes the variables of `shape` that it has, and runs as its record or else as its only variant.
  * The one result is {"agree", "device", "specs": [...]}. The devices must be of one model.

@@ -26,6 +26,8 @@ json_t *clr_best_json(const clr_store *store, const clr_record *record)
         json_object_get(first, "local"), "binary", clr_json_text(path), "binary_kind", kind,
         "flops_per_s", rate(record->flops, record->time_ns), "bytes_per_s",
         rate(record->bytes, record->time_ns), "checked_against", record->checked_against));
+    if (record->checks)
+        json_object_set(best, "checks", record->checks);
     free(path);
     return best;
 }

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static clr_built *get_program(clr_worker *worker, const clr_message *message,
-                              const clr_case *test_case, const clr_launch *launch)
+clr_built *clr_program_of_request(clr_worker *worker, const clr_message *message,
+                                  const clr_case *test_case, const clr_launch *launch)
 {
     const char *id = clr_json_string(message->head, "program", "");
     clr_built *built = clr_programs_find(worker, id);
@@ -91,7 +91,7 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
         clr_case *test_case =
             clr_case_of_item(worker, json_array_get(items, worker->item), &launch);
         /* Get the program first: the message's payload lasts only until the next read. */
-        built = built ? built : get_program(worker, message, test_case, launch);
+        built = built ? built : clr_program_of_request(worker, message, test_case, launch);
         clr_attempt attempt = {.worker = worker,
                                .test_case = test_case,
                                .launch = launch,

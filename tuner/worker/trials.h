@@ -6,7 +6,12 @@
 #ifndef CLR_TUNER_WORKER_TRIALS_H
 #define CLR_TUNER_WORKER_TRIALS_H
 
-#include "tuner/worker/state.h"
+#include "tuner/worker/case.h"
+#include "tuner/worker/programs.h"
+
+/* The program that a request names, from the cache, its binary or its source. */
+clr_built *clr_program_of_request(clr_worker *worker, const clr_message *message,
+                                  const clr_case *test_case, const clr_launch *launch);
 
 void clr_serve_trials(clr_worker *worker, const clr_message *message);
 

@@ -2,9 +2,11 @@
 
 #include "probe/probe.h"
 #include "support/base/alloc.h"
+#include "tuner/worker/audit.h"
 #include "tuner/worker/case.h"
 #include "tuner/worker/interleaved_timing.h"
 #include "tuner/worker/self_test.h"
+#include "tuner/worker/simulate.h"
 #include "tuner/worker/trials.h"
 
 #include <string.h>
@@ -97,6 +99,8 @@ static const struct {
     {"compile", serve_compile},
     {"upload", clr_serve_upload},
     {"forget", clr_serve_forget},
+    {"audit", clr_serve_audit},
+    {"simulate", clr_serve_simulate},
     {"self_test", serve_self_test},
 };
 
