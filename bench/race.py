@@ -54,6 +54,11 @@ class Run:
         return dict(json.loads(self.output)) if self.ok else {}
 
 
+# Knobs for thin matrices and for ranges of shapes. Kernel Tuner needs each side of a work-group to
+# be one parameter, which SLICES would break.
+FIXED = {"SLICES": 1, "FILL": 0, "GENERAL": 0}
+
+
 class Race:
     """The gemm template at one shape on one device, copied to a scratch folder."""
 
@@ -66,10 +71,13 @@ class Race:
             raise SystemExit(1)
         (folder / "hw.json").write_text(probed.output)
         self.spec: Json = json.loads((folder / "gemm.json").read_text())
-        self.start: list[Variant] = self.spec.pop("start", [])
+        start = self.spec.pop("start", [])
+        self.start: list[Variant] = [each for each in start if each | FIXED == each]
         self.spec["shape"] = dict.fromkeys("mnk", options.shape)
         # Kernel Tuner times one launch, so variants of several launches are left out for both.
-        self.spec["constraints"].append("SPLIT_K == 1 and FILL == 0")
+        self.spec["constraints"].append("SPLIT_K == 1")
+        self.spec["params"] |= {name: [value] for name, value in FIXED.items()}
+        self.spec["steps"][0]["local"] = ["WX", "WY"]
         for seed, arg in enumerate(self.spec["args"]):
             if arg["name"] in ("a", "b"):
                 arg["fill"] = {"random": [-1, 1], "seed": seed << 32}

@@ -247,6 +247,14 @@ def test_the_constraints_alone_refuse_a_nonsense_shape(name, shape):
     assert run_json("cltuner", "space", "spec.json", code=None)["valid"] == 0
 
 
+def test_the_params_of_release_1_name_the_same_gemm():
+    given = "WX=2,WY=2,TM=2,TN=8,LANES_N=1,BK=2,VEC=8,STAGES=0,PAD=0,ASYNC=0,ZIGZAG=0,SWIZZLE=1"
+    shape = ("--shape", "m=8,n=16,k=128")
+    run("cltuner", "build", "gemm", "--params", f"{given},SPLIT_K=2", *shape, "--records", "out")
+    params = run_json("clrecords", "run", "out", "gemm", *shape)["params"]
+    assert [params[name] for name in ("SPLIT_K", "SLICES", "FILL", "GENERAL")] == [2, 1, 0, 0]
+
+
 def test_every_template_is_tested():
     for table in LIGHT, HEAVY, RACES:
         assert sorted({row[0] for row in table}) == NAMES
