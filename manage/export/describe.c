@@ -180,6 +180,10 @@ void clr_describe_record(const clr_store *store, const clr_record *record, clr_t
     }
     add_time(out, record);
     clr_text_printf(out, "  checked     %s\n", check_in_words(record->checked_against));
+    const json_t *gaps = json_object_get(record->notes, "unchecked");
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        clr_text_printf(out, "  unchecked   %s\n",
+                        clr_json_string(json_array_get(gaps, i), "message", ""));
     add_limits(out, record);
     clr_text_printf(out, "  device      %s (%s, %u compute units, model %.16s)\n", device->name,
                     device->vendor, (unsigned)device->compute_units, device->model_key.hex);

@@ -34,6 +34,7 @@ static const struct {
     [CLR_CAUSE_TIME_LIMIT] = {"time_limit", CLR_FAULT_VARIANT},
     [CLR_CAUSE_FAR_BEHIND] = {"far_behind", CLR_FAULT_VARIANT},
     [CLR_CAUSE_CRASH] = {"crash", CLR_FAULT_VARIANT},
+    [CLR_CAUSE_UNDECLARED_OUTPUT] = {"undeclared_output", CLR_FAULT_SPEC},
     [CLR_CAUSE_KILLED] = {"killed", CLR_FAULT_MACHINE},
 };
 

@@ -44,6 +44,7 @@ typedef enum clr_cause {
     CLR_CAUSE_FAR_BEHIND,         /* a launch was cut short for being far slower than the best */
     CLR_CAUSE_CRASH,              /* the worker died in its build or launch */
     CLR_CAUSE_KILLED,             /* the system kept killing the worker, as for lack of memory */
+    CLR_CAUSE_UNDECLARED_OUTPUT,  /* the spec calls a buffer an input that is an output */
     CLR_CAUSE_COUNT
 } clr_cause;
 

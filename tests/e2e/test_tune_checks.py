@@ -134,7 +134,7 @@ SPECIAL = """
     if (i == 0) value = v == 1 ? 0 : v == 2 ? -NAN : NAN;
     if (i == 1) value = v == 3 ? -INFINITY : v == 4 ? FLT_MAX : INFINITY;
     if (i == 2) value = v == 5 ? -0.0f : v == 6 ? as_float(1) : 0;
-    if (i == 3 && v != 7) return;
+    if (i == 3 && v == 7) value = NAN;
     if (i == 4 && v == 8) return;
     if (i == 4) value = NAN;
 """
@@ -145,7 +145,7 @@ def test_special_values_must_be_the_references_own(place):
     args = arguments(expect=False, dst={"tolerance": {"rtol": 0, "atol": 0}})
     tune(write_spec(range(9), SPECIAL, args=args, reference={"params": {"V": 0}}), "--check", place)
     assert [v for v, outcome in sorted(outcomes().items()) if outcome == "ok"] == [0, 2, 5]
-    assert "the reference does not write it" in verdicts()[7][1]
+    assert "dst[3] is nan, expected 8" in verdicts()[7][1]
     assert "dst[4] was not written" in verdicts()[8][1]
 
 

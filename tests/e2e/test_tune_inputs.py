@@ -9,6 +9,7 @@ from tuning import (
     counts,
     outcomes,
     shared_driver_cache,  # noqa: F401
+    shimmed,
     tune,
     winner,
     write_spec,
@@ -46,3 +47,12 @@ def test_a_t1_key_in_the_wrong_object_is_refused(home, key):
     t1[key] = t1[home].pop(key)
     Path("t1.json").write_text(json.dumps(t1))
     assert f"{key}: belongs in {home}" in run("cltuner", "space", "t1.json", code=2).stderr
+
+
+def test_partial_params_are_completed_from_the_devices_lists():
+    params = {"V": "[1, 2] if hw.device.type == 'cpu' else [0]", "W": [1, 2], "NEW": [0, 1, 2]}
+    start = [{"V": 0, "W": 1, "NEW": 0}, {"V": 2, "W": 1, "NEW": 1}]
+    spec = write_spec([], params=params, start=start, constraints=["W < 3 or NEW == 2"])
+    for given, wanted in [("W=2", [2, 2, 1]), ("V=0", [0, 1, 0]), ("V=3,W=3", [3, 3, 2])]:
+        done = shimmed("cltuner", "build", spec, "--params", given, "--records", given, "--json")
+        assert list(json.loads(done.stdout)["best"]["params"].values()) == wanted

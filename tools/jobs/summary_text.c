@@ -67,6 +67,10 @@ void clr_best_text(const json_t *best, clr_text *out)
     }
     clr_text_printf(out, "\n  checked   %s\n",
                     phrase_for(checks, clr_json_string(best, "checked_against", "")));
+    const json_t *gaps = json_object_get(best, "unchecked");
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        clr_text_printf(out, "  unchecked %s\n",
+                        clr_json_string(json_array_get(gaps, i), "message", ""));
     if (clr_json_string(best, "binary", NULL))
         clr_text_printf(out, "  binary    %s (%s)\n", clr_json_string(best, "binary", ""),
                         clr_json_string(best, "binary_kind", ""));

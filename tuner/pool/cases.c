@@ -58,10 +58,27 @@ clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *c
         env->op->document, "shape", env->shape, "hw", env->hw, "offset", (json_int_t)offset,
         "expected", plan->reference_kind, "reference_variant", plan->reference_variant,
         "over_expect", plan->over_expect, "copy_from", plan->copy_from));
+    json_object_set_new(added.head, "review", json_integer(plan->review));
     added.fillers = clr_alloc(pool->host_count, sizeof *added.fillers);
     pool->cases = clr_grow(pool->cases, pool->case_count, sizeof added);
     pool->cases[pool->case_count++] = added;
     return CLREC_OK;
+}
+
+json_t *clr_pool_case_gaps(const clr_pool *pool, int case_id)
+{
+    return case_id < 0 ? NULL : pool->cases[case_id].gaps;
+}
+
+void clr_pool_warn_of_gap(const clr_pool *pool, const json_t *gap)
+{
+    for (size_t i = 0; i < pool->case_count; i++)
+        for (size_t k = 0; k < json_array_size(pool->cases[i].gaps); k++)
+            if (json_equal(json_array_get(pool->cases[i].gaps, k), gap))
+                return;
+    char *message = clr_must(clr_format("unchecked: %s", clr_json_string(gap, "message", "")));
+    pool->warn(pool->warn_context, message);
+    free(message);
 }
 
 static bool knows(const clr_pool_worker *worker, int case_id)
@@ -82,7 +99,8 @@ void clr_pool_forget_cases(clr_pool *pool, int first, int end)
                 clr_worker_post(pool, &pool->workers[i],
                                 json_pack("{sssi}", "type", "forget", "case", id), NULL);
         json_decref(pool->cases[id].head);
-        pool->cases[id].head = NULL;
+        json_decref(pool->cases[id].gaps);
+        pool->cases[id].head = pool->cases[id].gaps = NULL;
     }
 }
 
@@ -183,6 +201,7 @@ void clr_cases_clear(clr_pool *pool)
 {
     for (size_t i = 0; i < pool->case_count; i++) {
         json_decref(pool->cases[i].head);
+        json_decref(pool->cases[i].gaps);
         free(pool->cases[i].fillers);
         free(pool->cases[i].failure);
     }

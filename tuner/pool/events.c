@@ -67,6 +67,15 @@ static clrec_status on_done(clr_pool *pool, clr_pool_worker *worker, const clr_m
     return CLREC_OK;
 }
 
+static void keep_gaps(clr_pool *pool, clr_pool_case *filled, json_t *gaps)
+{
+    if (filled->gaps || !json_is_array(gaps))
+        return;
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        clr_pool_warn_of_gap(pool, json_array_get(gaps, i));
+    filled->gaps = json_incref(gaps);
+}
+
 static clrec_status on_filled(clr_pool *pool, clr_pool_worker *worker, const clr_message *message,
                               clrec_error *error)
 {
@@ -77,6 +86,7 @@ static clrec_status on_filled(clr_pool *pool, clr_pool_worker *worker, const clr
     clrec_error cause;
     if (clr_message_get_error(message->head, &cause) == CLREC_OK) {
         pool->cases[id].fillers[worker->device->host] = CLR_CASE_FILLED;
+        keep_gaps(pool, &pool->cases[id], json_object_get(message->head, "gaps"));
         return CLREC_OK;
     }
     clr_blame_case(pool, worker, &pool->cases[id], message->head, &cause);

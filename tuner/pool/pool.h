@@ -10,6 +10,7 @@
 #define CLR_TUNER_POOL_POOL_H
 
 #include "records/op/env.h"
+#include "tuner/measure/check_review.h"
 #include "tuner/pool/job.h"
 
 typedef struct clr_pool clr_pool;
@@ -65,6 +66,7 @@ typedef struct clr_case_plan {
     const json_t *reference_variant; /* its outputs are the expected ones; or NULL */
     bool over_expect;        /* the reference variant's outputs override the spec's `expect` */
     const json_t *copy_from; /* {"case", "pairs"}: another case's inputs and results, or NULL */
+    clr_review_level review; /* how its check is tested before any variant is */
 } clr_case_plan;
 
 /* Adds the case's needs to `footprint`, which may be NULL. */
@@ -76,6 +78,12 @@ int clr_pool_case_count(const clr_pool *pool);
 
 /* Frees the cases from `first` up to `end`, here and in the workers. No job may be open. */
 void clr_pool_forget_cases(clr_pool *pool, int first, int end);
+
+/* The gaps that the review of the case's check has found (check_review.h), or NULL. */
+json_t *clr_pool_case_gaps(const clr_pool *pool, int case_id);
+
+/* Warns of a gap, unless some case already has it. */
+void clr_pool_warn_of_gap(const clr_pool *pool, const json_t *gap);
 
 /* Has the finals worker upload the case's data early, if it is idle and the data is ready. */
 void clr_pool_preload_finals_worker(clr_pool *pool, int case_id);

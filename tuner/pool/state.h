@@ -60,6 +60,7 @@ typedef struct clr_pool_case {
     const clr_text *blobs;
     size_t blob_count;
     bool has_data;
+    json_t *gaps;               /* of its check; NULL until some host has filled it */
     clr_digest trusted_program; /* of the variant that gives the expected result, if one does */
     uint32_t *fillers;          /* for each host: 0, a worker's number or CLR_CASE_FILLED */
     clrec_error *failure;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_POINTS_LOOKED_AT = 2000000 };
+enum { MAX_POINTS_LOOKED_AT = 2000000, MAX_COMPLETIONS = 1 << 14 };
 
 /* `base` with the given values laid over it, as a new object; NULL if that is no valid variant. */
 static json_t *overlay(const clr_build_request *request, const json_t *hw, const json_t *base,
@@ -27,31 +27,107 @@ static json_t *overlay(const clr_build_request *request, const json_t *hw, const
     return valid ? clr_must(clr_env_params_json(request->problem.env)) : NULL;
 }
 
-static clrec_status complete_params(clr_build_request *request, const json_t *hw,
-                                    const json_t *given, clrec_error *error)
+/* Whether the device's lists have each value of the variant in `env`, except the given ones. */
+static bool is_listed(clr_env *env, const json_t *given)
 {
-    const clr_op *op = request->problem.spec->op;
-    for (size_t i = 0; i < json_array_size(op->start) && !request->params; i++)
-        request->params = overlay(request, hw, json_array_get(op->start, i), given, error);
-    if (request->params)
-        return CLREC_OK;
-    clr_space *space = NULL;
-    CLR_TRY(clr_space_create(op, request->problem.env->shape, hw, NULL, &space, error));
-    const clr_domain *domain = clr_space_domain(space);
+    for (size_t p = 0; p < env->op->param_count; p++) {
+        clr_value list;
+        if (json_object_get(given, env->op->params[p].name))
+            continue;
+        clr_arena_reset(&env->scratch);
+        if (clr_expr_eval(env->op->params[p].values, env->slots, &env->scratch, &list, NULL) !=
+            CLREC_OK)
+            return false;
+        bool found = list.kind != CLR_VALUE_LIST && clr_value_equal(&list, &env->params[p]);
+        for (size_t i = 0; list.kind == CLR_VALUE_LIST && i < list.count; i++)
+            found |= clr_value_equal(&list.items[i], &env->params[p]);
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+/* Steps through the values of the parameters that were not given. False after the last. */
+static bool next_completion(const clr_domain *domain, const json_t *given, uint32_t *point)
+{
+    for (size_t i = domain->axis_count; i--;) {
+        if (json_object_get(given, domain->axes[i].name))
+            continue;
+        if (++point[i] < domain->axes[i].count)
+            return true;
+        point[i] = 0;
+    }
+    return false;
+}
+
+static json_t *overlay_point(const clr_build_request *request, const json_t *hw,
+                             const clr_domain *domain, const uint32_t *point, const json_t *given,
+                             clrec_error *error)
+{
+    json_t *base = clr_must(clr_domain_params(domain, point));
+    json_t *params = overlay(request, hw, base, given, error);
+    json_decref(base);
+    return params;
+}
+
+/*
+ * Few parameters are missing where a spec has gained some since `given` was written. All their
+ * values are tried, since the given ones need not be in the space that is sampled next.
+ */
+static json_t *complete_from_lists(const clr_build_request *request, const json_t *hw,
+                                   const clr_domain *domain, const json_t *given,
+                                   clrec_error *error)
+{
+    double count = domain->total > 0;
+    for (size_t i = 0; i < domain->axis_count; i++)
+        count *= json_object_get(given, domain->axes[i].name) ? 1 : domain->axes[i].count;
+    uint32_t *point = clr_alloc(domain->axis_count, sizeof *point);
+    json_t *params = NULL;
+    for (bool more = count > 0 && count <= MAX_COMPLETIONS; more && !params;
+         more = next_completion(domain, given, point))
+        params = overlay_point(request, hw, domain, point, given, error);
+    free(point);
+    return params;
+}
+
+static json_t *complete_from_space(const clr_build_request *request, const json_t *hw,
+                                   const clr_domain *domain, const json_t *given,
+                                   clrec_error *error)
+{
     uint32_t *point = clr_alloc(domain->axis_count, sizeof *point);
     clr_random random = {0};
-    clr_error_set(error, CLREC_NOT_FOUND, "the space is empty; 'cltuner space' says why");
-    for (uint64_t i = 0; i < MAX_POINTS_LOOKED_AT && (double)i < domain->valid && !request->params;
-         i++) {
+    json_t *params = NULL;
+    for (uint64_t i = 0; i < MAX_POINTS_LOOKED_AT && (double)i < domain->valid && !params; i++) {
         if (domain->indexable && domain->indexable <= MAX_POINTS_LOOKED_AT)
             domain->at(domain->context, i, point);
         else if (!domain->sample(domain->context, &random, point))
             break;
-        json_t *base = clr_must(clr_domain_params(domain, point));
-        request->params = overlay(request, hw, base, given, error);
-        json_decref(base);
+        params = overlay_point(request, hw, domain, point, given, error);
     }
     free(point);
+    return params;
+}
+
+static clrec_status complete_params(clr_build_request *request, const json_t *hw,
+                                    const json_t *given, clrec_error *error)
+{
+    const clr_op *op = request->problem.spec->op;
+    for (size_t i = 0; i < json_array_size(op->start); i++) {
+        json_t *params = overlay(request, hw, json_array_get(op->start, i), given, error);
+        if (params && is_listed(request->problem.env, given)) {
+            request->params = params;
+            return CLREC_OK;
+        }
+        json_decref(params);
+    }
+    clr_space *space = NULL;
+    CLR_TRY(clr_space_create(op, request->problem.env->shape, hw, NULL, &space, error));
+    const clr_domain *domain = clr_space_domain(space);
+    clr_error_set(error, CLREC_NOT_FOUND, "the space is empty; 'cltuner space' says why");
+    if (json_object_size(given))
+        request->params = complete_from_lists(request, hw, domain, given, error);
+    if (!request->params)
+        request->params = complete_from_space(request, hw, domain, given, error);
     clr_space_destroy(space);
     return request->params ? CLREC_OK : clr_failure(error->status);
 }

@@ -78,7 +78,9 @@ static void on_result(clr_job *job, size_t item)
                              result->outcome + (uint64_t)result->cause * CLR_OUTCOME_COUNT));
     shape_search->consensus.running -= shape_search->seeking_consensus;
     clrec_error error;
-    if (shape_search->seeking_consensus && result->outcome == CLR_TRIAL_OK)
+    if (result->cause == CLR_CAUSE_UNDECLARED_OUTPUT)
+        clr_error_set(&tuning->failure, CLREC_BAD_INPUT, "%s", result->message);
+    else if (shape_search->seeking_consensus && result->outcome == CLR_TRIAL_OK)
         clr_consensus_vote(&shape_search->consensus, params,
                            json_object_get(result->head, "fingerprint"));
     else if (tuning->failure.status == CLREC_OK &&

@@ -22,6 +22,13 @@ static bool is_unchecked(const clr_problem *problem)
            !problem->reference_variant;
 }
 
+static clr_review_level review_of(const clr_spec *spec)
+{
+    return spec->is_stored        ? CLR_REVIEW_REPORT
+           : spec->searches_local ? CLR_REVIEW_WARM_UP
+                                  : CLR_REVIEW_REFUSE;
+}
+
 clrec_status clr_problem_register(clr_problem *problem, clr_pool *pool, clr_footprint *footprint,
                                   clrec_error *error)
 {
@@ -30,6 +37,7 @@ clrec_status clr_problem_register(clr_problem *problem, clr_pool *pool, clr_foot
                           .reference_kind = problem->spec->not_runnable ? CLR_EXPECTED_NO_DATA
                                             : is_unchecked(problem)     ? CLR_EXPECTED_UNCHECKED
                                                                         : CLR_EXPECTED_FROM_SPEC,
+                          .review = review_of(problem->spec),
                           .reference_variant = problem->reference_variant};
     return located(problem, clr_pool_add_case(pool, &plan, &problem->case_id, footprint, error),
                    error);

@@ -18,7 +18,8 @@ typedef struct clr_problem {
     clr_env *env;
     /* For a spec with no reference: the variant that the others must agree with, or NULL. */
     json_t *reference_variant;
-    int case_id; /* the pool's number for it; -1 until it is registered */
+    bool variants_disagree; /* some variant's outputs differed from that one's */
+    int case_id;            /* the pool's number for it; -1 until it is registered */
 } clr_problem;
 
 CLR_CHECKED clrec_status clr_problem_init(clr_problem *problem, const clr_spec *spec,

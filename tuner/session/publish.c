@@ -60,6 +60,24 @@ static void inherit_binaries(clr_session *session, const clr_record *old, clr_re
     }
 }
 
+/* What the check could not see, or NULL. */
+static json_t *list_gaps(const clr_session *session, const clr_problem *problem)
+{
+    json_t *gaps = clr_must(json_array());
+    json_array_extend(gaps, clr_pool_case_gaps(session->pool, problem->case_id));
+    if (problem->variants_disagree) {
+        json_t *gap = clr_must(json_pack(
+            "{ssss}", "cause", "disagreement", "message",
+            "the variants disagree, and the majority may be wrong; give the spec a reference"));
+        clr_pool_warn_of_gap(session->pool, gap);
+        json_array_append_new(gaps, gap);
+    }
+    if (json_array_size(gaps))
+        return gaps;
+    json_decref(gaps);
+    return NULL;
+}
+
 /*
  * "beaten" lists the losers, so that a resumed search does not time them again. "anchor" is the
  * stored name of the reference variant.
@@ -77,7 +95,8 @@ static json_t *make_notes(const clr_session *session, const clr_final_round *fin
         for (size_t i = 0; i < json_array_size(earlier) && json_array_size(beaten) < MAX_BEATEN;
              i++)
             json_array_append(beaten, json_array_get(earlier, i));
-    json_t *notes = clr_must(json_pack("{sosO*so*}", "beaten", beaten, "anchor",
+    json_t *notes = clr_must(json_pack("{soso*sO*so*}", "beaten", beaten, "unchecked",
+                                       list_gaps(session, final->problem), "anchor",
                                        final->problem->reference_variant, "cold_cache",
                                        session->cold_cache ? json_true() : NULL));
     if (final->notes)

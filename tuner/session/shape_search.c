@@ -91,6 +91,9 @@ static void count_failure(clr_shape_search *shape_search, const json_t *params, 
                           clr_cause cause, const char *message)
 {
     shape_search->counts[outcome]++;
+    shape_search->problem.variants_disagree |=
+        cause == CLR_CAUSE_WRONG_VALUES && !shape_search->seeking_consensus &&
+        shape_search->problem.spec->op->reference_kind == CLR_REFERENCE_EACH_OTHER;
     shape_search->mismatches += clr_fault_of(cause) == CLR_FAULT_SPEC;
     if (message && !shape_search->first_failure[outcome].params) {
         shape_search->first_failure[outcome].params = json_incref((json_t *)params);

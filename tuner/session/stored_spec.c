@@ -7,7 +7,7 @@
 clrec_status clr_spec_from_record(clr_store *store, const clr_record *record, clr_spec *spec,
                                   clrec_error *error)
 {
-    *spec = (clr_spec){0};
+    *spec = (clr_spec){.is_stored = true};
     CLR_TRY(clr_store_get_op(store, &record->document, &spec->op, error));
     spec->blobs = clr_alloc(spec->op->blob_count, sizeof *spec->blobs);
     for (size_t i = 0; i < spec->op->blob_count; i++)

@@ -189,6 +189,7 @@ clrec_status clr_spec_search_local(clr_spec *spec, clrec_error *error)
         if (status == CLREC_OK && r.added && names_are_free(&r, op)) {
             clr_op_destroy(spec->op);
             spec->op = op;
+            spec->searches_local = true;
             return CLREC_OK;
         }
         clr_op_destroy(op);

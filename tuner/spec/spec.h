@@ -22,6 +22,8 @@ typedef struct clr_spec {
     const char *strategy;
     uint64_t budget;
     double budget_fraction, time_limit_s;
+    bool is_stored;      /* it comes from a store, where nobody can mend it */
+    bool searches_local; /* clr_spec_search_local has rewritten it */
     clr_user_json *file; /* the parsed file, kept to locate errors */
 } clr_spec;
 

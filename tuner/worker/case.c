@@ -2,6 +2,7 @@
 
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
+#include "tuner/measure/check_review.h"
 #include "tuner/measure/reference_output.h"
 #include "tuner/worker/programs.h"
 #include "tuner/worker/self_test.h"
@@ -158,7 +159,8 @@ static void await_data(clr_worker *worker, clr_case *self)
         poll(NULL, 0, 2);
     worker->wait_ns += clr_now_ns() - began_ns;
     clrec_error error;
-    if (map(worker, self, PROT_READ, &error) != CLREC_OK)
+    if (map(worker, self, PROT_READ, &error) != CLREC_OK ||
+        clr_dataset_fit_tolerances(&self->dataset, &error) != CLREC_OK)
         clr_worker_give_up(worker, &error);
 }
 
@@ -221,7 +223,7 @@ static clrec_status copy_from_case(clr_worker *worker, clr_case *self, const jso
             clr_data_distinguish_poison(ours, NULL);
         }
     }
-    return CLREC_OK;
+    return clr_dataset_fit_tolerances(&self->dataset, error);
 }
 
 static clrec_status run_reference(clr_worker *worker, clr_case *self, clr_variant *variant,
@@ -289,7 +291,7 @@ static clrec_status fill_expected(clr_worker *worker, clr_case *self, const json
 }
 
 static clrec_status fill(clr_worker *worker, clr_case *self, const clr_message *message,
-                         clrec_error *error)
+                         json_t *gaps, clrec_error *error)
 {
     clr_worker_phase(worker, CLR_PHASE_SETUP, 0);
     errno = posix_fallocate(worker->shared_file, (off_t)self->offset, (off_t)mapping_bytes(self));
@@ -298,6 +300,10 @@ static clrec_status fill(clr_worker *worker, clr_case *self, const clr_message *
     CLR_TRY(map(worker, self, PROT_READ | PROT_WRITE, error));
     CLR_TRY(fill_inputs(self, message, error));
     CLR_TRY(fill_expected(worker, self, message->head, error));
+    clr_worker_phase(worker, CLR_PHASE_SETUP, 0);
+    CLR_TRY(clr_check_review(
+        &self->dataset, &worker->device_context,
+        (clr_review_level)clr_json_int(message->head, "review", CLR_REVIEW_NONE), gaps, error));
     self->mapping[0] = 1;
     /* On a CPU, a variant could write to it. */
     mprotect(self->mapping, mapping_bytes(self), PROT_READ);
@@ -311,8 +317,8 @@ void clr_serve_case(clr_worker *worker, const clr_message *message)
     clr_case_note_best(worker, message->head);
     if (!clr_json_flag(message->head, "fill"))
         return;
-    json_t *filled = json_pack("{sssI}", "type", "filled", "case", (json_int_t)self->id);
-    if (fill(worker, self, message, &error) == CLREC_OK) {
+    json_t *filled = json_pack("{sssIs[]}", "type", "filled", "case", (json_int_t)self->id, "gaps");
+    if (fill(worker, self, message, json_object_get(filled, "gaps"), &error) == CLREC_OK) {
         clr_worker_send(worker, filled, NULL, 0);
         return;
     }

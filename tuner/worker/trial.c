@@ -4,6 +4,7 @@
 #include "tuner/compile/resource_use.h"
 #include "tuner/measure/device_check.h"
 #include "tuner/measure/timer.h"
+#include "tuner/measure/undeclared_output.h"
 #include "tuner/worker/self_test.h"
 
 #include <math.h>
@@ -67,6 +68,24 @@ static clrec_status check(clr_attempt *attempt, json_t *fingerprint, clrec_error
     return CLREC_OK;
 }
 
+/* Puts the blame for wrong values on the spec, if it has left out an output's `access`. */
+static clrec_status blame_spec_if_due(clr_attempt *attempt, clr_variant *variant,
+                                      clrec_error *error)
+{
+    const clr_arg *arg = NULL;
+    if (attempt->cause == CLR_CAUSE_WRONG_VALUES)
+        CLR_TRY(clr_find_undeclared_output(&attempt->test_case->buffers, variant, &arg, error));
+    if (!arg)
+        return CLREC_OK;
+    fail(attempt, CLR_TRIAL_LAUNCH_FAILED, CLR_CAUSE_UNDECLARED_OUTPUT);
+    clr_text_free(&attempt->message);
+    clr_text_printf(&attempt->message,
+                    "args[%zu]: the kernel writes '%s', which the spec makes an input; give it "
+                    "\"access\": \"out\", \"inout\" or \"temp\"",
+                    (size_t)(arg - variant->launch->op->args), arg->name);
+    return CLREC_OK;
+}
+
 /* On a CPU the first launch compiles. It runs beside other builds, and its time is not used. */
 static clrec_status launch_and_check(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
 {
@@ -91,7 +110,8 @@ static clrec_status launch_and_check(clr_attempt *attempt, clr_variant *variant,
         clr_run_once(buffers, variant, worker->device_context.is_cpu ? &observer : NULL, error));
     if (buffers->dataset->unchecked)
         attempt->fingerprint = json_array();
-    return check(attempt, attempt->fingerprint, error);
+    CLR_TRY(check(attempt, attempt->fingerprint, error));
+    return blame_spec_if_due(attempt, variant, error);
 }
 
 static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, double warm_up_ns,
