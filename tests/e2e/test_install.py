@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -241,3 +242,33 @@ def test_only_the_first_releases_targets_link_opencl(prefix, store):
     env = {"PKG_CONFIG_PATH": str(next(prefix.rglob("clrecords.pc")).parent)}
     assert "-lOpenCL" in shell("pkg-config", "--libs", "clrecords", env=env)
     assert "OpenCL" not in shell("pkg-config", "--libs", "--static", "clrecords-no-opencl", env=env)
+
+
+def try_package(requirement):
+    """Installs it into an empty environment, and runs the manual's example there."""
+    shell(sys.executable, "-m", "venv", "venv")
+    env = {"PATH": os.path.abspath("venv/bin"), "PYTHONPATH": ""}
+    shell("venv/bin/pip", "install", "--quiet", requirement)
+    installed = shell("venv/bin/pip", "freeze")
+    assert re.findall(r"^\w+", installed, re.M) == ["clprobe", "numpy"]
+    shell("python", "-c", "import clprobe; assert clprobe.probe()['compute_units']", env=env)
+    native = next(Path("venv").rglob("clprobe/native"))
+    assert (native.parent / "py.typed").exists()
+    for file in [*native.glob("bin/*"), *native.glob("lib/libclrecords*")]:
+        outside = [line for line in shell("ldd", file).splitlines() if "native" not in line]
+        assert not re.search("OpenCL|jansson|libmd", "".join(outside))
+
+    shell("venv/bin/pip", "install", "--quiet", "pyopencl")
+    env["PATH"] += os.pathsep + os.environ["PATH"]
+    example = ["python", ROOT / "examples/python/scale.py"]
+    assert "right: True" in shell(*example, env=env)
+    assert "scale" in shell("clrecords", "list", "out", env=env)
+    shell("clrecords", "exec", "learned", "--", "true", env=env)
+    assert "gemm" in shell("cltuner", "templates", env=env)
+
+
+def test_the_package_from_a_git_url_and_from_the_wheel(git_url, monkeypatch):
+    """pip builds a repository's wheel and then installs that, so one build serves both ways."""
+    monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", JOBS)
+    shell(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", f"git+{git_url}")
+    try_package(next(Path().glob("clprobe-*-py3-none-*.whl")))

@@ -124,7 +124,7 @@ def test_a_malformed_job_costs_only_itself():
         '"expect"': OPEN | {"workload": "c", "spec": {"args": stolen_output}},
         "no_template": {"job": "tune", "spec": "no_template"},
     }
-    garbage = ['{"job": ', "[]", "\0", "[" * 100_000, '"' + "x" * 9_000_000 + '"']
+    garbage = ['{"job": ', "[]", "\0", "[" * 100_000, json.dumps(CLOSE) + " " * 9_000_000]
     jobs = [job | {"id": cause} for cause, job in bad.items()]
     replies = serve("\ufeff" + json.dumps(OPEN) + "\r", "", *garbage, *jobs, measure("good"))
     for cause in bad:

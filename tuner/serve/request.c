@@ -93,6 +93,9 @@ clrec_status clr_request_read(const char *label, clr_text *line, clr_request *re
                               clrec_error *error)
 {
     *request = (clr_request){.id = json_null()};
+    if (line->size > CLR_MAX_JSON_BYTES)
+        return clr_fail(error, CLREC_BAD_INPUT, "%s is longer than %d MiB", label,
+                        CLR_MAX_JSON_BYTES >> 20);
     clr_user_json *parsed = NULL;
     CLR_TRY(clr_user_json_parse(label, line, &parsed, error));
     request->body = json_incref(parsed->root);

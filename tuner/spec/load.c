@@ -59,15 +59,3 @@ clrec_status clr_spec_load(const char *name, clr_spec *spec, clrec_error *error)
     clrec_status status = load_file(name, spec, error);
     return status == CLREC_NOT_FOUND ? no_such_spec(name, error) : status;
 }
-
-clrec_status clr_spec_from_json(const clr_source_root *source_root, json_t *document,
-                                clr_spec *spec, clrec_error *error)
-{
-    char *dumped = clr_must(json_dumps(document, JSON_COMPACT));
-    clr_text bytes = {0};
-    clr_text_add(&bytes, dumped);
-    free(dumped);
-    clrec_status status = clr_spec_read(source_root, "spec", &bytes, spec, error);
-    clr_text_free(&bytes);
-    return status;
-}

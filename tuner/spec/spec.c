@@ -113,6 +113,17 @@ clrec_status clr_spec_read(const clr_source_root *source_root, const char *path,
     return error->status = status == CLREC_NEWER_FORMAT ? CLREC_BAD_INPUT : status;
 }
 
+clrec_status clr_spec_from_json(const clr_source_root *source_root, json_t *document,
+                                clr_spec *spec, clrec_error *error)
+{
+    *spec = (clr_spec){0};
+    CLR_TRY(clr_expand_let(document, error));
+    clrec_status status = make_op(source_root, document, spec, error);
+    if (status != CLREC_OK)
+        clr_spec_clear(spec);
+    return status == CLREC_NEWER_FORMAT ? (error->status = CLREC_BAD_INPUT) : status;
+}
+
 void clr_spec_locate(const clr_spec *spec, clrec_error *error)
 {
     if (error && spec->file && clr_user_json_has_place(spec->file, error->message))

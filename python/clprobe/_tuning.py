@@ -1,0 +1,169 @@
+"""Tuning a kernel: its spec is made from Python's values, and `cltuner serve` does the search."""
+
+import inspect
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _arguments
+from ._arguments import Argument, InOut, Local, Out, Temp
+from ._errors import BadInputError, NotFoundError
+from ._programs import StrPath
+from ._progress import Bar
+from ._server import Json, Server
+
+Expression = int | str
+
+
+def _call_reference(reference: Callable[..., Any], args: Mapping[str, Argument]) -> Any:
+    """It gets copies of the inputs that it names, so that it cannot change the kernel's."""
+    inputs = {
+        name: np.array(value.array) if isinstance(value, InOut) else np.array(value)[()]
+        for name, value in args.items()
+        if not isinstance(value, Out | Temp | Local)
+    }
+    parameters = inspect.signature(reference).parameters
+    if any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return reference(**inputs)
+    for name, parameter in parameters.items():
+        if name not in inputs and parameter.default is parameter.empty:
+            raise BadInputError(f"the reference takes '{name}', but the inputs are {list(inputs)}")
+    return reference(**{name: inputs[name] for name in parameters if name in inputs})
+
+
+def _add_expected(entries: list[Json], expected: Any, folder: Path) -> None:
+    outputs = {entry["name"]: entry for entry in entries if entry.get("access", "").endswith("out")}
+    if not isinstance(expected, Mapping) and expected is not None and len(outputs) == 1:
+        expected = dict.fromkeys(outputs, expected)
+    if not isinstance(expected, Mapping) or expected.keys() != outputs.keys():
+        raise BadInputError(f"the reference must return a dict with the keys {list(outputs)}")
+    for name, entry in outputs.items():
+        if np.size(expected[name]) != entry["size"]:
+            raise BadInputError(
+                f"the reference gives {np.size(expected[name])} values for '{name}', "
+                f"which has {entry['size']}"
+            )
+        entry["expect"] = _arguments.save(folder, expected[name])
+
+
+def _share_integers(spec: Json) -> None:
+    """Makes shape variables of the integer arguments that expressions read.
+
+    The buffers' sizes do not follow them, so constraints keep the record from other shapes.
+    """
+    expressions = [spec[key] for key in ("global", "local", "params", "constraints", "defines")]
+    expressions += [entry.get("size") for entry in spec["args"]]
+    words = set(re.findall(r"\w+", repr(expressions)))
+    for entry in spec["args"]:
+        name, value = entry["name"], entry.get("value")
+        if name in words and isinstance(value, int):
+            spec["shape"][name], entry["value"] = value, name
+            spec["constraints"].append(f"{name} == {value}")
+
+
+def _sizes(sizes: Expression | Sequence[Expression] | None) -> Any:
+    return [sizes] if isinstance(sizes, str | int | np.integer) else sizes
+
+
+def tune(
+    source: str | os.PathLike[str],
+    kernel: str,
+    *,
+    args: Mapping[str, Argument],
+    global_size: Expression | Sequence[Expression],
+    local_size: Expression | Sequence[Expression] | None = None,
+    params: Mapping[str, str | Iterable[Any]] | None = None,
+    constraints: Sequence[str] = (),
+    defines: Mapping[str, Any] | None = None,
+    build_options: str | Sequence[str] = (),
+    reference: Callable[..., Any] | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    name: str | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Finds the fastest correct variant of a kernel, stores it, and returns it as `tune_spec` does.
+
+    `source` is OpenCL C, or a `Path` to it. `args` are the kernel's, in its order; expressions can
+    read the integers among them. `reference` takes inputs by name, and returns the outputs in a
+    dict. Without it, variants are compared with each other. `options` are those of `tune_spec`.
+    """
+    with tempfile.TemporaryDirectory(prefix="clprobe-") as scratch:
+        folder = Path(scratch)
+        entries = [_arguments.entry(key, value, folder) for key, value in args.items()]
+        if reference:
+            _add_expected(entries, _call_reference(reference, args), folder)
+        tolerance = {"rtol": rtol, "atol": atol}
+        spec = {
+            "name": name or kernel,
+            "source": {"text": source} if isinstance(source, str) else os.fspath(source),
+            "options": build_options,
+            "kernel": kernel,
+            "global": _sizes(global_size),
+            "local": _sizes(local_size),
+            "args": entries,
+            "shape": {},
+            "params": {k: v if isinstance(v, str) else list(v) for k, v in (params or {}).items()},
+            "defines": dict(defines or {}),
+            "constraints": [constraints] if isinstance(constraints, str) else list(constraints),
+            "tolerance": {key: value for key, value in tolerance.items() if value is not None},
+        }
+        _share_integers(spec)
+        return tune_spec(spec, **options)
+
+
+def _best_of(summary: Json) -> Json:
+    for shape in summary["shapes"]:
+        if shape["best"] is None:
+            causes = [
+                f"{kind}: {first['message']}" for kind, first in shape["first_failures"].items()
+            ]
+            raise NotFoundError("\n".join([shape.get("why_empty", "no variant works"), *causes]))
+    return {**summary["best"], "summary": summary}
+
+
+def tune_spec(
+    spec: StrPath | Mapping[str, Any],
+    shapes: Sequence[Mapping[str, Any]] | None = None,
+    *,
+    records: StrPath = "tuning-records",
+    device: int | str = 0,
+    strategy: str | None = None,
+    budget: int | None = None,
+    time_limit: float | None = None,
+    seed: int | None = None,
+    progress: bool | None = None,
+    **options: object,
+) -> dict[str, Any]:
+    """Tunes a template, a spec's file or a spec, as `cltuner tune` does.
+
+    Returns the `best` of that command's JSON, with all of it under "summary". After Ctrl-C the best
+    so far is stored before KeyboardInterrupt goes on, and the same call resumes. The progress bar
+    shows by default in terminals and notebooks. `options` are those of `cltuner serve`.
+    """
+    with (
+        Bar("tuning", progress) as bar,
+        Server({"records": records, "device": device, **options}) as server,
+    ):
+        server.on_progress = bar.show_search
+        result = server.submit(
+            "tune",
+            spec=dict(spec) if isinstance(spec, Mapping) else os.fspath(spec),
+            shapes=shapes,
+            strategy=strategy,
+            budget=budget,
+            seed=seed,
+            time_limit_s=time_limit,
+        ).result()
+        summaries = result["devices"]
+        best = [_best_of(summary) for summary in summaries][0]
+        if len(summaries) > 1:
+            best["summary"] = {**summaries[0], "devices": summaries}
+        tried = sum(best["summary"]["variants"].values())
+        bar.show(1, f"{tried} tried, best {best['time_ns'] / 1000:.1f} us")
+    return best
