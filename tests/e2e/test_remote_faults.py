@@ -16,7 +16,7 @@ from links import (
     wait_until,
     write_spec,
 )
-from programs import HAS_OCLGRIND, QUICK_ICD, command
+from programs import HAS_OCLGRIND, QUICK_ICD, command, run
 
 VALUES = range(3)
 OPTIONS = ["--worker-path", CLTUNER, "--jobs", 1]
@@ -72,6 +72,14 @@ def test_another_link_takes_over_the_trial_and_the_finals(fault):
     assert "warning" in errors and summary["device_count"] == 2
     assert relayed("a", "built") + relayed("a", "filled") and not relayed("a", "result")
     assert_each_tried_once(VALUES)
+
+
+def test_a_binary_that_is_lost_with_its_link_is_fetched_again():
+    link = relay("a", "tear", "done:1", 2)
+    words = ["cltuner", "build", write_spec(VALUES), "--params", "V=0", "--records", "store"]
+    done = run(*words, *OPTIONS, *link)
+    assert done.stderr.count("connecting again") == 2 and "from source" not in done.stderr
+    assert list(Path("store").rglob("*.clbin"))
 
 
 def test_losing_the_last_link_fails_and_the_same_command_resumes():

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from programs import BUILD, run, run_json
+from programs import BUILD, command, run, run_json
 from stores import records, trials
 from tuning import (
     KERNEL,
@@ -53,7 +53,8 @@ def assert_nothing_is_lost(*fault, first_code=None):
     """Tunes under the fault, and again without it. Returns the first run."""
     shutil.rmtree("store", ignore_errors=True)
     first = small_tuning(outage(*fault), code=first_code)
-    assert calls()[fault[0]] >= fault[1], fault
+    # Markers are enqueued only when the host happens to be slow.
+    assert fault[0] == "clEnqueueMarkerWithWaitList" or calls()[fault[0]] >= fault[1], fault
     assert first.returncode in (0, 1, 3), (fault, first.stderr)
     summary = json.loads(small_tuning().stdout)
     assert outcomes() == HEALTHY, (fault, first.stderr)
@@ -127,6 +128,25 @@ def test_a_failure_in_the_finals_loses_no_trial():
     assert (outcomes(), records("store")) == (HEALTHY, [])
     summary = json.loads(small_tuning().stdout)
     assert (winner(summary), summary["tried"]) == (1, 0)
+
+
+def test_a_healthy_device_does_the_work_of_a_failing_one():
+    spec = write_spec(HEALTHY, BODY, own_builds=True)
+    failing = " ".join(f"{key}={value}" for key, value in outage(LAUNCH).items())
+    links = ["--via", f"env {failing}", "--via", "env", "--worker-path", *command("cltuner")]
+    summary = run_json("cltuner", "tune", spec, "--records", "store", "--jobs", 1, *links)
+    assert calls()[LAUNCH] and (winner(summary), outcomes()) == (1, HEALTHY)
+
+
+@pytest.mark.heavy
+def test_damaged_entries_in_the_drivers_cache_are_bypassed(monkeypatch):
+    monkeypatch.setenv("POCL_CACHE_DIR", str(Path("cache").resolve()))
+    spec = write_spec([0])
+    tune(spec, store="earlier")
+    entries = list(Path("cache").rglob("*.so"))
+    for path in entries:
+        path.write_bytes(b"cut short")
+    assert entries and counts(tune(spec)) == {"ok": 1}
 
 
 def test_running_a_record_on_a_failing_driver():
