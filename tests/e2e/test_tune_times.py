@@ -1,9 +1,14 @@
 """Bad readings, a missing timer, heat and noise do not choose the winner."""
 
+import json
+from pathlib import Path
+
 import pytest
 from stores import trials
 from tuning import (
+    logged,
     shared_driver_cache,  # noqa: F401
+    shimmed,
     tune,
     winner,
     write_spec,
@@ -32,3 +37,28 @@ def test_a_driver_that_refuses_a_queue_with_profiling():
     plan = "-1:no_profiling 0:launch_ms=30"
     summary = tune(write_spec([0, 1]), plan=plan)
     assert (winner(summary), summary["host_clock"]) == (1, True)
+
+
+def test_a_resumed_run_on_a_hot_device_keeps_the_scale():
+    tune(write_spec([1]))
+    hot = "0:heat=4 1:heat=4 2:heat=4"
+    summary = tune(write_spec([1, 0, 2]), plan=hot)
+    assert (winner(summary), times_ms()) == (0, {0: 1, 1: 2, 2: 3})
+    journals = Path("store/trials").rglob("*.jsonl")
+    lines = [json.loads(line) for path in journals for line in path.read_text().splitlines()]
+    measured = {line["params"]["V"]: line.get("measured_ns") for line in lines}
+    assert measured == {0: 4 * 10**6, 1: None, 2: 12 * 10**6}
+    tune(write_spec([1, 0, 2]), plan=hot)
+    assert logged("launch") == []
+
+
+def test_a_device_that_gets_hot_during_the_search():
+    summary = tune(write_spec([1, 0, 9], own_builds=True), "--jobs", 1, plan="0:heat=4")
+    assert (winner(summary), times_ms()[0], summary["tried"]) == (0, 1, 3)
+
+
+def test_a_noisy_winner_says_so():
+    spec = write_spec([0])
+    assert tune(spec, store="quiet")["best"]["noisy"] is False
+    assert tune(spec, plan="0:jitter_us=1000")["best"]["noisy"] is True
+    assert "vary too much" in shimmed("cltuner", "tune", spec, "--records", "store").stdout

@@ -23,6 +23,7 @@ static const clr_option OPTIONS[] = {
     {"keep", CLR_OPTION_CHOICE, "best|all", "which binaries stay in the store (default best)"},
     {"shard", CLR_OPTION_TEXT, "I/N", "search part I of N, counted from 0"},
     {"search-local", CLR_OPTION_FLAG, NULL, "also vary the local size"},
+    {"retry-failed", CLR_OPTION_FLAG, NULL, "try the variants that failed in earlier runs again"},
     {"no-race", CLR_OPTION_FLAG, NULL, "time every variant in full, however slow"},
     {"hw", CLR_OPTION_TEXT, "FILE",
      "use this hw.json in place of a probe, with any --bench figures"},

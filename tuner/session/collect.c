@@ -3,12 +3,19 @@
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 
+#include <math.h>
+
 /* A variant that brings its launch down must be kept from applications like one that is wrong. */
 static bool is_refutation(const clr_job_result *result)
 {
     return result->outcome == CLR_TRIAL_WRONG_RESULT ||
            (!result->in_build &&
             (result->cause == CLR_CAUSE_CRASH || result->cause == CLR_CAUSE_RUN_ERROR));
+}
+
+static int64_t scaled_ns(const clr_shape_search *shape_search, int64_t measured_ns)
+{
+    return (int64_t)ceil((double)measured_ns / shape_search->drift.factor);
 }
 
 clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shape_search,
@@ -23,8 +30,9 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
                        .params = params,
                        .outcome = result->outcome,
                        .cause = result->cause,
-                       .time_ns = works ? result->time_ns : 0,
-                       .spread_ns = works ? result->spread_ns : 0,
+                       .time_ns = works ? scaled_ns(shape_search, result->time_ns) : 0,
+                       .spread_ns = works ? scaled_ns(shape_search, result->spread_ns) : 0,
+.measured_ns = works && shape_search->drift.factor != 1 ? result->time_ns : 0,
                        .launches = result->launches,
                        .build_ns = result->build_ns,
                        .limit_ns = result->outcome == CLR_TRIAL_TIMED_OUT
@@ -55,8 +63,10 @@ clrec_status clr_tuning_record_result(clr_tuning *tuning, clr_shape_search *shap
     double best_ns = clr_shape_search_best_ns(shape_search);
     double cutoff_ns = clr_shape_search_cutoff_ns(shape_search);
     CLR_TRY(clr_tuning_journal(tuning, shape_search, params, result, error));
+    if (result->outcome == CLR_TRIAL_OK)
+        clr_drift_note_trial(&shape_search->drift, params, (double)result->time_ns);
     CLR_TRY(clr_shape_search_score(shape_search, params, result->outcome, result->cause,
-                                   (double)result->time_ns / shape_search->drift.factor,
+                                   (double)scaled_ns(shape_search, result->time_ns),
                                    result->message, false, error));
     tuning->new_trials += result->outcome != CLR_TRIAL_REJECTED;
     if (best_ns != clr_shape_search_best_ns(shape_search) ||
@@ -122,9 +132,7 @@ static void on_done(clr_job *job)
         if (shape_search->final.count && shape_search->drift.baseline_ns <= 0 &&
             shape_search->drift.due_ns != INT64_MAX &&
             clr_digest_equal(&leader->build_key, &job->program)) {
-            clr_drift_clear(&shape_search->drift);
-            shape_search->drift.baseline_variant = json_incref(leader->params);
-            shape_search->drift.program = job->program;
+            clr_drift_set_baseline(&shape_search->drift, leader->params, &job->program, leader->search_ns);
             shape_search->drift.worker = job->worker;
         }
     }

@@ -3,6 +3,7 @@
 #include "support/base/alloc.h"
 #include "tuner/measure/variant.h"
 #include "tuner/session/collect.h"
+#include "tuner/session/drift_jobs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,7 @@ static clrec_status add_trial(batch *self, clr_shape_search *shape_search, const
                                  .message = "the same build failed in an earlier trial"};
         status = clr_tuning_record_result(tuning, shape_search, params, &result, error);
     } else {
+        clr_tuning_calibrate(tuning, shape_search);
         if (!self->job) {
             self->job = clr_tuning_create_job(tuning, &launch->build_key);
             self->code_keys = clr_must(json_array());

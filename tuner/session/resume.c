@@ -202,7 +202,10 @@ static clrec_status read_journals(clr_tuning *tuning, clr_shape_search *only, cl
 
 clrec_status clr_tuning_resume(clr_tuning *tuning, clrec_error *error)
 {
-    return read_journals(tuning, NULL, error);
+    CLR_TRY(read_journals(tuning, NULL, error));
+    for (size_t i = 0; i < tuning->shape_count; i++)
+        tuning->shape_searches[i].drift.needs_calibration = tuning->shape_searches[i].final.count > 0;
+    return CLREC_OK;
 }
 
 clrec_status clr_tuning_reload_finalists(clr_tuning *tuning, clr_shape_search *shape_search,

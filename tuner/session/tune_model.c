@@ -5,6 +5,7 @@
 #include "support/base/alloc.h"
 #include "tuner/session/background_jobs.h"
 #include "tuner/session/collect.h"
+#include "tuner/session/drift_jobs.h"
 #include "tuner/session/finalize.h"
 #include "tuner/session/propose.h"
 #include "tuner/session/resume.h"
@@ -120,16 +121,17 @@ static const char *reason_to_stop(clr_tuning *tuning)
     if (atomic_load(&tuning->session->interrupted))
         return "interrupted";
     bool late = tuning->options.deadline_ns && clr_now_ns() >= tuning->options.deadline_ns;
-    bool all_stopped = true;
+    bool all_stopped = true, awaits_reading = false;
     for (size_t i = 0; i < tuning->shape_count; i++) {
         const clr_shape_search *shape_search = &tuning->shape_searches[i];
         all_stopped &= shape_search->stopped != NULL;
+        awaits_reading |= clr_shape_search_awaits_reading(shape_search);
         late &= shape_search->stopped || shape_search->final.count ||
                 clr_shape_search_tried(shape_search) >=
                     2 * clr_pool_worker_count(tuning->session->pool);
     }
     /* A job stays open until its binary has arrived. */
-    if (all_stopped && !clr_pool_open_jobs(tuning->session->pool))
+    if (all_stopped && !awaits_reading && !clr_pool_open_jobs(tuning->session->pool))
         return "done";
     return late && !all_stopped ? "time_limit" : NULL;
 }
@@ -197,6 +199,8 @@ static clrec_status journal_demotions(clr_tuning *tuning, clr_shape_search *shap
 static clrec_status finalize_shape(clr_tuning *tuning, clr_shape_search *shape_search,
                                    clrec_error *error)
 {
+    if (shape_search->drift.has_remeasured)
+        CLR_TRY(clr_tuning_reload_finalists(tuning, shape_search, error));
     for (;;) {
         uint64_t working = shape_search->counts[CLR_TRIAL_OK];
         CLR_TRY(clr_finalize(tuning->session, &shape_search->final, error));
