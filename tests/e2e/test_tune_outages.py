@@ -61,6 +61,7 @@ def assert_nothing_is_lost(*fault, first_code=None):
     assert all(HEALTHY[int(row["V"])] == row["status"] for row in trials("store")), fault
     assert (winner(summary), counts(summary)) == (1, {"ok": 2, "wrong_result": 1}), fault
     assert summary["best"]["binary"], fault
+    assert {"poison", "relaunch"} <= set(summary["best"]["checks"]), fault
     return first
 
 
@@ -163,6 +164,15 @@ def test_no_rate_is_given_for_a_device_that_executes_nothing():
     done = run("clprobe", "--bench", env=outage(LAUNCH, effect="nothing"), code=None)
     assert "executes nothing" in done.stderr + done.stdout
     assert json.loads(done.stdout)["bench"]["fp32_flops_per_s"] is None
+
+
+def test_old_verdicts_stand_until_they_are_cleared():
+    spec = write_spec([0, 1, 2], own_builds=True)
+    faulty = tune(spec, plan="0:crash_launch 2:refuse_launch")
+    assert counts(faulty) == counts(tune(spec)) == {"ok": 1, "crashed": 1, "launch_failed": 1}
+    summary = tune(spec, "--retry-failed")
+    assert (winner(summary), summary["tried"], counts(summary)) == (0, 2, {"ok": 3})
+    assert counts(tune(spec)) == {"ok": 3}
 
 
 def test_errors_are_tried_again_where_nothing_ever_worked():

@@ -96,7 +96,7 @@ void clr_blame_self_test_passed(clr_pool *pool, clr_pool_worker *worker)
 
 void clr_blame_nobody(clr_pool *pool, const clr_job *job)
 {
-    if (!job->held.head)
+    if (job->held.outcome == CLR_TRIAL_OK)
         return;
     char *warning = clr_must(clr_format("a failure did not repeat, so no variant is blamed: %s",
                                         clr_json_string(job->held.head, "message", "")));

@@ -31,8 +31,8 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
     clr_cause cause;
     if (outcome == CLR_TRIAL_OK || !clr_cause_parse(clr_json_string(head, "cause", NULL), &cause))
         cause = clr_usual_cause(outcome);
-    bool retires = clr_json_flag(head, "retire");
-    if (retires && outcome != CLR_TRIAL_OK) {
+    /* Even an `ok` is held back then: it is that of an audit which the driver cut short. */
+    if (clr_json_flag(head, "retire")) {
         clr_blame_failure(pool, worker, outcome, cause, head);
         return CLREC_OK;
     }
@@ -41,8 +41,6 @@ static clrec_status on_result(clr_pool *pool, clr_pool_worker *worker, const clr
     if (outcome == CLR_TRIAL_OK)
         clr_blame_nobody(pool, job);
     clr_queue_add_result(job, outcome, cause, head, &worker->device->identity);
-    if (retires)
-        clr_queue_return(pool, clr_workers_lose_one(pool, worker));
     return CLREC_OK;
 }
 

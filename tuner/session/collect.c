@@ -23,26 +23,26 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
                                 clrec_error *error)
 {
     bool works = result->outcome == CLR_TRIAL_OK;
-    clr_trial trial = {.op_key = tuning->trial_key,
-                       .identity = result->identity ? result->identity
-                                                    : clr_pool_identity(tuning->session->pool),
-                       .shape = shape_search->problem.env->shape,
-                       .params = params,
-                       .outcome = result->outcome,
-                       .cause = result->cause,
-                       .time_ns = works ? scaled_ns(shape_search, result->time_ns) : 0,
-                       .spread_ns = works ? scaled_ns(shape_search, result->spread_ns) : 0,
-.measured_ns = works && shape_search->drift.factor != 1 ? result->time_ns : 0,
-                       .launches = result->launches,
-                       .build_ns = result->build_ns,
-                       .limit_ns = result->outcome == CLR_TRIAL_TIMED_OUT
-                                       ? clr_pool_timeout_ns(tuning->session->pool)
-                                   : result->outcome == CLR_TRIAL_TOO_SLOW ? result->limit_ns
-                                                                           : 0,
-                       .ended_ns = clr_wall_ns(),
-                       .elapsed_ns = clr_now_ns() - tuning->options.began_ns,
-                       .message = works ? NULL : result->message,
-                       .overrules = works && tuning->session->retry_failed};
+    clr_trial trial = {
+        .op_key = tuning->trial_key,
+        .identity = result->identity ? result->identity : clr_pool_identity(tuning->session->pool),
+        .shape = shape_search->problem.env->shape,
+        .params = params,
+        .outcome = result->outcome,
+        .cause = result->cause,
+        .time_ns = works ? scaled_ns(shape_search, result->time_ns) : 0,
+        .spread_ns = works ? scaled_ns(shape_search, result->spread_ns) : 0,
+        .measured_ns = works && shape_search->drift.factor != 1 ? result->time_ns : 0,
+        .launches = result->launches,
+        .build_ns = result->build_ns,
+        .limit_ns = result->outcome == CLR_TRIAL_TIMED_OUT
+                        ? clr_pool_timeout_ns(tuning->session->pool)
+                    : result->outcome == CLR_TRIAL_TOO_SLOW ? result->limit_ns
+                                                            : 0,
+        .ended_ns = clr_wall_ns(),
+        .elapsed_ns = clr_now_ns() - tuning->options.began_ns,
+        .message = works ? NULL : result->message,
+        .overrules = works && tuning->session->retry_failed};
     if (trial.overrules || is_refutation(result))
         trial.kernel_key = tuning->kernel_key;
     return clr_journal_append(tuning->journal, &trial, error);
@@ -132,7 +132,8 @@ static void on_done(clr_job *job)
         if (shape_search->final.count && shape_search->drift.baseline_ns <= 0 &&
             shape_search->drift.due_ns != INT64_MAX &&
             clr_digest_equal(&leader->build_key, &job->program)) {
-            clr_drift_set_baseline(&shape_search->drift, leader->params, &job->program, leader->search_ns);
+            clr_drift_set_baseline(&shape_search->drift, leader->params, &job->program,
+                                   leader->search_ns);
             shape_search->drift.worker = job->worker;
         }
     }

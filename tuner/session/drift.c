@@ -9,7 +9,8 @@
 #include <string.h>
 
 static const double NOISE = 0.02, CLOSE_BEHIND = 1.1;
-/* A smaller change is left to the factor. A few microseconds are the scheduler's, not the clock's. */
+/* A smaller change is left to the factor. A few microseconds are the scheduler's, not the clock's.
+ */
 static const double JUMP = 1.25, MIN_JUMP_NS = 50e3;
 /* A new clock rate gives the same reading twice. A busy host does not. */
 static const double STEADY = 0.03;

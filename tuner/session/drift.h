@@ -14,12 +14,12 @@ typedef struct clr_drift {
     double readings[3]; /* the last three; the factor is their median, which ignores a stray one */
     json_t *baseline_variant; /* its parameters, or NULL */
     clr_digest program;
-    double search_ns;   /* its time in the search */
-    double baseline_ns; /* its time at the start; 0 before its first reading */
-    uint32_t worker;    /* the worker that holds its program */
-    int64_t due_ns;     /* when to take the next reading; INT64_MAX while one is under way */
+    double search_ns;    /* its time in the search */
+    double baseline_ns;  /* its time at the start; 0 before its first reading */
+    uint32_t worker;     /* the worker that holds its program */
+    int64_t due_ns;      /* when to take the next reading; INT64_MAX while one is under way */
     bool is_unconfirmed; /* the last reading broke with the factor, so another is wanted at once */
-    json_t *recent;      /* [params, measured_ns] of each trial since the factor was last confirmed */
+    json_t *recent; /* [params, measured_ns] of each trial since the factor was last confirmed */
     bool needs_calibration; /* it has resumed times, and none of them has been taken again */
     bool has_remeasured;    /* the journal has newer times than the ranking */
 } clr_drift;
@@ -37,8 +37,9 @@ void clr_drift_calibrate(clr_drift *drift, double time_ns);
 void clr_drift_note_trial(clr_drift *drift, const json_t *params, double measured_ns);
 
 /*
- * Takes a reading. If the speed has jumped, nobody knows on which side of the jump the recent trials
- * lay. It then returns a new array of the parameters of those that may beat the baseline, else NULL.
+ * Takes a reading. If the speed has jumped, nobody knows on which side of the jump the recent
+ * trials lay. It then returns a new array of the parameters of those that may beat the baseline,
+ * else NULL.
  */
 json_t *clr_drift_read(clr_drift *drift, double time_ns);
 

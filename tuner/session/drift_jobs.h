@@ -1,7 +1,8 @@
 /*
- * Times the drift baseline (drift.h) for a tuning: before a resumed run's first new trial, every few
- * seconds, and after the last trial. Trials that a sudden change of speed left in doubt are timed
- * again. None of this counts as a trial or a build, and a run with no new trial does none of it.
+ * Times the drift baseline (drift.h) for a tuning: before a resumed run's first new trial, every
+ * few seconds, and after the last trial. Trials that a sudden change of speed left in doubt are
+ * timed again. None of this counts as a trial or a build, and a run with no new trial does none of
+ * it.
  */
 #ifndef CLR_TUNER_SESSION_DRIFT_JOBS_H
 #define CLR_TUNER_SESSION_DRIFT_JOBS_H

@@ -204,7 +204,8 @@ clrec_status clr_tuning_resume(clr_tuning *tuning, clrec_error *error)
 {
     CLR_TRY(read_journals(tuning, NULL, error));
     for (size_t i = 0; i < tuning->shape_count; i++)
-        tuning->shape_searches[i].drift.needs_calibration = tuning->shape_searches[i].final.count > 0;
+        tuning->shape_searches[i].drift.needs_calibration =
+            tuning->shape_searches[i].final.count > 0;
     return CLREC_OK;
 }
 

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With a larger spread, the few samples of a search can put a variant on either side of the cutoff. */
+/* With a larger spread, the few samples of a search can put a variant on either side of the cutoff.
+ */
 static const double MAX_QUIET_SPREAD = 0.1;
 
 static json_t *rate(double amount, int64_t time_ns)
@@ -31,7 +32,9 @@ json_t *clr_best_json(const clr_store *store, const clr_record *record)
         rate(record->bytes, record->time_ns), "checked_against", record->checked_against));
     if (record->checks)
         json_object_set(best, "checks", record->checks);
-    json_object_set_new(best, "noisy", json_boolean((double)record->spread_ns > MAX_QUIET_SPREAD * (double)record->time_ns));
+    json_object_set_new(
+        best, "noisy",
+        json_boolean((double)record->spread_ns > MAX_QUIET_SPREAD * (double)record->time_ns));
     free(path);
     return best;
 }
