@@ -3,6 +3,7 @@
 #include "clrecords/clrecords.h"
 #include "records/base/json.h"
 #include "records/load/choose.h"
+#include "records/load/ranges.h"
 #include "records/load/usable_binaries.h"
 #include "support/base/alloc.h"
 
@@ -108,6 +109,12 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
                   "reason", clr_json_text(clr_text_string(&candidate->why)), "fields",
                   compare_fields(candidate, state->query), "steps",
                   fits ? clr_launch_steps_json(candidate->launch) : NULL);
+    if (candidate->range)
+        json_object_set_new(entry, "selector",
+                            json_pack("{sOso?}", "range", candidate->range, "predicted_ns",
+                                      json_real(candidate->predicted_ns)));
+    if (candidate->has_new_defines)
+        json_object_set_new(entry, "new_defines", json_true());
     json_array_append_new(records, clr_must(entry));
     *done = false;
     return CLREC_OK;
@@ -130,8 +137,9 @@ clrec_status clr_explain(clr_store *store, const char *name, const json_t *shape
                          const clr_device_info *target, json_t **report, clrec_error *error)
 {
     clr_op_cache ops = {0};
+    clr_tuned_ranges ranges = {0};
     const clr_lookup query = {.store = store,
-                              .ops = &ops,
+                              .ops = &ops, .ranges = &ranges,
                               .target = target,
                               .name = name,
                               .shape = shape,
@@ -141,6 +149,7 @@ clrec_status clr_explain(clr_store *store, const char *name, const json_t *shape
                                    "device", clr_identity_to_json(&target->identity), "shape",
                                    "chosen", "records", "damage"))};
     clrec_status status = clr_choose(&query, &(clr_chooser){consider, damaged, &state}, error);
+    clr_tuned_ranges_clear(&ranges);
     clr_op_cache_clear(&ops);
     if (status == CLREC_OK)
         *report = state.report;

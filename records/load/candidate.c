@@ -3,6 +3,7 @@
 #include "records/base/json.h"
 #include "records/load/serving.h"
 #include "records/load/similar.h"
+#include "records/select/shape_range.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +159,33 @@ clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *
         return clr_fail(error, status, "%s", cause.message);
     clr_text_add(&candidate->why, cause.message);
     return candidate->why.failed ? clr_fail_memory(error) : CLREC_OK;
+}
+
+clrec_status clr_candidate_take_new_defines(clr_candidate *candidate, const clr_lookup *lookup,
+                                            clrec_error *error)
+{
+    clrec_error cause;
+    clrec_status status = check_limits(candidate->launch, &lookup->target->limits, &cause);
+    if (status != CLREC_OK)
+        return status == CLREC_NO_MEMORY ? clr_fail_memory(error) : CLREC_OK;
+    candidate->mismatch = CLR_RECORD_FITS;
+    candidate->has_new_defines = true;
+    candidate->record.build_key = candidate->launch->build_key;
+    candidate->record.binary_count = 0;
+    clr_text_free(&candidate->why);
+    return CLREC_OK;
+}
+
+void clr_candidate_describe_turn(clr_text *out, const clr_candidate *candidate)
+{
+    if (candidate->has_new_defines) {
+        clr_text_add(out, ", the nearest parameters, with new defines that no tuning has checked");
+    } else if (candidate->range) {
+        clr_text_add(out, ", the choice of the selector for ");
+        clr_range_describe(out, candidate->range);
+    } else if (!candidate->exact_shape) {
+        clr_text_add(out, ", the nearest shape that serves");
+    }
 }
 
 void clr_candidate_describe(clr_text *out, const clr_candidate *candidate)

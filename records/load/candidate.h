@@ -28,6 +28,7 @@ typedef struct clr_lookup {
     const char *name;
     const json_t *shape; /* may be partial; NULL or empty for the first that was tuned */
     bool exact_shape_only, other_models;
+    struct clr_tuned_ranges *ranges; /* keeps the selectors that have been read; see ranges.h */
 } clr_lookup;
 
 /* Why a record does not fit: the checks, in the order in which they are made. */
@@ -47,6 +48,9 @@ typedef enum clr_record_mismatch {
 typedef struct clr_candidate {
     clr_record record;
     bool same_model, exact_shape;
+    const json_t *range; /* of the selector that proposed it, or NULL */
+    double predicted_ns; /* by that selector */
+    bool has_new_defines; /* its parameters are to be built with this shape's defines */
     clr_record_mismatch mismatch;
     clr_text why;       /* explains a mismatch */
     clr_env *env;       /* with the record's parameters; may be NULL after a mismatch */
@@ -56,6 +60,17 @@ typedef struct clr_candidate {
 /* Checks candidate->record for `shape` and fills in the rest. A mismatch still returns CLREC_OK. */
 CLR_CHECKED clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *lookup,
                                                 const json_t *shape, clrec_error *error);
+
+/*
+ * For a candidate whose defines alone do not match. It then fits, as a variant that has no binary
+ * yet, unless it breaks a limit.
+ */
+CLR_CHECKED clrec_status clr_candidate_take_new_defines(clr_candidate *candidate,
+                                                        const clr_lookup *lookup,
+                                                        clrec_error *error);
+
+/* Appends why it was its turn, as ", the nearest shape that serves", or nothing for the exact shape. */
+void clr_candidate_describe_turn(clr_text *out, const clr_candidate *candidate);
 
 /* Appends "the record of m=64,n=32", and its device if that is another. */
 void clr_candidate_describe(clr_text *out, const clr_candidate *candidate);

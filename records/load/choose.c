@@ -1,10 +1,13 @@
 #include "records/load/choose.h"
 
 #include "records/load/nearest.h"
+#include "records/load/ranges.h"
 #include "records/load/similar.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum { MAX_SPARES = 3 };
 
 typedef struct choice {
     const clr_lookup *lookup;
@@ -13,7 +16,39 @@ typedef struct choice {
     json_t *shape; /* if none was asked for, NULL until the default is known */
     bool complete; /* `shape` has every variable, as a record would spell it */
     bool done;
+    bool any_fits;
+    const clr_tuned_range *range; /* the one whose selector has been asked */
+    bool proposed[CLR_MAX_SELECTOR_VARIANTS]; /* by that selector */
+    /* The nearest records that would fit with other defines. */
+    clr_candidate *spares[MAX_SPARES];
+    size_t spare_count;
 } choice;
+
+static clrec_status keep_if_spare(choice *state, clr_candidate *candidate, clrec_error *error)
+{
+    if (candidate->mismatch != CLR_RECORD_MISMATCH_DEFINES || !candidate->same_model ||
+        candidate->exact_shape || state->spare_count == MAX_SPARES)
+        return CLREC_OK;
+    clr_candidate *spare = malloc(sizeof *spare);
+    if (!spare)
+        return clr_fail_memory(error);
+    *spare = *candidate;
+    *candidate = (clr_candidate){0};
+    state->spares[state->spare_count++] = spare;
+    return CLREC_OK;
+}
+
+/* A binary that was checked beats one that was not, so these go last, and only if none fits. */
+static clrec_status try_spares(choice *state, clrec_error *error)
+{
+    const clr_chooser *chooser = state->chooser;
+    for (size_t i = 0; i < state->spare_count && !state->any_fits && !state->done; i++) {
+        CLR_TRY(clr_candidate_take_new_defines(state->spares[i], state->lookup, error));
+        if (state->spares[i]->has_new_defines)
+            CLR_TRY(chooser->consider(chooser->context, state->spares[i], &state->done, error));
+    }
+    return CLREC_OK;
+}
 
 /* Evaluates a record that was read and passes it to the chooser. Always clears the candidate. */
 static clrec_status try_record(choice *state, clrec_status read, const clrec_error *cause,
@@ -27,10 +62,62 @@ static clrec_status try_record(choice *state, clrec_status read, const clrec_err
         status = clr_candidate_evaluate(candidate, state->lookup, state->shape, error);
     else if (read != CLREC_NOT_FOUND)
         chooser->damaged(chooser->context, cause);
-    if (read == CLREC_OK && status == CLREC_OK)
+    if (read == CLREC_OK && status == CLREC_OK) {
+        state->any_fits |= candidate->mismatch == CLR_RECORD_FITS;
         status = chooser->consider(chooser->context, candidate, &state->done, error);
+    }
+    if (status == CLREC_OK)
+        status = keep_if_spare(state, candidate, error);
     clr_candidate_clear(candidate);
     return status;
+}
+
+static clrec_status try_ranked(choice *state, clr_tuned_range *range, bool all, clrec_error *error)
+{
+    clr_ranked_variant ranked[CLR_MAX_SELECTOR_VARIANTS];
+    size_t count;
+    CLR_TRY(clr_tuned_range_rank(range, state->lookup, state->shape, &state->sink, all, ranked,
+                                 &count, error));
+    for (size_t i = 0; i < count && !state->done; i++) {
+        const clr_record *record = clr_tuned_range_record(range, ranked[i].variant);
+        bool was_tried = state->proposed[ranked[i].variant] || json_equal(record->shape, state->shape);
+        state->proposed[ranked[i].variant] = true;
+        if (was_tried)
+            continue;
+        clr_candidate candidate = {.record = clr_record_copy(record),
+                                   .range = range->selector->range,
+                                   .predicted_ns = ranked[i].cost_ns};
+        CLR_TRY(try_record(state, CLREC_OK, &(clrec_error){0}, &candidate, error));
+    }
+    return CLREC_OK;
+}
+
+/* Asks the selector of the nearest range, once. It knows only the model that it was fitted on. */
+static clrec_status try_range(choice *state, const clr_digest *model, bool only_inside,
+                              clrec_error *error)
+{
+    const clr_lookup *lookup = state->lookup;
+    if (state->range || state->done || lookup->exact_shape_only ||
+        !clr_digest_equal(model, &lookup->target->identity.model_key))
+        return CLREC_OK;
+    clr_tuned_range *range;
+    bool inside;
+    CLR_TRY(clr_tuned_range_find(lookup, state->shape, &state->sink, &range, &inside, error));
+    if (!range || (only_inside && !inside))
+        return CLREC_OK;
+    state->range = range;
+    CLR_TRY(try_ranked(state, range, false, error));
+    return state->done ? CLREC_OK : try_ranked(state, range, true, error);
+}
+
+static bool was_proposed(const choice *state, const clr_record *record)
+{
+    const clr_selector *selector = state->range ? state->range->selector : NULL;
+    for (size_t i = 0; selector && i < selector->variant_count; i++)
+        if (state->proposed[i] && clr_selector_variant_is(selector, i, record))
+            return clr_digest_equal(&record->identity.model_key,
+                                    &state->lookup->target->identity.model_key);
+    return false;
 }
 
 /* Adds the operation's defaults to the shape. If that fails, evaluating the record says why. */
@@ -81,7 +168,12 @@ static clrec_status try_neighbours(choice *state, const clr_digest *model, bool 
             clr_candidate_clear(&candidate);
             break;
         }
-        status = try_record(state, read, &cause, &candidate, error);
+        /* Just outside a range, its selector still knows better than the nearest of its records. */
+        if (clr_record_range(&candidate.record))
+            status = try_range(state, model, false, error);
+        if (status == CLREC_OK && !state->done && !was_proposed(state, &candidate.record))
+            status = try_record(state, read, &cause, &candidate, error);
+        clr_candidate_clear(&candidate);
     }
     clr_neighbours_clear(&neighbours);
     return status;
@@ -112,6 +204,7 @@ static clrec_status try_model(choice *state, const clr_digest *model, clrec_erro
                                                  state->shape, &candidate.record, &cause);
         state->complete = state->complete || read == CLREC_OK;
         CLR_TRY(try_record(state, read, &cause, &candidate, error));
+        CLR_TRY(try_range(state, model, true, error));
         if (!state->done && !(state->complete && state->lookup->exact_shape_only))
             CLR_TRY(try_neighbours(state, model, &again, error));
     }
@@ -168,8 +261,14 @@ clrec_status clr_choose(const clr_lookup *lookup, const clr_chooser *chooser, cl
         .shape = json_object_size(lookup->shape) ? json_incref((json_t *)lookup->shape) : NULL,
     };
     clrec_status status = try_model(&state, &lookup->target->identity.model_key, error);
+    if (status == CLREC_OK)
+        status = try_spares(&state, error);
     if (status == CLREC_OK && !state.done && lookup->other_models)
         status = try_other_models(&state, error);
+    for (size_t i = 0; i < state.spare_count; i++) {
+        clr_candidate_clear(state.spares[i]);
+        free(state.spares[i]);
+    }
     json_decref(state.shape);
     return status;
 }

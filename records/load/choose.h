@@ -1,6 +1,6 @@
 /*
- * The order in which a look-up tries records: the exact shape, then the nearest shapes, then other
- * models of device. The library and `clrecords explain` both use it, so the explanation is always
+ * The order in which a look-up tries records: the exact shape, the choice of a selector whose range
+ * holds it, the nearest shapes, the nearest with new defines, and then other models of device. The library and `clrecords explain` both use it, so the explanation is always
  * what the library would do.
  */
 #ifndef CLR_RECORDS_LOAD_CHOOSE_H

@@ -7,6 +7,7 @@
 #define CLR_RECORDS_LOAD_HANDLES_H
 
 #include "records/load/binding.h"
+#include "records/load/ranges.h"
 #include "records/load/shape_cache.h"
 
 #include <stdatomic.h>
@@ -25,6 +26,7 @@ struct clrec_plan {
     clr_loader loader; /* its context is retained */
 
     clr_op_cache ops;
+    clr_tuned_ranges ranges;
     clr_code *codes;
     clr_binding *bindings;
     clr_shape_cache shapes;

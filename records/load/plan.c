@@ -230,6 +230,7 @@ void clrec_plan_destroy(clrec_plan *plan)
         clr_code_destroy(code);
     }
     clr_bindings_destroy(plan->bindings);
+    clr_tuned_ranges_clear(&plan->ranges);
     clr_op_cache_clear(&plan->ops);
     if (plan->loader.context)
         clReleaseContext(plan->loader.context);

@@ -137,8 +137,8 @@ static clrec_status take(resolution *state, clr_candidate *candidate, clr_code *
     clr_text reason = {0};
     clr_text_add(&reason, "Took ");
     clr_candidate_describe(&reason, candidate);
-    clr_text_printf(&reason, "%s: %s.%s",
-                    candidate->exact_shape ? "" : ", the nearest shape that serves",
+    clr_candidate_describe_turn(&reason, candidate);
+    clr_text_printf(&reason, ": %s.%s",
                     clr_text_string(&code->explanation), clr_text_string(&state->skipped));
     clrec_status status =
         reason.failed || state->skipped.failed
@@ -175,6 +175,9 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
     }
     if (clr_is_fatal_to_lookup(status))
         return clr_fail(error, status, "%s", cause.message);
+    /* No binary is missing that `clrecords rebuild` would make, and the record has been named. */
+    if (status == CLREC_WOULD_COMPILE && candidate->has_new_defines)
+        return CLREC_OK;
     if (status == CLREC_OPENCL && !state->cl_code)
         state->cl_code = cause.cl_code;
     skip_record(state, candidate, status, cause.message);
@@ -218,6 +221,7 @@ clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shape_p
     const clr_lookup lookup = {
         .store = plan->store->files,
         .ops = &plan->ops,
+        .ranges = &plan->ranges,
         .target = &plan->target,
         .name = plan->name,
         .shape = shape,

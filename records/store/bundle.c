@@ -1,6 +1,7 @@
 #include "records/store/bundle.h"
 
 #include "records/store/content.h"
+#include "records/store/selector_file.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,21 @@ static clrec_status pack_binary(packer *pack, const clr_binary *binary, clrec_er
     return pack_json(pack, path.text, CLR_TYPE_BINARY_INFO, body, error);
 }
 
+/* A record whose selector is gone still serves as any other does. */
+static clrec_status pack_selector(packer *pack, const clr_record *record, clrec_error *error)
+{
+    clr_path path =
+        clr_path_of_selector(record->name, &record->identity.model_key, clr_record_range(record));
+    if (json_object_get(pack->index, path.text))
+        return CLREC_OK;
+    clr_selector selector;
+    clrec_status status = clr_selector_read(pack->store, path.text, &selector, error);
+    if (status == CLREC_OK)
+        status = pack_json(pack, path.text, CLR_TYPE_SELECTOR, json_incref(selector.body), error);
+    clr_selector_clear(&selector);
+    return status == CLREC_NOT_FOUND ? CLREC_OK : status;
+}
+
 static clrec_status pack_record(packer *pack, const clr_record *record, clrec_error *error)
 {
     clr_path path = clr_path_of_document(&record->document);
@@ -56,6 +72,8 @@ static clrec_status pack_record(packer *pack, const clr_record *record, clrec_er
     }
     for (size_t i = 0; i < record->binary_count; i++)
         CLR_TRY(pack_binary(pack, &record->binaries[i], error));
+    if (clr_record_range(record))
+        CLR_TRY(pack_selector(pack, record, error));
     clr_record undated = *record;
     undated.op_since_ns = undated.spec_since_ns = 0; /* only writers need them */
     path = clr_path_of_record(record->name, &record->identity.model_key, record->shape);

@@ -8,7 +8,7 @@
 #define WORD LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 const char *const clr_store_areas[] = {"blobs",      "operations", "binaries", "trials",
-                                       "superseded", "records",    NULL};
+                                       "superseded", "records", "selectors", NULL};
 
 typedef struct slug {
     char text[48];
@@ -67,12 +67,30 @@ static clr_digest shape_key(const json_t *shape)
     return clr_digest_of_json("shape", json_object_size(shape) ? shape : NULL);
 }
 
+static clr_path folder_of(const char *area, const char *name, const clr_digest *model_key)
+{
+    clr_path path;
+    snprintf(path.text, sizeof path.text, "%s%s%s%s%.16s", area, name ? "/" : "",
+             name ? slug_of(name).text : "", name && model_key ? "/" : "",
+             name && model_key ? model_key->hex : "");
+    return path;
+}
+
 clr_path clr_path_of_records(const char *name, const clr_digest *model_key)
 {
-    clr_path path = {"records"};
-    if (name)
-        snprintf(path.text, sizeof path.text, "records/%s%s%.16s", slug_of(name).text,
-                 model_key ? "/" : "", model_key ? model_key->hex : "");
+    return folder_of("records", name, model_key);
+}
+
+clr_path clr_path_of_selectors(const char *name, const clr_digest *model_key)
+{
+    return folder_of("selectors", name, model_key);
+}
+
+clr_path clr_path_of_selector(const char *name, const clr_digest *model_key, const json_t *range)
+{
+    clr_path path;
+    snprintf(path.text, sizeof path.text, "selectors/%s/%.16s/%.16s.json", slug_of(name).text,
+             model_key->hex, clr_digest_of_json("range", range).hex);
     return path;
 }
 
@@ -188,6 +206,7 @@ clr_file_kind clr_path_kind(const char *path)
     } kinds[] = {
         {"records/@-#/#/*.json", CLR_FILE_RECORD},
         {"superseded/@-#/#/#-#.json", CLR_FILE_SUPERSEDED},
+        {"selectors/@-#/#/#.json", CLR_FILE_SELECTOR},
         {"trials/@-#/*.jsonl", CLR_FILE_JOURNAL},
         {"binaries/#/#.json", CLR_FILE_BINARY_INFO},
         {"binaries/#/#.clbin", CLR_FILE_CLBIN},
@@ -197,6 +216,8 @@ clr_file_kind clr_path_kind(const char *path)
         {"records/@-#/#", CLR_FILE_FOLDER},
         {"superseded/@-#", CLR_FILE_FOLDER},
         {"superseded/@-#/#", CLR_FILE_FOLDER},
+        {"selectors/@-#", CLR_FILE_FOLDER},
+        {"selectors/@-#/#", CLR_FILE_FOLDER},
         {"trials/@-#", CLR_FILE_FOLDER},
         {"binaries/#", CLR_FILE_FOLDER},
     };

@@ -26,6 +26,10 @@ clr_path clr_path_of_record(const char *name, const clr_digest *model_key, const
 /* Where a merge keeps a record that lost to one of a later version of the operation. */
 clr_path clr_path_of_superseded(const clr_record *record);
 
+/* As clr_path_of_records, under "selectors". */
+clr_path clr_path_of_selectors(const char *name, const clr_digest *model_key);
+clr_path clr_path_of_selector(const char *name, const clr_digest *model_key, const json_t *range);
+
 /* "trials", or with a name "trials/NAME". */
 clr_path clr_path_of_journals(const char *name);
 clr_path clr_path_of_document(const clr_digest *document);
@@ -45,6 +49,7 @@ typedef enum clr_file_kind {
     CLR_FILE_JOURNAL,
     CLR_FILE_SUPERSEDED,
     CLR_FILE_RECORD,
+    CLR_FILE_SELECTOR,
     CLR_FILE_KIND_COUNT
 } clr_file_kind;
 

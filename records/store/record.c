@@ -44,6 +44,18 @@ void clr_record_clear(clr_record *record)
     memset(record, 0, sizeof *record);
 }
 
+clr_record clr_record_copy(const clr_record *record)
+{
+    json_incref(record->shape);
+    json_incref(record->params);
+    json_incref(record->hw);
+    json_incref(record->steps);
+    json_incref(record->notes);
+    for (size_t i = 0; i < CLR_COUNT(OPTIONAL_MEMBERS); i++)
+        json_incref(*optional_member(record, i));
+    return *record;
+}
+
 bool clr_refutation_is_on(const json_t *refutation, const clr_digest *model_key)
 {
     return clr_json_has_string(refutation, "model_key", model_key->hex);

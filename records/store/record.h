@@ -48,6 +48,9 @@ typedef struct clr_record {
 
 void clr_record_clear(clr_record *record);
 
+/* The copy shares the JSON members, and is cleared like any record. */
+clr_record clr_record_copy(const clr_record *record);
+
 /* 2 if release 1, which ignores the members that it does not know, would misuse it. Otherwise 1. */
 int clr_record_format(const clr_record *record);
 

@@ -1,11 +1,14 @@
 #include "probe/facts/hw_file.h"
 #include "records/base/clock.h"
+#include "records/base/file.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
 #include "support/text/user_json.h"
 #include "tools/cli/commands.h"
 #include "tools/jobs/console.h"
+#include "tools/jobs/range_text.h"
 #include "tools/jobs/summary_text.h"
+#include "tuner/range/range_job.h"
 #include "tuner/spec/spec_set.h"
 
 #include <signal.h>
@@ -15,10 +18,13 @@
 
 static const clr_option OPTIONS[] = {
     {"records", CLR_OPTION_TEXT, "DIR", "the store (default ./tuning-records)"},
-    {"shape", CLR_OPTION_VALUES, "m=64,...", "a shape to tune for; may be repeated"},
+    {"shape", CLR_OPTION_VALUES, "m=64,...", "a shape to tune for, or a range as m=1..8192; may be repeated"},
+    {"shapes", CLR_OPTION_TEXT, "CSV", "tune for these shapes: a column for each variable, and a weight"},
+    {"max-binaries", CLR_OPTION_POSITIVE, "N", "how many a range or a CSV keeps (default 16)"},
+    {"save-times", CLR_OPTION_TEXT, "CSV", "write every time that a range or a CSV took"},
     {"strategy", CLR_OPTION_CHOICE, CLR_SEARCH_STRATEGIES, "how to search (default auto)"},
     {"budget", CLR_OPTION_POSITIVE, "VARIANTS", "trials for each shape, resumed ones included"},
-    {"time-limit", CLR_OPTION_SECONDS, "S", "end the search after this long; the finals follow"},
+    {"time-limit", CLR_OPTION_SECONDS, "S", "end the search after this long; for a range or a CSV, the whole command"},
     {"seed", CLR_OPTION_NUMBER, "N", "of the search (default 0)"},
     {"keep", CLR_OPTION_CHOICE, "best|all", "which binaries stay in the store (default best)"},
     {"shard", CLR_OPTION_TEXT, "I/N", "search part I of N, counted from 0"},
@@ -34,6 +40,7 @@ static const clr_option OPTIONS[] = {
 typedef struct tune_command {
     clr_spec spec;
     json_t *hw, *nearby_hw;
+    json_t *shape_sets; /* for a range tuning; else NULL */
     clr_console console;
 } tune_command;
 
@@ -91,10 +98,42 @@ static clrec_status read_job(tune_command *self, const clr_arguments *arguments,
     return read_shard(clr_json_string(given, "shard", "0/1"), &job->search, error);
 }
 
+/* Several plain shapes are a list too if they are to share a number of binaries. */
+static clrec_status read_shape_sets(tune_command *self, const json_t *given, clrec_error *error)
+{
+    const json_t *shapes = json_object_get(given, "shape");
+    const char *csv = clr_json_string(given, "shapes", NULL);
+    bool is_limited = json_object_get(given, "max-binaries");
+    if (csv || clr_shapes_have_range(self->spec.op, shapes) || (shapes && is_limited))
+        return clr_shape_sets_read(self->spec.op, shapes, csv, &self->shape_sets, error);
+    if (is_limited || json_object_get(given, "save-times"))
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "--%s needs a range, as in --shape n=16..4096, or --shapes",
+                        is_limited ? "max-binaries" : "save-times");
+    return CLREC_OK;
+}
+
+static clrec_status tune_range(const tune_command *self, const json_t *given,
+                               const clr_tune_job *tune_job, clrec_error *error)
+{
+    const char *path = clr_json_string(given, "save-times", NULL);
+    clr_text times = {0};
+    clr_range_job job = {.tune = *tune_job,
+                         .sets = self->shape_sets,
+                         .max_binaries = (size_t)clr_json_int(given, "max-binaries", 0),
+                         .times = path ? &times : NULL};
+    clrec_status status = clr_session_tune_range(self->console.session, &job, error);
+    if (status == CLREC_OK && path)
+        status = clr_file_publish(path, clr_text_string(&times), times.size, error);
+    clr_text_free(&times);
+    return status;
+}
+
 static clrec_status tune(tune_command *self, const clr_arguments *arguments, clrec_error *error)
 {
     clr_tune_job job;
     CLR_TRY(read_job(self, arguments, &job, error));
+    CLR_TRY(read_shape_sets(self, arguments->options, error));
     const char *records = clr_json_string(arguments->options, "records", "tuning-records");
     CLR_TRY(clr_console_open(&self->console, arguments, records, CLR_SESSION_CREATE, error));
     running = self->console.session;
@@ -102,7 +141,7 @@ static clrec_status tune(tune_command *self, const clr_arguments *arguments, clr
                              .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
-    clrec_status status = clr_session_tune(self->console.session, &job, error);
+    clrec_status status = self->shape_sets ? tune_range(self, arguments->options, &job, error) : clr_session_tune(self->console.session, &job, error);
     running = NULL;
     clr_console_end_progress(&self->console);
     return status;
@@ -115,6 +154,11 @@ static int report(json_t *summaries, bool as_json)
     for (size_t i = 0; i < json_array_size(summaries); i++) {
         const json_t *summary = json_array_get(summaries, i);
         const json_t *shapes = json_object_get(summary, "shapes");
+        if (json_object_get(summary, "range")) {
+            clr_range_text(summary, &text);
+            if (json_is_null(json_object_get(summary, "best")))
+                code = CLR_EXIT_NOTHING_FOUND;
+        }
         clr_summary_text(summary, &text);
         for (size_t k = 0; k < json_array_size(shapes); k++) {
             const json_t *shape = json_array_get(shapes, k);
@@ -155,6 +199,7 @@ static int run(const clr_arguments *arguments)
     clr_spec_clear(&self.spec);
     json_decref(self.hw);
     json_decref(self.nearby_hw);
+    json_decref(self.shape_sets);
     return code;
 }
 

@@ -148,5 +148,6 @@ clr_job *clr_tuning_create_job(clr_tuning *tuning, const clr_digest *program)
     job->context = tuning;
     clr_job_flag(job, "race", tuning->options.race);
     clr_job_flag(job, "keep", tuning->shares_programs);
+    clr_job_flag(job, "free_buffers", tuning->options.shared_journal);
     return job;
 }

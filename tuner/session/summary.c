@@ -170,7 +170,7 @@ json_t *clr_tuning_summary(const clr_tuning *tuning)
     }
     const json_t *first = json_array_get(shapes, 0);
     return clr_must(json_pack(
-        "{sssssIsIsOsosIsIsIsOsOsososbso}", "name", tuning->spec->op->name, "device",
+        "{sssssIsIsO?sosIsIsIsO?sO?sososbso}", "name", tuning->spec->op->name, "device",
         clr_pool_identity(pool)->name, "device_count", (json_int_t)clr_pool_device_count(pool),
         "workers", (json_int_t)clr_pool_worker_count(pool), "best", json_object_get(first, "best"),
         "variants", counts_json(counts), "builds", (json_int_t)clr_pool_totals_of(pool)->builds,

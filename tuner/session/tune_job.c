@@ -11,8 +11,7 @@ static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
            clr_digest_equal(&identity.model_key, &clr_pool_identity(pool)->model_key);
 }
 
-/* *hw is a new reference. */
-static clrec_status choose_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
+clrec_status clr_tune_job_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
                               clrec_error *error)
 {
     if (describes_chosen_model(job->hw, pool)) {
@@ -55,7 +54,7 @@ static clrec_status tune_one_model(clr_session *session, const clr_tune_job *job
 {
     json_t *hw = NULL;
     clr_session_choose_model(session, model);
-    CLR_TRY(choose_hw(session->pool, job, &hw, error));
+    CLR_TRY(clr_tune_job_hw(session->pool, job, &hw, error));
     session->hw = hw;
     clr_tuning_options options =
         options_for(job, began_ns, model, clr_pool_model_count(session->pool));

@@ -38,7 +38,7 @@ static clrec_status add_shape_searches(clr_tuning *tuning, clrec_error *error)
         }
     }
     tuning->shares_programs =
-        tuning->shape_count > 1 || tuning->spec->op->reference_kind == CLR_REFERENCE_EACH_OTHER;
+        tuning->shape_count > 1 || tuning->options.shared_journal || tuning->spec->op->reference_kind == CLR_REFERENCE_EACH_OTHER;
     for (size_t i = 0; i < tuning->spec->op->param_count; i++)
         tuning->shares_programs |= !tuning->spec->op->params[i].in_source;
     return CLREC_OK;
@@ -77,7 +77,8 @@ static clrec_status prepare(clr_tuning *tuning, clrec_error *error)
     CLR_TRY(add_shape_searches(tuning, error));
     for (size_t i = 0; i < tuning->shape_count; i++)
         CLR_TRY(clr_problem_register(&tuning->shape_searches[i].problem, pool, &footprint, error));
-    clr_pool_plan_workers(pool, &footprint, SIZE_MAX);
+    if (!tuning->options.shared_journal)
+        clr_pool_plan_workers(pool, &footprint, SIZE_MAX);
     for (size_t i = 0; i < tuning->shape_count; i++) {
         clr_shape_search *shape_search = &tuning->shape_searches[i];
         clr_search_options options = tuning->options.search;
@@ -93,11 +94,30 @@ static clrec_status prepare(clr_tuning *tuning, clrec_error *error)
         CLR_TRY(find_reference_variant(tuning, &tuning->shape_searches[i], error));
         clr_tuning_announce_best(tuning, &tuning->shape_searches[i]);
     }
-    return clr_journal_open(tuning->session->store, tuning->spec->op->name, &tuning->journal,
+    tuning->journal = tuning->options.shared_journal;
+    return tuning->journal ? CLREC_OK : clr_journal_open(tuning->session->store, tuning->spec->op->name, &tuning->journal,
                             error);
 }
 
-static clrec_status check_spec_fits(const clr_tuning *tuning, bool at_end, clrec_error *error)
+clrec_status clr_tuning_init(clr_tuning *tuning, clr_session *session, const clr_spec *spec,
+                             const clr_tuning_options *options, clrec_error *error)
+{
+    *tuning = (clr_tuning){.session = session,
+                           .spec = spec,
+                           .options = *options,
+                           .kernel_key = clr_kernel_key(spec->op),
+                           .trial_key = spec->op->key,
+                           .limits = clr_limits_from_hw(session->hw)};
+    if (session->cold_cache) {
+        clr_hasher hasher;
+        clr_hash_begin(&hasher, "cold cache");
+        clr_hash_string(&hasher, spec->op->key.hex);
+        tuning->trial_key = clr_hash_end(&hasher);
+    }
+    return prepare(tuning, error);
+}
+
+clrec_status clr_tuning_check_spec(const clr_tuning *tuning, bool at_end, clrec_error *error)
 {
     for (size_t i = 0; i < tuning->shape_count; i++) {
         const clr_shape_search *shape_search = &tuning->shape_searches[i];
@@ -158,7 +178,7 @@ static clrec_status search(clr_tuning *tuning, clrec_error *error)
         CLR_TRY(clr_pool_step(tuning->session->pool, more ? 0 : 50, error));
         if (tuning->failure.status != CLREC_OK)
             break;
-        CLR_TRY(check_spec_fits(tuning, false, error));
+        CLR_TRY(clr_tuning_check_spec(tuning, false, error));
         if (clr_now_ns() >= progress_due_ns) {
             clr_session_emit(tuning->session,
                              &(clr_session_event){.kind = CLR_SESSION_PROGRESS,
@@ -172,7 +192,7 @@ static clrec_status search(clr_tuning *tuning, clrec_error *error)
     if (tuning->failure.status == CLREC_OK)
         CLR_TRY(wind_down(tuning, error));
     if (tuning->failure.status == CLREC_OK)
-        return check_spec_fits(tuning, true, error);
+        return clr_tuning_check_spec(tuning, true, error);
     *error = tuning->failure;
     clr_spec_locate(tuning->spec, error);
     return clr_failure(error->status);
@@ -228,19 +248,7 @@ static clrec_status finalize_shapes(clr_tuning *tuning, clrec_error *error)
 clrec_status clr_tune_model(clr_tuning *tuning, clr_session *session, const clr_spec *spec,
                             const clr_tuning_options *options, clrec_error *error)
 {
-    *tuning = (clr_tuning){.session = session,
-                           .spec = spec,
-                           .options = *options,
-                           .kernel_key = clr_kernel_key(spec->op),
-                           .trial_key = spec->op->key,
-                           .limits = clr_limits_from_hw(session->hw)};
-    if (session->cold_cache) {
-        clr_hasher hasher;
-        clr_hash_begin(&hasher, "cold cache");
-        clr_hash_string(&hasher, spec->op->key.hex);
-        tuning->trial_key = clr_hash_end(&hasher);
-    }
-    clrec_status status = prepare(tuning, error);
+    clrec_status status = clr_tuning_init(tuning, session, spec, options, error);
     if (status == CLREC_OK)
         status = search(tuning, error);
     tuning->searched_ns = clr_now_ns();
@@ -262,7 +270,7 @@ void clr_tuning_clear(clr_tuning *tuning)
     for (size_t i = 0; i < tuning->shape_count; i++)
         clr_shape_search_clear(&tuning->shape_searches[i]);
     free(tuning->shape_searches);
-    if (tuning->journal)
+    if (tuning->journal != tuning->options.shared_journal && tuning->journal)
         clr_journal_close(tuning->journal);
     clr_map_clear(&tuning->failed_builds);
 }

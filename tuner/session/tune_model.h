@@ -15,4 +15,17 @@ CLR_CHECKED clrec_status clr_tune_model(clr_tuning *tuning, clr_session *session
                                         clrec_error *error);
 void clr_tuning_clear(clr_tuning *tuning);
 
+/* Only prepares and resumes, for a caller with a loop of its own. Clear it as above. */
+CLR_CHECKED clrec_status clr_tuning_init(clr_tuning *tuning, clr_session *session,
+                                         const clr_spec *spec, const clr_tuning_options *options,
+                                         clrec_error *error);
+
+/* Fails if the first trials, or `at_end` all of them, did not match the kernel's signature. */
+CLR_CHECKED clrec_status clr_tuning_check_spec(const clr_tuning *tuning, bool at_end,
+                                               clrec_error *error);
+
+/* The hw.json that a job tunes the chosen model with, as a new reference. */
+CLR_CHECKED clrec_status clr_tune_job_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
+                                         clrec_error *error);
+
 #endif

@@ -17,6 +17,11 @@ typedef struct clr_tuning_options {
     const json_t *shapes; /* an array of objects, or NULL for the spec's own */
     clr_search_options search;
     bool race; /* stop timing a variant once it is clearly slower than the best */
+    /*
+     * For one of the many short searches of a range tuning, which plans the workers itself: the
+     * journal that they share. Workers then keep its programs, but not its buffers.
+     */
+    clr_journal *shared_journal;
     int64_t began_ns;
     int64_t deadline_ns; /* for the search; 0 for none */
 } clr_tuning_options;

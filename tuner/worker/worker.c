@@ -7,6 +7,7 @@
 #include "tuner/worker/interleaved_timing.h"
 #include "tuner/worker/self_test.h"
 #include "tuner/worker/simulate.h"
+#include "tuner/worker/sweep.h"
 #include "tuner/worker/trials.h"
 
 #include <string.h>
@@ -97,6 +98,7 @@ static const struct {
     {"trials", clr_serve_trials},
     {"interleave", clr_serve_interleaved_timing},
     {"compile", serve_compile},
+    {"sweep", clr_serve_sweep},
     {"upload", clr_serve_upload},
     {"forget", clr_serve_forget},
     {"audit", clr_serve_audit},

@@ -1,6 +1,7 @@
 /* Which record is chosen for which shape and device. No driver takes part. */
 #include "records/base/json.h"
 #include "records/load/choose.h"
+#include "records/load/ranges.h"
 #include "tests/unit/library/fixture.h"
 
 #include <criterion/criterion.h>
@@ -122,7 +123,7 @@ Test(choose, the_nearest_valid_record_is_taken)
         clr_op_cache ops = {0};
         json_t *shape = fixture_json(CASES[i].shape);
         clr_lookup query = {
-            f.files, &ops, &target, "op", shape, CASES[i].exact_shape_only, CASES[i].other_models};
+            f.files, &ops, &target, "op", shape, CASES[i].exact_shape_only, CASES[i].other_models, &(clr_tuned_ranges){0}};
         clr_text seen = {0};
         clrec_error error;
         fixture_must(clr_choose(&query, &(clr_chooser){note, note_damage, &seen}, &error), &error);
