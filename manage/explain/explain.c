@@ -139,7 +139,8 @@ clrec_status clr_explain(clr_store *store, const char *name, const json_t *shape
     clr_op_cache ops = {0};
     clr_tuned_ranges ranges = {0};
     const clr_lookup query = {.store = store,
-                              .ops = &ops, .ranges = &ranges,
+                              .ops = &ops,
+                              .ranges = &ranges,
                               .target = target,
                               .name = name,
                               .shape = shape,

@@ -48,8 +48,8 @@ typedef enum clr_record_mismatch {
 typedef struct clr_candidate {
     clr_record record;
     bool same_model, exact_shape;
-    const json_t *range; /* of the selector that proposed it, or NULL */
-    double predicted_ns; /* by that selector */
+    const json_t *range;  /* of the selector that proposed it, or NULL */
+    double predicted_ns;  /* by that selector */
     bool has_new_defines; /* its parameters are to be built with this shape's defines */
     clr_record_mismatch mismatch;
     clr_text why;       /* explains a mismatch */
@@ -69,7 +69,8 @@ CLR_CHECKED clrec_status clr_candidate_take_new_defines(clr_candidate *candidate
                                                         const clr_lookup *lookup,
                                                         clrec_error *error);
 
-/* Appends why it was its turn, as ", the nearest shape that serves", or nothing for the exact shape. */
+/* Appends why it was its turn, as ", the nearest shape that serves", or nothing for the exact
+ * shape. */
 void clr_candidate_describe_turn(clr_text *out, const clr_candidate *candidate);
 
 /* Appends "the record of m=64,n=32", and its device if that is another. */

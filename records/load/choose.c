@@ -17,7 +17,7 @@ typedef struct choice {
     bool complete; /* `shape` has every variable, as a record would spell it */
     bool done;
     bool any_fits;
-    const clr_tuned_range *range; /* the one whose selector has been asked */
+    const clr_tuned_range *range;             /* the one whose selector has been asked */
     bool proposed[CLR_MAX_SELECTOR_VARIANTS]; /* by that selector */
     /* The nearest records that would fit with other defines. */
     clr_candidate *spares[MAX_SPARES];
@@ -80,7 +80,8 @@ static clrec_status try_ranked(choice *state, clr_tuned_range *range, bool all, 
                                  &count, error));
     for (size_t i = 0; i < count && !state->done; i++) {
         const clr_record *record = clr_tuned_range_record(range, ranked[i].variant);
-        bool was_tried = state->proposed[ranked[i].variant] || json_equal(record->shape, state->shape);
+        bool was_tried =
+            state->proposed[ranked[i].variant] || json_equal(record->shape, state->shape);
         state->proposed[ranked[i].variant] = true;
         if (was_tried)
             continue;

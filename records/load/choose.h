@@ -1,7 +1,8 @@
 /*
  * The order in which a look-up tries records: the exact shape, the choice of a selector whose range
- * holds it, the nearest shapes, the nearest with new defines, and then other models of device. The library and `clrecords explain` both use it, so the explanation is always
- * what the library would do.
+ * holds it, the nearest shapes, the nearest with new defines, and then other models of device. The
+ * library and `clrecords explain` both use it, so the explanation is always what the library would
+ * do.
  */
 #ifndef CLR_RECORDS_LOAD_CHOOSE_H
 #define CLR_RECORDS_LOAD_CHOOSE_H

@@ -138,8 +138,8 @@ static clrec_status take(resolution *state, clr_candidate *candidate, clr_code *
     clr_text_add(&reason, "Took ");
     clr_candidate_describe(&reason, candidate);
     clr_candidate_describe_turn(&reason, candidate);
-    clr_text_printf(&reason, ": %s.%s",
-                    clr_text_string(&code->explanation), clr_text_string(&state->skipped));
+    clr_text_printf(&reason, ": %s.%s", clr_text_string(&code->explanation),
+                    clr_text_string(&state->skipped));
     clrec_status status =
         reason.failed || state->skipped.failed
             ? clr_fail_memory(error)

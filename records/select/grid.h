@@ -1,8 +1,8 @@
 /*
- * The facts of a launch that a selector's cost formulas read: how many work-groups it has along each
- * dimension, and in how many waves they cross the device. They show a half-empty tile, a last wave
- * that leaves most of the device idle, or a split, whatever the kernel computes. The tuner fits the
- * formulas to the same numbers that the library later gives them.
+ * The facts of a launch that a selector's cost formulas read: how many work-groups it has along
+ * each dimension, and in how many waves they cross the device. They show a half-empty tile, a last
+ * wave that leaves most of the device idle, or a split, whatever the kernel computes. The tuner
+ * fits the formulas to the same numbers that the library later gives them.
  */
 #ifndef CLR_RECORDS_SELECT_GRID_H
 #define CLR_RECORDS_SELECT_GRID_H

@@ -9,9 +9,9 @@ static const clr_selector_node *find_leaf(const clr_selector *selector,
     const clr_selector_node *node = selector->nodes;
     while (node->condition) {
         clr_value value;
-        bool holds =
-            clr_expr_eval(node->condition, query->slots, query->scratch, &value, NULL) == CLREC_OK &&
-            clr_value_truth(&value);
+        bool holds = clr_expr_eval(node->condition, query->slots, query->scratch, &value, NULL) ==
+                         CLREC_OK &&
+                     clr_value_truth(&value);
         node = &selector->nodes[holds ? node->then : node->otherwise];
     }
     return node;

@@ -1,12 +1,12 @@
 /*
  * A selector orders the records of a range tuning for any shape. It is data: a decision tree over
- * the shape, whose leaves each name a few variants, and for each variant a formula that predicts its
- * time from the shape and its grid (grid.h). Of a leaf's variants, the one with the least predicted
- * time goes first. schemas/selector.schema.json describes the file.
+ * the shape, whose leaves each name a few variants, and for each variant a formula that predicts
+ * its time from the shape and its grid (grid.h). Of a leaf's variants, the one with the least
+ * predicted time goes first. schemas/selector.schema.json describes the file.
  *
  * A selector only proposes. Each variant is an ordinary record, which still has to pass every check
- * of a look-up. The tuner scores a selector through these same functions, so what it reports is what
- * the library does. A parsed selector is immutable.
+ * of a look-up. The tuner scores a selector through these same functions, so what it reports is
+ * what the library does. A parsed selector is immutable.
  */
 #ifndef CLR_RECORDS_SELECT_SELECTOR_H
 #define CLR_RECORDS_SELECT_SELECTOR_H
@@ -40,7 +40,8 @@ typedef struct clr_selector {
     clr_arena arena;
 } clr_selector;
 
-/* Keeps a reference to `body`. What makes no sense is CLREC_DAMAGED. Clear it after a failure too. */
+/* Keeps a reference to `body`. What makes no sense is CLREC_DAMAGED. Clear it after a failure too.
+ */
 CLR_CHECKED clrec_status clr_selector_parse(json_t *body, clr_selector *selector,
                                             clrec_error *error);
 void clr_selector_clear(clr_selector *selector);

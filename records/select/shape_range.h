@@ -1,7 +1,7 @@
 /*
  * A range of shapes, as a store spells it: an object that gives each of an operation's variables
- * either {"from": LOW, "to": HIGH}, with both ends included, or one fixed value. Selectors hold one,
- * and so do the notes of their records. The library, the tuner and manage/ all read it here.
+ * either {"from": LOW, "to": HIGH}, with both ends included, or one fixed value. Selectors hold
+ * one, and so do the notes of their records. The library, the tuner and manage/ all read it here.
  */
 #ifndef CLR_RECORDS_SELECT_SHAPE_RANGE_H
 #define CLR_RECORDS_SELECT_SHAPE_RANGE_H

@@ -7,8 +7,8 @@
 #define LOWER "abcdefghijklmnopqrstuvwxyz0123456789_"
 #define WORD LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-const char *const clr_store_areas[] = {"blobs",      "operations", "binaries", "trials",
-                                       "superseded", "records", "selectors", NULL};
+const char *const clr_store_areas[] = {"blobs",      "operations", "binaries",  "trials",
+                                       "superseded", "records",    "selectors", NULL};
 
 typedef struct slug {
     char text[48];

@@ -38,7 +38,8 @@ clrec_status clr_selector_read(clr_store *store, const char *path, clr_selector 
     else if (status != CLREC_OK)
         status = clr_fail_damaged(error, store, path, cause.message);
     else if (strcmp(path_of(body).text, path) != 0)
-        status = clr_fail_damaged(error, store, path, "it holds another selector than its name says");
+        status =
+            clr_fail_damaged(error, store, path, "it holds another selector than its name says");
     json_decref(body);
     if (status != CLREC_OK)
         clr_selector_clear(selector);

@@ -1,7 +1,7 @@
 /*
- * Selectors in a store. Each is one file, at a path that follows from its name, model and range, and
- * is written after the records that it names. Those records have the range in their notes. Release
- * 1 does not look in this folder, and takes them for ordinary records, which they are.
+ * Selectors in a store. Each is one file, at a path that follows from its name, model and range,
+ * and is written after the records that it names. Those records have the range in their notes.
+ * Release 1 does not look in this folder, and takes them for ordinary records, which they are.
  */
 #ifndef CLR_RECORDS_STORE_SELECTOR_FILE_H
 #define CLR_RECORDS_STORE_SELECTOR_FILE_H

@@ -18,13 +18,16 @@
 
 static const clr_option OPTIONS[] = {
     {"records", CLR_OPTION_TEXT, "DIR", "the store (default ./tuning-records)"},
-    {"shape", CLR_OPTION_VALUES, "m=64,...", "a shape to tune for, or a range as m=1..8192; may be repeated"},
-    {"shapes", CLR_OPTION_TEXT, "CSV", "tune for these shapes: a column for each variable, and a weight"},
+    {"shape", CLR_OPTION_VALUES, "m=64,...",
+     "a shape to tune for, or a range as m=1..8192; may be repeated"},
+    {"shapes", CLR_OPTION_TEXT, "CSV",
+     "tune for these shapes: a column for each variable, and a weight"},
     {"max-binaries", CLR_OPTION_POSITIVE, "N", "how many a range or a CSV keeps (default 16)"},
     {"save-times", CLR_OPTION_TEXT, "CSV", "write every time that a range or a CSV took"},
     {"strategy", CLR_OPTION_CHOICE, CLR_SEARCH_STRATEGIES, "how to search (default auto)"},
     {"budget", CLR_OPTION_POSITIVE, "VARIANTS", "trials for each shape, resumed ones included"},
-    {"time-limit", CLR_OPTION_SECONDS, "S", "end the search after this long; for a range or a CSV, the whole command"},
+    {"time-limit", CLR_OPTION_SECONDS, "S",
+     "end the search after this long; for a range or a CSV, the whole command"},
     {"seed", CLR_OPTION_NUMBER, "N", "of the search (default 0)"},
     {"keep", CLR_OPTION_CHOICE, "best|all", "which binaries stay in the store (default best)"},
     {"shard", CLR_OPTION_TEXT, "I/N", "search part I of N, counted from 0"},
@@ -141,7 +144,8 @@ static clrec_status tune(tune_command *self, const clr_arguments *arguments, clr
                              .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
-    clrec_status status = self->shape_sets ? tune_range(self, arguments->options, &job, error) : clr_session_tune(self->console.session, &job, error);
+    clrec_status status = self->shape_sets ? tune_range(self, arguments->options, &job, error)
+                                           : clr_session_tune(self->console.session, &job, error);
     running = NULL;
     clr_console_end_progress(&self->console);
     return status;

@@ -1,5 +1,6 @@
 /*
- * Formats the summary of a range tuning for people. Like summary_text.h, it reads only the JSON that
+ * Formats the summary of a range tuning for people. Like summary_text.h, it reads only the JSON
+ * that
  * --json prints, so the two forms cannot disagree.
  */
 #ifndef CLR_TOOLS_JOBS_RANGE_TEXT_H

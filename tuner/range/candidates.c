@@ -37,7 +37,8 @@ void clr_range_list_launch_values(clr_range_tuning *tuning)
     tuning->launch_values = clr_must(json_object());
     for (const clr_param *param = op->params; param < op->params + op->param_count; param++) {
         json_t *values = clr_must(json_array());
-        for (size_t i = 0; !param->in_source && i < tuning->probe_count && i < SHAPES_FOR_VALUES; i++) {
+        for (size_t i = 0; !param->in_source && i < tuning->probe_count && i < SHAPES_FOR_VALUES;
+             i++) {
             clr_env *env = tuning->shapes[i].problem.env;
             clr_value list;
             clr_arena_reset(&env->scratch);
@@ -217,7 +218,8 @@ static void add_siblings(clr_range_tuning *tuning, size_t index, const json_t *p
         json_t *sibling = clr_must(json_copy((json_t *)params));
         uint64_t digits = settings > MAX_SIBLINGS ? clr_random_next(&random) : i;
         json_object_foreach (tuning->launch_values, name, values) {
-            json_object_set(sibling, name, json_array_get(values, digits % json_array_size(values)));
+            json_object_set(sibling, name,
+                            json_array_get(values, digits % json_array_size(values)));
             digits /= json_array_size(values);
         }
         if (is_valid_somewhere(tuning, tuning->programs[index].origin, sibling))

@@ -1,7 +1,7 @@
 /*
  * Brings variants into a range tuning's table. A new program gets a row for each setting of the
- * launch-only parameters, since those cost no build. It becomes ready to be timed once it has passed
- * a check at some shape and has the binary that would be shipped.
+ * launch-only parameters, since those cost no build. It becomes ready to be timed once it has
+ * passed a check at some shape and has the binary that would be shipped.
  */
 #ifndef CLR_TUNER_RANGE_CANDIDATES_H
 #define CLR_TUNER_RANGE_CANDIDATES_H

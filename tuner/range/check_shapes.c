@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* The share of the time limit that a checked shape's launch may take. The reference takes longer. */
+/* The share of the time limit that a checked shape's launch may take. The reference takes longer.
+ */
 static const double MAX_SHARE = 1e-4;
 
 typedef enum wish { RAGGED, SMALLEST, LARGEST, LEAST_ON_AXIS, GREATEST_ON_AXIS } wish;

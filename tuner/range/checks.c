@@ -6,6 +6,8 @@
 #include "support/base/alloc.h"
 #include "tuner/range/candidates.h"
 #include "tuner/range/check_shapes.h"
+#include "tuner/session/audit.h"
+#include "tuner/session/finalist_check.h"
 
 #include <stdlib.h>
 
@@ -88,12 +90,13 @@ static bool can_run(check *self, const json_t *shape, bool any_size)
     const clr_range_tuning *tuning = self->owner->tuning;
     const clr_row *row = &tuning->table.rows[self->row];
     clrec_error ignored;
-    if (clr_sampled_shape_init(&self->sampled, tuning->spec, shape, tuning->session->hw, &ignored) !=
-            CLREC_OK ||
+    if (clr_sampled_shape_init(&self->sampled, tuning->spec, shape, tuning->session->hw,
+                               &ignored) != CLREC_OK ||
         (!any_size && self->sampled.bytes > tuning->max_data_bytes))
         return false;
     clr_launch *launch = clr_range_launch(tuning, &self->sampled.problem, row->params);
-    bool can = launch && clr_digest_equal(&launch->build_key, &tuning->programs[row->binary].build_key);
+    bool can =
+        launch && clr_digest_equal(&launch->build_key, &tuning->programs[row->binary].build_key);
     clr_launch_destroy(launch);
     return can;
 }
@@ -177,8 +180,8 @@ static clrec_status check_regions(checker *self, const json_t *lists, int64_t de
             if (turn >= CLR_ESSENTIAL_CHECKS &&
                 (clr_now_ns() >= deadline_ns || atomic_load(&self->tuning->session->interrupted)))
                 return CLREC_OK;
-            CLR_TRY(submit(self, (size_t)clr_json_int(item, "row", 0), json_object_get(item, "shape"),
-                           false, false, error));
+            CLR_TRY(submit(self, (size_t)clr_json_int(item, "row", 0),
+                           json_object_get(item, "shape"), false, false, error));
         }
     }
     return CLREC_OK;
@@ -215,9 +218,10 @@ clrec_status clr_range_ban_refuted(clr_range_tuning *tuning, bool *any, clrec_er
     clrec_status status = clr_findings_read(&findings, tuning->session->store, op->name, error);
     *any = false;
     for (size_t row = 0; status == CLREC_OK && row < table->row_count; row++) {
-        json_t *refuted = table->rows[row].is_kept
-                              ? clr_findings_against(&findings, op, table->rows[row].params, identity)
-                              : NULL;
+        json_t *refuted =
+            table->rows[row].is_kept
+                ? clr_findings_against(&findings, op, table->rows[row].params, identity)
+                : NULL;
         for (size_t i = 0; i < json_array_size(refuted); i++) {
             if (clr_refutation_is_on(json_array_get(refuted, i), &identity->model_key)) {
                 clr_range_ban_program(tuning, table->rows[row].binary);
@@ -230,6 +234,48 @@ clrec_status clr_range_ban_refuted(clr_range_tuning *tuning, bool *any, clrec_er
     return status;
 }
 
+/* The audit journals a fault at another shape, where clr_range_ban_refuted finds it. */
+static clrec_status audit(checker *self, size_t variant, clr_finalist *finalist, clrec_error *error)
+{
+    clr_range_tuning *tuning = self->tuning;
+    size_t row = tuning->fitted.rows[variant], index = tuning->table.rows[row].binary;
+    CLR_TRY(clr_range_finalist(tuning, variant, finalist, error));
+    CLR_TRY(clr_finalist_check(tuning->session, finalist, error));
+    if (finalist->outcome == CLR_TRIAL_OK)
+        CLR_TRY(clr_finalist_audit(tuning->session, finalist, error));
+    tuning->programs[index].checks = json_incref(finalist->checks);
+    tuning->programs[index].is_audited = true;
+    if (finalist->outcome == CLR_TRIAL_OK)
+        return CLREC_OK;
+    clr_range_ban_program(tuning, index);
+    self->passed = false;
+    return clr_range_refute(tuning, row, finalist->problem->env->shape,
+                            &(clr_job_result){.outcome = finalist->outcome,
+                                              .cause = finalist->cause,
+                                              .message = finalist->message,
+                                              .identity = clr_pool_identity(tuning->session->pool)},
+                            error);
+}
+
+static clrec_status audit_programs(checker *self, clrec_error *error)
+{
+    clr_range_tuning *tuning = self->tuning;
+    for (size_t variant = 0; variant < tuning->fitted.selector.variant_count; variant++) {
+        const clr_range_program *program =
+            &tuning->programs[tuning->table.rows[tuning->fitted.rows[variant]].binary];
+        if (program->is_audited || program->state != CLR_PROGRAM_READY)
+            continue;
+        clr_finalist finalist;
+        clrec_status status = audit(self, variant, &finalist, error);
+        clr_finalist_clear(&finalist);
+        CLR_TRY(status);
+    }
+    bool any_refuted;
+    CLR_TRY(clr_range_ban_refuted(tuning, &any_refuted, error));
+    self->passed &= !any_refuted;
+    return CLREC_OK;
+}
+
 clrec_status clr_range_check(clr_range_tuning *tuning, int64_t deadline_ns, bool *passed,
                              clrec_error *error)
 {
@@ -237,9 +283,12 @@ clrec_status clr_range_check(clr_range_tuning *tuning, int64_t deadline_ns, bool
     json_t *lists = clr_must(json_array());
     for (size_t variant = 0; variant < tuning->fitted.selector.variant_count; variant++)
         if (leads_its_program(tuning, variant))
-            json_array_append_new(lists, clr_range_check_shapes(
-                                             tuning, tuning->table.rows[tuning->fitted.rows[variant]].binary));
+            json_array_append_new(
+                lists, clr_range_check_shapes(
+                           tuning, tuning->table.rows[tuning->fitted.rows[variant]].binary));
     clrec_status status = check_homes(&self, error);
+    if (status == CLREC_OK)
+        status = audit_programs(&self, error);
     if (status == CLREC_OK)
         status = check_regions(&self, lists, deadline_ns, error);
     if (status == CLREC_OK)

@@ -10,11 +10,11 @@
 #include "tuner/range/state.h"
 
 /*
- * Clears *passed if the table has changed, and the selector must be fitted again. What has passed is
- * not checked twice. Past `deadline_ns`, each binary only gets a ragged shape and two extremes.
+ * Clears *passed if the table has changed, and the selector must be fitted again. What has passed
+ * is not checked twice. Past `deadline_ns`, each binary only gets a ragged shape and two extremes.
  */
-CLR_CHECKED clrec_status clr_range_check(clr_range_tuning *tuning, int64_t deadline_ns, bool *passed,
-                                         clrec_error *error);
+CLR_CHECKED clrec_status clr_range_check(clr_range_tuning *tuning, int64_t deadline_ns,
+                                         bool *passed, clrec_error *error);
 
 /* Bans the kept rows that the journals know to be wrong. Sets *any if there are some. */
 CLR_CHECKED clrec_status clr_range_ban_refuted(clr_range_tuning *tuning, bool *any,

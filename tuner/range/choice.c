@@ -113,10 +113,12 @@ bool clr_range_keep(clr_range_tuning *tuning, size_t max_binaries, bool narrow)
 static double home_cost(const clr_range_tuning *tuning, size_t variant, size_t column)
 {
     const clr_range_table *table = &tuning->table;
-    bool is_timed = clr_table_get(table, tuning->fitted.rows[variant], column).state == CLR_CELL_TIMED;
+    bool is_timed =
+        clr_table_get(table, tuning->fitted.rows[variant], column).state == CLR_CELL_TIMED;
     bool is_chosen = tuning->fitted.choices[column] == variant;
     bool is_listed = table->columns[column].is_listed;
-    bool is_corner = !is_listed && table->columns[column].weight < 1 && !table->columns[0].is_listed;
+    bool is_corner =
+        !is_listed && table->columns[column].weight < 1 && !table->columns[0].is_listed;
     double faults = 16 * (is_listed && !is_chosen) +
                     8 * (!is_listed && tuning->shapes[column].bytes > tuning->max_data_bytes) +
                     4 * !is_timed + 2 * !is_chosen + (is_listed || is_corner);
@@ -128,7 +130,8 @@ static clrec_status is_foreign(clr_range_tuning *tuning, size_t column, bool *fo
                                clrec_error *error)
 {
     clr_record record;
-    CLR_TRY(clr_read_record(tuning->session, &tuning->shapes[column].problem, &record, foreign, error));
+    CLR_TRY(
+        clr_read_record(tuning->session, &tuning->shapes[column].problem, &record, foreign, error));
     *foreign &= !json_equal(clr_record_range(&record), tuning->range);
     clr_record_clear(&record);
     return CLREC_OK;

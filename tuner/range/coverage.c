@@ -16,8 +16,8 @@ json_t *clr_range_scores(const clr_range_tuning *tuning, bool listed)
     for (size_t i = 0; tuning->fitted.choices && i < table->used_count; i++) {
         const clr_column *column = &table->columns[i];
         size_t variant = tuning->fitted.choices[i];
-        clr_cell cell =
-            variant == SIZE_MAX ? (clr_cell){0} : clr_table_get(table, tuning->fitted.rows[variant], i);
+        clr_cell cell = variant == SIZE_MAX ? (clr_cell){0}
+                                            : clr_table_get(table, tuning->fitted.rows[variant], i);
         if (!(listed ? column->is_listed : column->is_held_out) || column->best_ns <= 0 ||
             (variant != SIZE_MAX && cell.state != CLR_CELL_TIMED))
             continue;
@@ -64,9 +64,9 @@ json_t *clr_range_coverage(const clr_range_tuning *tuning)
     for (size_t i = 0; i < table->used_count; i++)
         unserved += !fitted->choices || fitted->choices[i] == SIZE_MAX;
     return clr_must(json_pack(
-        "{sIsIsIsIsoso*}", "binaries", binaries, "variants", (json_int_t)fitted->selector.variant_count,
-        "sampled", (json_int_t)table->used_count, "unserved", unserved, "held_out",
-        summarize(clr_range_scores(tuning, false)), "listed",
+        "{sIsIsIsIsoso*}", "binaries", binaries, "variants",
+        (json_int_t)fitted->selector.variant_count, "sampled", (json_int_t)table->used_count,
+        "unserved", unserved, "held_out", summarize(clr_range_scores(tuning, false)), "listed",
         table->columns[0].is_listed ? summarize(clr_range_scores(tuning, true)) : NULL));
 }
 
@@ -78,7 +78,9 @@ static void add_search(json_t *summary, const clr_range_search *search)
         const char *name = clr_outcome_name(outcome);
         json_t *count = json_object_get(json_object_get(summary, "variants"), name);
         json_t *failures = json_object_get(summary, "first_failures");
-        json_integer_set(count, json_integer_value(count) + (json_int_t)(own->counts[outcome] - (outcome == CLR_TRIAL_OK ? search->told : 0)));
+        json_integer_set(count, json_integer_value(count) +
+                                    (json_int_t)(own->counts[outcome] -
+                                                 (outcome == CLR_TRIAL_OK ? search->told : 0)));
         if (own->first_failure[outcome].params && !json_object_get(failures, name))
             json_object_set_new(failures, name,
                                 json_pack("{sOso}", "params", own->first_failure[outcome].params,
@@ -98,7 +100,8 @@ static json_int_t count_timed(const clr_range_table *table)
     return count;
 }
 
-json_t *clr_range_summary(const clr_range_tuning *tuning, const clr_record *best, const char *stopped)
+json_t *clr_range_summary(const clr_range_tuning *tuning, const clr_record *best,
+                          const char *stopped)
 {
     /* With no shape searches, a tuning's summary has only what concerns the whole job. */
     clr_tuning whole = {.session = tuning->session,
@@ -109,12 +112,12 @@ json_t *clr_range_summary(const clr_range_tuning *tuning, const clr_record *best
                         .ended_ns = clr_now_ns()};
     json_t *summary = clr_tuning_summary(&whole);
     json_object_update_new(
-        summary, clr_must(json_pack("{so?sIsssOsosIs[]s{}}", "best",
-                                    best ? clr_best_json(tuning->session->store, best) : NULL,
-                                    "resumed", (json_int_t)tuning->resumed_trials, "stopped", stopped,
-                                    "range", tuning->range, "coverage", clr_range_coverage(tuning),
-                                    "timings", count_timed(&tuning->table), "searched",
-                                    "first_failures")));
+        summary,
+        clr_must(json_pack("{so?sIsssOsosIs[]s{}}", "best",
+                           best ? clr_best_json(tuning->session->store, best) : NULL, "resumed",
+                           (json_int_t)tuning->resumed_trials, "stopped", stopped, "range",
+                           tuning->range, "coverage", clr_range_coverage(tuning), "timings",
+                           count_timed(&tuning->table), "searched", "first_failures")));
     for (size_t i = 0; i < tuning->search_count; i++)
         add_search(summary, tuning->searches[i]);
     return summary;

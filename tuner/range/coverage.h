@@ -14,11 +14,14 @@
  */
 json_t *clr_range_scores(const clr_range_tuning *tuning, bool listed);
 
-/* A new object: {"binaries", "variants", "unserved", "held_out": {"shapes", "geomean", "worst"}}. */
+/* A new object: {"binaries", "variants", "unserved", "held_out": {"shapes", "geomean", "worst"}}.
+ */
 json_t *clr_range_coverage(const clr_range_tuning *tuning);
 
-/* A new object, as `cltuner tune --json` prints it. `best` is the general variant's record, or NULL. */
-json_t *clr_range_summary(const clr_range_tuning *tuning, const clr_record *best, const char *stopped);
+/* A new object, as `cltuner tune --json` prints it. `best` is the general variant's record, or
+ * NULL. */
+json_t *clr_range_summary(const clr_range_tuning *tuning, const clr_record *best,
+                          const char *stopped);
 
 clr_search_progress clr_range_progress(const clr_range_tuning *tuning);
 

@@ -63,11 +63,11 @@ static clrec_status publish_selector(clr_range_tuning *tuning, clrec_error *erro
     for (size_t i = 0; i < selector->variant_count; i++)
         json_object_update((json_t *)selector->variants[i].shape,
                            tuning->table.columns[tuning->homes[i]].shape);
-    json_t *body = clr_must(json_pack(
-        "{sssssssssIsIso}", "name", tuning->spec->op->name, "device", identity->name, "model_key",
-        identity->model_key.hex, "op_key", tuning->spec->op->key.hex, "tuned_ns",
-        (json_int_t)clr_wall_ns(), "time_ns", typical_time_ns(tuning), "coverage",
-        clr_range_coverage(tuning)));
+    json_t *body = clr_must(json_pack("{sssssssssIsIso}", "name", tuning->spec->op->name, "device",
+                                      identity->name, "model_key", identity->model_key.hex,
+                                      "op_key", tuning->spec->op->key.hex, "tuned_ns",
+                                      (json_int_t)clr_wall_ns(), "time_ns", typical_time_ns(tuning),
+                                      "coverage", clr_range_coverage(tuning)));
     json_object_update(body, selector->body);
     json_object_set_new(body, "held_out", clr_range_scores(tuning, false));
     clrec_status status = clr_store_put_selector(tuning->session->store, body, error);

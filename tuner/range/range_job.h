@@ -12,7 +12,8 @@ enum { CLR_DEFAULT_MAX_BINARIES = 16, CLR_DEFAULT_RANGE_TIME_LIMIT_S = 120 };
 
 /* Zero is the default for the last two members. */
 typedef struct clr_range_job {
-    /* Its `shapes` are not read. Its time limit is for the whole job, and its budget for each search. */
+    /* Its `shapes` are not read. Its time limit is for the whole job, and its budget for each
+     * search. */
     clr_tune_job tune;
     const json_t *sets;  /* from clr_shape_sets_read */
     size_t max_binaries; /* for each set */

@@ -38,8 +38,8 @@ static clrec_status note_trial(void *context, const char *name, const clr_trial 
 }
 
 /*
- * The nearest probe column at which the variant has the defines that it has at `shape`, or SIZE_MAX.
- * A shorter or longer run has other columns, and a tuning of one shape any.
+ * The nearest probe column at which the variant has the defines that it has at `shape`, or
+ * SIZE_MAX. A shorter or longer run has other columns, and a tuning of one shape any.
  */
 static size_t nearest_alike(clr_range_tuning *tuning, const json_t *shape, const json_t *params)
 {
@@ -57,7 +57,8 @@ static size_t nearest_alike(clr_range_tuning *tuning, const json_t *shape, const
     size_t found = SIZE_MAX;
     for (size_t i = 0; home && i < tuning->probe_count; i++) {
         double distance = clr_table_distance(table, &wanted, &table->columns[i]);
-        bool fits = table->columns[i].is_listed || tuning->shapes[i].bytes <= tuning->max_data_bytes;
+        bool fits =
+            table->columns[i].is_listed || tuning->shapes[i].bytes <= tuning->max_data_bytes;
         clr_launch *launch = fits && distance < least
                                  ? clr_range_launch(tuning, &tuning->shapes[i].problem, params)
                                  : NULL;
@@ -93,8 +94,8 @@ static clrec_status adopt_winners(clr_range_tuning *tuning, json_t *winners, clr
 static clrec_status adopt_selector(clr_range_tuning *tuning, clrec_error *error)
 {
     clr_session *session = tuning->session;
-    clr_path path = clr_path_of_selector(tuning->spec->op->name,
-                                         &clr_pool_identity(session->pool)->model_key, tuning->range);
+    clr_path path = clr_path_of_selector(
+        tuning->spec->op->name, &clr_pool_identity(session->pool)->model_key, tuning->range);
     clrec_error cause;
     clrec_status status = clr_selector_read(session->store, path.text, &tuning->before, &cause);
     if (status == CLREC_DAMAGED)

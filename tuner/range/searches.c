@@ -11,7 +11,13 @@
 #include <stdlib.h>
 
 enum { MAX_SEARCHES = 128, MIN_PLANNED = 8, MAX_AT_ONCE = 3, WORKERS_PER_SEARCH = 5 };
-enum { MIN_TRIALS = 8, FINALISTS_TAKEN = 4, MAX_TOLD = 64, MAX_FRUITLESS = 8, MAX_GAP_SEARCHES = 4 };
+enum {
+    MIN_TRIALS = 8,
+    FINALISTS_TAKEN = 4,
+    MAX_TOLD = 64,
+    MAX_FRUITLESS = 8,
+    MAX_GAP_SEARCHES = 4
+};
 static const double SEARCHES_PER_BINARY = 1.5;
 /* The share of the time limit that a launch of a searched shape may take. */
 static const double MAX_SHARE = 3e-5;
@@ -155,7 +161,7 @@ static clrec_status tell_known_times(clr_range_tuning *tuning, clr_range_search 
             continue;
         search->told++;
         CLR_TRY(clr_shape_search_score(own, params, CLR_TRIAL_OK, CLR_CAUSE_NONE, time_ns, NULL,
-                                           true, error));
+                                       true, error));
     }
     clr_tuning_announce_best(&search->tuning, own);
     return CLREC_OK;
@@ -164,8 +170,8 @@ static clrec_status tell_known_times(clr_range_tuning *tuning, clr_range_search 
 static clrec_status begin(clr_range_tuning *tuning, size_t column, clrec_error *error)
 {
     clr_range_search *search = clr_alloc(1, sizeof *search);
-    tuning->searches =
-        (clr_range_search **)clr_grow((void *)tuning->searches, tuning->search_count, sizeof search);
+    tuning->searches = (clr_range_search **)clr_grow((void *)tuning->searches, tuning->search_count,
+                                                     sizeof search);
     tuning->searches[tuning->search_count++] = search;
     search->column = column;
     search->adopted_at = UINT64_MAX;

@@ -1,8 +1,8 @@
 /*
  * The searches of a range tuning. Each is an ordinary tuning of one shape (tuner/session/tuning.h)
- * that starts from what the table knows there, runs for a short while beside a few others, and hands
- * its finalists to the table. The next goes to a shape that no variant serves yet, or else to where
- * the most weight is furthest from the roofline and from earlier searches.
+ * that starts from what the table knows there, runs for a short while beside a few others, and
+ * hands its finalists to the table. The next goes to a shape that no variant serves yet, or else to
+ * where the most weight is furthest from the roofline and from earlier searches.
  */
 #ifndef CLR_TUNER_RANGE_SEARCHES_H
 #define CLR_TUNER_RANGE_SEARCHES_H

@@ -68,9 +68,10 @@ bool clr_range_is_valid(clr_range_tuning *tuning, size_t row, size_t column)
     const clr_problem *problem = &tuning->shapes[column].problem;
     clr_launch *launch = clr_range_launch(tuning, problem, variant->params);
     clr_grid grid;
-    bool valid = launch &&
-                 clr_digest_equal(&launch->build_key, &tuning->programs[variant->binary].build_key) &&
-                 clr_grid_of(problem->env, tuning->compute_units, &grid);
+    bool valid =
+        launch &&
+        clr_digest_equal(&launch->build_key, &tuning->programs[variant->binary].build_key) &&
+        clr_grid_of(problem->env, tuning->compute_units, &grid);
     cell->state = valid ? CLR_CELL_VALID : CLR_CELL_INVALID;
     cell->launch = valid ? hash_launch(launch) : 0;
     for (size_t i = 0; valid && i < CLR_GRID_FACT_COUNT; i++)
@@ -79,15 +80,17 @@ bool clr_range_is_valid(clr_range_tuning *tuning, size_t row, size_t column)
     return valid;
 }
 
-clrec_status clr_range_register(clr_range_tuning *tuning, clr_problem *problem, const json_t *params,
-                                clrec_error *error)
+clrec_status clr_range_register(clr_range_tuning *tuning, clr_problem *problem,
+                                const json_t *params, clrec_error *error)
 {
     if (problem->case_id >= 0)
         return CLREC_OK;
     if (tuning->spec->op->reference_kind == CLR_REFERENCE_EACH_OTHER) {
-        clr_launch *launch =
-            tuning->trusted_variant ? clr_range_launch(tuning, problem, tuning->trusted_variant) : NULL;
-        problem->reference_variant = json_incref(launch ? tuning->trusted_variant : (json_t *)params);
+        clr_launch *launch = tuning->trusted_variant
+                                 ? clr_range_launch(tuning, problem, tuning->trusted_variant)
+                                 : NULL;
+        problem->reference_variant =
+            json_incref(launch ? tuning->trusted_variant : (json_t *)params);
         clr_launch_destroy(launch);
     }
     return clr_problem_register(problem, tuning->session->pool, NULL, error);

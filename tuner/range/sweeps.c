@@ -63,7 +63,8 @@ static bool is_affordable(const clr_range_tuning *tuning, const allowance *allow
            (expected_ns <= allowed->max_ns && tuning->shapes[column].bytes <= allowed->max_bytes);
 }
 
-static bool is_near_best_nearby(const clr_range_table *table, size_t row, size_t column, double reach)
+static bool is_near_best_nearby(const clr_range_table *table, size_t row, size_t column,
+                                double reach)
 {
     const clr_column *own = &table->columns[column];
     for (size_t i = 0; i < own->neighbour_count; i++) {
@@ -135,7 +136,8 @@ static void add_cell(sweep *self, size_t row, size_t column)
 {
     clr_table_cell(&self->tuning->table, row, column)->state = CLR_CELL_ASKED;
     self->cells[self->count++] = (cell_index){row, column};
-    self->cost_ns += CELL_OVERHEAD_NS + LAUNCHES_PER_CELL * clr_range_expected_ns(self->tuning, column);
+    self->cost_ns +=
+        CELL_OVERHEAD_NS + LAUNCHES_PER_CELL * clr_range_expected_ns(self->tuning, column);
 }
 
 /* Returns whether it took a twin's time, after which more cells may be due. */
@@ -241,7 +243,8 @@ static json_t *reserve_json(const clr_range_tuning *tuning)
     for (size_t arg = 0; arg < tuning->spec->op->arg_count; arg++) {
         size_t bytes = 0;
         for (size_t i = 0; i < tuning->table.column_count; i++)
-            if (tuning->shapes[i].data->args[arg].bytes > bytes && is_affordable(tuning, &allowed, i))
+            if (tuning->shapes[i].data->args[arg].bytes > bytes &&
+                is_affordable(tuning, &allowed, i))
                 bytes = tuning->shapes[i].data->args[arg].bytes;
         json_array_append_new(reserve, json_integer((json_int_t)bytes));
     }
@@ -256,8 +259,8 @@ static void submit(sweep *self)
     self->program_id = program->id;
     for (size_t i = 0; i < self->count; i++) {
         const clr_column *column = &tuning->table.columns[self->cells[i].column];
-        json_t *item =
-            clr_job_add_item(job, tuning->sweep_case, tuning->table.rows[self->cells[i].row].params);
+        json_t *item = clr_job_add_item(job, tuning->sweep_case,
+                                        tuning->table.rows[self->cells[i].row].params);
         json_object_set(item, "shape", column->shape);
         json_object_set_new(item, "best_ns", json_real(column->best_ns));
     }
@@ -330,7 +333,8 @@ bool clr_range_sweep(clr_range_tuning *tuning)
         return true;
     bool has_news = false;
     for (size_t i = 0; i < tuning->program_count; i++)
-        has_news |= tuning->programs[i].state == CLR_PROGRAM_READY && !tuning->programs[i].is_settled;
+        has_news |=
+            tuning->programs[i].state == CLR_PROGRAM_READY && !tuning->programs[i].is_settled;
     if (!has_news)
         return tuning->open_sweeps;
     allowance allowed = current_allowance(tuning);

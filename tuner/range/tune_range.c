@@ -46,8 +46,9 @@ static size_t scaled(const clr_range_tuning *tuning, double per_s, double least,
 static clrec_status step(clr_range_tuning *tuning, clrec_error *error)
 {
     if (clr_now_ns() >= tuning->progress_due_ns) {
-        clr_session_emit(tuning->session, &(clr_session_event){.kind = CLR_SESSION_PROGRESS,
-                                                               .progress = clr_range_progress(tuning)});
+        clr_session_emit(tuning->session,
+                         &(clr_session_event){.kind = CLR_SESSION_PROGRESS,
+                                              .progress = clr_range_progress(tuning)});
         tuning->progress_due_ns = clr_now_ns() + PROGRESS_PERIOD_NS;
     }
     return clr_range_step(tuning, clr_pool_open_jobs(tuning->session->pool) ? 50 : 0, error);
@@ -67,7 +68,8 @@ static void plan_workers(clr_range_tuning *tuning)
     for (size_t i = 0; i < tuning->table.column_count; i++)
         if (tuning->table.columns[i].is_listed || tuning->shapes[i].bytes <= tuning->max_data_bytes)
             largest = fmax(largest, tuning->shapes[i].bytes);
-    clr_footprint footprint = {.buffer_bytes = (uint64_t)largest, .data_bytes = 2 * (uint64_t)largest};
+    clr_footprint footprint = {.buffer_bytes = (uint64_t)largest,
+                               .data_bytes = 2 * (uint64_t)largest};
     clr_pool_plan_workers(tuning->session->pool, &footprint, SIZE_MAX);
     clr_pool_start_finals_worker(tuning->session->pool);
 }
@@ -150,7 +152,8 @@ static clrec_status sweep_until(clr_range_tuning *tuning, int64_t deadline_ns, c
     }
 }
 
-/* The earlier selector's variants must have their turn, or a short run could replace a better one. */
+/* The earlier selector's variants must have their turn, or a short run could replace a better one.
+ */
 static clrec_status settle(clr_range_tuning *tuning, clrec_error *error)
 {
     double share = tuning->before.body ? WIDENED : SETTLED;
@@ -174,9 +177,9 @@ static clrec_status widen(clr_range_tuning *tuning, clrec_error *error)
         int64_t began_ns = clr_now_ns();
         if (!is_narrow && began_ns >= halfway_ns)
             is_narrow = clr_range_keep(tuning, tuning->max_binaries, true);
-        clr_table_use(table, table->used_count + (tuning->probe_count < BLOCK_SHAPES
-                                                      ? tuning->probe_count
-                                                      : BLOCK_SHAPES));
+        clr_table_use(table,
+                      table->used_count + (tuning->probe_count < BLOCK_SHAPES ? tuning->probe_count
+                                                                              : BLOCK_SHAPES));
         CLR_TRY(sweep_until(tuning, deadline_ns, error));
         block_ns = clr_now_ns() - began_ns;
     }
@@ -303,16 +306,16 @@ static void clear(clr_range_tuning *tuning)
 static clrec_status tune_set(clr_session *session, const clr_range_job *job, const json_t *set,
                              int64_t began_ns, int64_t limit_ns, clrec_error *error)
 {
-    clr_range_tuning tuning = {
-        .session = session,
-        .job = job,
-        .spec = job->tune.spec,
-        .range = json_object_get(set, "range"),
-        .limits = clr_limits_from_hw(session->hw),
-        .compute_units = clr_pool_identity(session->pool)->compute_units,
-        .max_binaries = job->max_binaries ? job->max_binaries : CLR_DEFAULT_MAX_BINARIES,
-        .began_ns = began_ns,
-        .limit_ns = limit_ns};
+    clr_range_tuning tuning = {.session = session,
+                               .job = job,
+                               .spec = job->tune.spec,
+                               .range = json_object_get(set, "range"),
+                               .limits = clr_limits_from_hw(session->hw),
+                               .compute_units = clr_pool_identity(session->pool)->compute_units,
+                               .max_binaries =
+                                   job->max_binaries ? job->max_binaries : CLR_DEFAULT_MAX_BINARIES,
+                               .began_ns = began_ns,
+                               .limit_ns = limit_ns};
     const char *stopped = NULL;
     clr_record general = {0};
     clrec_status status = run(&tuning, set, &stopped, &general, error);
@@ -326,15 +329,16 @@ static clrec_status tune_set(clr_session *session, const clr_range_job *job, con
     if (job->times)
         clr_table_write_csv(&tuning.table, job->times);
     if (status == CLREC_OK)
-        clr_session_emit_result(session,
-                                clr_range_summary(&tuning, general.params ? &general : NULL, stopped));
+        clr_session_emit_result(
+            session, clr_range_summary(&tuning, general.params ? &general : NULL, stopped));
     clr_record_clear(&general);
     clear(&tuning);
     return status;
 }
 
 /* The models and the sets share the time, and what one leaves over goes to the rest. */
-clrec_status clr_session_tune_range(clr_session *session, const clr_range_job *job, clrec_error *error)
+clrec_status clr_session_tune_range(clr_session *session, const clr_range_job *job,
+                                    clrec_error *error)
 {
     const clr_tune_job *tune = &job->tune;
     double limit_s = tune->time_limit_s > 0         ? tune->time_limit_s

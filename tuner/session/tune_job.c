@@ -12,7 +12,7 @@ static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
 }
 
 clrec_status clr_tune_job_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
-                              clrec_error *error)
+                             clrec_error *error)
 {
     if (describes_chosen_model(job->hw, pool)) {
         *hw = json_incref(job->hw);

@@ -37,8 +37,8 @@ static clrec_status add_shape_searches(clr_tuning *tuning, clrec_error *error)
             }
         }
     }
-    tuning->shares_programs =
-        tuning->shape_count > 1 || tuning->options.shared_journal || tuning->spec->op->reference_kind == CLR_REFERENCE_EACH_OTHER;
+    tuning->shares_programs = tuning->shape_count > 1 || tuning->options.shared_journal ||
+                              tuning->spec->op->reference_kind == CLR_REFERENCE_EACH_OTHER;
     for (size_t i = 0; i < tuning->spec->op->param_count; i++)
         tuning->shares_programs |= !tuning->spec->op->params[i].in_source;
     return CLREC_OK;
@@ -95,8 +95,9 @@ static clrec_status prepare(clr_tuning *tuning, clrec_error *error)
         clr_tuning_announce_best(tuning, &tuning->shape_searches[i]);
     }
     tuning->journal = tuning->options.shared_journal;
-    return tuning->journal ? CLREC_OK : clr_journal_open(tuning->session->store, tuning->spec->op->name, &tuning->journal,
-                            error);
+    return tuning->journal ? CLREC_OK
+                           : clr_journal_open(tuning->session->store, tuning->spec->op->name,
+                                              &tuning->journal, error);
 }
 
 clrec_status clr_tuning_init(clr_tuning *tuning, clr_session *session, const clr_spec *spec,

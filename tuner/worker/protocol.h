@@ -30,6 +30,8 @@
  *   interleave  items [{case, params, program}], budget_ns
  *                                                        -> result for each item, done
  *   compile   compiler, options; the source              -> done, with a binary
+ *   sweep     program, items [{case, shape, params, best_ns}], reserve, blob_sizes; the blobs and a
+ *             binary                                     -> result for each item, done
  *   self_test [case]                                     -> tested
  *
  * With `second_try`, a `case` or the first item of `trials` has failed before. It is built past the

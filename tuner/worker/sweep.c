@@ -10,7 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A variant within CLOSE of the shape's best gets every sample, and one past FAR a single launch. */
+/* A variant within CLOSE of the shape's best gets every sample, and one past FAR a single launch.
+ */
 static const double CLOSE = 1.2, FAR = 2;
 /* A first launch that is longer than this is as good as a sample. */
 static const double LONG_LAUNCH_NS = 500e3, LONG_ENOUGH_NS = 3e6;
@@ -176,7 +177,8 @@ static void serve_item(sweep *self, const clr_message *message, const json_t *it
 void clr_serve_sweep(clr_worker *worker, const clr_message *message)
 {
     const json_t *items = json_object_get(message->head, "items");
-    /* The first launch of a binary may have to load it, so there is always one before any counts. */
+    /* The first launch of a binary may have to load it, so there is always one before any counts.
+     */
     sweep self = {.worker = worker, .head = message->head, .warm_up_ns = 1};
     for (; worker->item < json_array_size(items); worker->item++)
         serve_item(&self, message, json_array_get(items, worker->item));

@@ -91,7 +91,7 @@ static const struct {
     {"{'n': 192}", TUNED, .expected = "2:constraint 3"},
     {"{'n': 1032}", TUNED, .expected = "2:launch 1:launch 3"},
     {"{'n': 1024, 'taps': 5}", TUNED, .expected = "2:defines 1:defines 3:defines 4"},
-    {"{'n': 1024, 'taps': 4}", TUNED, .expected = "2:defines 1:defines 3:defines 4:defines "},
+    {"{'n': 1024, 'taps': 4}", TUNED, .expected = "2:defines 1:defines 3:defines 4:defines 2 "},
     {"{'n': 32768}", TUNED, .expected = "4:defines 1:launch 2:launch 3"},
     {"{'m': 1}", TUNED, .expected = "2:shape 3:shape 1:shape 4:shape "},
     {"{'n': 1024}", TUNED, .work_group_size = 32, .expected = "2:launch 1:launch 3"},
@@ -122,8 +122,14 @@ Test(choose, the_nearest_valid_record_is_taken)
             .limits = {.work_group_size = CASES[i].work_group_size, .local_mem_bytes = 32768}};
         clr_op_cache ops = {0};
         json_t *shape = fixture_json(CASES[i].shape);
-        clr_lookup query = {
-            f.files, &ops, &target, "op", shape, CASES[i].exact_shape_only, CASES[i].other_models, &(clr_tuned_ranges){0}};
+        clr_lookup query = {f.files,
+                            &ops,
+                            &target,
+                            "op",
+                            shape,
+                            CASES[i].exact_shape_only,
+                            CASES[i].other_models,
+                            &(clr_tuned_ranges){0}};
         clr_text seen = {0};
         clrec_error error;
         fixture_must(clr_choose(&query, &(clr_chooser){note, note_damage, &seen}, &error), &error);

@@ -123,8 +123,8 @@ static void evaluate_terms(fitter *self, const clr_range_table *table, size_t ro
         double behind = log(cell.time_ns / table->columns[columns[p]].best_ns) / CLOSE;
         self->target[p] = sqrt(MIN_WEIGHT + 1 / (1 + behind * behind));
         for (size_t t = 0; t < self->term_count; t++)
-            self->values[t * count + p] =
-                term_value(&self->terms[t], table, columns[p], &cell) * self->target[p] / cell.time_ns;
+            self->values[t * count + p] = term_value(&self->terms[t], table, columns[p], &cell) *
+                                          self->target[p] / cell.time_ns;
     }
     self->target_square = dot(self->target, self->target, count);
     for (size_t t = 0; t < self->term_count; t++) {

@@ -15,14 +15,14 @@ static const double MIN_GAIN = 0.03, PRIOR_TRUST = 0.5;
 clr_fit_point clr_fit_point_of(const clr_range_table *table, size_t column, const size_t *rows,
                                const clr_formula *formulas, size_t variant_count)
 {
-    clr_fit_point point = {&table->columns[column],
-                           clr_alloc(variant_count, sizeof(clr_prediction)), CLR_UNCOVERED_LOSS};
+    clr_fit_point point = {&table->columns[column], clr_alloc(variant_count, sizeof(clr_fit_cell)),
+                           CLR_UNCOVERED_LOSS};
     double shared = 0, trust = 0, least = INFINITY;
     for (size_t v = 0; v < variant_count; v++) {
         clr_cell cell = clr_table_get(table, rows[v], column);
-        clr_prediction *own = &point.predictions[v];
-        *own = (clr_prediction){.log_ns = INFINITY,
-                                .loss = (float)clr_table_loss(table, rows[v], column)};
+        clr_fit_cell *own = &point.predictions[v];
+        *own = (clr_fit_cell){.log_ns = INFINITY,
+                              .loss = (float)clr_table_loss(table, rows[v], column)};
         if (cell.state >= CLR_CELL_VALID)
             own->log_ns = (float)log(1 + clr_formula_predict(&formulas[v], table, rows[v], column));
         if (cell.state == CLR_CELL_TIMED) {
@@ -46,7 +46,7 @@ static double fit_log_factor(const clr_fit_point *points, size_t count, size_t v
 {
     double sum = 0, trust = PRIOR_TRUST * unit_weight;
     for (size_t i = 0; i < count; i++) {
-        const clr_prediction *own = &points[i].predictions[variant];
+        const clr_fit_cell *own = &points[i].predictions[variant];
         sum += points[i].column->weight * own->trust * own->residual;
         trust += points[i].column->weight * own->trust;
     }
@@ -59,7 +59,7 @@ static double loss_of(const clr_leaf *leaf, const clr_fit_point *points, size_t 
     for (size_t i = 0; i < count; i++) {
         double least = INFINITY, loss = points[i].fallback_loss;
         for (size_t k = 0; k < leaf->count; k++) {
-            const clr_prediction *own = &points[i].predictions[leaf->variants[k]];
+            const clr_fit_cell *own = &points[i].predictions[leaf->variants[k]];
             if (own->log_ns + leaf->log_factors[k] < least) {
                 least = own->log_ns + leaf->log_factors[k];
                 loss = own->loss;

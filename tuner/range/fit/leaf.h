@@ -12,18 +12,18 @@
 enum { CLR_LEAF_SIZE = 4 };
 
 /* One kept variant at one shape. */
-typedef struct clr_prediction {
+typedef struct clr_fit_cell {
     float log_ns;   /* by the formula; infinite if it cannot serve the shape */
     float residual; /* the logarithm of the time over that, less what all variants share here */
     float trust;    /* how much the residual counts; 0 if it was not timed */
     float loss;
-} clr_prediction;
+} clr_fit_cell;
 
 /* A shape that the selector is fitted to. */
 typedef struct clr_fit_point {
     const clr_column *column;
-    clr_prediction *predictions; /* one for each kept variant */
-    double fallback_loss;        /* if none of its leaf's variants serves it */
+    clr_fit_cell *predictions; /* one for each kept variant */
+    double fallback_loss;      /* if none of its leaf's variants serves it */
 } clr_fit_point;
 
 /* `rows` and `formulas` are those of the kept variants. Free `predictions` afterwards. */

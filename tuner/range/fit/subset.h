@@ -1,7 +1,7 @@
 /*
  * Picks the few binaries of a table that together lose the least over its shapes, and of their
- * launches those that are worth having. It adds greedily and then tries exchanges, which comes close
- * to the best subset at a small cost.
+ * launches those that are worth having. It adds greedily and then tries exchanges, which comes
+ * close to the best subset at a small cost.
  */
 #ifndef CLR_TUNER_RANGE_FIT_SUBSET_H
 #define CLR_TUNER_RANGE_FIT_SUBSET_H

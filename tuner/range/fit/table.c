@@ -118,8 +118,8 @@ double clr_table_loss(const clr_range_table *table, size_t row, size_t column)
     clr_cell cell = clr_table_get(table, row, column);
     if (cell.state == CLR_CELL_INVALID)
         return CLR_UNCOVERED_LOSS;
-    double ratio =
-        cell.state == CLR_CELL_TIMED ? cell.time_ns / table->columns[column].best_ns : UNTIMED_RATIO;
+    double ratio = cell.state == CLR_CELL_TIMED ? cell.time_ns / table->columns[column].best_ns
+                                                : UNTIMED_RATIO;
     double lost = log(fmin(ratio, MAX_RATIO));
     return lost + lost * lost;
 }

@@ -34,9 +34,9 @@ static clrec_status check_constraints(clr_env *env, clrec_error *error)
             reads_param |=
                 slots[k] >= op->shape_count && slots[k] < op->shape_count + op->param_count;
         clr_value holds;
-        if (!reads_param &&
-            (clr_expr_eval(op->constraints[i], env->slots, &env->scratch, &holds, NULL) != CLREC_OK ||
-             !clr_value_truth(&holds)))
+        if (!reads_param && (clr_expr_eval(op->constraints[i], env->slots, &env->scratch, &holds,
+                                           NULL) != CLREC_OK ||
+                             !clr_value_truth(&holds)))
             return clr_fail(error, CLREC_NOT_FOUND, "the constraint '%s' does not hold",
                             clr_expr_text(op->constraints[i]));
     }
@@ -77,8 +77,9 @@ static clrec_status add_up_data(clr_sampled_shape *sampled, const json_t *hw, cl
     }
     double memory = clr_json_number(hw, "global_mem_bytes", 0);
     if (memory > 0 && sampled->bytes > memory)
-        return clr_fail(error, CLREC_BAD_INPUT, "the data takes %.0f bytes, and the device has %.0f",
-                        sampled->bytes, memory);
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "the data takes %.0f bytes, and the device has %.0f", sampled->bytes,
+                        memory);
     return CLREC_OK;
 }
 
@@ -112,7 +113,8 @@ static void prefix_shape(clrec_error *error, const char *before, const json_t *s
     clr_text_free(&text);
 }
 
-/* Sets *column only if it adds one. A shape that is there already is no error, nor an excluded one. */
+/* Sets *column only if it adds one. A shape that is there already is no error, nor an excluded one.
+ */
 static clrec_status add(sampler *self, const json_t *shape, double weight, clr_column **column,
                         clrec_error *error)
 {
@@ -148,7 +150,8 @@ static clrec_status add(sampler *self, const json_t *shape, double weight, clr_c
 
 static int by_weight(const void *left, const void *right)
 {
-    const json_t *const *a = *(const json_t **const *)left, *const *b = *(const json_t **const *)right;
+    const json_t *const *a = *(const json_t **const *)left, *const *b =
+                                                                *(const json_t **const *)right;
     double first = clr_json_number(*a, "weight", 1), second = clr_json_number(*b, "weight", 1);
     return first != second ? (first < second ? 1 : -1) : (a > b) - (a < b);
 }
@@ -218,15 +221,17 @@ static int64_t align(const clr_range_axis *axis, int64_t value, clr_random *rand
 static json_t *draw(const sampler *self, size_t index)
 {
     const clr_range_table *table = self->table;
-    const clr_column *centre = self->listed_count ? &table->columns[index % self->listed_count] : NULL;
+    const clr_column *centre =
+        self->listed_count ? &table->columns[index % self->listed_count] : NULL;
     json_t *shape = clr_must(json_copy((json_t *)self->range));
     clr_random random = {index};
     bool is_aligned = index && clr_random_unit(&random) < ALIGNED_SHARE;
     for (size_t i = 0; i < table->axis_count; i++) {
         const clr_range_axis *axis = &table->axes[i];
         int64_t value =
-            centre ? clamp(axis, round(centre->sizes[i] * exp2(1.4 * clr_random_unit(&random) - 0.7)))
-                   : on_log_scale(axis, spread_evenly(index, i, table->axis_count));
+            centre
+                ? clamp(axis, round(centre->sizes[i] * exp2(1.4 * clr_random_unit(&random) - 0.7)))
+                : on_log_scale(axis, spread_evenly(index, i, table->axis_count));
         value = is_aligned ? align(axis, value, &random) : value;
         if (!index && value % 2 == 0)
             value += value < axis->high ? 1 : -1;
@@ -274,7 +279,8 @@ static clrec_status check_largest(const sampler *self, clrec_error *error)
     return status == CLREC_NOT_FOUND ? CLREC_OK : status;
 }
 
-static clrec_status add_drawn(sampler *self, size_t count, size_t held_out_among, clrec_error *error)
+static clrec_status add_drawn(sampler *self, size_t count, size_t held_out_among,
+                              clrec_error *error)
 {
     const clr_range_table *table = self->table;
     size_t listed = self->listed_count, added = 0;
@@ -347,7 +353,8 @@ clrec_status clr_sample_shapes(const clr_spec *spec, const json_t *set, const js
         if (clr_range_bounds(member, &axis.low, &axis.high))
             table->axes[table->axis_count++] = axis;
     }
-    clrec_status status = sample(&self, json_object_get(set, "listed"), count, held_out_among, error);
+    clrec_status status =
+        sample(&self, json_object_get(set, "listed"), count, held_out_among, error);
     clr_map_clear(&self.seen);
     return status;
 }

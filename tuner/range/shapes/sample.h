@@ -31,8 +31,8 @@ void clr_sampled_shape_clear(clr_sampled_shape *sampled);
  * the first `held_out_among` drawn ones, some are held out. *shapes gets an item for each column,
  * and is the caller's to clear after a failure too.
  */
-CLR_CHECKED clrec_status clr_sample_shapes(const clr_spec *spec, const json_t *set, const json_t *hw,
-                                           size_t count, size_t held_out_among,
+CLR_CHECKED clrec_status clr_sample_shapes(const clr_spec *spec, const json_t *set,
+                                           const json_t *hw, size_t count, size_t held_out_among,
                                            clr_range_table *table, clr_sampled_shape **shapes,
                                            clrec_error *error);
 

@@ -1,7 +1,8 @@
 /*
  * Reads the file of --shapes as spreadsheets save it: a column for each shape variable that is not
  * to keep its default, and optionally one named `weight`. A column without a name or with text in
- * it, such as a layer's name, is skipped. Any other is an error, since it may be a misspelt variable.
+ * it, such as a layer's name, is skipped. Any other is an error, since it may be a misspelt
+ * variable.
  */
 #ifndef CLR_TUNER_RANGE_SHAPES_SHAPE_CSV_H
 #define CLR_TUNER_RANGE_SHAPES_SHAPE_CSV_H

@@ -64,13 +64,14 @@ static clrec_status read_span(const char *name, const char *text, json_t **membe
     int64_t low, high;
     if (!parse_bound(text, (size_t)(dots - text), &low) ||
         !parse_bound(dots + 2, strlen(dots + 2), &high))
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "--shape %s=%.80s: a range takes two whole numbers up to 2^53, as in %s=16..4096", name,
-                        text, name);
+        return clr_fail(
+            error, CLREC_BAD_INPUT,
+            "--shape %s=%.80s: a range takes two whole numbers up to 2^53, as in %s=16..4096", name,
+            text, name);
     if (low > high)
         return clr_fail(error, CLREC_BAD_INPUT,
-                        "--shape %s=%s is backwards, and so empty; did you mean %s=%lld..%lld?", name,
-                        text, name, (long long)high, (long long)low);
+                        "--shape %s=%s is backwards, and so empty; did you mean %s=%lld..%lld?",
+                        name, text, name, (long long)high, (long long)low);
     *member = span_json(low, high);
     return CLREC_OK;
 }
@@ -82,8 +83,8 @@ static clrec_status read_member(const clr_op *op, const char *name, json_t *give
     if (!usual) {
         clr_text hint = {0};
         clr_suggest(&hint, name, op->shape_names, op->shape_count, "it has");
-        clr_error_set(error, CLREC_BAD_INPUT, "%s has no shape variable \"%.80s\"%s", op->name, name,
-                      clr_text_string(&hint));
+        clr_error_set(error, CLREC_BAD_INPUT, "%s has no shape variable \"%.80s\"%s", op->name,
+                      name, clr_text_string(&hint));
         clr_text_free(&hint);
         return CLREC_BAD_INPUT;
     }
@@ -182,7 +183,8 @@ static clrec_status check_axes(const json_t *set, clrec_error *error)
                             "at most %d variables can vary, and %s is one more", CLR_MAX_RANGE_AXES,
                             name);
         if (fmax(fabs((double)low), fabs((double)high)) > MAX_BOUND)
-            return clr_fail(error, CLREC_BAD_INPUT, "%s is too large: it can vary up to 2^53", name);
+            return clr_fail(error, CLREC_BAD_INPUT, "%s is too large: it can vary up to 2^53",
+                            name);
     }
     return CLREC_OK;
 }
@@ -194,8 +196,8 @@ static clrec_status read_sets(const clr_op *op, const json_t *shapes, const json
         CLR_TRY(add(op, json_array_get(shapes, i), 1, sets, error));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        CLR_TRY(add(op, json_object_get(row, "shape"), clr_json_number(row, "weight", 1), sets,
-                    error));
+        CLR_TRY(
+            add(op, json_object_get(row, "shape"), clr_json_number(row, "weight", 1), sets, error));
     }
     for (size_t i = 0; i < json_array_size(sets); i++)
         CLR_TRY(check_axes(json_array_get(sets, i), error));
