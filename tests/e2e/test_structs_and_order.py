@@ -81,6 +81,7 @@ def test_each_field_has_its_own_tolerance_and_padding_holds_anything(place):
     assert run_json("clrecords", "run", "store", "move")["correct"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("align", [False, True])
 def test_structured_arrays_and_lists_fill_the_fields(align):
     inner = [("tiny", "i1"), ("wide", ">f8")]

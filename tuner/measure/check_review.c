@@ -26,10 +26,12 @@ typedef struct review {
     clrec_error *error;
 } review;
 
-/* What an output's expected values are like. */
+/*
+ * What an output's expected values are like. But for `values`, the counts stop once no finding is
+ * possible any more, which for large data saves most of the time.
+ */
 typedef struct census {
     size_t values, numbers, nans, near_zero, nonzero;
-    size_t unwritten, first_unwritten, longest_unwritten_run;
     size_t as_before; /* within the tolerance of what the buffer held before the run */
 } census;
 
@@ -59,19 +61,23 @@ static clrec_status refuse_from(review *self, clr_review_level level, const clr_
     return CLREC_BAD_INPUT;
 }
 
+static bool has_enough_numbers(const census *seen)
+{
+    return seen->numbers * 10 >= seen->values;
+}
+
 static census take_census(const clr_data *data)
 {
     const clr_type *type = &data->arg->type;
-    bool poison_shows = data->arg->access == CLR_OUT && !data->arg->has_expect;
-    census seen = {0};
-    for (size_t i = 0, run = 0; i < clr_data_scalar_count(data); i++) {
+    census seen = {.values = data->bytes / clr_type_bytes(type) * clr_type_value_count(type)};
+    for (size_t i = 0, visited = 0; visited < seen.values; i++) {
         clr_scalar_place place = clr_type_place(type, i);
         if (place.is_padding)
             continue;
         const unsigned char *before = data->initial + place.at, *after = data->expected + place.at;
         double value = clr_scalar_load(place.type, after);
         clr_tolerance tolerance = clr_data_tolerance(data, &place);
-        seen.values++;
+        visited++;
         seen.numbers += isfinite(value) != 0;
         seen.nans += isnan(value) != 0;
         seen.nonzero += value != 0;
@@ -79,12 +85,9 @@ static census take_census(const clr_data *data)
             isfinite(value) && fabs(value) <= tolerance.atol + tolerance.rtol * fabs(value);
         if (data->arg->access == CLR_INOUT)
             seen.as_before += clr_data_values_agree(data, &place, before, after);
-        bool unwritten = poison_shows && memcmp(before, after, place.type->scalar_bytes) == 0;
-        run = unwritten ? run + 1 : 0;
-        if (unwritten && !seen.unwritten++)
-            seen.first_unwritten = i;
-        if (run > seen.longest_unwritten_run)
-            seen.longest_unwritten_run = run;
+        if (has_enough_numbers(&seen) && seen.nonzero && seen.near_zero < visited &&
+            seen.as_before < visited)
+            break;
     }
     return seen;
 }
@@ -113,16 +116,30 @@ static bool is_only_read(const clr_data *data)
                             memcmp(data->initial, data->expected, data->bytes) == 0));
 }
 
-static clrec_status review_written(review *self, const clr_data *data, const census *seen)
+static clrec_status review_written(review *self, const clr_data *data, size_t values)
 {
-    if (seen->longest_unwritten_run <= (data->arg->raw ? MAX_PADDING_BYTES : 0))
+    if (data->arg->access != CLR_OUT || data->arg->has_expect)
+        return CLREC_OK;
+    size_t unwritten = 0, first_index = 0, count = clr_data_scalar_count(data);
+    bool exceeds_padding = false;
+    for (size_t i = 0, run = 0; i < count; i++) {
+        clr_scalar_place place = clr_type_place(&data->arg->type, i);
+        const unsigned char *before = data->initial + place.at, *after = data->expected + place.at;
+        bool is_poison = *before == *after && !place.is_padding &&
+                         memcmp(before, after, place.type->scalar_bytes) == 0;
+        run = is_poison ? run + 1 : 0;
+        exceeds_padding |= run > (data->arg->raw ? MAX_PADDING_BYTES : 0);
+        if (is_poison && !unwritten++)
+            first_index = i;
+    }
+    if (!exceeds_padding)
         return CLREC_OK;
     clr_text first = {0};
-    clr_data_name_scalar(data, seen->first_unwritten, &first);
+    clr_data_name_scalar(data, first_index, &first);
     clr_error_set(self->error, CLREC_BAD_INPUT,
                   "the reference leaves %zu of %zu values unwritten, from %s; check its work "
                   "sizes, or make the argument \"inout\" if that is meant",
-                  seen->unwritten, seen->values, clr_text_string(&first));
+                  unwritten, values, clr_text_string(&first));
     clr_text_free(&first);
     return refuse_from(self, CLR_REVIEW_REFUSE, data, "unwritten_output");
 }
@@ -133,7 +150,7 @@ static clrec_status review_values(review *self, const clr_data *data, const cens
     /* Who writes `"expect": 0` means it. */
     bool is_spelled_out = arg->has_expect && arg->expect.kind == CLR_FILL_EXPR;
     bool must_vary = !is_spelled_out && (self->may_have_input || !seen->nonzero || seen->nans);
-    if (must_vary && seen->numbers * 10 < seen->values) {
+    if (must_vary && !has_enough_numbers(seen)) {
         clr_error_set(self->error, CLREC_BAD_INPUT,
                       "%zu of the %zu expected values of '%s' are NaN or infinite, which wrong "
                       "kernels give too; fill the inputs with values in the function's domain",
@@ -169,7 +186,7 @@ static clrec_status review_outputs(review *self)
             continue;
         census seen = take_census(data);
         any_changes |= seen.as_before < seen.values;
-        CLR_TRY(review_written(self, data, &seen));
+        CLR_TRY(review_written(self, data, seen.values));
         CLR_TRY(review_values(self, data, &seen));
     }
     if (any_changes || !output)

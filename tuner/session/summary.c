@@ -35,6 +35,8 @@ json_t *clr_best_json(const clr_store *store, const clr_record *record)
     json_object_set_new(
         best, "noisy",
         json_boolean((double)record->spread_ns > MAX_QUIET_SPREAD * (double)record->time_ns));
+    if (json_object_get(record->notes, "unchecked"))
+        json_object_set(best, "unchecked", json_object_get(record->notes, "unchecked"));
     free(path);
     return best;
 }
