@@ -1,17 +1,20 @@
-# clrecords_embed(<target> STORE <dir> [NAME <name>] [STATIC] [NO_OPENCL])
+# clrecords_embed(<target> STORE <dir> [NAME <name>] [TARGETS <arch>...] [STATIC] [NO_OPENCL])
 #
 # Compiles the store's records and binaries into <target>, and links it with libclrecords (the
 # static one with STATIC). The target can then include "<name>.h" and call <name>_open(); the name
 # defaults to embedded_records. No device is needed. With NO_OPENCL the target is not linked with
 # OpenCL's library, so it starts where there is none.
 #
+# TARGETS adds binaries for those GPU architectures, such as gfx1100 or sm_90, which the build
+# compiles in a copy of the store. The program must ask for them with CLREC_ALLOW_UNVERIFIED.
+#
 # CLRECORDS_PROGRAM names the `clrecords` to run. When cross-compiling it defaults to the one on the
 # PATH, and otherwise to the one that came with the library.
 function(clrecords_embed target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;NO_OPENCL" "STORE;NAME" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;NO_OPENCL" "STORE;NAME" "TARGETS")
   if(NOT TARGET ${target} OR NOT DEFINED arg_STORE OR DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR
-            "Usage: clrecords_embed(<target> STORE <dir> [NAME <name>] [STATIC] [NO_OPENCL])")
+    message(FATAL_ERROR "Usage: clrecords_embed(<target> STORE <dir> [NAME <name>] "
+                        "[TARGETS <arch>...] [STATIC] [NO_OPENCL])")
   endif()
   if(NOT DEFINED arg_NAME)
     set(arg_NAME embedded_records)
@@ -53,11 +56,24 @@ function(clrecords_embed target)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}_${arg_NAME}")
   set(fresh "${folder}/fresh/${arg_NAME}")
   set(kept "${folder}/${arg_NAME}")
+  set(exported "${store}")
+  set(compile "")
+  if(arg_TARGETS)
+    # The copy keeps only its binaries from one build to the next, so nothing is compiled twice.
+    set(exported "${folder}/store")
+    string(REPLACE ";" "," architectures "${arg_TARGETS}")
+    set(compile
+      COMMAND "${CMAKE_COMMAND}" -E rm -rf "${exported}/records" "${exported}/selectors"
+              "${exported}/trials"
+      COMMAND "${CMAKE_COMMAND}" -E copy_directory "${store}" "${exported}"
+      COMMAND ${program} rebuild "${exported}" --target "${architectures}")
+  endif()
   add_custom_target(${target}_${arg_NAME}_export VERBATIM
     COMMENT "Exporting the records in ${store}"
     BYPRODUCTS "${kept}.c" "${kept}.h"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}/fresh"
-    COMMAND ${program} export "${store}" --format c --out "${fresh}.c"
+    ${compile}
+    COMMAND ${program} export "${exported}" --format c --out "${fresh}.c"
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${fresh}.c" "${fresh}.h" "${folder}")
   add_dependencies(${target} ${target}_${arg_NAME}_export)
   target_sources(${target} PRIVATE "${kept}.c" "${kept}.h")

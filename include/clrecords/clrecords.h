@@ -80,7 +80,9 @@ enum {
     /* As a last resort, use the parameters that were tuned on another model of device. */
     CLREC_ALLOW_SIMILAR_DEVICE = 1 << 2,
     /* Never use the record of another shape. */
-    CLREC_EXACT_SHAPE = 1 << 3
+    CLREC_EXACT_SHAPE = 1 << 3,
+    /* Take a binary that was compiled for this device's architecture and has never run on it. */
+    CLREC_ALLOW_UNVERIFIED = 1 << 4
 };
 
 /* Start from CLREC_OPTIONS_INIT. Zero is the default of every member but `size`. */
@@ -166,10 +168,11 @@ typedef enum clrec_origin {
     CLREC_FROM_NATIVE_BINARY = 0,
     CLREC_FROM_PORTABLE_BINARY = 1, /* PTX, SPIR or the like, which the driver finished */
     CLREC_FROM_SOURCE = 2,
-    CLREC_FROM_SIMILAR_DEVICE = 3 /* another model's parameters, never checked on this one */
+    CLREC_FROM_SIMILAR_DEVICE = 3,   /* another model's parameters, never checked on this one */
+    CLREC_FROM_UNVERIFIED_BINARY = 4 /* device code, taken by CLREC_ALLOW_UNVERIFIED */
 } clrec_origin;
 
-/* "native binary", "portable binary", "source" or "similar device". Never NULL. */
+/* "native binary", "source", "similar device" and so on. Never NULL. */
 CLREC_API const char *clrec_origin_name(clrec_origin origin);
 
 typedef struct clrec_info {

@@ -7,6 +7,8 @@
 #include "records/load/usable_binaries.h"
 #include "support/base/alloc.h"
 
+#include <string.h>
+
 typedef struct explanation {
     const clr_lookup *query;
     json_t *report;
@@ -47,17 +49,20 @@ static clrec_status find_origin(const clr_candidate *candidate, const clr_lookup
                                 clrec_origin *origin, clr_text *details, clrec_error *error)
 {
     clr_usable_binaries offers;
-    CLR_TRY(clr_usable_binaries_find(query->store, NULL, &candidate->record,
-                                     &query->target->identity, &offers, details, error));
+    CLR_TRY(clr_usable_binaries_find(query->store, NULL, &candidate->record, query->target, &offers,
+                                     details, error));
     for (size_t i = 0; i < offers.count; i++) {
         const clr_binary *binary = &offers.items[i].binary;
         clr_text bytes = {0};
         clrec_error cause;
         clrec_status status = clr_store_get_binary(query->store, binary, &bytes, NULL, &cause);
         clr_text_free(&bytes);
+        if (status == CLREC_OK && offers.items[i].origin == CLREC_FROM_UNVERIFIED_BINARY) {
+            clr_text_add(details, "an unverified binary of this architecture is stored; ");
+            break;
+        }
         if (status == CLREC_OK) {
-            *origin = binary->kind == CLR_BINARY_NATIVE ? CLREC_FROM_NATIVE_BINARY
-                                                        : CLREC_FROM_PORTABLE_BINARY;
+            *origin = offers.items[i].origin;
             clr_text_printf(details, "an intact %s of this model and driver is stored",
                             clrec_origin_name(*origin));
             return CLREC_OK;
@@ -66,8 +71,12 @@ static clrec_status find_origin(const clr_candidate *candidate, const clr_lookup
             return clr_fail(error, status, "%s", cause.message);
         clr_text_printf(details, "%s; ", cause.message);
     }
-    *origin = CLREC_FROM_SOURCE;
-    clr_text_add(details, "the stored source would be compiled");
+    bool is_target = clr_identity_is_target(&candidate->record.identity);
+    *origin = is_target ? CLREC_FROM_UNVERIFIED_BINARY : CLREC_FROM_SOURCE;
+    clr_text_add(details, is_target ? "'clrecords run --allow-unverified' verifies it"
+                          : strcmp(candidate->launch->compiler, CLR_DRIVER_COMPILER) != 0
+                              ? "'clrecords rebuild' must run its compiler first"
+                              : "the stored source would be compiled");
     return CLREC_OK;
 }
 
@@ -94,7 +103,8 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
         origin = CLREC_FROM_SIMILAR_DEVICE;
 
     json_t *records = json_object_get(state->report, "records");
-    if (fits && candidate->same_model && json_is_null(json_object_get(state->report, "chosen")))
+    if (fits && candidate->same_model && origin != CLREC_FROM_UNVERIFIED_BINARY &&
+        json_is_null(json_object_get(state->report, "chosen")))
         json_object_set_new(state->report, "chosen",
                             json_integer((json_int_t)json_array_size(records)));
     if (candidate->env && json_is_null(json_object_get(state->report, "shape")))
@@ -138,11 +148,13 @@ clrec_status clr_explain(clr_store *store, const char *name, const json_t *shape
 {
     clr_op_cache ops = {0};
     clr_tuned_ranges ranges = {0};
+    clr_kindred kindred = {0};
     const clr_lookup query = {.store = store,
                               .ops = &ops,
                               .ranges = &ranges,
                               .target = target,
                               .name = name,
+                              .kindred = &kindred,
                               .shape = shape,
                               .other_models = true};
     explanation state = {

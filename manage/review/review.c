@@ -194,6 +194,7 @@ static void drop_explained(clr_record *record, const clr_op *op)
 static clrec_status conclude(clr_record *record, clr_env *home, clrec_error *error)
 {
     drop_explained(record, home->op);
+    replace(&record->needs_compiler, home->op->compiler ? json_true() : NULL);
     bool narrows;
     CLR_TRY(clr_spec_narrows(record, home, NULL, &narrows, error));
     replace(&record->lists_follow_shape, narrows ? json_true() : NULL);

@@ -148,8 +148,7 @@ static clrec_status run_checks(clr_candidate *candidate, const clr_lookup *looku
 clrec_status clr_candidate_evaluate(clr_candidate *candidate, const clr_lookup *lookup,
                                     const json_t *shape, clrec_error *error)
 {
-    candidate->same_model = clr_digest_equal(&candidate->record.identity.model_key,
-                                             &lookup->target->identity.model_key);
+    candidate->same_model = clr_is_kindred(&candidate->record.identity, lookup->target);
     candidate->exact_shape = json_equal(shape, candidate->record.shape);
     clrec_error cause;
     clrec_status status = run_checks(candidate, lookup, shape, &cause);
@@ -193,7 +192,9 @@ void clr_candidate_describe(clr_text *out, const clr_candidate *candidate)
     const clr_record *record = &candidate->record;
     clr_text_add(out, json_object_size(record->shape) ? "the record of " : "the record");
     clr_json_assignments(out, record->shape);
-    if (!candidate->same_model)
+    if (clr_identity_is_target(&record->identity))
+        clr_text_printf(out, " for any %s", record->identity.name);
+    else if (!candidate->same_model)
         clr_text_printf(out, " on %s (%u compute units)", record->identity.name,
                         record->identity.compute_units);
 }

@@ -6,7 +6,7 @@
 #ifndef CLR_RECORDS_LOAD_CANDIDATE_H
 #define CLR_RECORDS_LOAD_CANDIDATE_H
 
-#include "records/load/device_info.h"
+#include "records/load/kindred.h"
 #include "records/store/record.h"
 
 /* The operations read so far, by document. A zeroed struct is empty. */
@@ -27,6 +27,7 @@ typedef struct clr_lookup {
     const clr_device_info *target;
     const char *name;
     const json_t *shape; /* may be partial; NULL or empty for the first that was tuned */
+    clr_kindred *kindred;
     bool exact_shape_only, other_models;
     struct clr_tuned_ranges *ranges; /* keeps the selectors that have been read; see ranges.h */
 } clr_lookup;
@@ -47,10 +48,10 @@ typedef enum clr_record_mismatch {
 
 typedef struct clr_candidate {
     clr_record record;
-    bool same_model, exact_shape;
-    const json_t *range;  /* of the selector that proposed it, or NULL */
-    double predicted_ns;  /* by that selector */
-    bool has_new_defines; /* its parameters are to be built with this shape's defines */
+    bool same_model, exact_shape; /* the first also for what clr_is_kindred accepts */
+    const json_t *range;          /* of the selector that proposed it, or NULL */
+    double predicted_ns;          /* by that selector */
+    bool has_new_defines;         /* its parameters are to be built with this shape's defines */
     clr_record_mismatch mismatch;
     clr_text why;       /* explains a mismatch */
     clr_env *env;       /* with the record's parameters; may be NULL after a mismatch */

@@ -22,6 +22,7 @@ typedef struct choice {
     /* The nearest records that would fit with other defines. */
     clr_candidate *spares[MAX_SPARES];
     size_t spare_count;
+    bool kindred_tried; /* their records of exactly `shape` have been */
 } choice;
 
 static clrec_status keep_if_spare(choice *state, clr_candidate *candidate, clrec_error *error)
@@ -63,7 +64,8 @@ static clrec_status try_record(choice *state, clrec_status read, const clrec_err
     else if (read != CLREC_NOT_FOUND)
         chooser->damaged(chooser->context, cause);
     if (read == CLREC_OK && status == CLREC_OK) {
-        state->any_fits |= candidate->mismatch == CLR_RECORD_FITS;
+        state->any_fits |= candidate->mismatch == CLR_RECORD_FITS &&
+                           !clr_identity_is_target(&candidate->record.identity);
         status = chooser->consider(chooser->context, candidate, &state->done, error);
     }
     if (status == CLREC_OK)
@@ -138,6 +140,7 @@ static clrec_status complete_shape(choice *state, const clr_record *record, bool
                                               : CLREC_OK;
     state->complete = true;
     *changed = !json_equal(env->shape, state->shape);
+    state->kindred_tried &= !*changed;
     json_decref(state->shape);
     state->shape = json_incref(env->shape);
     clr_env_destroy(env);
@@ -193,23 +196,58 @@ static clrec_status take_first_shape(choice *state, const clr_digest *model, clr
     return CLREC_OK;
 }
 
-static clrec_status try_model(choice *state, const clr_digest *model, clrec_error *error)
+static clrec_status try_exact(choice *state, const clr_digest *model, clrec_error *error)
+{
+    clr_candidate candidate = {0};
+    clrec_error cause;
+    clrec_status read = clr_store_get_record(state->lookup->store, state->lookup->name, model,
+                                             state->shape, &candidate.record, &cause);
+    state->complete = state->complete || read == CLREC_OK;
+    return try_record(state, read, &cause, &candidate, error);
+}
+
+/* What this card was tuned for under another name goes before any other shape's record. */
+static clrec_status try_exact_on_card(choice *state, clrec_error *error)
+{
+    const clr_lookup *lookup = state->lookup;
+    if (state->kindred_tried)
+        return CLREC_OK;
+    state->kindred_tried = true;
+    CLR_TRY(try_exact(state, &lookup->target->identity.model_key, error));
+    if (!state->done)
+        CLR_TRY(
+            clr_kindred_find(lookup->kindred, lookup->store, lookup->name, lookup->target, error));
+    for (size_t i = 0; !state->done && i < lookup->kindred->count; i++)
+        CLR_TRY(try_exact(state, &lookup->kindred->models[i].key, error));
+    return CLREC_OK;
+}
+
+static clrec_status try_model(choice *state, const clr_digest *model, bool is_this_card,
+                              clrec_error *error)
 {
     if (!state->shape)
         CLR_TRY(take_first_shape(state, model, error));
     for (bool again = state->shape != NULL; again && !state->done;) {
         again = false;
-        clr_candidate candidate = {0};
-        clrec_error cause;
-        clrec_status read = clr_store_get_record(state->lookup->store, state->lookup->name, model,
-                                                 state->shape, &candidate.record, &cause);
-        state->complete = state->complete || read == CLREC_OK;
-        CLR_TRY(try_record(state, read, &cause, &candidate, error));
+        CLR_TRY(is_this_card ? try_exact_on_card(state, error) : try_exact(state, model, error));
         CLR_TRY(try_range(state, model, true, error));
         if (!state->done && !(state->complete && state->lookup->exact_shape_only))
             CLR_TRY(try_neighbours(state, model, &again, error));
     }
     return CLREC_OK;
+}
+
+/* After the device's own key come the card's other keys, and then its architecture's. */
+static clrec_status try_kindred(choice *state, clrec_error *error)
+{
+    const clr_lookup *lookup = state->lookup;
+    CLR_TRY(clr_kindred_find(lookup->kindred, lookup->store, lookup->name, lookup->target, error));
+    for (size_t i = 0; !state->done && i < lookup->kindred->count; i++)
+        CLR_TRY(try_model(state, &lookup->kindred->models[i].key, true, error));
+    if (state->done || !lookup->target->architecture.vendor)
+        return CLREC_OK;
+    clr_identity architecture = clr_target_identity(&lookup->target->architecture);
+    return try_model(state, &architecture.model_key, false, error);
 }
 
 typedef struct other_model {
@@ -236,7 +274,7 @@ static clrec_status try_other_models(choice *state, clrec_error *error)
     size_t count = 0;
     for (size_t i = 0; models && i < list.count; i++) {
         const clr_identity *identity = &list.items[i].identity;
-        if (clr_digest_equal(&identity->model_key, &here->model_key) ||
+        if (clr_is_kindred(identity, lookup->target) || clr_identity_is_target(identity) ||
             (count && clr_digest_equal(&identity->model_key, &models[count - 1].key)))
             continue;
         double distance = clr_device_distance(identity, here);
@@ -248,7 +286,7 @@ static clrec_status try_other_models(choice *state, clrec_error *error)
     qsort(models, count, sizeof *models, compare_models);
     clrec_status status = CLREC_OK;
     for (size_t i = 0; status == CLREC_OK && !state->done && i < count; i++)
-        status = try_model(state, &models[i].key, error);
+        status = try_model(state, &models[i].key, false, error);
     free(models);
     return status;
 }
@@ -261,7 +299,9 @@ clrec_status clr_choose(const clr_lookup *lookup, const clr_chooser *chooser, cl
         .sink = {chooser->damaged, chooser->context},
         .shape = json_object_size(lookup->shape) ? json_incref((json_t *)lookup->shape) : NULL,
     };
-    clrec_status status = try_model(&state, &lookup->target->identity.model_key, error);
+    clrec_status status = try_model(&state, &lookup->target->identity.model_key, true, error);
+    if (status == CLREC_OK && !state.done)
+        status = try_kindred(&state, error);
     if (status == CLREC_OK)
         status = try_spares(&state, error);
     if (status == CLREC_OK && !state.done && lookup->other_models)

@@ -19,8 +19,9 @@ typedef struct clr_chooser {
 
 /*
  * Passes each record, already evaluated, to the chooser: this model's from the exact shape
- * outwards, then, if `other_models` is set, other models' from the most similar. A record is read
- * only when its turn comes.
+ * outwards, likewise the same card's under other names and its architecture's, then, if
+ * `other_models` is set, other models' from the most similar. A record is read only when its turn
+ * comes.
  */
 CLR_CHECKED clrec_status clr_choose(const clr_lookup *lookup, const clr_chooser *chooser,
                                     clrec_error *error);

@@ -68,36 +68,48 @@ static clrec_status load_binary(const clr_loader *loader, const struct clr_usabl
     return status;
 }
 
+/* A clause for the explanation if the flags rule that kind of binary out, or else NULL. */
+static const char *objection_to(clrec_origin origin, uint64_t flags)
+{
+    if (origin == CLREC_FROM_PORTABLE_BINARY && flags & CLREC_NATIVE_ONLY)
+        return "a portable binary is not device code; ";
+    if (origin == CLREC_FROM_UNVERIFIED_BINARY && !(flags & CLREC_ALLOW_UNVERIFIED))
+        return "an unverified binary needs CLREC_ALLOW_UNVERIFIED, or one 'clrecords run "
+               "--allow-unverified' on this device; ";
+    return NULL;
+}
+
 /* Leaves code->program NULL if no binary loads. */
 static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                                  const clr_candidate *candidate, const char *options,
                                  clr_code *code, clrec_error *error)
 {
     clr_usable_binaries binaries;
-    CLR_TRY(clr_usable_binaries_find(loader->store, cache, &candidate->record,
-                                     &loader->target->identity, &binaries, &code->explanation,
-                                     error));
+    CLR_TRY(clr_usable_binaries_find(loader->store, cache, &candidate->record, loader->target,
+                                     &binaries, &code->explanation, error));
     for (const struct clr_usable_binary *stored = binaries.items;
          stored < binaries.items + binaries.count; stored++) {
-        bool native = stored->binary.kind == CLR_BINARY_NATIVE;
-        if (!native && loader->flags & CLREC_NATIVE_ONLY) {
-            clr_text_add(&code->explanation, "a portable binary is not device code; ");
-            break;
-        }
-        code->origin = native ? CLREC_FROM_NATIVE_BINARY : CLREC_FROM_PORTABLE_BINARY;
+        const char *objection = objection_to(stored->origin, loader->flags);
+        if (objection && !strstr(clr_text_string(&code->explanation), objection))
+            clr_text_add(&code->explanation, objection);
+        if (objection)
+            continue;
+        code->origin = stored->origin;
+        code->binary = stored->binary;
         const char *kind = clrec_origin_name(code->origin);
+        const char *article = code->origin == CLREC_FROM_UNVERIFIED_BINARY ? "an" : "a";
         clrec_error cause;
         clrec_status status = load_binary(loader, stored, candidate->launch, options, code, &cause);
         if (status == CLREC_OK) {
-            clr_text_printf(&code->explanation, "loaded a %s%s", kind,
+            clr_text_printf(&code->explanation, "loaded %s %s%s", article, kind,
                             stored->store == cache ? " from the cache folder" : "");
             break;
         }
         if (clr_is_fatal_to_lookup(status))
             return clr_fail(error, status, "%s", cause.message);
-        clr_text_printf(&code->explanation, "%s a %s (%s); ",
-                        status == CLREC_OPENCL ? "the driver refused" : "could not read", kind,
-                        cause.message);
+        clr_text_printf(&code->explanation, "%s %s %s (%s); ",
+                        status == CLREC_OPENCL ? "the driver refused" : "could not read", article,
+                        kind, cause.message);
     }
     return CLREC_OK;
 }
@@ -156,9 +168,13 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
         strstr(candidate->launch->pipeline->source, "#include <") != NULL);
     if (flag)
         clr_text_printf(&code->explanation, "%s names files that may have changed; ", flag);
+    /* A target's variant was never checked, however it is built. */
+    bool unchecked = clr_identity_is_target(&candidate->record.identity) &&
+                     !(loader->flags & CLREC_ALLOW_UNVERIFIED);
     /* A cache that cannot be opened counts as empty; save_to_cache reports it if it matters. */
     clr_store *cache = NULL;
-    if (loader->cache_path && clr_store_open(loader->cache_path, false, &cache, error) != CLREC_OK)
+    if (loader->cache_path && !unchecked &&
+        clr_store_open(loader->cache_path, false, &cache, error) != CLREC_OK)
         cache = NULL;
     clrec_status status =
         flag ? CLREC_OK : try_binaries(loader, cache, candidate, options, code, error);
@@ -167,6 +183,12 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
     if (status != CLREC_OK || code->program)
         return status;
 
+    if (unchecked)
+        return clr_fail(error, CLREC_NOT_FOUND, "%sit has not run on this model and driver",
+                        clr_text_string(&code->explanation));
+    if (strcmp(candidate->launch->compiler, CLR_DRIVER_COMPILER) != 0)
+        return clr_fail(error, CLREC_WOULD_COMPILE, "%sonly cltuner has its compiler, '%s'",
+                        clr_text_string(&code->explanation), candidate->launch->compiler);
     if (loader->flags & (CLREC_NO_COMPILE | CLREC_NATIVE_ONLY))
         return clr_fail(error, CLREC_WOULD_COMPILE, "%scompiling is forbidden",
                         clr_text_string(&code->explanation));

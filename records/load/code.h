@@ -25,6 +25,7 @@ typedef struct clr_code {
     clr_digest build_key;
     clr_digest listed; /* clr_listed_native_digest of the record that it was loaded for */
     clrec_origin origin;
+    clr_binary binary;    /* unless it was built from source */
     clr_text explanation; /* where it came from, and what was tried before */
     cl_program program;
     struct clr_step_kernel {

@@ -69,6 +69,12 @@ cl_program clr_plan_program(const clrec_plan *plan)
     return plan->current->code->program;
 }
 
+const clr_binary *clr_plan_unverified_binary(const clrec_plan *plan)
+{
+    const clr_code *code = plan->current->code;
+    return code->origin == CLREC_FROM_UNVERIFIED_BINARY ? &code->binary : NULL;
+}
+
 clr_store *clr_plan_store(const clrec_plan *plan)
 {
     return plan->store->files;

@@ -25,6 +25,7 @@ struct clrec_plan {
     clr_device_info target;
     clr_loader loader; /* its context is retained */
 
+    clr_kindred kindred;
     clr_op_cache ops;
     clr_tuned_ranges ranges;
     clr_code *codes;

@@ -26,6 +26,7 @@ const char *clrec_origin_name(clrec_origin origin)
         [CLREC_FROM_PORTABLE_BINARY] = "portable binary",
         [CLREC_FROM_SOURCE] = "source",
         [CLREC_FROM_SIMILAR_DEVICE] = "similar device",
+        [CLREC_FROM_UNVERIFIED_BINARY] = "unverified binary",
     };
     return (size_t)origin < CLR_COUNT(names) ? names[origin] : "an unknown origin";
 }

@@ -22,6 +22,7 @@ const clr_launch *clr_plan_launch(const clrec_plan *plan);
 clr_env *clr_plan_env(const clrec_plan *plan);
 const clr_record *clr_plan_record(const clrec_plan *plan);
 cl_program clr_plan_program(const clrec_plan *plan);
+const clr_binary *clr_plan_unverified_binary(const clrec_plan *plan); /* or NULL */
 
 clr_store *clr_plan_store(const clrec_plan *plan);
 

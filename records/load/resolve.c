@@ -224,6 +224,7 @@ clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape, clr_shape_p
         .ranges = &plan->ranges,
         .target = &plan->target,
         .name = plan->name,
+        .kindred = &plan->kindred,
         .shape = shape,
         .exact_shape_only = plan->loader.flags & CLREC_EXACT_SHAPE,
         .other_models = plan->loader.flags & CLREC_ALLOW_SIMILAR_DEVICE,

@@ -19,7 +19,9 @@ static void add(clr_usable_binaries *binaries, clr_store *store, const clr_binar
     }
     struct clr_usable_binary *added = &binaries->items[position];
     memmove(added + 1, added, (binaries->count++ - position) * sizeof *added);
-    *added = (struct clr_usable_binary){store, *binary};
+    *added = (struct clr_usable_binary){
+        store, *binary,
+        binary->kind == CLR_BINARY_NATIVE ? CLREC_FROM_NATIVE_BINARY : CLREC_FROM_PORTABLE_BINARY};
 }
 
 static clrec_status add_stored(clr_usable_binaries *binaries, clr_store *store,
@@ -38,10 +40,32 @@ static clrec_status add_stored(clr_usable_binaries *binaries, clr_store *store,
     return CLREC_OK;
 }
 
+/* A binary that gave a wrong result is refuted under its target's key. */
+static clrec_status add_unverified(clr_usable_binaries *binaries, clr_store *store,
+                                   const clr_record *record, const clr_target *target,
+                                   clr_text *explanation, clrec_error *error)
+{
+    clr_identity identity = clr_target_identity(target);
+    for (size_t i = 0; i < json_array_size(record->refuted); i++)
+        if (clr_refutation_is_on(json_array_get(record->refuted, i), &identity.model_key))
+            return CLREC_OK;
+    clr_digest key = clr_binary_key(&record->build_key, &identity);
+    clr_usable_binaries found = {0};
+    for (size_t i = 0; i < record->binary_count; i++)
+        add(&found, store, &record->binaries[i], &key);
+    CLR_TRY(add_stored(&found, store, &key, explanation, error));
+    for (size_t i = 0; i < found.count && i < CLR_MAX_BINARIES; i++) {
+        found.items[i].origin = CLREC_FROM_UNVERIFIED_BINARY;
+        binaries->items[binaries->count++] = found.items[i];
+    }
+    return CLREC_OK;
+}
+
 clrec_status clr_usable_binaries_find(clr_store *store, clr_store *cache, const clr_record *record,
-                                      const clr_identity *identity, clr_usable_binaries *binaries,
+                                      const clr_device_info *device, clr_usable_binaries *binaries,
                                       clr_text *explanation, clrec_error *error)
 {
+    const clr_identity *identity = &device->identity;
     clr_digest key = clr_binary_key(&record->build_key, identity);
     binaries->count = 0;
     for (size_t i = 0; i < record->binary_count; i++)
@@ -49,10 +73,14 @@ clrec_status clr_usable_binaries_find(clr_store *store, clr_store *cache, const 
     CLR_TRY(add_stored(binaries, store, &key, explanation, error));
     if (cache)
         CLR_TRY(add_stored(binaries, cache, &key, explanation, error));
+    if (device->architecture.vendor)
+        CLR_TRY(add_unverified(binaries, store, record, &device->architecture, explanation, error));
     if (binaries->count)
         return CLREC_OK;
 
-    if (!clr_digest_equal(&record->identity.model_key, &identity->model_key))
+    if (clr_identity_is_target(&record->identity))
+        clr_text_add(explanation, "its binary is missing; ");
+    else if (!clr_digest_equal(&record->identity.model_key, &identity->model_key))
         clr_text_add(explanation, "one model's binary is never given to another; ");
     else if (!record->binary_count)
         clr_text_add(explanation, "the record has no binary; ");

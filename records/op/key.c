@@ -141,5 +141,7 @@ clr_digest clr_op_key(const clr_op *op)
     hash_pipeline(&hasher, &op->reference);
     clr_hash_json(&hasher, op->reference_params);
     clr_hash_json(&hasher, op->reference_values);
+    if (op->compiler)
+        hash_expr(&hasher, op->compiler);
     return clr_hash_end(&hasher);
 }

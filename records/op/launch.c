@@ -261,6 +261,23 @@ static clrec_status evaluate_macros(clr_env *env, clr_launch *launch, clrec_erro
     return CLREC_OK;
 }
 
+static clrec_status evaluate_compiler(clr_env *env, clr_launch *launch, clrec_error *error)
+{
+    const clr_expr *expr = launch->pipeline == &env->op->pipeline ? env->op->compiler : NULL;
+    if (!expr)
+        return CLREC_OK;
+    clr_value name;
+    CLR_TRY(evaluate(env, expr, &name, error));
+    if (name.kind != CLR_VALUE_STRING)
+        return wrong_value(expr, &name, "is not a compiler's name", "", error);
+    launch->compiler = clr_arena_copy(&launch->arena, name.string, name.count);
+    if (!launch->compiler)
+        return clr_fail_memory(error);
+    if (strcmp(launch->compiler, CLR_DRIVER_COMPILER) != 0)
+        launch->build_key = clr_build_key(&launch->build_key, launch->compiler);
+    return CLREC_OK;
+}
+
 static clrec_status evaluate_launch(clr_env *env, bool only_data, clr_launch *launch,
                                     clrec_error *error)
 {
@@ -282,7 +299,10 @@ static clrec_status evaluate_launch(clr_env *env, bool only_data, clr_launch *la
             return status;
         }
     }
-    return only_data ? CLREC_OK : evaluate_macros(env, launch, error);
+    if (only_data)
+        return CLREC_OK;
+    CLR_TRY(evaluate_macros(env, launch, error));
+    return evaluate_compiler(env, launch, error);
 }
 
 /* With a NULL pipeline, works out only the sizes of the input and output data. */
@@ -292,8 +312,10 @@ static clrec_status create(clr_env *env, const clr_pipeline *pipeline, clr_launc
     *launch = malloc(sizeof **launch);
     if (!*launch)
         return clr_fail_memory(error);
-    **launch = (clr_launch){
-        .op = env->op, .pipeline = pipeline ? pipeline : &env->op->pipeline, .macros = ""};
+    **launch = (clr_launch){.op = env->op,
+                            .pipeline = pipeline ? pipeline : &env->op->pipeline,
+                            .macros = "",
+                            .compiler = CLR_DRIVER_COMPILER};
     clrec_status status = evaluate_launch(env, !pipeline, *launch, error);
     if (status != CLREC_OK) {
         clr_launch_destroy(*launch);

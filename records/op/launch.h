@@ -9,6 +9,8 @@
 
 #include "records/op/env.h"
 
+#define CLR_DRIVER_COMPILER "driver"
+
 typedef struct clr_launch_arg {
     size_t bytes;         /* of the buffer, image, local block or scalar; a temp may have 0 */
     size_t width, height; /* IMAGE */
@@ -27,7 +29,8 @@ typedef struct clr_launch {
     const clr_op *op;
     const clr_pipeline *pipeline;
     const char *macros;   /* #define lines, which go before the source; may be empty */
-    clr_digest build_key; /* of the source, the macros and the options */
+    const char *compiler; /* the name of one in tuner/compile; the library has only the driver */
+    clr_digest build_key; /* of the source, the macros, the options and the compiler */
     /* One for each of op->args. Those that no step uses are zero, except `in` and output data. */
     const clr_launch_arg *args;
     const clr_launch_step *steps; /* only those whose condition holds */
@@ -58,7 +61,7 @@ void clr_launch_destroy(clr_launch *launch);
 void clr_step_prefix_error(const char *owner, const clr_pipeline *pipeline, const clr_step *step,
                            const char *key, clrec_error *error);
 
-/* A launch's `build_key`. */
+/* The `build_key` of a launch that the driver compiles. */
 clr_digest clr_build_key(const clr_digest *pipeline_key, const char *macros);
 
 /* The text to compile, which the caller frees, or NULL without memory. */

@@ -7,33 +7,16 @@
 #include "records/op/release1_templates.h"
 #include "records/op/source.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const spec_keys[] = {"$schema",
-                                        "format",
-                                        "name",
-                                        "description",
-                                        "source",
-                                        "include_dirs",
-                                        "options",
-                                        "shape",
-                                        "params",
-                                        "defines",
-                                        "start",
-                                        "constraints",
-                                        "kernel",
-                                        "global",
-                                        "local",
-                                        "offset",
-                                        "steps",
-                                        "args",
-                                        "flops",
-                                        "bytes",
-                                        "reference",
-                                        "tolerance",
-                                        CLR_LISTS_ONLY_GUIDE,
-                                        NULL};
+static const char *const spec_keys[] = {
+    "$schema",     "format",   "name",   "description", "source",    "include_dirs",
+    "options",     "compiler", "shape",  "params",      "defines",   "start",
+    "constraints", "kernel",   "global", "local",       "offset",    "steps",
+    "args",        "flops",    "bytes",  "reference",   "tolerance", CLR_LISTS_ONLY_GUIDE,
+    NULL};
 
 static const char *const reference_keys[] = {"source", "options", "kernel", "global", "local",
                                              "offset", "args",    "steps",  "params", NULL};
@@ -345,6 +328,8 @@ static clrec_status find_macros(clr_reader *reader, clr_param *params)
         return clr_fail_memory(reader->error);
     for (size_t d = 0; d < op->define_count; d++)
         clr_param_uses_add_words(wider, clr_expr_text(op->defines[d].value));
+    if (op->compiler)
+        clr_param_uses_add_words(wider, clr_expr_text(op->compiler));
     for (size_t p = 0; p < op->param_count; p++)
         if (strpbrk(clr_expr_text(params[p].values), "'\""))
             clr_param_uses_add_words(wider, clr_expr_text(params[p].values));
@@ -365,6 +350,27 @@ static void note_blob(clr_op *op, clr_digest *blobs, const clr_fill *fill)
     blobs[op->blob_count++] = fill->blob;
 }
 
+/* A word that names no parameter is the compiler's name, as in "compiler": "clang". */
+static clrec_status read_compiler(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_json_node node = clr_json_node_member(reader->root, "compiler");
+    const char *text = json_string_value(node.json);
+    if (!text)
+        return node.json ? clr_json_node_expected(&node, "a compiler's name", reader->error)
+                         : CLREC_OK;
+    size_t length = 0;
+    while (clr_is_word_char(text[length]))
+        length++;
+    if (text[length] || json_object_get(json_object_get(op->document, "params"), text))
+        return clr_read_text(reader, &node, text, CLR_READS_PARAMS, &op->compiler);
+    char *quoted = clr_arena_alloc(&op->arena, length + sizeof "''", 1);
+    if (!quoted)
+        return clr_fail_memory(reader->error);
+    snprintf(quoted, length + sizeof "''", "'%s'", text);
+    return clr_read_text(reader, &node, quoted, CLR_READS_PARAMS, &op->compiler);
+}
+
 static clrec_status read_document(clr_reader *reader)
 {
     clr_op *op = reader->op;
@@ -380,6 +386,7 @@ static clrec_status read_document(clr_reader *reader)
     CLR_TRY(read_params(reader, &params));
     CLR_TRY(read_defines(reader));
     CLR_TRY(read_constraints(reader));
+    CLR_TRY(read_compiler(reader));
     CLR_TRY(read_start(reader));
     CLR_TRY(clr_read_args(reader));
     CLR_TRY(clr_read_pipeline(reader, reader->root, NULL, &op->pipeline));

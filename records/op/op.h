@@ -161,6 +161,7 @@ typedef struct clr_op {
     const clr_arg *args;
     size_t arg_count;
     clr_pipeline pipeline;
+    const clr_expr *compiler; /* gives the name of a variant's compiler; NULL for the driver */
 
     clr_reference_kind reference_kind;
     clr_pipeline reference;   /* KERNEL */

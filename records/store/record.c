@@ -3,6 +3,7 @@
 
 #include "records/base/clock.h"
 #include "records/base/json.h"
+#include "records/device/target.h"
 #include "records/store/content.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ static const struct {
     {"refuted", JSON_ARRAY, offsetof(clr_record, refuted)},
     {"newest_spec", JSON_OBJECT, offsetof(clr_record, newest_spec)},
     {"lists_follow_shape", JSON_TRUE, offsetof(clr_record, lists_follow_shape)},
+    {"needs_compiler", JSON_TRUE, offsetof(clr_record, needs_compiler)},
     {"withdrawn", JSON_STRING, offsetof(clr_record, withdrawn)},
 };
 
@@ -63,7 +65,9 @@ bool clr_refutation_is_on(const json_t *refutation, const clr_digest *model_key)
 
 int clr_record_format(const clr_record *record)
 {
-    bool would_be_misused = record->newest_spec || record->lists_follow_shape || record->withdrawn;
+    bool would_be_misused = record->newest_spec || record->lists_follow_shape ||
+                            record->withdrawn || record->needs_compiler ||
+                            clr_identity_is_target(&record->identity);
     for (size_t i = 0; i < json_array_size(record->refuted); i++)
         would_be_misused |=
             clr_refutation_is_on(json_array_get(record->refuted, i), &record->identity.model_key);
@@ -264,7 +268,10 @@ clrec_status clr_store_put_record(clr_store *store, const clr_record *record, cl
     stamped.op_since_ns = clr_digest_equal(&present.op_key, &record->op_key)
                               ? present.op_since_ns
                               : later_than(present.op_since_ns, now_ns);
-    if (!clr_digest_equal(&present.document, &record->document))
+    /* A target's record borrows its spec, which does not become the newest by that. */
+    if (clr_identity_is_target(&record->identity))
+        stamped.spec_since_ns = record->spec_since_ns;
+    else if (!clr_digest_equal(&present.document, &record->document))
         stamped.spec_since_ns = later_than(present.spec_since_ns, now_ns);
     else if (record->spec_since_ns < present.spec_since_ns)
         stamped.spec_since_ns = present.spec_since_ns;

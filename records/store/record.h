@@ -43,7 +43,8 @@ typedef struct clr_record {
     json_t *refuted;            /* an array of the times that the variant was found wrong */
     json_t *newest_spec;        /* see records/load/newest_spec.h */
     json_t *lists_follow_shape; /* true: its own spec's lists keep it from some shapes */
-    json_t *withdrawn;          /* a string that says why it does not serve even its own shape */
+    json_t *needs_compiler; /* true: its spec names a compiler, so its source is not the driver's */
+    json_t *withdrawn;      /* a string that says why it does not serve even its own shape */
 } clr_record;
 
 void clr_record_clear(clr_record *record);

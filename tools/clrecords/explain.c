@@ -1,4 +1,5 @@
 #include "manage/explain/explain.h"
+#include "clrecords/clrecords.h"
 #include "probe/probe.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
@@ -24,6 +25,8 @@ static void print_record(const json_t *record, bool chosen)
         printf("does not apply (%s)\n", clr_json_string(record, "failed_check", ""));
     else if (!clr_json_flag(record, "same_model"))
         puts("applies only if the application allows a similar device");
+    else if (clr_json_has_string(record, "origin", clrec_origin_name(CLREC_FROM_UNVERIFIED_BINARY)))
+        puts("applies only if the application allows unverified binaries");
     else
         printf("%s, from %s\n", chosen ? "CHOSEN" : "also applies",
                clr_json_string(record, "origin", ""));

@@ -13,6 +13,8 @@ static const clr_option OPTIONS[] = {
     {"native-only", CLR_OPTION_FLAG, NULL, "take neither source nor a portable binary"},
     {"exact-shape", CLR_OPTION_FLAG, NULL, "never use another shape's record"},
     {"similar-device", CLR_OPTION_FLAG, NULL, "as a last resort, use another model's parameters"},
+    {"allow-unverified", CLR_OPTION_FLAG, NULL,
+     "take a binary from --target, and mark it verified if it passes"},
     {"cache", CLR_OPTION_TEXT, "DIR", "keep what had to be built from source there"},
     {"timeout", CLR_OPTION_SECONDS, "S", "the limit for all of it (default 600)"},
     {"json", CLR_OPTION_FLAG, NULL, "print JSON"},
@@ -38,6 +40,9 @@ static void print_report(const json_t *report)
         : json_is_false(correct) ? "WRONG: "
                                  : "not checked: there is no reference",
         clr_json_string(report, "mismatch", ""));
+    if (clr_json_flag(report, "verified"))
+        clr_text_add(&text,
+                     "  verified  the binary now serves this model and driver with no flag\n");
     clr_cli_print_text(&text);
     clr_text_free(&text);
 }
@@ -56,6 +61,9 @@ static int run(const clr_arguments *arguments)
         return clr_cli_fail(&error);
     if (clr_json_flag(report, "host_clock"))
         clr_cli_warn(CLR_HOST_CLOCK_WARNING);
+    if (json_is_false(json_object_get(report, "verified")))
+        clr_cli_warn("the binary passed, but could not be marked as verified: %s",
+                     clr_json_string(report, "verify_error", ""));
     if (json_is_false(json_object_get(report, "refuted")))
         clr_cli_warn("the store could not be told, and goes on serving this record: %s",
                      clr_json_string(report, "refute_error", ""));

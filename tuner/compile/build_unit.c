@@ -7,7 +7,7 @@
 clr_build_unit clr_build_unit_of(const clr_launch *launch, bool wants_signatures)
 {
     clr_build_unit unit = {.key = launch->build_key,
-                           .compiler = CLR_DRIVER_COMPILER,
+                           .compiler = launch->compiler,
                            .options = launch->pipeline->options,
                            .wants_signatures = wants_signatures};
     char *source = clr_must(clr_launch_source(launch));

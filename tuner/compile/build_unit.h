@@ -11,7 +11,6 @@
 
 #include "records/op/launch.h"
 
-#define CLR_DRIVER_COMPILER "driver"
 #define CLR_PTX_ASSEMBLER "ptx_assembler"
 #define CLR_ROCM_COMPILER "rocm"
 #define CLR_CLANG_COMPILER "clang"
@@ -25,7 +24,7 @@ typedef struct clr_build_unit {
     bool wants_signatures; /* the kernels must tell their arguments' names and types */
 } clr_build_unit;
 
-/* The unit that serves this launch. The launch's operation must outlive it. */
+/* The unit that serves this launch. The launch must outlive it. */
 clr_build_unit clr_build_unit_of(const clr_launch *launch, bool wants_signatures);
 void clr_build_unit_clear(clr_build_unit *unit);
 

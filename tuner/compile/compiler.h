@@ -47,6 +47,9 @@ typedef struct clr_compiler {
     clrec_status (*describe)(clr_text *version, json_t *targets, clrec_error *error);
 } clr_compiler;
 
+CLR_CHECKED clrec_status clr_compile_target_of(cl_context context, cl_device_id device,
+                                               clr_compile_target *target, clrec_error *error);
+
 /* The table's rows in order, and then NULL. */
 const clr_compiler *clr_compiler_at(size_t index);
 

@@ -13,6 +13,15 @@ static const clr_compiler *const COMPILERS[] = {
     &clr_clang_compiler,  &clr_ptxas_compiler,
 };
 
+clrec_status clr_compile_target_of(cl_context context, cl_device_id device,
+                                   clr_compile_target *target, clrec_error *error)
+{
+    clr_identity identity;
+    CLR_TRY(clr_identity_of(device, &identity, error));
+    *target = (clr_compile_target){context, device, clr_target_of_device(device, &identity)};
+    return CLREC_OK;
+}
+
 const clr_compiler *clr_compiler_at(size_t index)
 {
     return index < CLR_COUNT(COMPILERS) ? COMPILERS[index] : NULL;

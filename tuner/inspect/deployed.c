@@ -3,10 +3,11 @@
 #include "probe/device/self_test.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
-#include "records/device/program.h"
 #include "records/load/plan.h"
 #include "support/base/alloc.h"
+#include "tuner/compile/compiler.h"
 #include "tuner/inspect/refute_plan.h"
+#include "tuner/inspect/verify_plan.h"
 #include "tuner/measure/reference_output.h"
 #include "tuner/measure/samples.h"
 
@@ -37,7 +38,8 @@ static clrec_status load(deployment *self, const json_t *request, clrec_error *e
     } flags[] = {{"no-compile", CLREC_NO_COMPILE},
                  {"native-only", CLREC_NATIVE_ONLY},
                  {"similar-device", CLREC_ALLOW_SIMILAR_DEVICE},
-                 {"exact-shape", CLREC_EXACT_SHAPE}};
+                 {"exact-shape", CLREC_EXACT_SHAPE},
+                 {"allow-unverified", CLREC_ALLOW_UNVERIFIED}};
     clrec_options options = CLREC_OPTIONS_INIT;
     options.cache_path = clr_json_string(request, "cache", NULL);
     for (size_t i = 0; i < CLR_COUNT(flags); i++)
@@ -137,22 +139,22 @@ static clrec_status find_trusted(deployment *self, clr_launch **trusted, clrec_e
 
 static clrec_status adopt(deployment *self, const clr_launch *trusted, clrec_error *error)
 {
-    char *source = clr_must(clr_launch_source(trusted));
-    cl_program program = NULL;
+    clr_compile_target target;
+    CLR_TRY(clr_compile_target_of(self->device_context.context, self->device_context.device,
+                                  &target, error));
+    clr_build_unit unit = clr_build_unit_of(trusted, false);
+    clr_compilation build;
     clr_variant variant = {0};
-    clrec_status status =
-        clr_program_from_source(self->device_context.context, self->device_context.device, source,
-                                trusted->pipeline->options, &program, NULL, error);
+    clrec_status status = clr_compile_program(&target, &unit, &build, error);
     if (status == CLREC_OK)
-        status = clr_variant_create(&variant, trusted, program, error);
+        status = clr_variant_create(&variant, trusted, build.program, error);
     if (status == CLREC_OK)
         status = clr_dataset_adopt(&self->dataset, &self->device_context, &variant, false, error);
     if (status != CLREC_OK)
         clr_error_prefix(error, "the reference");
     clr_variant_clear(&variant);
-    if (program)
-        clReleaseProgram(program);
-    free(source);
+    clr_compilation_clear(&build);
+    clr_build_unit_clear(&unit);
     return status;
 }
 
@@ -219,5 +221,7 @@ clrec_status clr_run_deployed(json_t *request, json_t **report, clrec_error *err
         *report = describe(&self);
     if (status == CLREC_OK && self.verdict != CLR_RIGHT)
         clr_refute_plan(self.plan, self.device_context.device, clr_text_string(&self.why), *report);
+    else if (status == CLREC_OK)
+        clr_verify_plan(self.plan, self.device_context.device, *report);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "manage/review/refutations.h"
 #include "manage/review/review.h"
 #include "records/base/json.h"
+#include "records/device/target.h"
 
 static clrec_status refute(const clrec_plan *plan, cl_device_id device, const char *mismatch,
                            clrec_error *error)
@@ -11,10 +12,16 @@ static clrec_status refute(const clrec_plan *plan, cl_device_id device, const ch
     /* Not the record's identity: this may be a later driver, or a similar device. */
     clr_identity identity;
     CLR_TRY(clr_identity_of(device, &identity, error));
+    /* Here the offline compiler may be at fault, so the driver's own builds stay in service. */
+    bool unverified = clr_plan_unverified_binary(plan) != NULL;
+    clr_target target = clr_target_of_device(device, &identity);
+    if (unverified)
+        identity = clr_target_identity(&target);
     const clr_trial trial = {.identity = &identity,
                              .shape = env->shape,
                              .params = clr_plan_record(plan)->params,
-                             .message = mismatch};
+                             .message = mismatch,
+                             .every_shape = unverified};
     CLR_TRY(clr_refute(clr_plan_store(plan), env->op, &trial, error));
     return clr_review(clr_plan_store(plan), env->op->name, NULL, error);
 }

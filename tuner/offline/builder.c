@@ -65,13 +65,10 @@ static clrec_status open_target(const json_t *request, clr_compile_target *targe
     if (target->architecture.vendor)
         return CLREC_OK;
     clr_device device;
-    clr_identity identity;
+    cl_context context;
     CLR_TRY(clr_device_find(clr_json_string(request, "device", NULL), &device, error));
-    CLR_TRY(clr_identity_of(device.id, &identity, error));
-    CLR_TRY(clr_device_create_context(&device, &target->context, error));
-    target->device = device.id;
-    target->architecture = clr_target_of_device(device.id, &identity);
-    return CLREC_OK;
+    CLR_TRY(clr_device_create_context(&device, &context, error));
+    return clr_compile_target_of(context, device.id, target, error);
 }
 
 static clrec_status add_kernel(const clr_compile_target *target, const clr_compilation *build,

@@ -160,11 +160,18 @@ static clrec_status describe(const clr_target_record *self, const clr_build_task
 /* Runs have verified the old record's other binaries, which stay if the bytes are the same. */
 static bool keep_verified(const clr_record *old, clr_record *record)
 {
-    bool same = old->binary_count &&
-                clr_digest_equal(&old->binaries[0].key, &record->binaries[0].key) &&
-                clr_digest_equal(&old->binaries[0].sha256, &record->binaries[0].sha256);
-    for (size_t i = 1; same && i < old->binary_count; i++)
-        record->binaries[record->binary_count++] = old->binaries[i];
+    const clr_binary *built = &record->binaries[0];
+    bool same = false;
+    for (const clr_binary *binary = old->binaries; binary < old->binaries + old->binary_count;
+         binary++) {
+        if (!clr_digest_equal(&old->build_key, &record->build_key) ||
+            !clr_digest_equal(&binary->sha256, &built->sha256))
+            continue;
+        if (clr_digest_equal(&binary->key, &built->key))
+            same = true;
+        else if (record->binary_count < CLR_MAX_BINARIES)
+            record->binaries[record->binary_count++] = *binary;
+    }
     return same;
 }
 

@@ -13,10 +13,10 @@
 enum { MAX_NAMES = 256 };
 
 /* Wherever one of these keys stands, the strings below it are expressions. */
-static const char *const expression_keys[] = {"constraints", "when",  "global", "local",  "offset",
-                                              "size",        "value", "width",  "height", "depth",
-                                              "layers",      "fill",  "expect", "random", "rtol",
-                                              "atol",        "flops", "bytes",  NULL};
+static const char *const expression_keys[] = {
+    "constraints", "when",   "global", "local",  "offset",   "size",   "value",
+    "width",       "height", "depth",  "layers", "fill",     "expect", "random",
+    "rtol",        "atol",   "flops",  "bytes",  "compiler", NULL};
 
 /* These hold values that are taken as written, under keys that the user chooses. */
 static const char *const literal_keys[] = {"let", "shape", "start", "params", NULL};

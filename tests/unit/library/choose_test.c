@@ -127,6 +127,7 @@ Test(choose, the_nearest_valid_record_is_taken)
                             &target,
                             "op",
                             shape,
+                            &(clr_kindred){0},
                             CASES[i].exact_shape_only,
                             CASES[i].other_models,
                             &(clr_tuned_ranges){0}};
