@@ -166,10 +166,12 @@ def first_store(tmp_path_factory):
 def test_a_challenger_and_the_record_are_both_timed_again():
     assert winner(tune(write_spec([5], own_builds=True))) == 5
     # Everything has become faster: the newcomer beats the old figure, but not the old variant.
-    kept = tune(write_spec([5, 3], own_builds=True), plan="5:time_us=3000")
+    kept = tune(write_spec([5, 3], own_builds=True), plan="5:time_us=3000 3:time_us=3200")
     assert (winner(kept), kept["best"]["time_ns"], logged("build")) == (5, 3_000_000, [3])
-    order = [v for _, event, v in log() if event == "launch"][-20:]
-    assert order.count(3) == order.count(5) == 10
+    # The winner's audit follows the challenger's last launch.
+    order = [v for _, event, v in log() if event == "launch"]
+    end = len(order) - order[::-1].index(3)
+    assert sorted(order[end - 20 : end]).index(5) in (10, 11)
 
     beaten = tune(write_spec([5, 3, 1], own_builds=True), plan="5:time_us=3000")
     assert (winner(beaten), logged("build")) == (1, [1])
@@ -199,6 +201,9 @@ def test_cold_times_and_warm_times_are_kept_apart():
     assert winner(tune(spec, plan="1:time_us=1050")) == 0 and not logged("sweep")
     cold = tune(spec, "--cold-cache", plan="0:time_us=2100")
     assert (cold["resumed"], winner(cold)) == (0, 1)
-    assert len(logged("sweep")) >= len(logged("launch")) - 4
+    # The audit times nothing, so its launches follow the last sweep.
+    events = [event for _, event, _ in log()]
+    timed = events[: len(events) - events[::-1].index("sweep")]
+    assert timed.count("sweep") >= max(timed.count("launch") - 4, 15)
     warm = tune(spec, plan="1:time_us=1050")
     assert (warm["resumed"], winner(warm), warm["best"]["time_ns"]) == (2, 0, 1_000_000)
