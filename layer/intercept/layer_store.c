@@ -1,6 +1,7 @@
 #include "layer/intercept/layer_store.h"
 
 #include "layer/intercept/driver.h"
+#include "layer/intercept/learned_record.h"
 #include "layer/intercept/metadata.h"
 #include "layer/intercept/settings.h"
 #include "records/device/program.h"
@@ -55,28 +56,33 @@ static bool loads(cl_program program, cl_device_id device, const clr_text *cubin
 }
 
 clrec_status clr_layer_store_binaries(cl_program program, cl_device_id device,
-                                      const clr_digest *build_key, const char *options,
-                                      json_t *metadata, clrec_error *error)
+                                      const clr_resolved_source *resolved, json_t *metadata,
+                                      clrec_error *error)
 {
     clr_store *store = NULL;
-    clr_identity identity;
+    const clr_digest *build_key = &resolved->build_key;
+    const char *options = resolved->options;
+    clr_record record = {0};
     CLR_TRY(clr_layer_store(&store, error));
-    CLR_TRY(clr_identity_of(device, &identity, error));
+    CLR_TRY(clr_identity_of(device, &record.identity, error));
     json_t *notes = json_pack("{sb sO?}", "learned", true, "program", metadata);
     clr_text bytes = {0}, cubin = {0};
-    clr_binary stored;
     clrec_status status =
         notes ? clr_program_binary(program, device, &bytes, error) : clr_fail_memory(error);
     /* The cubin first: once the PTX is there, no later run would add it. */
     if (status == CLREC_OK && clr_binary_is_ptx(bytes.data, bytes.size) &&
         assemble(device, &bytes, options, &cubin) &&
         loads(program, device, &cubin, options, metadata))
-        status = clr_store_put_binary(store, build_key, &identity, CLR_BINARY_NATIVE, cubin.data,
-                                      cubin.size, notes, &stored, error);
+        status =
+            clr_store_put_binary(store, build_key, &record.identity, CLR_BINARY_NATIVE, cubin.data,
+                                 cubin.size, notes, &record.binaries[record.binary_count++], error);
     if (status == CLREC_OK)
-        status = clr_store_put_binary(store, build_key, &identity,
-                                      clr_binary_kind_of(bytes.data, bytes.size), bytes.data,
-                                      bytes.size, notes, &stored, error);
+        status = clr_store_put_binary(
+            store, build_key, &record.identity, clr_binary_kind_of(bytes.data, bytes.size),
+            bytes.data, bytes.size, notes, &record.binaries[record.binary_count++], error);
+    if (status == CLREC_OK)
+        status = clr_learned_record_put(store, resolved, metadata, &record, error);
+    clr_record_clear(&record);
     clr_text_free(&cubin);
     clr_text_free(&bytes);
     json_decref(notes);

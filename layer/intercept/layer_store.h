@@ -7,14 +7,15 @@
 #define CLR_LAYER_INTERCEPT_LAYER_STORE_H
 
 #include "layer/intercept/driver.h"
+#include "layer/intercept/resolved_source.h"
 #include "records/store/binary.h"
 
 /* The store is opened at the first call and never closed. */
 CLR_CHECKED clrec_status clr_layer_store(clr_store **store, clrec_error *error);
 
-/* Stores what the driver compiled for one device. `metadata` may be NULL. */
+/* Stores what the driver compiled for one device, and its record. `metadata` may be NULL. */
 CLR_CHECKED clrec_status clr_layer_store_binaries(cl_program program, cl_device_id device,
-                                                  const clr_digest *build_key, const char *options,
+                                                  const clr_resolved_source *resolved,
                                                   json_t *metadata, clrec_error *error);
 
 #endif

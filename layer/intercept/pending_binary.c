@@ -16,8 +16,7 @@
 struct clr_pending_binary {
     struct clr_pending_binary *next;
     cl_program program; /* retained; NULL once it is stored */
-    clr_digest build_key;
-    char *options;
+    clr_resolved_source resolved;
     json_t *metadata;
     json_t *launched; /* a key for each kernel and local size */
     cl_event last_launch;
@@ -46,11 +45,10 @@ static void store(clr_pending_binary *pending)
     clrec_error error;
     clrec_status status = CLREC_OK;
     for (size_t i = 0; i < pending->device_count && status == CLREC_OK; i++)
-        status = clr_layer_store_binaries(pending->program, pending->devices[i],
-                                          &pending->build_key, pending->options,
+        status = clr_layer_store_binaries(pending->program, pending->devices[i], &pending->resolved,
                                           json_array_get(pending->metadata, i), &error);
     clr_layer_log(status == CLREC_OK ? "learned" : "not_learned",
-                  json_pack("{ss so*}", "build_key", pending->build_key.hex, "reason",
+                  json_pack("{ss so*}", "build_key", pending->resolved.build_key.hex, "reason",
                             status == CLREC_OK ? NULL : clr_json_text(error.message)));
     if (pending->last_launch)
         clr_driver.clReleaseEvent(pending->last_launch);
@@ -84,7 +82,7 @@ static void sweep(bool everything)
         *link = pending->next;
         json_decref(pending->launched);
         json_decref(pending->metadata);
-        free(pending->options);
+        clr_resolved_source_clear(&pending->resolved);
         free(pending);
     }
 }
@@ -113,16 +111,17 @@ clr_pending_binary *clr_pending_binary_begin(cl_program program, const clr_build
 {
     clr_pending_binary *pending =
         calloc(1, sizeof *pending + build->device_count * sizeof(cl_device_id));
-    char *options = strdup(build->resolved.options);
-    if (!pending || !options) {
-        free(options);
+    clr_resolved_source resolved = build->resolved;
+    resolved.source = strdup(resolved.source);
+    resolved.options = strdup(resolved.options);
+    if (!pending || !resolved.source || !resolved.options) {
+        clr_resolved_source_clear(&resolved);
         free(pending);
         return NULL;
     }
     clr_driver.clRetainProgram(program);
     pending->program = program;
-    pending->build_key = build->resolved.build_key;
-    pending->options = options;
+    pending->resolved = resolved;
     pending->metadata = json_incref(build->metadata);
     pending->launched = json_object();
     pending->process = getpid();

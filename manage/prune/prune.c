@@ -75,6 +75,11 @@ static clrec_status plan_record(pruner *prune, const char *path, clrec_error *er
 {
     clr_record record;
     clrec_status status = clr_record_read(prune->store, path, &record, error);
+    if (status == CLREC_OK && prune->options->learned && clr_json_flag(record.notes, "learned")) {
+        plan_file_removal(prune, path, "a learned program");
+        clr_record_clear(&record);
+        return CLREC_OK;
+    }
     if (status == CLREC_OK)
         status = need_document(prune, &record.document, error);
     if (status == CLREC_OK) {

@@ -244,11 +244,12 @@ def test_only_the_first_releases_targets_link_opencl(prefix, store):
     assert "OpenCL" not in shell("pkg-config", "--libs", "--static", "clrecords-no-opencl", env=env)
 
 
-def try_package(requirement):
+def try_package(*requirement):
     """Installs it into an empty environment, and runs the manual's example there."""
-    shell(sys.executable, "-m", "venv", "venv")
+    shell(sys.executable, "-m", "venv", "--clear", "venv")
+    shutil.rmtree("out", ignore_errors=True)
     env = {"PATH": os.path.abspath("venv/bin"), "PYTHONPATH": ""}
-    shell("venv/bin/pip", "install", "--quiet", requirement)
+    shell("venv/bin/pip", "install", "--quiet", *requirement)
     installed = shell("venv/bin/pip", "freeze")
     assert re.findall(r"^\w+", installed, re.M) == ["clprobe", "numpy"]
     shell("python", "-c", "import clprobe; assert clprobe.probe()['compute_units']", env=env)
@@ -263,12 +264,13 @@ def try_package(requirement):
     example = ["python", ROOT / "examples/python/scale.py"]
     assert "right: True" in shell(*example, env=env)
     assert "scale" in shell("clrecords", "list", "out", env=env)
-    shell("clrecords", "exec", "learned", "--", "true", env=env)
+    shell("clrecords", "exec", "learned", "--learn", "--", "true", env=env)
     assert "gemm" in shell("cltuner", "templates", env=env)
 
 
 def test_the_package_from_a_git_url_and_from_the_wheel(git_url, monkeypatch):
-    """pip builds a repository's wheel and then installs that, so one build serves both ways."""
+    """pip keeps the wheel that it builds of a commit, so one build serves both ways."""
     monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", JOBS)
-    shell(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", f"git+{git_url}")
-    try_package(next(Path().glob("clprobe-*-py3-none-*.whl")))
+    commit = shell("git", "ls-remote", git_url, "main").split()[0]
+    try_package("--cache-dir", "cache", f"git+{git_url}@{commit}")
+    try_package(next(Path("cache").rglob("clprobe-*-py3-none-*.whl")))

@@ -62,7 +62,7 @@ static int run(const clr_arguments *arguments)
 static const clr_option options[] = {
     {"dry-run", CLR_OPTION_FLAG, NULL, "only say what would go"},
     {"trials", CLR_OPTION_CHOICE, "stale|all", "also the trials of edited operations, or all"},
-    {"learned", CLR_OPTION_FLAG, NULL, "also the binaries that `clrecords exec` learned"},
+    {"learned", CLR_OPTION_FLAG, NULL, "also the programs that `clrecords exec` learned"},
     {"damaged", CLR_OPTION_FLAG, NULL, "also damaged records and journal lines"},
     {"wait", CLR_OPTION_FLAG, NULL, "wait for programs that are writing to the store"},
     {"json", CLR_OPTION_FLAG, NULL, "print what was removed as JSON"},

@@ -14,6 +14,6 @@ clrec_status clr_spec_from_record(clr_store *store, const clr_record *record, cl
         CLR_TRY(clr_store_get_blob(store, &spec->op->blobs[i], &spec->blobs[i], error));
     if (json_object_get(record->notes, "module"))
         spec->not_runnable =
-            clr_must(strdup("it comes from a TVM module, which has no work sizes"));
+            clr_must(strdup("a TVM module or a learned program has no work sizes"));
     return CLREC_OK;
 }
