@@ -55,26 +55,92 @@ typedef struct {
     const __global float *start[TM];
 } a_rows;
 
+/* The item's element of A at one of `count` steps from `depth`, or zero past them. */
+INLINE float load_a(const a_rows *rows, int i, int depth, int step, int count)
+{
+    /* A missing step reads the first again: with no branch, all loads can be in flight. */
+    const float value = (rows->start[i] + depth)[step < count ? step : 0];
+    return step < count ? value : 0;
+}
+
+#if SLICES == 1 || BK < 16
 /* Adds the BK steps of k from `depth` on, straight from global memory. Only `count` exist. */
 INLINE void add_steps(tile *sums, const a_rows *rows, const __global float *b, int n, int col,
                       int depth, int count)
 {
     UNROLL for (int step = 0; step < BK; step++) {
-        /* A missing step reads the first again: with no branch, all loads can be in flight. */
-        const bool present = step < count;
-        const int offset = present ? step : 0;
+        const __global float *row = b + (long)(depth + (step < count ? step : 0)) * n;
         operands from;
-        UNROLL for (int i = 0; i < TM; i++) {
-            const float value = (rows->start[i] + depth)[offset];
-            from.a[i] = present ? value : 0;
-        }
+        UNROLL for (int i = 0; i < TM; i++)
+            from.a[i] = load_a(rows, i, depth, step, count);
         UNROLL for (int j = 0; j < VECTORS; j++) {
-            const realv value = load_columns(b + (long)(depth + offset) * n, col + COL(j), n);
-            from.b[j] = present ? value : (realv)0;
+            const realv value = load_columns(row, col + COL(j), n);
+            from.b[j] = step < count ? value : (realv)0;
         }
         accumulate(sums, &from);
     }
 }
+
+INLINE void add_range(tile *sums, const a_rows *rows, const __global float *b, int n, int col,
+                      int depth, int end)
+{
+    for (; depth + BK <= end; depth += SLAB)
+        add_steps(sums, rows, b, n, col, depth, BK);
+    if (depth < end)
+        add_steps(sums, rows, b, n, col, depth, end - depth);
+}
+#else
+/* The item's columns of B for BK steps of k. */
+typedef struct {
+    UNUSED_FIRST;
+    realv step[BK][VECTORS];
+} b_steps;
+
+/* Loads the steps from `depth` on. Only `count` exist, and the others are zeros. */
+INLINE void load_steps(b_steps *to, const __global float *b, int n, int col, int depth, int count)
+{
+    UNROLL for (int step = 0; step < BK; step++) {
+        UNROLL for (int j = 0; j < VECTORS; j++) {
+            to->step[step][j] = 0;
+            if (step < count)
+                to->step[step][j] = load_columns(b + (long)(depth + step) * n, col + COL(j), n);
+        }
+    }
+}
+
+INLINE void add_steps(tile *sums, const a_rows *rows, const b_steps *held, int depth, int count)
+{
+    UNROLL for (int step = 0; step < BK; step++) {
+        operands from;
+        UNROLL for (int i = 0; i < TM; i++)
+            from.a[i] = load_a(rows, i, depth, step, count);
+        UNROLL for (int j = 0; j < VECTORS; j++)
+            from.b[j] = held->step[step][j];
+        accumulate(sums, &from);
+    }
+}
+
+/*
+ * Slices are for small outputs, where few items wait on memory's latency. With this many steps in
+ * a turn of the loop, NVIDIA's compiler saves registers by waiting for each load. So B is loaded
+ * one turn before it is used. A needs no such care: a slice's steps lie together in the cache.
+ */
+INLINE void add_range(tile *sums, const a_rows *rows, const __global float *b, int n, int col,
+                      int depth, int end)
+{
+    b_steps held;
+    load_steps(&held, b, n, col, depth, end - depth);
+    KEEP_LOOP for (; depth + SLAB + BK <= end; depth += SLAB) {
+        add_steps(sums, rows, &held, depth, BK);
+        load_steps(&held, b, n, col, depth + SLAB, BK);
+    }
+    KEEP_LOOP for (; depth < end; depth += SLAB) {
+        add_steps(sums, rows, &held, depth, end - depth);
+        if (depth + SLAB < end)
+            load_steps(&held, b, n, col, depth + SLAB, end - depth - SLAB);
+    }
+}
+#endif
 
 /* For a few rows, for CPUs, and for GPUs whose local memory is no faster than their cache. */
 INLINE void multiply_direct(__global float *c, const __global float *a, const __global float *b,
@@ -86,11 +152,7 @@ INLINE void multiply_direct(__global float *c, const __global float *a, const __
         rows.start[i] = a + (long)min(origin.y + ROW(i), m - 1) * k;
     tile sums;
     clear_tile(&sums);
-    int depth = range.x + slice_index() * BK;
-    for (; depth + BK <= range.y; depth += SLAB)
-        add_steps(&sums, &rows, b, n, origin.x, depth, BK);
-    if (depth < range.y)
-        add_steps(&sums, &rows, b, n, origin.x, depth, range.y - depth);
+    add_range(&sums, &rows, b, n, origin.x, range.x + slice_index() * BK, range.y);
     store_tile(c, m, n, &sums, exchange);
 }
 #endif
