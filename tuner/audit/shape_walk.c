@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_SCAN = 64, MAX_TILE = 1 << 20, BYTES_PER_ITEM = 4 };
+enum { MAX_SCAN = 64, MAX_TILE = 1 << 20, BYTES_PER_ITEM = 4, FLOPS_PER_BYTE = 2 };
 
 /* The variant's launch, or NULL. With `only_valid`, NULL too if it would not be served there. */
 static clr_launch *launch_at(const clr_shape_walk *walk, const json_t *shape, bool only_valid)
@@ -32,12 +32,27 @@ static clr_launch *launch_at(const clr_shape_walk *walk, const json_t *shape, bo
     return NULL;
 }
 
+/* 0 if the spec does not say. */
+static double flops_at(const clr_shape_walk *walk, const json_t *shape)
+{
+    const clr_op *op = walk->tuned->op;
+    clr_env *env = NULL;
+    clrec_error error;
+    double flops = 0;
+    bool known = op->flops &&
+                 clr_env_create(op, shape, walk->tuned->hw, &env, &error) == CLREC_OK &&
+                 clr_env_set_params(env, walk->params, &error) == CLREC_OK &&
+                 clr_env_number(env, op->flops, &flops, &error) == CLREC_OK;
+    clr_env_destroy(env);
+    return known && flops > 0 ? flops : 0;
+}
+
 double clr_shape_walk_cost(const clr_shape_walk *walk, const json_t *shape)
 {
     clr_launch *launch = launch_at(walk, shape, false);
     if (!launch)
         return INFINITY;
-    double cost = 0;
+    double cost = flops_at(walk, shape) / FLOPS_PER_BYTE;
     for (size_t i = 0; i < launch->op->arg_count; i++)
         cost += (double)launch->args[i].bytes;
     for (size_t i = 0; i < launch->step_count; i++) {
@@ -61,13 +76,13 @@ static void set_value(json_t *shape, const clr_shape_axis *axis, int64_t value)
 }
 
 /*
- * Moves the axis if the shape is valid there. Zero is tried only where the user did: as a stride or
- * a step, it can make a kernel run for ever.
+ * Moves the axis if the shape is valid there. Zero is tried only for a margin, or where the user
+ * did: as a stride or a step, it can make a kernel run for ever.
  */
 static bool try_value(const clr_shape_walk *walk, json_t *shape, const clr_shape_axis *axis,
                       int64_t value)
 {
-    if (value < (axis->tuned ? 1 : 0))
+    if (value < (axis->tuned && !axis->is_margin ? 1 : 0))
         return false;
     int64_t before = value_of(shape, axis);
     set_value(shape, axis, value);
@@ -93,6 +108,7 @@ static void move_near(const clr_shape_walk *walk, json_t *shape, const clr_shape
             return;
     for (int64_t parts = MAX_SCAN; parts > 1 && wanted < value_of(shape, axis); parts--)
         if (axis->tuned % parts == 0 && axis->tuned / parts >= wanted &&
+ axis->tuned / parts < value_of(shape, axis) &&
             try_value(walk, shape, axis, axis->tuned / parts))
             return;
 }
@@ -159,11 +175,19 @@ static int64_t tile_of(const clr_shape_walk *walk, const clr_shape_axis *axis, c
 
 static void measure_axis(const clr_shape_walk *walk, const clr_launch *tuned, clr_shape_axis *axis)
 {
-    json_t *larger = clr_must(json_copy(walk->tuned->shape));
-    set_value(larger, axis, 2 * axis->tuned + 1);
+    json_t *other = clr_must(json_copy(walk->tuned->shape));
+    set_value(other, axis, 2 * axis->tuned + 1);
     axis->is_size =
-        clr_shape_walk_cost(walk, larger) > clr_shape_walk_cost(walk, walk->tuned->shape);
-    json_decref(larger);
+        clr_shape_walk_cost(walk, other) > clr_shape_walk_cost(walk, walk->tuned->shape);
+    /* Without a true size, some buffer would be empty. */
+    set_value(other, axis, 0);
+    clr_shape_walk any_build = *walk;
+    any_build.any_build = true;
+    clr_launch *at_zero = axis->is_size ? launch_at(&any_build, other, true) : NULL;
+    axis->is_margin = at_zero != NULL;
+    axis->is_size &= !axis->is_margin;
+    clr_launch_destroy(at_zero);
+    json_decref(other);
     for (size_t i = 0; axis->is_size && i < tuned->step_count; i++) {
         int64_t tile = tile_of(walk, axis, tuned->steps[i].step);
         axis->tile = tile > axis->tile ? tile : axis->tile;

@@ -13,6 +13,7 @@ typedef struct clr_shape_axis {
     json_t *names; /* several, if the spec only lets them move together */
     int64_t tuned;
     bool is_size; /* the data or the grid grows with it */
+    bool is_margin; /* they do, but it may be 0 and is usually small, as a padding is */
     int64_t tile; /* how much of it one work-group covers; 0 if the grid does not tell */
 } clr_shape_axis;
 
@@ -33,7 +34,7 @@ void clr_shape_walk_clear(clr_shape_walk *walk);
 /* A new, valid shape that comes as near as it can to `wanted`, which has a value for each axis. */
 json_t *clr_shape_walk_to(const clr_shape_walk *walk, const int64_t *wanted);
 
-/* What a launch at the shape costs: its buffers' bytes, and some for each work-item. */
+/* What a launch at the shape costs: its buffers' bytes, and some for its work-items and flops. */
 double clr_shape_walk_cost(const clr_shape_walk *walk, const json_t *shape);
 
 #endif

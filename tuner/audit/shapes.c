@@ -162,11 +162,12 @@ static void add_small_shapes(chooser *self)
     self->kind.is_small = true;
     self->max_cost = fmin(fmax(2 * cost_of_two_tiles(self), MIN_SMALL_COST), MAX_SMALL_COST);
     add_like_tuned(self, 1, 1, self->step);
-    add_like_tuned(self, 2, 4, self->step);
-    static const int64_t tiles_and_more[][2] = {{0, 0}, {1, 1}, {1, -1}, {2, 3}};
+    static const int64_t tiles_and_more[][2] = {{1, 1}, {0, 0}, {1, -1}, {2, 3}};
     for (size_t i = 0; i < CLR_COUNT(tiles_and_more); i++) {
         want_all(self, tiles_and_more[i][0], tiles_and_more[i][1]);
         add(self, SIZE_MAX);
+        if (i == 1)
+            add_like_tuned(self, 2, 4, self->step);
     }
     for (size_t i = 0; i < self->walk.axis_count; i++) {
         want_all(self, 0, 2);

@@ -8,13 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TIMEOUT_S = 15, MAX_MESSAGES = 40 };
+enum { TIMEOUT_S = 30, MAX_MESSAGES = 40 };
 
 /*
- * An optimiser drops or moves the very accesses that are looked for. Inlining a function with a
- * `restrict` argument leaves a marker that Oclgrind 21.10 cannot run.
+ * An optimiser drops or moves the very accesses that are looked for. Without it, an `inline`
+ * function gets no body, and forced inlining leaves markers that Oclgrind 21.10 cannot run.
  */
-#define BUILD_OPTIONS "-cl-opt-disable -Drestrict= -D__restrict= -D__restrict__="
+#define BUILD_OPTIONS \
+    "-cl-opt-disable -Dinline= -D__inline= -D__inline__= -Dalways_inline= -D__always_inline__="
 
 struct clr_simulator {
     const clr_env *tuned;
@@ -153,7 +154,7 @@ static clrec_status add_case(clr_simulator *self, const json_t *shape, clr_job *
     return CLREC_OK;
 }
 
-clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape)
+clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape, int64_t *cpu_ns)
 {
     clr_simulator_report report = {.gave_up = true};
     clr_job *job = NULL;
@@ -164,6 +165,7 @@ clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape)
         const clr_job_result *result = &job->results[0];
         /* A faulty kernel may never end. The message then has the last of what was printed. */
         report = clr_simulator_log_read(result->message, doubtful_findings(self->tuned->op));
+        *cpu_ns += result->time_ns;
         broke_down = report.gave_up || result->outcome == CLR_TRIAL_CRASHED;
         report.gave_up |= result->outcome != CLR_TRIAL_OK;
     }
@@ -172,7 +174,7 @@ clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape)
         return report;
     /* Its tracking of values knows fewer built-ins than the rest of it, and crashes on some. */
     self->tracks_values = false;
-    return start(self) ? clr_simulator_run(self, shape) : (clr_simulator_report){.gave_up = true};
+    return start(self) ? clr_simulator_run(self, shape, cpu_ns) : (clr_simulator_report){.gave_up = true};
 }
 
 void clr_simulator_close(clr_simulator *self)

@@ -13,9 +13,12 @@
 #define CLR_CHECK_SHAPES "shapes"
 #define CLR_CHECK_OCLGRIND "oclgrind"
 
-/* No further shape is begun after this. Only a slow device, or one that compiles for each, gets so
- * far. */
-static const int64_t DEVICE_BUDGET_NS = 30 * CLR_NS_PER_S, SIMULATOR_BUDGET_NS = 10 * CLR_NS_PER_S;
+/* No further shape is begun after this. Only a device that is slow, or compiles for each, gets so far. */
+static const int64_t DEVICE_BUDGET_NS = 30 * CLR_NS_PER_S;
+/* The same for Oclgrind, in processor time, so that a busy machine gets the same checks. */
+static const int64_t SIMULATOR_BUDGET_NS = 2 * CLR_NS_PER_S;
+/* However large a tile is, one whole and one ragged shape are simulated. */
+enum { MIN_SIMULATED_SHAPES = 2 };
 /* A worker is lost for each shape that brings the reference down. */
 enum { MAX_LOST_SHAPES = 2 };
 
@@ -166,13 +169,16 @@ typedef struct simulation {
     clr_simulator_report report;
     json_t *clean; /* the shapes that the device passed too */
     bool clean_like_tuned, clean_at_tuned;
+    size_t shapes;
+    int64_t cpu_ns;
 } simulation;
 
 /* False if the simulator is of no more use. */
 static bool simulate_shape(audit *self, clr_simulator *simulator, const clr_audit_shape *item,
                            simulation *seen)
 {
-    clr_simulator_report report = clr_simulator_run(simulator, item->shape);
+    clr_simulator_report report = clr_simulator_run(simulator, item->shape, &seen->cpu_ns);
+    seen->shapes++;
     bool is_tuned = json_equal(item->shape, tuned_shape(self));
     /* The binary does not serve a shape with other defines, and the kernel need not fit it. */
     if (!is_tuned && !item->on_device &&
@@ -222,15 +228,13 @@ static clrec_status take_simulated_fault(audit *self, const simulation *seen, cl
 static clrec_status simulate(audit *self, const clr_limits *limits, clrec_error *error)
 {
     const clr_problem *problem = self->finalist->problem;
-    int64_t deadline_ns = clr_now_ns() + SIMULATOR_BUDGET_NS;
     clr_simulator *simulator = NULL;
     simulation seen = {.clean = clr_must(json_array())};
     for (size_t i = 0; i < self->shapes.count; i++) {
         const clr_audit_shape *item = &self->shapes.items[i];
         bool is_tuned = json_equal(item->shape, tuned_shape(self));
-        bool is_wanted =
-            seen.faulty ? is_tuned
-                        : clr_now_ns() < deadline_ns && (item->on_device || item->is_like_tuned);
+        bool has_time = seen.shapes < MIN_SIMULATED_SHAPES || seen.cpu_ns < SIMULATOR_BUDGET_NS;
+        bool is_wanted = seen.faulty ? is_tuned : has_time && (item->on_device || item->is_like_tuned);
         if (!item->is_small || !self->sound[i] || !is_wanted)
             continue;
         if (!simulator)

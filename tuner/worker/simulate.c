@@ -1,5 +1,6 @@
 #include "tuner/worker/simulate.h"
 
+#include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "support/process/resources.h"
 #include "tuner/measure/timer.h"
@@ -7,6 +8,7 @@
 #include "tuner/worker/trials.h"
 
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_LOG_BYTES = 1 << 16 };
@@ -77,12 +79,13 @@ void clr_serve_simulate(clr_worker *worker, const clr_message *message)
     char log[MAX_LOG_BYTES + 1] = "";
     clr_variant variant = {0};
     clrec_error error;
+    clock_t began = clock();
     bool ran = program && clr_variant_create(&variant, launch, program, &error) == CLREC_OK &&
                simulate(worker, test_case, &variant, log, &error) == CLREC_OK;
     clr_worker_send(worker,
-                    json_pack("{ssssso}", "type", "result", "outcome",
+                    json_pack("{sssssosI}", "type", "result", "outcome",
                               clr_outcome_name(ran ? CLR_TRIAL_OK : CLR_TRIAL_LAUNCH_FAILED),
-                              "message", clr_json_text(log)),
+                              "message", clr_json_text(log), "time_ns", (json_int_t)(clock() - began) * (CLR_NS_PER_S / CLOCKS_PER_SEC)),
                     NULL, 0);
     clr_worker_send(worker, json_pack("{ss}", "type", "done"), NULL, 0);
     clr_test_buffers_clear(&test_case->buffers);
