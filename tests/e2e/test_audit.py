@@ -1,14 +1,17 @@
 """The winner's audit. In each kernel the variant FAULT=1 is the faster, and passes the search."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import HAS_OCLGRIND, QUICK, run, run_json
+from programs import HAS_OCLGRIND, QUICK, ROOT, run, run_json
 
 SOURCE = """
 #define ARGS global float *dst, global const float *src, global int *temp, int n
+inline __attribute__((always_inline)) float same(const global float *restrict at) { return *at; }
+
 kernel void tuned(ARGS)
 {
     const int i = get_global_id(0), x = get_local_id(0);
@@ -133,10 +136,10 @@ SHAPE_FAULTS = {
 
 @pytest.mark.parametrize("fault", SHAPE_FAULTS)
 def test_a_fault_at_another_shape_binds_the_record(fault):
-    write_spec(SHAPE_FAULTS[fault], **RAGGED)
+    write_spec(SHAPE_FAULTS[fault], shape={"n": 128}, **RAGGED)
     best, warnings = make("build", "--params", "FAULT=1")
     assert "will serve only the shapes where it passed" in warnings
-    assert [is_served(n) for n in (32, 8, 1, 29, 8000)] == [True, True, False, False, False]
+    assert [is_served(n) for n in (128, 8, 1, 29, 8000)] == [True, True, False, False, False]
 
 
 def test_shapes_that_the_spec_excludes_are_not_held_against_it():
@@ -205,7 +208,7 @@ def test_oclgrind_finds_what_the_result_hides(words):
 
 @pytest.mark.oclgrind
 def test_oclgrind_passes_sound_code_and_binds_for_a_ragged_fault():
-    through_temp = "temp[i] = 2; dst[i] = temp[i] * src[i];"
+    through_temp = "temp[i] = 2; dst[i] = temp[i] * same(src + i);"
     early_return = f"if (FAULT && i >= n) return; {BARRIER} if (i < n) {{ {through_temp} }}"
     write_spec(early_return, **RAGGED)
     best, warnings = make("build", "--params", "FAULT=1", env=WITH_OCLGRIND)
@@ -222,3 +225,34 @@ def test_a_check_that_cannot_run_fails_no_variant(program):
     pocl = {"OCL_ICD_VENDORS": "libpocl.so.2"} if program == "oclgrind" else {}
     best, warnings = make("build", env={"CLTUNER_OCLGRIND": program} | pocl)
     assert best["checks"] == ON_DEVICE and warnings == ""
+
+
+def verify(store="store", code=0, env=None):
+    return run_json("clrecords", "verify", store, "--audit", code=code, env=QUICK | (env or {}))
+
+
+@pytest.mark.oclgrind
+def test_verify_audits_what_release_1_wrote():
+    shutil.copytree(ROOT / "tests" / "compat" / "release1" / "store", "old")
+    report = verify("old")
+    assert report["ok"] and [audit["verdict"] for audit in report["audits"]] == ["passed"] * 2
+    records = [json.loads(path.read_text()) for path in Path("old").glob("records/*/*/*.json")]
+    assert sum("poison" in record.get("checks", []) for record in records) == 2
+    assert {record["format"] for record in records} == {1}
+
+
+@pytest.mark.oclgrind
+@pytest.mark.parametrize(
+    ("body", "code", "verdict", "served"),
+    [
+        (f"temp[0] = i; if (i < n) {TWICE}", 1, "withdrawn", [False, False]),
+        (f"if (i >= n) return; {BARRIER} {TWICE}", 0, "restricted", [True, False]),
+    ],
+)
+def test_verify_stops_serving_what_it_finds_wrong(body, code, verdict, served):
+    write_spec(body, faults=[1], **RAGGED)
+    make("build")
+    assert [is_served(n) for n in (32, 29)] == [True, True]
+    (audit,) = verify(code=code, env=WITH_OCLGRIND)["audits"]
+    assert audit["verdict"] == verdict and "Oclgrind says" in audit["why"]
+    assert [is_served(n) for n in (32, 29)] == served

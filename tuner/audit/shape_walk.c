@@ -108,7 +108,7 @@ static void move_near(const clr_shape_walk *walk, json_t *shape, const clr_shape
             return;
     for (int64_t parts = MAX_SCAN; parts > 1 && wanted < value_of(shape, axis); parts--)
         if (axis->tuned % parts == 0 && axis->tuned / parts >= wanted &&
- axis->tuned / parts < value_of(shape, axis) &&
+            axis->tuned / parts < value_of(shape, axis) &&
             try_value(walk, shape, axis, axis->tuned / parts))
             return;
 }

@@ -12,9 +12,9 @@
 typedef struct clr_shape_axis {
     json_t *names; /* several, if the spec only lets them move together */
     int64_t tuned;
-    bool is_size; /* the data or the grid grows with it */
+    bool is_size;   /* the data or the grid grows with it */
     bool is_margin; /* they do, but it may be 0 and is usually small, as a padding is */
-    int64_t tile; /* how much of it one work-group covers; 0 if the grid does not tell */
+    int64_t tile;   /* how much of it one work-group covers; 0 if the grid does not tell */
 } clr_shape_axis;
 
 typedef struct clr_shape_walk {

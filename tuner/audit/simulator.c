@@ -174,7 +174,8 @@ clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape,
         return report;
     /* Its tracking of values knows fewer built-ins than the rest of it, and crashes on some. */
     self->tracks_values = false;
-    return start(self) ? clr_simulator_run(self, shape, cpu_ns) : (clr_simulator_report){.gave_up = true};
+    return start(self) ? clr_simulator_run(self, shape, cpu_ns)
+                       : (clr_simulator_report){.gave_up = true};
 }
 
 void clr_simulator_close(clr_simulator *self)

@@ -13,7 +13,8 @@
 #define CLR_CHECK_SHAPES "shapes"
 #define CLR_CHECK_OCLGRIND "oclgrind"
 
-/* No further shape is begun after this. Only a device that is slow, or compiles for each, gets so far. */
+/* No further shape is begun after this. Only a device that is slow, or compiles for each, gets so
+ * far. */
 static const int64_t DEVICE_BUDGET_NS = 30 * CLR_NS_PER_S;
 /* The same for Oclgrind, in processor time, so that a busy machine gets the same checks. */
 static const int64_t SIMULATOR_BUDGET_NS = 2 * CLR_NS_PER_S;
@@ -234,7 +235,8 @@ static clrec_status simulate(audit *self, const clr_limits *limits, clrec_error 
         const clr_audit_shape *item = &self->shapes.items[i];
         bool is_tuned = json_equal(item->shape, tuned_shape(self));
         bool has_time = seen.shapes < MIN_SIMULATED_SHAPES || seen.cpu_ns < SIMULATOR_BUDGET_NS;
-        bool is_wanted = seen.faulty ? is_tuned : has_time && (item->on_device || item->is_like_tuned);
+        bool is_wanted =
+            seen.faulty ? is_tuned : has_time && (item->on_device || item->is_like_tuned);
         if (!item->is_small || !self->sound[i] || !is_wanted)
             continue;
         if (!simulator)

@@ -29,6 +29,9 @@
  *                                                        -> built, result for each item, done
  *   interleave  items [{case, params, program}], budget_ns
  *                                                        -> result for each item, done
+ *   audit     program, items [{case, params, shape, reference_variant, more_draws}]; a binary
+ *                                                        -> result with checks, done
+ *   simulate  program, items [{case, params}]            -> result with Oclgrind's log, done
  *   compile   compiler, options; the source              -> done, with a binary
  *   sweep     program, items [{case, shape, params, best_ns}], reserve, blob_sizes; the blobs and a
  *             binary                                     -> result for each item, done

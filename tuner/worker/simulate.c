@@ -85,7 +85,8 @@ void clr_serve_simulate(clr_worker *worker, const clr_message *message)
     clr_worker_send(worker,
                     json_pack("{sssssosI}", "type", "result", "outcome",
                               clr_outcome_name(ran ? CLR_TRIAL_OK : CLR_TRIAL_LAUNCH_FAILED),
-                              "message", clr_json_text(log), "time_ns", (json_int_t)(clock() - began) * (CLR_NS_PER_S / CLOCKS_PER_SEC)),
+                              "message", clr_json_text(log), "time_ns",
+                              (json_int_t)(clock() - began) * (CLR_NS_PER_S / CLOCKS_PER_SEC)),
                     NULL, 0);
     clr_worker_send(worker, json_pack("{ss}", "type", "done"), NULL, 0);
     clr_test_buffers_clear(&test_case->buffers);
