@@ -76,7 +76,7 @@ static clrec_status read_member(layout *self, const clr_json_node *node)
     if (count < 1)
         return clr_json_node_fail(node, self->error, "the count must be a whole number from 1");
     size_t room = MAX_FIELDS - self->fields.size / sizeof(clr_field);
-    if ((uint64_t)count > room / clr_type_value_count(&type))
+    if (count > MAX_FIELDS || (size_t)count * clr_type_value_count(&type) > room)
         return clr_json_node_fail(node, self->error, "a struct may hold %d numbers", MAX_FIELDS);
     self->bytes = round_up(self->bytes, alignment);
     self->alignment = alignment > self->alignment ? alignment : self->alignment;

@@ -31,7 +31,7 @@ static bool scalar_is_right(const clr_data *data, const unsigned char *got,
 }
 
 static void describe(const clr_data *data, const unsigned char *got, size_t index, size_t count,
-                     clr_text *why)
+                     size_t total, clr_text *why)
 {
     clr_scalar_place place = clr_type_place(&data->arg->type, index);
     clr_tolerance tolerance = clr_data_tolerance(data, &place);
@@ -50,7 +50,7 @@ static void describe(const clr_data *data, const unsigned char *got, size_t inde
         clr_text_add(why, is_input ? ", but was " : ", expected ");
         clr_scalar_print(why, place.type, data->expected + place.at);
     }
-    clr_text_printf(why, " (%zu of %zu values differ", count, clr_data_scalar_count(data));
+    clr_text_printf(why, " (%zu of %zu values differ", count, total);
     if (tolerance.rtol > 0 || tolerance.atol > 0)
         clr_text_printf(why, " by more than atol %g + rtol %g", tolerance.atol, tolerance.rtol);
     clr_text_add(why, ")");
@@ -59,7 +59,8 @@ static void describe(const clr_data *data, const unsigned char *got, size_t inde
 /* Where NaN is expected somewhere, the poison would find it as a partner. */
 static bool find_unwritten_real(const clr_data *data, const unsigned char *got, size_t *index)
 {
-    for (*index = 0; *index < clr_data_scalar_count(data); ++*index) {
+    size_t total = clr_data_scalar_count(data);
+    for (*index = 0; *index < total; ++*index) {
         clr_scalar_place place = clr_type_place(&data->arg->type, *index);
         if (!place.is_padding && place.type->kind == CLR_FLOATING &&
             is_untouched(data, got, &place))
@@ -120,13 +121,14 @@ bool clr_data_is_right(const clr_data *data, const unsigned char *got, clr_text 
         return is_right_in_some_order(data, got, why);
     size_t first = 0;
     size_t count = 0;
-    for (size_t i = 0; i < clr_data_scalar_count(data); i++) {
+    size_t total = clr_data_scalar_count(data);
+    for (size_t i = 0; i < total; i++) {
         clr_scalar_place place = clr_type_place(type, i);
         if (!scalar_is_right(data, got, &place) && !count++)
             first = i;
     }
     if (count)
-        describe(data, got, first, count, why);
+        describe(data, got, first, count, total, why);
     return !count;
 }
 
@@ -135,7 +137,7 @@ bool clr_data_is_plausible(const clr_data *data, const unsigned char *got, clr_t
     const clr_type *type = &data->arg->type;
     if (data->arg->access == CLR_IN || data->arg->has_expect)
         return clr_data_is_right(data, got, why);
-    for (size_t i = 0; i < clr_data_scalar_count(data); i++) {
+    for (size_t i = 0, total = clr_data_scalar_count(data); i < total; i++) {
         clr_scalar_place place = clr_type_place(type, i);
         /* A short integer equals the poison by chance. */
         bool poison_shows = place.type->kind == CLR_FLOATING || place.type->scalar_bytes >= 4;
