@@ -1,6 +1,7 @@
 #include "manage/export/describe.h"
 
-#include "records/base/json.h"
+#include "manage/journal/resources.h"
+#include "records/device/target.h"
 #include "records/store/content.h"
 #include "support/base/alloc.h"
 #include "support/text/label.h"
@@ -60,7 +61,9 @@ static void fill_row(const clr_record *record, char *cells[COLUMNS])
     cells[1] = assignments(record->shape);
     cells[2] = strdup(record->identity.name);
     cells[3] = strdup(record->time_ns ? clr_label_time((double)record->time_ns).text : "-");
-    cells[4] = strdup(record->binary_count ? clr_binary_kind_name(record->binaries[0].kind) : "-");
+    cells[4] = strdup(clr_identity_is_target(&record->identity) ? "unverified"
+                      : record->binary_count ? clr_binary_kind_name(record->binaries[0].kind)
+                                             : "-");
     cells[5] = assignments(record->params);
 }
 
@@ -105,6 +108,7 @@ static const char *check_in_words(const char *checked_against)
         {"variant", "against a trusted variant"},
         {"expect", "against the expected data"},
         {"each_other", "only against other variants: the spec has no reference"},
+        {"unverified", "only by `clrecords run`, on each model and driver that has a binary below"},
         {"nothing", "against nothing"},
     };
     for (size_t i = 0; i < CLR_COUNT(words); i++)
@@ -165,6 +169,28 @@ static void add_limits(clr_text *out, const clr_record *record)
     }
 }
 
+static void add_notes(clr_text *out, const json_t *notes)
+{
+    if (clr_resources_are_notable(json_object_get(notes, "resources"))) {
+        clr_text_add(out, "  needs       ");
+        clr_resources_describe(json_object_get(notes, "resources"), out);
+        clr_text_add(out, "\n");
+    }
+    if (clr_json_string(notes, "parameters_from", NULL))
+        clr_text_printf(out, "  from        %s\n  compiler    %s\n",
+                        clr_json_string(notes, "parameters_from", ""),
+                        clr_json_string(notes, "compiler", ""));
+}
+
+/* What to say of a binary beside its kind and size. */
+static const char *standing_of(const clr_record *record, const clr_binary *binary)
+{
+    bool same_driver = clr_digest_equal(&binary->driver_key, &record->identity.driver_key);
+    if (clr_identity_is_target(&record->identity))
+        return same_driver ? ", unverified" : ", verified on one model and driver";
+    return same_driver ? "" : ", of another driver";
+}
+
 void clr_describe_record(const clr_store *store, const clr_record *record, clr_text *out)
 {
     const clr_identity *device = &record->identity;
@@ -179,6 +205,7 @@ void clr_describe_record(const clr_store *store, const clr_record *record, clr_t
         clr_text_add(out, "\n");
     }
     add_time(out, record);
+    add_notes(out, record->notes);
     clr_text_printf(out, "  checked     %s\n", check_in_words(record->checked_against));
     const json_t *gaps = json_object_get(record->notes, "unchecked");
     for (size_t i = 0; i < json_array_size(gaps); i++)
@@ -192,10 +219,9 @@ void clr_describe_record(const clr_store *store, const clr_record *record, clr_t
                     clr_path_of_document(&record->document).text);
     for (size_t i = 0; i < record->binary_count; i++) {
         const clr_binary *binary = &record->binaries[i];
-        bool same_driver = clr_digest_equal(&binary->driver_key, &device->driver_key);
         clr_text_printf(out, "  binary      %s, %s%s: %s/%s\n", clr_binary_kind_name(binary->kind),
                         clr_label_amount((double)binary->size, "B").text,
-                        same_driver ? "" : ", of another driver", clr_store_label(store),
+                        standing_of(record, binary), clr_store_label(store),
                         clr_path_of_clbin(binary).text);
     }
     if (!record->binary_count)

@@ -68,6 +68,8 @@ static json_t *tail_of(const clr_trial *trial, int64_t number)
     }
     if (trial->message)
         set(tail, "message", capped_message(trial->message));
+    if (json_object_size(trial->resources))
+        set(tail, "resources", json_incref((json_t *)trial->resources));
     if (trial->kernel_key.hex[0])
         set(tail, "kernel_key", json_string(trial->kernel_key.hex));
     if (trial->every_shape)
@@ -202,6 +204,7 @@ static bool read_tail(clr_line_parser *parser, const clr_line_head *head, json_t
         .shape = json_object_get(head->members, "shape"),
         .params = json_object_get(tail, "params"),
         .message = clr_json_string(tail, "message", NULL),
+        .resources = json_object_get(tail, "resources"),
         .every_shape = clr_json_flag(tail, "every_shape"),
         .overrules = clr_json_flag(tail, "overrules"),
     };

@@ -81,6 +81,7 @@ typedef struct clr_trial {
     int64_t limit_ns;           /* TIMED_OUT and TOO_SLOW: the limit that it ran into */
     int64_t ended_ns;           /* since 1970 */
     int64_t elapsed_ns;         /* since its run began */
+    const json_t *resources;    /* as in resources.h; may be NULL */
     const char *message;        /* for people: what went wrong, or the build log; may be NULL */
     clr_cause cause;            /* CLR_CAUSE_NONE for CLR_TRIAL_OK */
     /* For manage/review/refutations.h. The key is set on a refutation and on a pass that overrules.

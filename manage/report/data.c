@@ -3,6 +3,7 @@
  * Its trials are rows of numbers, kept as text, in which values and logs are indexes into lists.
  */
 #include "manage/journal/journal.h"
+#include "manage/journal/resources.h"
 #include "manage/report/report.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
@@ -159,6 +160,8 @@ static clrec_status add_trial(void *context, const char *name, const clr_trial *
                     trial->spread_ns, trial->launches, trial->limit_ns,
                     trial->build_ns / CLR_NS_PER_MS, trial->ended_ns / CLR_NS_PER_MS,
                     trial->elapsed_ns / CLR_NS_PER_MS, log);
+    for (const char *const *key = clr_resource_keys; *key; key++)
+        clr_text_printf(&own->trials, ",%" PRId64, clr_json_int(trial->resources, *key, -1));
     const char *param;
     json_t *member;
     json_object_foreach ((json_t *)trial->params, param, member)

@@ -118,8 +118,8 @@ static bool was_proposed(const choice *state, const clr_record *record)
     const clr_selector *selector = state->range ? state->range->selector : NULL;
     for (size_t i = 0; selector && i < selector->variant_count; i++)
         if (state->proposed[i] && clr_selector_variant_is(selector, i, record))
-            return clr_digest_equal(&record->identity.model_key,
-                                    &state->lookup->target->identity.model_key);
+            return clr_is_kindred(&record->identity, state->lookup->target) &&
+                   !clr_identity_is_target(&record->identity);
     return false;
 }
 

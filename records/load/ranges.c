@@ -61,6 +61,12 @@ static clrec_status list_ranges(const clr_lookup *lookup, const clr_damage_sink 
     CLR_TRY(clr_store_list_selectors(lookup->store, lookup->name,
                                      &lookup->target->identity.model_key, sink, &ranges->selectors,
                                      error));
+    for (size_t i = 0; !ranges->selectors.count && i < lookup->kindred->count; i++) {
+        clr_tuned_ranges_clear(ranges);
+        CLR_TRY(clr_store_list_selectors(lookup->store, lookup->name,
+                                         &lookup->kindred->models[i].key, sink, &ranges->selectors,
+                                         error));
+    }
     size_t count = ranges->selectors.count;
     ranges->listed = !count || (ranges->items = calloc(count, sizeof *ranges->items));
     for (size_t i = 0; ranges->listed && i < count; i++) {

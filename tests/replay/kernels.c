@@ -26,7 +26,9 @@ static cl_kernel create_kernel(cl_program handle, const char *name, cl_int *code
         built = built || program->built[i] == CL_BUILD_SUCCESS;
     if (refusal || !built)
         return replay_created(NULL, refusal ? refusal : CL_INVALID_PROGRAM_EXECUTABLE, code);
-    const char *at = find_parameters(program->bytes, name);
+    /* A real code object has no source to look in. Its kernels are taken to have no arguments. */
+    const char *at =
+        program->from_binary && !program->size ? "()" : find_parameters(program->bytes, name);
     if (!at)
         return replay_created(NULL, CL_INVALID_KERNEL_NAME, code);
     object *kernel = replay_new(program);

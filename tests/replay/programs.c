@@ -65,11 +65,30 @@ static bool accepts(const object *device, const unsigned char *binary, size_t si
     return own || json_is_true(json_object_get(device->answers, "accepts_any_binary"));
 }
 
+/* Where one of ROCm's real code objects names its target, or NULL for any other binary. */
+static const char *code_object_target(const unsigned char *binary, size_t size)
+{
+    static const char elf[] = "\177ELF", triple[] = "amdgcn-amd-amdhsa--";
+    bool is_elf = binary && size > strlen(elf) && memcmp(binary, elf, strlen(elf)) == 0;
+    return is_elf ? memmem(binary, size, triple, strlen(triple)) : NULL;
+}
+
 static cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id *devices,
                                      const size_t *sizes, const unsigned char **binaries,
                                      cl_int *statuses, cl_int *code)
 {
-    ENTER("clCreateProgramWithBinary", NULL, NULL);
+    const char *target = count == 1 ? code_object_target(binaries[0], sizes[0]) : NULL;
+    char subject[64] = "";
+    if (target)
+        snprintf(subject, sizeof subject, "%.*s", (int)strspn(target, "-0123456789acdefghmnsx"),
+                 target);
+    ENTER("clCreateProgramWithBinary", target ? subject : NULL, NULL);
+    if (target && !refusal &&
+        json_is_true(json_object_get(replay_use(devices[0])->answers, "accepts_any_binary"))) {
+        object *opaque = new_program(replay_use(context), devices, count);
+        opaque->from_binary = true;
+        return replay_created(opaque, CL_SUCCESS, code);
+    }
     cl_int failure = refusal ? refusal : count && count <= MAX_DEVICES ? 0 : CL_INVALID_VALUE;
     for (cl_uint i = 0; !failure && i < count; i++) {
         if (!devices[i] || replay_place(replay_use(context), devices[i]) < 0)

@@ -37,6 +37,7 @@ void clr_best_text(const json_t *best, clr_text *out)
         {"variant", "against the trusted variant"},
         {"expect", "against the expected data"},
         {"each_other", "only against each other: the spec has no reference"},
+        {"unverified", "not at all: it is unverified until it has run on a device"},
         {"nothing", "against nothing: the spec has no reference"},
         {0}};
     const json_t *params = json_object_get(best, "params");

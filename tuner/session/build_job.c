@@ -1,5 +1,6 @@
 /* The build and rebuild jobs: each lists the records to make, and hands them to build_request.c. */
 #include "manage/review/review.h"
+#include "records/device/same_card.h"
 #include "support/base/alloc.h"
 #include "tuner/session/build_request.h"
 #include "tuner/session/finalize.h"
@@ -8,6 +9,7 @@
 #include "tuner/session/stored_spec.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Runs the requests, reports each as a result, and clears them. */
 static clrec_status run_requests(clr_session *session, clr_build_request *requests, size_t count,
@@ -86,6 +88,39 @@ static void request_record(const clr_session *session, const clr_record *record,
     json_object_del(request->final.notes, "cold_cache");
 }
 
+static bool has_like(const clr_record_list *list, const clr_record *record)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, record->name) == 0 &&
+            json_equal(list->items[i].shape, record->shape))
+            return true;
+    return false;
+}
+
+/* Adds the records that this card has only under another name, which then get this one too. */
+static clrec_status add_renamed(const rebuild_state *self, clr_record_list *own, clrec_error *error)
+{
+    const clr_session *session = self->session;
+    const clr_identity *here = clr_pool_identity(session->pool);
+    bool is_cpu = clr_json_has_string(json_object_get(session->hw, "device"), "type", "cpu");
+    clr_record_list all;
+    if (clr_store_list_records(session->store, self->name, NULL, NULL, &all, NULL) != CLREC_OK)
+        return CLREC_OK; /* another model's newer format is no reason to stop */
+    clrec_status status = clr_review_list(session->store, &all, error);
+    own->items = clr_must(realloc(own->items, (own->count + all.count + 1) * sizeof *own->items));
+    for (clr_record *record = all.items; status == CLREC_OK && record < all.items + all.count;
+         record++) {
+        if (clr_digest_equal(&record->identity.model_key, &here->model_key) || record->withdrawn ||
+            !clr_same_card(&record->identity, here, is_cpu) || has_like(own, record))
+            continue;
+        own->items[own->count] = *record;
+        own->items[own->count++].binary_count = 0;
+        *record = (clr_record){0};
+    }
+    clr_record_list_clear(&all);
+    return status;
+}
+
 static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
 {
     clr_session *session = self->session;
@@ -94,8 +129,10 @@ static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
     CLR_TRY(clr_store_list_records(session->store, self->name,
                                    &clr_pool_identity(session->pool)->model_key, &sink, &records,
                                    error));
-    self->records_found += records.count;
     clrec_status status = clr_review_list(session->store, &records, error);
+    if (status == CLREC_OK)
+        status = add_renamed(self, &records, error);
+    self->records_found += records.count;
     clr_spec *specs = clr_alloc(records.count, sizeof *specs);
     clr_build_request *requests = clr_alloc(records.count, sizeof *requests);
     size_t count = 0;

@@ -41,6 +41,7 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
                                                             : 0,
         .ended_ns = clr_wall_ns(),
         .elapsed_ns = clr_now_ns() - tuning->options.began_ns,
+        .resources = json_object_get(result->head, "resources"),
         .message = works ? NULL : result->message,
         .overrules = works && tuning->session->retry_failed};
     if (trial.overrules || is_refutation(result))
@@ -65,6 +66,10 @@ clrec_status clr_tuning_record_result(clr_tuning *tuning, clr_shape_search *shap
     CLR_TRY(clr_tuning_journal(tuning, shape_search, params, result, error));
     if (result->outcome == CLR_TRIAL_OK)
         clr_drift_note_trial(&shape_search->drift, params, (double)result->time_ns);
+    if (result->outcome == CLR_TRIAL_OK)
+        clr_shape_search_avoid_spill(shape_search, params,
+                                     json_object_get(result->head, "resources"),
+                                     (double)scaled_ns(shape_search, result->time_ns));
     CLR_TRY(clr_shape_search_score(shape_search, params, result->outcome, result->cause,
                                    (double)scaled_ns(shape_search, result->time_ns),
                                    result->message, false, error));

@@ -26,6 +26,7 @@ void clr_finalist_clear(clr_finalist *finalist)
     json_decref(finalist->code_keys);
     json_decref(finalist->checks);
     json_decref(finalist->passed);
+    json_decref(finalist->resources);
     clr_binaries_clear(&finalist->binaries);
     free(finalist->message);
     *finalist = (clr_finalist){0};

@@ -27,6 +27,7 @@ typedef struct clr_finalist {
     char *message;
     clr_samples samples;     /* from the interleaved timing */
     json_t *checks, *passed; /* for the record's members of those names; may be NULL */
+    json_t *resources;       /* of its binary, as in manage/journal/resources.h; may be NULL */
 } clr_finalist;
 
 /* Keeps a reference to `params`. */

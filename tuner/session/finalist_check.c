@@ -1,5 +1,6 @@
 #include "tuner/session/finalist_check.h"
 
+#include "manage/journal/resources.h"
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 
@@ -38,6 +39,9 @@ static clrec_status try_binary(clr_session *session, clr_finalist *finalist, con
     if (status == CLREC_OK) {
         set_outcome(finalist, job->results[0].outcome, job->results[0].cause,
                     job->results[0].message);
+        if (!finalist->resources)
+            finalist->resources = clr_must(json_object());
+        clr_resources_add(finalist->resources, json_object_get(job->results[0].head, "resources"));
         if (time_ns)
             *time_ns = job->results[0].time_ns;
     }

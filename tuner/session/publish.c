@@ -101,6 +101,9 @@ static json_t *make_notes(const clr_session *session, const clr_final_round *fin
                                        session->cold_cache ? json_true() : NULL));
     if (final->notes)
         json_object_update(notes, final->notes);
+    json_object_del(notes, "resources"); /* a rebuild's are those of the earlier binary */
+    if (json_object_size(winner->resources))
+        json_object_set(notes, "resources", winner->resources);
     return notes;
 }
 

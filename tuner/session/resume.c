@@ -1,5 +1,6 @@
 #include "tuner/session/resume.h"
 
+#include "records/device/same_card.h"
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
@@ -22,9 +23,11 @@ typedef struct resume_state {
 static clr_shape_search *shape_search_of(const resume_state *self, const clr_trial *trial)
 {
     const clr_tuning *tuning = self->tuning;
+    const clr_identity *here = clr_pool_identity(tuning->session->pool);
+    /* Times outlive a card's name. They do not outlive a change in a CPU's cores. */
     if (!clr_digest_equal(&trial->op_key, &tuning->trial_key) ||
-        !clr_digest_equal(&trial->identity->model_key,
-                          &clr_pool_identity(tuning->session->pool)->model_key))
+        !(clr_digest_equal(&trial->identity->model_key, &here->model_key) ||
+          clr_same_card(trial->identity, here, false)))
         return NULL;
     for (size_t i = 0; i < tuning->shape_count; i++)
         if (json_equal(trial->shape, tuning->shape_searches[i].problem.env->shape))
@@ -171,8 +174,11 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
         json_array_append_new(shape_search->retries, params);
         return CLREC_OK;
     }
-    if (trial->outcome == CLR_TRIAL_OK)
+    if (trial->outcome == CLR_TRIAL_OK) {
         mark_binaries_unused(self->tuning, shape_search, params, (double)trial->time_ns);
+        clr_shape_search_avoid_spill(shape_search, params, trial->resources,
+                                     (double)trial->time_ns);
+    }
     clrec_status status =
         clr_shape_search_score(shape_search, params, trial->outcome, trial->cause,
                                (double)trial->time_ns, trial->message, true, error);

@@ -1,5 +1,6 @@
 #include "tuner/session/shape_search.h"
 
+#include "manage/journal/resources.h"
 #include "support/base/alloc.h"
 
 #include <math.h>
@@ -99,6 +100,16 @@ static void count_failure(clr_shape_search *shape_search, const json_t *params, 
         shape_search->first_failure[outcome].params = json_incref((json_t *)params);
         shape_search->first_failure[outcome].message = clr_must(strdup(message));
     }
+}
+
+void clr_shape_search_avoid_spill(clr_shape_search *shape_search, const json_t *params,
+                                  const json_t *resources, double time_ns)
+{
+    /* Mild enough that a search still goes where spilling variants are clearly the fastest. */
+    const double penalty = 1.5;
+    if (clr_resources_spill(resources) &&
+        clr_domain_point(shape_search->domain, params, shape_search->point))
+        clr_search_tell(shape_search->search, shape_search->point, penalty * time_ns);
 }
 
 clrec_status clr_shape_search_score(clr_shape_search *shape_search, const json_t *params,

@@ -52,6 +52,13 @@ CLR_CHECKED clrec_status clr_shape_search_score(clr_shape_search *shape_search,
                                                 const char *message, bool resumed,
                                                 clrec_error *error);
 
+/*
+ * Call it before scoring a variant that works. If the variant spills, the strategy is told a worse
+ * time, and so looks elsewhere first. The variant still competes with its true time.
+ */
+void clr_shape_search_avoid_spill(clr_shape_search *shape_search, const json_t *params,
+                                  const json_t *resources, double time_ns);
+
 /* Clears the counts and the finalists. The strategy keeps what it knows. */
 void clr_shape_search_forget_scores(clr_shape_search *shape_search);
 

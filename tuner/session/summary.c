@@ -37,6 +37,8 @@ json_t *clr_best_json(const clr_store *store, const clr_record *record)
         json_boolean((double)record->spread_ns > MAX_QUIET_SPREAD * (double)record->time_ns));
     if (json_object_get(record->notes, "unchecked"))
         json_object_set(best, "unchecked", json_object_get(record->notes, "unchecked"));
+    if (json_object_get(record->notes, "resources"))
+        json_object_set(best, "resources", json_object_get(record->notes, "resources"));
     free(path);
     return best;
 }

@@ -4,11 +4,12 @@ const MOST_LEVELS = 24;
 
 // The fields of a row, as data.c writes them. The parameters' value indexes follow.
 function readTrial(row, outcomes) {
-  const [outcome, timeNs, spreadNs, launches, limitNs, buildMs, endedMs, elapsedMs, log] = row;
+  const [outcome, timeNs, spreadNs, launches, limitNs, buildMs, endedMs, elapsedMs, log,
+    registers, scratchBytes, localBytes] = row;
   const works = outcomes[outcome] === "ok" && timeNs > 0;
   return {
     outcome: outcomes[outcome], works, timeNs, spreadNs, launches, limitNs, buildMs, endedMs,
-    elapsedMs, log, values: row.slice(9), number: 0, runMs: 0,
+    elapsedMs, log, registers, scratchBytes, localBytes, values: row.slice(12), number: 0, runMs: 0,
   };
 }
 

@@ -78,6 +78,10 @@ function trialColumns(view, logs) {
       (share) => `${(100 * share).toFixed(1)}%`),
     measure("Launches", (trial) => trial.launches || Infinity, countText),
     measure("Build", (trial) => trial.buildMs || Infinity, durationText),
+    ...[["Registers", "registers"], ["Scratch B", "scratchBytes"], ["Local B", "localBytes"]]
+      .filter(([, field]) => view.trials.some((trial) => trial[field] > 0))
+      .map(([name, field]) =>
+        measure(name, (trial) => (trial[field] < 0 ? Infinity : trial[field]), countText)),
     { name: "Log", key: (trial) => (trial.log < 0 ? Infinity : trial.log), cell: logCell },
   ];
 }
