@@ -54,7 +54,8 @@ def _add_expected(entries: list[Json], expected: Any, folder: Path) -> None:
 def _share_integers(spec: Json) -> None:
     """Makes shape variables of the integer arguments that expressions read.
 
-    The buffers' sizes do not follow them, so constraints keep the record from other shapes.
+    Nothing says how the arrays' sizes follow them, so the arrays have no size at other values, and
+    the record does not serve there. A constraint would also withdraw the records of other shapes.
     """
     expressions = [spec[key] for key in ("global", "local", "params", "constraints", "defines")]
     expressions += [entry.get("size") for entry in spec["args"]]
@@ -63,7 +64,10 @@ def _share_integers(spec: Json) -> None:
         name, value = entry["name"], entry.get("value")
         if name in words and isinstance(value, int):
             spec["shape"][name], entry["value"] = value, name
-            spec["constraints"].append(f"{name} == {value}")
+    as_tuned = " and ".join(f"{name} == {value}" for name, value in spec["shape"].items())
+    for entry in spec["args"]:
+        if as_tuned and entry.get("access") in ("in", "out", "inout"):
+            entry["size"] = f"{entry['size']} if {as_tuned} else None"
 
 
 def _sizes(sizes: Expression | Sequence[Expression] | None) -> Any:

@@ -78,7 +78,8 @@ def use_plans():
     }.items():
         with pytest.raises(clprobe.BadInputError, match=cause):
             plan(**args)
-    # Its buffers were sized for 100 elements, whatever `n` says.
+    assert store.plan(queue, "scale", {"n": 30}).info["exact_shape"]
+    # Nothing says what size its buffers need for another `n`.
     with pytest.raises(clprobe.NotFoundError):
         plan.reshape({"n": 200})
     with pytest.raises(clprobe.NotFoundError):
@@ -92,6 +93,7 @@ def test_the_right_variant_is_tuned_and_runs_on_arrays(capsys):
     assert json.loads(json.dumps(best))["params"] == {"WX": 16}
     assert best["summary"]["variants"]["wrong_result"] == 1
     assert "[####################] 2 tried, best" in capsys.readouterr().err
+    tune_scale(x=X[:3])
     # PyOpenCL's own loader takes only a folder of drivers.
     Path("vendors").mkdir()
     Path("vendors/quick.icd").write_text(QUICK["OCL_ICD_VENDORS"])

@@ -93,6 +93,9 @@ def test_hw_json_is_still_read_and_written():
     space = run_json("cltuner", "space", SPEC, "--hw", RELEASE / "hw.json")
     assert (space["total"], space["valid"]) == (6, 4)
     old = json.loads((RELEASE / "hw.json").read_text())
+    # Release 1's lane width made TVM generate wrong code. It is now only for the search.
+    unsafe = old["tvm"]["target"]
+    old["tvm"] |= {"target": unsafe | {"thread_warp_size": 1}, "search_target": unsafe}
     assert_still_there(old, json.loads(run("clprobe", env=GPU).stdout))
 
 

@@ -56,7 +56,7 @@ static clrec_status load(deployment *self, const json_t *request, clrec_error *e
     if (json_object_get(clr_plan_record(self->plan)->notes, "module"))
         return clr_fail(
             error, CLREC_BAD_INPUT,
-            "the record loads, but it comes from a TVM module and has no work sizes to run with");
+            "the record loads, but a TVM module or a learned program has no work sizes");
     return CLREC_OK;
 }
 
