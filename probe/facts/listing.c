@@ -3,6 +3,7 @@
 #include "probe/facts/answers.h"
 #include "probe/facts/family.h"
 #include "support/base/alloc.h"
+#include "support/driver/driver_folders.h"
 
 #include <string.h>
 
@@ -111,12 +112,17 @@ static clrec_status fail_no_device(const json_t *platforms, clrec_error *error)
                         clr_json_string(platform, "CL_PLATFORM_NAME", "unnamed"),
                         failure ? ": " : "", failure ? failure : "");
     }
+    /* PoCL lists no device if it cannot make its cache. */
+    clr_text advice = {0};
+    bool in_trouble = clr_driver_folders_diagnose(&advice);
     clr_error_set(
         error, CLREC_NOT_FOUND,
         "no OpenCL device was found by the installed drivers (%s). Install the driver for "
         "your GPU and check that you may open its file in /dev (often the group 'render' "
-        "or 'video'), or install PoCL to use the CPU",
-        clr_text_string(&names));
+        "or 'video'), or install PoCL to use the CPU%s%s",
+        clr_text_string(&names), in_trouble ? ". Or it is because " : "",
+        in_trouble ? clr_text_string(&advice) : "");
+    clr_text_free(&advice);
     clr_text_free(&names);
     return CLREC_NOT_FOUND;
 }

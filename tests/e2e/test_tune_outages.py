@@ -121,6 +121,8 @@ def test_a_cache_that_cannot_be_written_is_named():
     Path("file").touch()
     env = outage("clBuildProgram") | {"TMPDIR": Path("file/below").resolve()}
     assert "file/below (TMPDIR), which cannot be written" in small_tuning(env, code=1).stderr
+    said = small_tuning({"POCL_CACHE_DIR": Path("file/below").resolve()}, code=3).stderr
+    assert "file/below (POCL_CACHE_DIR), which cannot be written" in said
 
 
 def test_a_failure_in_the_finals_loses_no_trial():

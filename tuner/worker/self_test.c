@@ -1,10 +1,10 @@
 #include "tuner/worker/self_test.h"
 
-#include "probe/device/driver_folders.h"
 #include "probe/device/self_test.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
+#include "support/driver/driver_folders.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "probe/device/driver_folders.h"
+#include "support/driver/driver_folders.h"
 
 #include <errno.h>
 #include <limits.h>

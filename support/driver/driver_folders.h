@@ -3,8 +3,8 @@
  * write there only says that a build failed, or crashes, so the self-test adds what this finds. It
  * calls no driver, and must run on the machine that has the device.
  */
-#ifndef CLR_PROBE_DEVICE_DRIVER_FOLDERS_H
-#define CLR_PROBE_DEVICE_DRIVER_FOLDERS_H
+#ifndef CLR_SUPPORT_DRIVER_DRIVER_FOLDERS_H
+#define CLR_SUPPORT_DRIVER_DRIVER_FOLDERS_H
 
 #include "records/base/text.h"
 
