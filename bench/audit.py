@@ -1,14 +1,15 @@
 """What the audit costs, and that it passes sound kernels.
 
     python3 bench/audit.py variants [--count 50] [--results FILE]    on PoCL, with Oclgrind
-    python3 bench/audit.py gpu [--release1 FOLDER]                   on device 0
+    python3 bench/audit.py winners                                   on device 0
+    python3 bench/audit.py cost|rate --release1 FOLDER               on device 0
 
 `variants` builds seeded, unchanged variants of each template, half from PoCL's space and half from
 a small GPU's. None may fail or be restricted. A run resumes from its results.
 
-`gpu` tunes each template briefly, and no winner may fail. It times the audit of gemm at 4096^3 as
-the difference between the finals with and without it, the latter by release 1's programs in FOLDER.
-Both also search the same seeded variants of release 1's gemm, for their rates.
+`winners` tunes each template briefly, and no winner may fail. `cost` times the finals of gemm at
+4096^3 against those of release 1's programs in FOLDER, which have no audit. `rate` has both search
+the same seeded variants at 1024^3.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 import audit_subjects as subjects
 from audit_subjects import Json
@@ -62,28 +64,56 @@ def tune(programs: Path, spec: object, store: Path, *options: object) -> tuple[J
     return summary, "".join(line for line in done.stderr.splitlines(True) if "warning" in line)
 
 
-def compare_with_release1(scratch: Path, release1: Path, options: argparse.Namespace) -> bool:
+def old_gemm(scratch: Path, release1: Path) -> Path:
+    """Release 1's spec, so that both sides build the same source."""
     copy = [release1 / "cltuner", "init", "--from", "gemm", "--out", scratch / "old"]
-    subprocess.run(copy, check=True, capture_output=True)
-    spec, size = scratch / "old" / "gemm.json", options.size
+    subprocess.run(list(map(str, copy)), check=True, capture_output=True)
+    return scratch / "old" / "gemm.json"
+
+
+def in_turns(release1: Path) -> list[tuple[str, Path]]:
+    """This order cancels a steady drift of the machine."""
+    both = [("release 1", release1), ("now", subjects.BIN)]
+    return both + both[::-1]
+
+
+def cube(size: int) -> list[str]:
+    return ["--shape", f"m={size},n={size},k={size}"]
+
+
+def audit_cost(scratch: Path, options: argparse.Namespace) -> bool:
+    spec = old_gemm(scratch, options.release1)
     finals_s: dict[str, list[float]] = {"release 1": [], "now": []}
-    both = ("release 1", release1), ("now", subjects.BIN)
-    for turn, (label, programs) in enumerate(both * options.rounds):
-        shape = f"m={size},n={size},k={size}"
-        summary, warnings = tune(
-            programs, spec, scratch / f"f{turn}", "--shape", shape, "--budget", 1
-        )
+    for turn, (label, programs) in enumerate(in_turns(options.release1)):
+        words = *cube(options.size or 4096), "--budget", 1
+        summary, warnings = tune(programs, spec, scratch / str(turn), *words)
         finals_s[label].append(summary["time"]["finals_ns"] / 1e9)
-        checks = summary["best"].get("checks", "")
-        print(f"finals at {size}^3, {label}: {finals_s[label][-1]:.2f} s", checks, warnings)
-    for turn, (label, programs) in enumerate(both * options.rounds):
-        search = "--strategy", "random", "--seed", 1, "--budget", options.variants
-        summary, _ = tune(programs, spec, scratch / f"r{turn}", *options.rate_shape, *search)
-        rate = summary["tried"] / summary["time"]["search_ns"] * 1e9
-        print(f"search, {label}: {summary['tried']} variants at {rate:.2f} a second")
-    added_s = min(finals_s["now"]) - min(finals_s["release 1"])
+        print(
+            f"{label}: finals {finals_s[label][-1]:.2f} s", summary["best"].get("checks"), warnings
+        )
+    added_s = fmean(finals_s["now"]) - fmean(finals_s["release 1"])
     print(f"the audit adds {added_s:.2f} s; at most 2 are allowed")
     return added_s <= 2
+
+
+def search_rate(scratch: Path, options: argparse.Namespace) -> bool:
+    path, shape = old_gemm(scratch, options.release1), cube(options.size or 1024)
+    drawn = subjects.program("cltuner", "space", path, *shape, "--sample", options.variants)
+    spec = json.loads(path.read_text()) | {"start": json.loads(drawn.stdout)["variants"]}
+    path.write_text(json.dumps(spec))
+    rates: dict[str, list[float]] = {"release 1": [], "now": []}
+    for turn, (label, programs) in enumerate(in_turns(options.release1)):
+        words = *shape, "--strategy", "exhaustive", "--budget", options.variants
+        summary, _ = tune(programs, path, scratch / str(turn), *words)
+        tried, spent = summary["tried"], summary["time"]
+        rates[label].append(tried / spent["search_ns"] * 1e9)
+        parts = (
+            f"{key[8:-3]} {ns / tried / 1e6:.1f}" for key, ns in spent.items() if "workers" in key
+        )
+        print(f"{label}: {tried} at {rates[label][-1]:.2f} a second; ms a variant:", *parts)
+    ratio = fmean(rates["now"]) / fmean(rates["release 1"])
+    print(f"the rate is {ratio:.3f} of release 1's; at least 0.97 is wanted")
+    return ratio >= 0.97
 
 
 def audit_winners(scratch: Path, options: argparse.Namespace) -> bool:
@@ -100,26 +130,23 @@ def audit_winners(scratch: Path, options: argparse.Namespace) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["variants", "gpu"])
+    parser.add_argument("part", choices=["variants", "winners", "cost", "rate"])
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--results", type=Path, default=Path("audit.jsonl"))
     parser.add_argument("--release1", type=Path, help="the folder of its programs")
     parser.add_argument("--templates", nargs="*", default=list(subjects.TUNED))
-    parser.add_argument("--budget", type=int, default=12)
-    parser.add_argument("--size", type=int, default=4096)
-    parser.add_argument("--rounds", type=int, default=2)
-    parser.add_argument("--variants", type=int, default=96)
+    parser.add_argument("--budget", type=int, default=8)
+    parser.add_argument("--size", type=int)
+    parser.add_argument("--variants", type=int, default=128)
     options = parser.parse_args()
-    options.rate_shape = "--shape", ",".join(f"{x}={min(options.size, 1024)}" for x in "mnk")
+    if options.part in ("cost", "rate") and not options.release1:
+        parser.error("this part needs --release1")
     with tempfile.TemporaryDirectory() as folder:
         if options.part == "variants":
             return int(not audit_variants(Path(folder), options.count, options.results))
         os.environ["CUDA_CACHE_DISABLE"] = "1"
-        sound = audit_winners(Path(folder), options)
-        cheap = not options.release1 or compare_with_release1(
-            Path(folder), options.release1, options
-        )
-        return int(not (sound and cheap))
+        part = {"winners": audit_winners, "cost": audit_cost, "rate": search_rate}[options.part]
+        return int(not part(Path(folder), options))
 
 
 if __name__ == "__main__":

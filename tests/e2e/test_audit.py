@@ -206,6 +206,20 @@ def test_oclgrind_finds_what_the_result_hides(words):
     assert "of op.cl" in warnings
 
 
+@pytest.mark.heavy
+@pytest.mark.oclgrind
+def test_a_barrier_that_is_missed_at_another_shape_fails_the_variant():
+    # Only a second turn needs the barrier, and the tuned shape is too large to simulate.
+    turns = f"""local int row[8]; int sum = 0;
+        for (int turn = 0; turn < (n % 8 ? 2 : 1); turn++) {{
+            row[x] = turn; {BARRIER} sum += row[0];
+        }}
+        if (i < n) dst[i] = 2 * src[i] + (sum > 5);"""
+    write_spec(turns, faults=[1], shape={"n": 240000}, **RAGGED)
+    best, warnings = make("build", code=3, env=WITH_OCLGRIND | {"OCL_ICD_VENDORS": "libpocl.so.2"})
+    assert best is None and "data race at local memory" in warnings
+
+
 @pytest.mark.oclgrind
 def test_oclgrind_passes_sound_code_and_binds_for_a_ragged_fault():
     through_temp = "temp[i] = 2; dst[i] = temp[i] * same(src + i);"

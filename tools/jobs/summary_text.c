@@ -68,6 +68,13 @@ void clr_best_text(const json_t *best, clr_text *out)
     }
     clr_text_printf(out, "\n  checked   %s\n",
                     phrase_for(checks, clr_json_string(best, "checked_against", "")));
+    const json_t *audit = json_object_get(best, "checks");
+    for (size_t i = 0; i < json_array_size(audit); i++)
+        clr_text_printf(out, "%s%s%s", i ? ", " : "  audited   ",
+                        json_is_string(json_array_get(audit, i))
+                            ? json_string_value(json_array_get(audit, i))
+                            : "?",
+                        i + 1 == json_array_size(audit) ? "\n" : "");
     const json_t *gaps = json_object_get(best, "unchecked");
     for (size_t i = 0; i < json_array_size(gaps); i++)
         clr_text_printf(out, "  unchecked %s\n",

@@ -162,13 +162,20 @@ static void add_small_shapes(chooser *self)
     self->kind.is_small = true;
     self->max_cost = fmin(fmax(2 * cost_of_two_tiles(self), MIN_SMALL_COST), MAX_SMALL_COST);
     add_like_tuned(self, 1, 1, self->step);
-    static const int64_t tiles_and_more[][2] = {{1, 1}, {0, 0}, {1, -1}, {2, 3}};
-    for (size_t i = 0; i < CLR_COUNT(tiles_and_more); i++) {
-        want_all(self, tiles_and_more[i][0], tiles_and_more[i][1]);
-        add(self, SIZE_MAX);
-        if (i == 1)
-            add_like_tuned(self, 2, 4, self->step);
-    }
+    want_all(self, 1, 1);
+    add(self, SIZE_MAX);
+    /* A missing barrier may show only in a loop's second or third turn. */
+    double max_cost = self->max_cost;
+    self->max_cost = fmin(4 * max_cost, MAX_SMALL_COST);
+    add_like_tuned(self, 1, 4, self->step);
+    self->max_cost = max_cost;
+    want_all(self, 0, 0);
+    add(self, SIZE_MAX);
+    want_all(self, 1, -1);
+    add(self, SIZE_MAX);
+    add_like_tuned(self, 2, 2, self->step);
+    want_all(self, 2, 3);
+    add(self, SIZE_MAX);
     for (size_t i = 0; i < self->walk.axis_count; i++) {
         want_all(self, 0, 2);
         want(self, i, self->walk.axes[i].tile ? 1 : LONG_TILES, 5);

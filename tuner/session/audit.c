@@ -18,8 +18,8 @@
 static const int64_t DEVICE_BUDGET_NS = 30 * CLR_NS_PER_S;
 /* The same for Oclgrind, in processor time, so that a busy machine gets the same checks. */
 static const int64_t SIMULATOR_BUDGET_NS = 2 * CLR_NS_PER_S;
-/* However large a tile is, one whole and one ragged shape are simulated. */
-enum { MIN_SIMULATED_SHAPES = 2 };
+/* However large a tile is, it is simulated whole, with a ragged edge, and for several steps. */
+enum { MIN_SIMULATED_SHAPES = 3 };
 /* A worker is lost for each shape that brings the reference down. */
 enum { MAX_LOST_SHAPES = 2 };
 
@@ -27,9 +27,9 @@ typedef struct audit {
     clr_session *session;
     clr_finalist *finalist;
     clr_audit_shapes shapes;
-    bool sound[CLR_MAX_AUDIT_SHAPES]; /* the device has found no fault at that shape */
-    json_t *checks;                   /* an object whose keys name those that ran */
-    bool is_bound;                    /* it has failed at another shape than its own */
+    clr_audit_verdict verdicts[CLR_MAX_AUDIT_SHAPES]; /* the device's, for each shape */
+    json_t *checks;                                   /* an object whose keys name those that ran */
+    bool is_bound; /* it has failed at another shape than its own */
     size_t lost_shapes;
 } audit;
 
@@ -150,15 +150,13 @@ static clrec_status audit_other_shapes(audit *self, clrec_error *error)
     int64_t deadline_ns = clr_now_ns() + DEVICE_BUDGET_NS;
     for (size_t i = 0; i < self->shapes.count && self->finalist->outcome == CLR_TRIAL_OK; i++) {
         const clr_audit_shape *item = &self->shapes.items[i];
-        self->sound[i] = !item->on_device;
+        self->verdicts[i] = CLR_AUDIT_UNDECIDED;
         if (!item->on_device || (self->is_bound && !item->is_like_tuned) ||
             self->lost_shapes >= MAX_LOST_SHAPES || clr_now_ns() > deadline_ns ||
             expects_a_file(self->finalist->problem->spec->op))
             continue;
-        clr_audit_verdict verdict;
-        CLR_TRY(audit_on_device(self, item->shape, item->is_small, &verdict, error));
-        self->sound[i] = verdict == CLR_AUDIT_PASSED;
-        if (verdict != CLR_AUDIT_UNDECIDED)
+        CLR_TRY(audit_on_device(self, item->shape, item->is_small, &self->verdicts[i], error));
+        if (self->verdicts[i] != CLR_AUDIT_UNDECIDED)
             json_object_set_new(self->checks, CLR_CHECK_SHAPES, json_true());
     }
     return CLREC_OK;
@@ -174,16 +172,26 @@ typedef struct simulation {
     int64_t cpu_ns;
 } simulation;
 
-/* False if the simulator is of no more use. */
-static bool simulate_shape(audit *self, clr_simulator *simulator, const clr_audit_shape *item,
-                           simulation *seen)
+/* An overrun or an early return at an edge causes races too, but only at such an edge. */
+static bool lacks_barrier(unsigned findings)
 {
+    return findings & CLR_FINDING_LOCAL_RACE &&
+           !(findings &
+             (CLR_FINDING_DIVERGENCE | CLR_FINDING_ARRAY_OVERRUN | CLR_FINDING_BUFFER_OVERRUN));
+}
+
+/* False if the simulator is of no more use. */
+static bool simulate_shape(audit *self, clr_simulator *simulator, size_t index, simulation *seen)
+{
+    const clr_audit_shape *item = &self->shapes.items[index];
     clr_simulator_report report = clr_simulator_run(simulator, item->shape, &seen->cpu_ns);
     seen->shapes++;
     bool is_tuned = json_equal(item->shape, tuned_shape(self));
     /* The binary does not serve a shape with other defines, and the kernel need not fit it. */
-    if (!is_tuned && !item->on_device &&
-        (!item->is_like_tuned || report.findings & CLR_FINDING_BUFFER_OVERRUN))
+    if (!is_tuned && !item->on_device && report.findings & CLR_FINDING_BUFFER_OVERRUN)
+        return true;
+    /* Where the device has failed it, the only question is whether the cause is everywhere. */
+    if (self->verdicts[index] == CLR_AUDIT_FAILED && !lacks_barrier(report.findings))
         return true;
     if (report.findings) {
         seen->faulty = item;
@@ -201,17 +209,21 @@ static bool simulate_shape(audit *self, clr_simulator *simulator, const clr_audi
 }
 
 /*
- * The tuned shape is mostly too large to simulate. A fault is taken to be there too if it shows
- * with fewer of the same tiles, or if it is a race and nothing speaks against that.
+ * The tuned shape is mostly too large to simulate. A fault is then taken to be there too if it is a
+ * missing barrier, shows with fewer of the same tiles, or is a race that nothing speaks against.
  */
-static clrec_status take_simulated_fault(audit *self, const simulation *seen, clrec_error *error)
+static bool holds_at_tuned_shape(const simulation *seen)
 {
     unsigned findings = seen->report.findings;
-    bool is_race = findings & (CLR_FINDING_LOCAL_RACE | CLR_FINDING_GLOBAL_RACE);
-    bool is_overrun = findings & (CLR_FINDING_BUFFER_OVERRUN | CLR_FINDING_ARRAY_OVERRUN);
-    /* The device cannot see this fault, so its passes alone no longer count. */
-    json_decref(self->finalist->passed);
-    self->finalist->passed = json_incref(seen->clean);
+    return !seen->clean_at_tuned &&
+           (lacks_barrier(findings) || seen->faulty->is_like_tuned ||
+            (findings & CLR_FINDING_GLOBAL_RACE && !seen->clean_like_tuned));
+}
+
+static clrec_status take_simulated_fault(audit *self, const simulation *seen, clrec_error *error)
+{
+    bool is_overrun =
+        seen->report.findings & (CLR_FINDING_BUFFER_OVERRUN | CLR_FINDING_ARRAY_OVERRUN);
     char *message = clr_must(clr_format("Oclgrind says: %s", seen->report.message));
     clrec_status status = take_fault(
         self,
@@ -219,33 +231,51 @@ static clrec_status take_simulated_fault(audit *self, const simulation *seen, cl
                     .outcome = CLR_TRIAL_WRONG_RESULT,
                     .cause = is_overrun ? CLR_CAUSE_OUT_OF_BOUNDS : CLR_CAUSE_WRONG_VALUES,
                     .message = message,
-                    .every_shape = !seen->clean_at_tuned && (seen->faulty->is_like_tuned ||
-                                                             (is_race && !seen->clean_like_tuned))},
+                    .every_shape = holds_at_tuned_shape(seen)},
         error);
     free(message);
     return status;
 }
 
+/* A variant that has failed somewhere is left with the tuned shape, which is then worth any time.
+ */
+static bool is_worth_simulating(const audit *self, size_t index, const simulation *seen)
+{
+    const clr_audit_shape *item = &self->shapes.items[index];
+    bool has_time = seen->shapes < MIN_SIMULATED_SHAPES || seen->cpu_ns < SIMULATOR_BUDGET_NS;
+    if (!item->is_small)
+        return false;
+    if (json_equal(item->shape, tuned_shape(self)))
+        return has_time || seen->faulty || self->is_bound;
+    if (seen->faulty)
+        return false;
+    if (self->verdicts[index] == CLR_AUDIT_FAILED)
+        return true;
+    return has_time &&
+           (item->on_device ? self->verdicts[index] == CLR_AUDIT_PASSED : item->is_like_tuned);
+}
+
 static clrec_status simulate(audit *self, const clr_limits *limits, clrec_error *error)
 {
-    const clr_problem *problem = self->finalist->problem;
+    clr_finalist *finalist = self->finalist;
+    const clr_problem *problem = finalist->problem;
     clr_simulator *simulator = NULL;
     simulation seen = {.clean = clr_must(json_array())};
     for (size_t i = 0; i < self->shapes.count; i++) {
-        const clr_audit_shape *item = &self->shapes.items[i];
-        bool is_tuned = json_equal(item->shape, tuned_shape(self));
-        bool has_time = seen.shapes < MIN_SIMULATED_SHAPES || seen.cpu_ns < SIMULATOR_BUDGET_NS;
-        bool is_wanted =
-            seen.faulty ? is_tuned : has_time && (item->on_device || item->is_like_tuned);
-        if (!item->is_small || !self->sound[i] || !is_wanted)
+        if (!is_worth_simulating(self, i, &seen))
             continue;
         if (!simulator)
-            simulator = clr_simulator_open(problem->env, self->finalist->params,
-                                           problem->spec->blobs, limits);
-        if (!simulator || !simulate_shape(self, simulator, item, &seen))
+            simulator =
+                clr_simulator_open(problem->env, finalist->params, problem->spec->blobs, limits);
+        if (!simulator || !simulate_shape(self, simulator, i, &seen))
             break;
     }
     clr_simulator_close(simulator);
+    /* A fault that shows at one shape may only be hidden at another, unless both checks agree. */
+    if (json_object_get(self->checks, CLR_CHECK_OCLGRIND)) {
+        json_decref(finalist->passed);
+        finalist->passed = json_incref(seen.clean);
+    }
     clrec_status status = seen.faulty ? take_simulated_fault(self, &seen, error) : CLREC_OK;
     json_decref(seen.clean);
     return status;
