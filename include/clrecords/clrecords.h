@@ -134,7 +134,8 @@ CLREC_API void clrec_plan_destroy(clrec_plan *plan);
 
 /*
  * Gives the buffer or image argument `name` its memory, which the plan retains; NULL takes it away.
- * Every `in`, `out` and `inout` argument needs this. The plan makes the temps that are not given.
+ * Every `in`, `out` and `inout` argument needs this. The plan makes the temps and uploads the
+ * weights that are not given.
  */
 CLREC_API clrec_status clrec_plan_set_mem(clrec_plan *plan, const char *name, cl_mem memory,
                                           clrec_error *error);
@@ -216,7 +217,8 @@ typedef enum clrec_access {
     CLREC_IN = 0,
     CLREC_OUT = 1,
     CLREC_INOUT = 2,
-    CLREC_TEMP = 3
+    CLREC_TEMP = 3,
+    CLREC_WEIGHT = 4 /* an input whose data is in the store */
 } clrec_access;
 
 typedef struct clrec_arg {

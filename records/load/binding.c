@@ -106,10 +106,12 @@ static bool temp_fits(const clr_held_memory *made, const clr_arg *arg, const clr
            made->format.image_channel_data_type == arg->format.image_channel_data_type;
 }
 
-static clrec_status make_temp(clr_held_memory *made, cl_context context, const clr_arg *arg,
-                              const clr_launch_arg *sized, clrec_error *error)
+/* A temp, or with `data` a weight. */
+static clrec_status make_memory(clr_held_memory *made, cl_context context, const clr_arg *arg,
+                              const clr_launch_arg *sized, void *data, clrec_error *error)
 {
     release(made);
+    cl_mem_flags flags = data ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
     cl_int code = CL_SUCCESS;
     clr_held_memory temp = {.is_image = arg->kind == CLR_ARG_IMAGE,
                             .bytes = sized->bytes,
@@ -120,29 +122,55 @@ static clrec_status make_temp(clr_held_memory *made, cl_context context, const c
                            .image_width = sized->width,
                            .image_height = sized->height};
     if (temp.is_image)
-        temp.handle = clCreateImage(context, CL_MEM_READ_WRITE, &arg->format, &image, NULL, &code);
+        temp.handle = clCreateImage(context, flags, &arg->format, &image, data, &code);
     else if (temp.bytes)
-        temp.handle = clCreateBuffer(context, CL_MEM_READ_WRITE, temp.bytes, NULL, &code);
+        temp.handle = clCreateBuffer(context, flags, temp.bytes, data, &code);
     if (code != CL_SUCCESS)
-        return clr_fail_cl(error, code, "making the temp '%s' of %zu bytes", arg->name, temp.bytes);
+        return clr_fail_cl(error, code, "making the %s '%s' of %zu bytes", data ? "weight" : "temp", arg->name, temp.bytes);
     *made = temp;
     return CLREC_OK;
 }
 
-clrec_status clr_binding_memory(clr_binding *binding, cl_context context, const clr_arg *arg,
+static clrec_status upload(clr_held_memory *made, cl_context context, clr_store *store,
+                           const clr_arg *arg, const clr_launch_arg *sized, clrec_error *error)
+{
+    clr_text data = {0};
+    clrec_status status = clr_store_get_blob(store, &arg->fill.blob, &data, error);
+    if (status == CLREC_NOT_FOUND)
+        status = clr_fail(error, CLREC_DAMAGED, "the store has lost the data of the weight '%s'", arg->name);
+    if (status == CLREC_OK && data.size != sized->bytes)
+        status = clr_fail(error, CLREC_BAD_INPUT, "the weight '%s' has %zu bytes, and this shape needs %zu",
+                          arg->name, data.size, sized->bytes);
+    if (status == CLREC_OK)
+        status = make_memory(made, context, arg, sized, data.data, error);
+    if (status == CLREC_OK)
+        made->weight = arg->fill.blob;
+    clr_text_free(&data);
+    return status;
+}
+
+static bool holds_weight(const clr_held_memory *made, const clr_arg *arg, const clr_launch_arg *sized)
+{
+    return clr_digest_equal(&made->weight, &arg->fill.blob) && made->bytes == sized->bytes &&
+           temp_fits(made, arg, sized);
+}
+
+clrec_status clr_binding_memory(clr_binding *binding, cl_context context, clr_store *store, const clr_arg *arg,
                                 const clr_launch_arg *sized, const clr_held_memory **memory,
                                 clrec_error *error)
 {
     *memory = &binding->given;
     if (binding->given.handle)
         return check_given(&binding->given, arg, sized, error);
-    if (arg->access != CLR_TEMP)
+    if (arg->access != CLR_TEMP && !arg->weight)
         return clr_fail(error, CLREC_BAD_INPUT,
                         "'%s' has no memory; give it with clrec_plan_set_mem", arg->name);
     *memory = &binding->made;
-    if (temp_fits(&binding->made, arg, sized))
+    if (arg->weight)
+        return holds_weight(&binding->made, arg, sized) ? CLREC_OK : upload(&binding->made, context, store, arg, sized, error);
+    if (!binding->made.weight.hex[0] && temp_fits(&binding->made, arg, sized))
         return CLREC_OK;
-    return make_temp(&binding->made, context, arg, sized, error);
+    return make_memory(&binding->made, context, arg, sized, NULL, error);
 }
 
 clrec_status clr_binding_part(clr_binding *binding, const clr_held_memory *whole,

@@ -37,7 +37,7 @@ static clrec_arg public_arg(const clr_arg *arg, const clr_launch_arg *sized)
     return (clrec_arg){
         .name = arg->name,
         .kind = PUBLIC_KINDS[arg->kind],
-        .access = PUBLIC_ACCESS[arg->access],
+        .access = arg->weight ? CLREC_WEIGHT : PUBLIC_ACCESS[arg->access],
         .used = sized->used,
         .scalar_type = arg->type.scalar,
         .lanes = arg->type.fields ? 1 : arg->type.lanes,

@@ -82,6 +82,8 @@ static void hash_arg(clr_hasher *hasher, const clr_arg *arg)
     hash_fill(hasher, &arg->fill);
     hash_fill(hasher, &arg->expect);
     /* What release 1 lacks is hashed only where it is used, so that its keys stay. */
+    if (arg->weight)
+        clr_hash_string(hasher, "weight");
     if (arg->unordered)
         clr_hash_string(hasher, "unordered");
     for (size_t i = 0; i < arg->type.field_count; i++) {

@@ -10,8 +10,10 @@ enum { GLOBAL_MEMORY, CONSTANT_MEMORY, LOCAL_MEMORY };
 
 static const clr_enum_name memories[] = {
     {"global", GLOBAL_MEMORY}, {"constant", CONSTANT_MEMORY}, {"local", LOCAL_MEMORY}, {0}};
+/* A weight is parsed as an input with a flag, since only stores and plans treat it differently. */
+enum { WEIGHT_ACCESS = CLR_TEMP + 1 };
 static const clr_enum_name accesses[] = {
-    {"in", CLR_IN}, {"out", CLR_OUT}, {"inout", CLR_INOUT}, {"temp", CLR_TEMP}, {0}};
+    {"in", CLR_IN}, {"out", CLR_OUT}, {"inout", CLR_INOUT}, {"temp", CLR_TEMP}, {"weight", WEIGHT_ACCESS}, {0}};
 
 static clrec_status read_type(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
@@ -147,6 +149,7 @@ static clrec_status read_alias(clr_reader *reader, const clr_json_node *node, cl
     arg->type = target->type;
     arg->raw = target->raw;
     arg->access = target->access;
+    arg->weight = target->weight;
     if (clr_json_node_member(node, "type").json)
         CLR_TRY(read_type(reader, node, arg));
     CLR_TRY(read_memory(reader, node, arg));
@@ -218,7 +221,8 @@ static clrec_status read_arg(clr_reader *reader, const clr_json_node *node, clr_
     clr_json_node access = clr_json_node_member(node, "access");
     unsigned which = CLR_IN;
     CLR_TRY(clr_json_node_enum(&access, accesses, &which, reader->error));
-    arg->access = (clr_access)which;
+    arg->weight = which == WEIGHT_ACCESS;
+    arg->access = arg->weight ? CLR_IN : (clr_access)which;
     arg->has_own_access = access.json != NULL;
     return kinds[arg->kind].read(reader, node, arg);
 }

@@ -152,6 +152,9 @@ clrec_status clr_read_data(clr_reader *reader, const clr_json_node *node, clr_ar
         return clr_json_node_fail(&fill, reader->error,
                                   "a \"temp\" argument starts undefined; let a step write it");
     CLR_TRY(read_fill(reader, &fill, arg, &arg->fill));
+    if (arg->weight && arg->fill.kind != CLR_FILL_BLOB)
+        return clr_json_node_fail(node, reader->error,
+                                  "a \"weight\" needs its data, as \"fill\": {\"file\": ...}");
     /* An output that is given starting values keeps them, instead of being poisoned. */
     if (arg->access == CLR_OUT && (arg->fill.kind != CLR_FILL_RANDOM || arg->fill.low))
         arg->access = CLR_INOUT;

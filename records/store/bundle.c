@@ -62,6 +62,28 @@ static clrec_status pack_selector(packer *pack, const clr_record *record, clrec_
     return status == CLREC_NOT_FOUND ? CLREC_OK : status;
 }
 
+static clrec_status pack_blob(packer *pack, const clr_digest *blob, clrec_error *error)
+{
+    clr_path path = clr_path_of_blob(blob);
+    if (json_object_get(pack->index, path.text))
+        return CLREC_OK;
+    size_t start = pack->files.size;
+    CLR_TRY(clr_store_get_blob(pack->store, blob, &pack->files, error));
+    return add_to_index(pack, path.text, start, error);
+}
+
+static clrec_status pack_weights(packer *pack, const clr_digest *document, clrec_error *error)
+{
+    clr_op *op;
+    CLR_TRY(clr_store_get_op(pack->store, document, &op, error));
+    clrec_status status = CLREC_OK;
+    for (size_t i = 0; status == CLREC_OK && i < op->arg_count; i++)
+        if (op->args[i].weight && clr_arg_kind_is_memory(op->args[i].kind))
+            status = pack_blob(pack, &op->args[i].fill.blob, error);
+    clr_op_destroy(op);
+    return status;
+}
+
 static clrec_status pack_record(packer *pack, const clr_record *record, clrec_error *error)
 {
     clr_path path = clr_path_of_document(&record->document);
@@ -69,6 +91,7 @@ static clrec_status pack_record(packer *pack, const clr_record *record, clrec_er
         json_t *body;
         CLR_TRY(clr_document_read(pack->store, path.text, &body, error));
         CLR_TRY(pack_json(pack, path.text, CLR_TYPE_DOCUMENT, body, error));
+        CLR_TRY(pack_weights(pack, &record->document, error));
     }
     for (size_t i = 0; i < record->binary_count; i++)
         CLR_TRY(pack_binary(pack, &record->binaries[i], error));

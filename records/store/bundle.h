@@ -9,7 +9,7 @@
 #include "records/store/record.h"
 
 /*
- * Appends the records with their documents and the binaries that they list, but no blobs. The same
+ * Appends the records with their documents, binaries and weights, but no test data. The same
  * records give the same bytes, in any order. Fails if anything that they name is damaged.
  */
 CLR_CHECKED clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records,
