@@ -67,6 +67,10 @@ elseif(CLPROBE_INSTALL)
   target_link_libraries(minimal PRIVATE clrecords::clrecords)
   set_target_properties(minimal PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/minimal)
+  add_executable(classify examples/tvm/classify.c)
+  target_link_libraries(classify PRIVATE clrecords::clrecords)
+  set_target_properties(classify PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/tvm)
   include(cmake/Install.cmake)
 endif()
 if(CLPROBE_TESTS)

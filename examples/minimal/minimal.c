@@ -33,7 +33,8 @@ static clrec_status launch(clrec_plan *plan, cl_context context, cl_command_queu
 {
     const clrec_arg *arg;
     for (size_t i = 0; (arg = clrec_plan_arg(plan, i)); i++) {
-        if (arg->kind != CLREC_ARG_BUFFER || arg->access == CLREC_TEMP || arg->access == CLREC_WEIGHT)
+        if (arg->kind != CLREC_ARG_BUFFER || arg->access == CLREC_TEMP ||
+            arg->access == CLREC_WEIGHT)
             continue;
         cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, arg->size_bytes, NULL, NULL);
         clrec_status status = clrec_plan_set_mem(plan, arg->name, buffer, error);

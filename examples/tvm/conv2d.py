@@ -3,13 +3,32 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 import tvm
+from clprobe.tvm import linking, lowering
 from tvm import te, topi
 from tvm.s_tir import dlight
-from tvm_spec import write_spec
 
 NAME = "tvm_conv2d"
+
+
+def write_spec(function: Any, settings: dict[str, Any], folder: Path) -> Path:
+    """Writes NAME.cl and NAME.json. The function's last parameter is its result."""
+    buffers = [lowering.describe_buffer(p.name, p.dtype, p.shape) for p in function.params]
+    graph: linking.Graph = {
+        "inputs": buffers[:-1],
+        "outputs": buffers[-1:],
+        "weights": [],
+        "temps": [],
+        "calls": [{"function": NAME, "args": [buffer["name"] for buffer in buffers]}],
+    }
+    spec = linking.link(graph, {NAME: lowering.lower(function, NAME, settings)})
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{NAME}.cl").write_text(spec["source"]["text"])
+    path = folder / f"{NAME}.json"
+    path.write_text(json.dumps({"name": NAME, **spec, "source": f"{NAME}.cl"}, indent=2) + "\n")
+    return path
 
 
 def main() -> None:
@@ -40,7 +59,7 @@ def main() -> None:
     else:
         with target:
             module = dlight.ApplyDefaultSchedule(dlight.gpu.Matmul(), dlight.gpu.Fallback())(module)
-    print(write_spec(module, NAME, target, options.out))
+    print(write_spec(module[NAME], settings, options.out))
 
 
 if __name__ == "__main__":

@@ -90,8 +90,9 @@ static clrec_status memory_of(const clrec_plan *plan, size_t index, cl_mem *hand
     const clr_arg *arg = declared(plan, index);
     size_t owner = arg->kind == CLR_ARG_ALIAS ? arg->target : index;
     const clr_held_memory *memory = NULL;
-    CLR_TRY(clr_binding_memory(shape_plan->bindings[owner], plan->loader.context, plan->loader.store,
- declared(plan, owner), &sized[owner], &memory, error));
+    CLR_TRY(clr_binding_memory(shape_plan->bindings[owner], plan->loader.context,
+                               plan->loader.store, declared(plan, owner), &sized[owner], &memory,
+                               error));
     *handle = memory->handle;
     if (owner == index || !arg->offset)
         return CLREC_OK;

@@ -108,7 +108,7 @@ static bool temp_fits(const clr_held_memory *made, const clr_arg *arg, const clr
 
 /* A temp, or with `data` a weight. */
 static clrec_status make_memory(clr_held_memory *made, cl_context context, const clr_arg *arg,
-                              const clr_launch_arg *sized, void *data, clrec_error *error)
+                                const clr_launch_arg *sized, void *data, clrec_error *error)
 {
     release(made);
     cl_mem_flags flags = data ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
@@ -126,7 +126,8 @@ static clrec_status make_memory(clr_held_memory *made, cl_context context, const
     else if (temp.bytes)
         temp.handle = clCreateBuffer(context, flags, temp.bytes, data, &code);
     if (code != CL_SUCCESS)
-        return clr_fail_cl(error, code, "making the %s '%s' of %zu bytes", data ? "weight" : "temp", arg->name, temp.bytes);
+        return clr_fail_cl(error, code, "making the %s '%s' of %zu bytes", data ? "weight" : "temp",
+                           arg->name, temp.bytes);
     *made = temp;
     return CLREC_OK;
 }
@@ -137,10 +138,12 @@ static clrec_status upload(clr_held_memory *made, cl_context context, clr_store 
     clr_text data = {0};
     clrec_status status = clr_store_get_blob(store, &arg->fill.blob, &data, error);
     if (status == CLREC_NOT_FOUND)
-        status = clr_fail(error, CLREC_DAMAGED, "the store has lost the data of the weight '%s'", arg->name);
+        status = clr_fail(error, CLREC_DAMAGED, "the store has lost the data of the weight '%s'",
+                          arg->name);
     if (status == CLREC_OK && data.size != sized->bytes)
-        status = clr_fail(error, CLREC_BAD_INPUT, "the weight '%s' has %zu bytes, and this shape needs %zu",
-                          arg->name, data.size, sized->bytes);
+        status = clr_fail(error, CLREC_BAD_INPUT,
+                          "the weight '%s' has %zu bytes, and this shape needs %zu", arg->name,
+                          data.size, sized->bytes);
     if (status == CLREC_OK)
         status = make_memory(made, context, arg, sized, data.data, error);
     if (status == CLREC_OK)
@@ -149,15 +152,16 @@ static clrec_status upload(clr_held_memory *made, cl_context context, clr_store 
     return status;
 }
 
-static bool holds_weight(const clr_held_memory *made, const clr_arg *arg, const clr_launch_arg *sized)
+static bool holds_weight(const clr_held_memory *made, const clr_arg *arg,
+                         const clr_launch_arg *sized)
 {
     return clr_digest_equal(&made->weight, &arg->fill.blob) && made->bytes == sized->bytes &&
            temp_fits(made, arg, sized);
 }
 
-clrec_status clr_binding_memory(clr_binding *binding, cl_context context, clr_store *store, const clr_arg *arg,
-                                const clr_launch_arg *sized, const clr_held_memory **memory,
-                                clrec_error *error)
+clrec_status clr_binding_memory(clr_binding *binding, cl_context context, clr_store *store,
+                                const clr_arg *arg, const clr_launch_arg *sized,
+                                const clr_held_memory **memory, clrec_error *error)
 {
     *memory = &binding->given;
     if (binding->given.handle)
@@ -167,7 +171,9 @@ clrec_status clr_binding_memory(clr_binding *binding, cl_context context, clr_st
                         "'%s' has no memory; give it with clrec_plan_set_mem", arg->name);
     *memory = &binding->made;
     if (arg->weight)
-        return holds_weight(&binding->made, arg, sized) ? CLREC_OK : upload(&binding->made, context, store, arg, sized, error);
+        return holds_weight(&binding->made, arg, sized)
+                   ? CLREC_OK
+                   : upload(&binding->made, context, store, arg, sized, error);
     if (!binding->made.weight.hex[0] && temp_fits(&binding->made, arg, sized))
         return CLREC_OK;
     return make_memory(&binding->made, context, arg, sized, NULL, error);

@@ -1,7 +1,8 @@
 /*
  * A binding holds what a plan passes for one named argument: memory or a value that the application
- * set, or a temp, weight, sub-buffer or sampler that the plan made. Bindings go by name so that they
- * survive a change of shape or of record. A binding holds a reference to each OpenCL object in it.
+ * set, or a temp, weight, sub-buffer or sampler that the plan made. Bindings go by name so that
+ * they survive a change of shape or of record. A binding holds a reference to each OpenCL object in
+ * it.
  */
 #ifndef CLR_RECORDS_LOAD_BINDING_H
 #define CLR_RECORDS_LOAD_BINDING_H
@@ -17,7 +18,7 @@ typedef struct clr_held_memory {
     cl_image_format format; /* of an image that the plan made */
     cl_mem parent;          /* of a sub-buffer */
     size_t offset_bytes;    /* in the parent */
-    clr_digest weight; /* the blob that the plan uploaded into it; empty for none */
+    clr_digest weight;      /* the blob that the plan uploaded into it; empty for none */
 } clr_held_memory;
 
 typedef struct clr_binding {
@@ -42,8 +43,9 @@ CLR_CHECKED clrec_status clr_binding_give(clr_binding *binding, cl_context conte
  * Returns the memory for a buffer or image argument: the application's, after checking its size, or
  * else a temp or a weight from `store`, made if need be. The handle of an empty temp is NULL.
  */
-CLR_CHECKED clrec_status clr_binding_memory(clr_binding *binding, cl_context context, clr_store *store,
-                                            const clr_arg *arg, const clr_launch_arg *sized,
+CLR_CHECKED clrec_status clr_binding_memory(clr_binding *binding, cl_context context,
+                                            clr_store *store, const clr_arg *arg,
+                                            const clr_launch_arg *sized,
                                             const clr_held_memory **memory, clrec_error *error);
 
 /* The sub-buffer of `whole` that an alias argument stands for. */

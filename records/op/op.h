@@ -79,7 +79,7 @@ typedef struct clr_arg {
     const char *name;
     clr_arg_kind kind;
     clr_access access;
-    bool weight; /* an input whose data, a blob, bundles keep and plans upload */
+    bool weight;   /* an input whose data, a blob, bundles keep and plans upload */
     clr_type type; /* for an image: one channel as the host stores it, with `lanes` channels */
     bool raw;      /* declared as "bytes": it matches any type in the kernel's signature */
     bool constant; /* BUFFER in constant memory */

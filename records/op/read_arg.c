@@ -13,7 +13,8 @@ static const clr_enum_name memories[] = {
 /* A weight is parsed as an input with a flag, since only stores and plans treat it differently. */
 enum { WEIGHT_ACCESS = CLR_TEMP + 1 };
 static const clr_enum_name accesses[] = {
-    {"in", CLR_IN}, {"out", CLR_OUT}, {"inout", CLR_INOUT}, {"temp", CLR_TEMP}, {"weight", WEIGHT_ACCESS}, {0}};
+    {"in", CLR_IN},     {"out", CLR_OUT},          {"inout", CLR_INOUT},
+    {"temp", CLR_TEMP}, {"weight", WEIGHT_ACCESS}, {0}};
 
 static clrec_status read_type(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {

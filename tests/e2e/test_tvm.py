@@ -99,7 +99,8 @@ def test_the_option_for_half_precision_is_named(source, hinted):
 
 
 @pytest.mark.heavy
-def test_tvms_convolution_agrees_with_the_template():
+def test_tvms_convolution_agrees_with_the_template(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "python"))
     Path("target.json").write_text(run("clprobe", "--format", "tvm-target").stdout)
     example = [sys.executable, ROOT / "examples" / "tvm" / "conv2d.py", "--target", "target.json"]
     subprocess.run([*example, "--out", "fused"], check=True)

@@ -1,0 +1,229 @@
+"""`tune`: MetaSchedule's search over a whole network, within a time limit.
+
+TVM's own task scheduler counts trials and not seconds, so the rounds are driven from here. Each
+function's default schedule is measured too, and is replaced only by a faster one that is right.
+Every time goes to a database at once, so that a later call goes on from there.
+"""
+
+import contextlib
+import hashlib
+import json
+import math
+import time
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import tvm
+import tvm_ffi
+from tvm import relax
+from tvm.s_tir import meta_schedule as ms
+
+from .._errors import BadInputError, Error
+from .._programs import StrPath
+from .._progress import Bar
+from .._server import Json
+from . import schedules
+from .graph import check_static
+from .measuring import Builder, Runner, outcome_of, runner_result
+from .workers import core_count, summary
+
+# Until it has seen this many candidates, TVM's cost model only guesses.
+RANDOM_TRIALS = 100
+POPULATION = 128
+
+
+def tvm_target(hw: Json, key: str) -> Json:
+    target: Json | None = hw["tvm"][key]
+    if not target:
+        raise BadInputError("the driver withholds a value that TVM needs; `clprobe` names its flag")
+    return target
+
+
+def _call_counts(module: Any) -> Counter[str]:
+    counts: Counter[str] = Counter()
+
+    def visit(node: Any) -> None:
+        if isinstance(node, relax.Call) and node.args and isinstance(node.args[0], relax.GlobalVar):
+            counts[node.args[0].name_hint] += 1
+
+    for function in module.functions.values():
+        if isinstance(function, relax.Function):
+            relax.analysis.post_order_visit(function, visit)
+    return counts
+
+
+class _Task:
+    """One function of the network."""
+
+    def __init__(self, name: str, function: Any, calls: int) -> None:
+        self.name, self.function, self.calls = name, function, calls
+        self.module = tvm.IRModule({"main": function.with_attr("global_symbol", "main")})
+        self.flops = float(tvm.s_tir.analysis.estimate_tir_flops(self.module))
+        self.rounds = 0
+        self.seen: set[int] = set()
+        self.exhausted = False
+        self.failure = ""
+
+
+class _Search:
+    def __init__(
+        self, builder: Builder, runner: Runner, records: Path, seed: int, budget: float
+    ) -> None:
+        self.budget = budget
+        self.builder, self.runner, self.seed = builder, runner, seed
+        self.settings = tvm_target(runner.hw, "search_target")
+        self.target = tvm.target.Target(self.settings)
+        device = json.dumps([runner.hw["device"]["name"], self.settings], sort_keys=True)
+        folder = records / "tvm" / hashlib.sha256(device.encode()).hexdigest()[:16]
+        self.found, self.defaults = self._database(folder), self._database(folder / "defaults")
+        self.cost_model = ms.CostModel.create("xgb", num_tuning_cores=core_count())
+        self.batch = min(max(2 * core_count(), 4), 32)
+        self.tried = self.failed = 0
+
+    @staticmethod
+    def _database(folder: Path) -> Any:
+        folder.mkdir(parents=True, exist_ok=True)
+        return ms.database.JSONDatabase(work_dir=str(folder))
+
+    def _seconds(self, database: Any, task: _Task) -> float:
+        record = database.query_tuning_record(task.module, self.target, task.name)
+        return float(record.run_secs[0]) if record else math.inf
+
+    def best_seconds(self, task: _Task) -> float:
+        return min(self._seconds(self.found, task), self._seconds(self.defaults, task))
+
+    def priority(self, task: _Task) -> tuple[bool, float]:
+        """Functions without a time go first. The rest share rounds by their part of the time."""
+        seconds = self.best_seconds(task)
+        if math.isinf(seconds):
+            return task.rounds < 3, task.flops * task.calls if task.rounds < 3 else 0
+        return False, seconds * task.calls / (1 + task.rounds)
+
+    def _propose(self, task: _Task) -> tuple[Any, list[Any]]:
+        """A context, and those of its candidates that are new."""
+        strategy: Any = "replay-trace"
+        if self.tried >= RANDOM_TRIALS and math.isfinite(self._seconds(self.found, task)):
+            strategy = ms.search_strategy.EvolutionarySearch(population_size=POPULATION)
+        # The database's length keeps a later call from drawing the same candidates again.
+        seed = 1 + hash((self.seed, self.tried, len(self.found))) % 2**30
+        context = schedules.search_context(
+            task.function, self.settings, strategy, rand_state=seed, num_threads=core_count()
+        )
+        context.pre_tuning(self.batch, self.batch, None, self.found, self.cost_model)
+        proposed = context.generate_measure_candidates() or []
+        by_hash = {tvm_ffi.structural_hash(c.sch.mod): c for c in proposed}
+        new = [candidate for key, candidate in by_hash.items() if key not in task.seen]
+        task.seen.update(by_hash)
+        return context, new
+
+    def _measure(self, task: _Task, functions: list[Any], deadline: float) -> list[Json]:
+        """The outcomes of as many as were started before the deadline."""
+        started: list[Any] = []
+        affordable = functions[: int(min(len(functions), self.budget - self.tried))]
+        for job in self.builder.jobs_for(task.name, affordable, self.settings):
+            if time.monotonic() >= deadline:
+                break
+            started.append(job if isinstance(job, Error) else self.runner.measure(job))
+        return [
+            {"outcome": "build_failed", "message": str(s)}
+            if isinstance(s, Error)
+            else outcome_of(s)
+            for s in started
+        ]
+
+    def _keep(self, database: Any, task: _Task, trace: Any, outcome: Json) -> None:
+        self.tried += 1
+        if outcome["outcome"] != "ok":
+            self.failed += 1
+            task.failure = f"{outcome['outcome']}: {outcome['message']}"
+            return
+        workload = database.commit_workload(task.module)
+        args = ms.arg_info.ArgInfo.from_prim_func(task.function)
+        seconds = [outcome["time_ns"] / 1e9]
+        database.commit_tuning_record(
+            ms.database.TuningRecord(trace, workload, seconds, self.target, args)
+        )
+
+    def round(self, task: _Task, deadline: float) -> None:
+        task.rounds += 1
+        try:
+            context, candidates = self._propose(task)
+        except RuntimeError as failure:
+            warnings.warn(f"TVM cannot search {task.name}: {summary(failure)}", stacklevel=1)
+            context, candidates = None, []
+        task.exhausted = not candidates
+        functions = [candidate.sch.mod["main"] for candidate in candidates]
+        with_default = task.rounds == 1 and math.isinf(self._seconds(self.defaults, task))
+        if with_default:
+            functions.insert(0, schedules.default_schedule(task.function, self.settings))
+        outcomes = self._measure(task, functions, deadline)
+        if with_default and outcomes:
+            self._keep(self.defaults, task, tvm.s_tir.Schedule(task.module).trace, outcomes.pop(0))
+        for candidate, outcome in zip(candidates, outcomes, strict=False):
+            self._keep(self.found, task, candidate.sch.trace, outcome)
+        if outcomes and time.monotonic() < deadline:
+            results = [runner_result(outcome) for outcome in outcomes]
+            self.cost_model.update(context, candidates[: len(results)], results)
+
+    def winner(self, task: _Task) -> Any:
+        if self._seconds(self.found, task) < self._seconds(self.defaults, task):
+            found = self.found.query_schedule(task.module, self.target, task.name).mod["main"]
+            return schedules.in_place_of(task.function, found)
+        if task.failure and math.isinf(self.best_seconds(task)):
+            warnings.warn(f"no schedule of {task.name} worked; {task.failure}", stacklevel=1)
+        return schedules.default_schedule(task.function, self.settings)
+
+
+def _run_rounds(search: _Search, tasks: list[_Task], deadline: float, bar: Bar) -> None:
+    began = time.monotonic()
+    while time.monotonic() < deadline and search.tried < search.budget:
+        if not (left := [task for task in tasks if not task.exhausted]):
+            break
+        search.round(max(left, key=search.priority), deadline)
+        share = max((time.monotonic() - began) / (deadline - began), search.tried / search.budget)
+        bar.show(share, f"{search.tried} tried, {search.failed} failed")
+
+
+def tune(
+    module: Any,
+    device: int | str = 0,
+    records: StrPath = "tuning-records",
+    time_limit: float = 600,
+    budget: int | None = None,
+    seed: int = 0,
+    progress: bool | None = None,
+    **options: object,
+) -> Any:
+    """Returns the Relax or TIR module with every function scheduled, for `export_model` or TVM.
+
+    No candidate starts after `time_limit` seconds or `budget` candidates, and Ctrl-C ends the
+    search early. A function that was not reached gets DLight's schedule.
+    `options` are those of `cltuner serve`.
+    """
+    if not 0 <= time_limit < math.inf:
+        raise BadInputError(f"time_limit must be a number of seconds, not {time_limit}")
+    deadline = time.monotonic() + time_limit
+    if isinstance(module, tvm.tirx.PrimFunc):
+        module = tvm.IRModule({"main": module})
+    check_static(module)
+    fused = schedules.fuse(module)
+    calls = _call_counts(fused)
+    tasks = [
+        _Task(name, function, calls[name] or 1)
+        for name, function in schedules.tir_functions(fused).items()
+        if not schedules.is_scheduled(function)
+    ]
+    with contextlib.ExitStack() as stack:
+        builder = stack.enter_context(contextlib.closing(Builder(fused)))
+        runner = stack.enter_context(contextlib.closing(Runner(device, records, **options)))
+        search = _Search(
+            builder, runner, Path(records), seed, math.inf if budget is None else budget
+        )
+        with Bar("tuning", progress) as bar, contextlib.suppress(KeyboardInterrupt):
+            _run_rounds(search, tasks, deadline, bar)
+    tuned = fused.clone()
+    for task in tasks:
+        tuned[task.name] = search.winner(task)
+    return tuned.with_attr(schedules.UNSCHEDULED, fused)
