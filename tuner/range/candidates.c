@@ -268,6 +268,15 @@ static clrec_status adopt_anywhere(clr_range_tuning *tuning, const json_t *param
     return CLREC_OK;
 }
 
+/* A `start` list also has variants for other kinds of device, which no shape's lists hold here. */
+static bool is_meant_for_device(const clr_range_tuning *tuning, const json_t *params)
+{
+    for (size_t i = 0; i < tuning->probe_count; i++)
+        if (clr_range_lists_hold(tuning, params, i, false))
+            return true;
+    return false;
+}
+
 clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error)
 {
     double bytes[SHAPES_FOR_VALUES];
@@ -277,6 +286,7 @@ clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error)
     double small_bytes = fmin(clr_quantile(bytes, count, 0.5), tuning->max_data_bytes);
     const json_t *start = tuning->spec->op->start;
     for (size_t i = 0; i < json_array_size(start); i++)
-        CLR_TRY(adopt_anywhere(tuning, json_array_get(start, i), small_bytes, error));
+        if (is_meant_for_device(tuning, json_array_get(start, i)))
+            CLR_TRY(adopt_anywhere(tuning, json_array_get(start, i), small_bytes, error));
     return CLREC_OK;
 }

@@ -39,6 +39,29 @@ clr_launch *clr_range_launch(const clr_range_tuning *tuning, const clr_problem *
     return NULL;
 }
 
+bool clr_range_lists_hold(const clr_range_tuning *tuning, const json_t *params, size_t column,
+                          bool launch_only)
+{
+    clr_env *env = tuning->shapes[column].problem.env;
+    const clr_op *op = env->op;
+    for (const clr_param *param = op->params; param < op->params + op->param_count; param++) {
+        const json_t *given = json_object_get(params, param->name);
+        clr_value list, value;
+        clr_arena_reset(&env->scratch);
+        if (!given || (launch_only && param->in_source) ||
+            clr_expr_eval(param->values, env->slots, &env->scratch, &list, NULL) != CLREC_OK ||
+            list.kind != CLR_VALUE_LIST ||
+            clr_value_from_json(given, &env->scratch, &value, NULL) != CLREC_OK)
+            continue;
+        size_t i = 0;
+        while (i < list.count && !clr_value_equal(&list.items[i], &value))
+            i++;
+        if (i == list.count)
+            return false;
+    }
+    return true;
+}
+
 /* Of all that a launch gives the driver. */
 static uint64_t hash_launch(const clr_launch *launch)
 {

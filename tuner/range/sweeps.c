@@ -93,28 +93,11 @@ static bool is_due(const clr_range_tuning *tuning, const allowance *allowed, siz
 }
 
 /* Even where a spec's lists only guide, they tell which launches are absurd at a shape. */
-static bool is_listed_launch(clr_range_tuning *tuning, size_t row, size_t column)
+static bool is_sensible(const clr_range_tuning *tuning, size_t row, size_t column)
 {
-    clr_env *env = tuning->shapes[column].problem.env;
-    const clr_op *op = env->op;
-    if (!op->lists_only_guide || row == tuning->programs[tuning->table.rows[row].binary].rows[0])
-        return true;
-    for (const clr_param *param = op->params; param < op->params + op->param_count; param++) {
-        clr_value list, value;
-        clr_arena_reset(&env->scratch);
-        if (param->in_source ||
-            clr_expr_eval(param->values, env->slots, &env->scratch, &list, NULL) != CLREC_OK ||
-            list.kind != CLR_VALUE_LIST ||
-            clr_value_from_json(json_object_get(tuning->table.rows[row].params, param->name),
-                                &env->scratch, &value, NULL) != CLREC_OK)
-            continue;
-        size_t i = 0;
-        while (i < list.count && !clr_value_equal(&list.items[i], &value))
-            i++;
-        if (i == list.count)
-            return false;
-    }
-    return true;
+    const clr_row *variant = &tuning->table.rows[row];
+    return !tuning->spec->op->lists_only_guide || row == tuning->programs[variant->binary].rows[0] ||
+           clr_range_lists_hold(tuning, variant->params, column, true);
 }
 
 /* Another row of the program with the very same launch, whose time this one can share. */
@@ -155,7 +138,7 @@ static bool gather_column(sweep *self, const allowance *allowed, size_t column)
             !is_due(tuning, allowed, row, column) || !clr_range_is_valid(tuning, row, column))
             continue;
         const clr_cell *twin = find_twin(tuning, row, column);
-        if (!twin && !tuning->only_kept && !is_listed_launch(tuning, row, column))
+        if (!twin && !tuning->only_kept && !is_sensible(tuning, row, column))
             continue;
         if (!twin) {
             add_cell(self, row, column);
