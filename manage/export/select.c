@@ -2,6 +2,8 @@
 
 #include "manage/review/review.h"
 #include "records/base/json.h"
+#include "records/select/shape_range.h"
+#include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
@@ -13,6 +15,10 @@ static bool covers(const json_t *shape, const json_t *wanted)
     json_t *value;
     json_object_foreach ((json_t *)wanted, key, value) {
         const json_t *present = json_object_get(shape, key);
+        int64_t low, high;
+        if (clr_range_bounds(present, &low, &high) && json_is_number(value) &&
+            json_number_value(value) >= (double)low && json_number_value(value) <= (double)high)
+            continue;
         bool mixed = json_is_number(present) && json_is_number(value) &&
                      json_typeof(present) != json_typeof(value);
         if (mixed ? json_number_value(present) != json_number_value(value)
@@ -41,7 +47,10 @@ static void keep_selected(const clr_selection *selection, clr_record_list *list,
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         clr_record *record = &list->items[i];
-        bool keep = clr_selection_has(selection, &record->identity, record->shape);
+        /* A range's records go together, if it holds a wanted shape. */
+        bool keep = clr_selection_has(selection, &record->identity, record->shape) ||
+                    (clr_record_range(record) &&
+                     clr_selection_has(selection, &record->identity, clr_record_range(record)));
         if (keep && withdrawn && record->withdrawn) {
             withdrawn(record);
             keep = false;

@@ -1,6 +1,7 @@
 #include "manage/merge/merge.h"
 
 #include "manage/journal/rewrite.h"
+#include "manage/merge/merge_selector.h"
 #include "manage/review/review.h"
 #include "manage/verify/verify.h"
 #include "records/store/content.h"
@@ -199,11 +200,19 @@ static clrec_status join_name(merger *merge, clr_record *records, size_t count, 
     json_object_del(merge->names, name);
     CLR_TRY(clr_review(merge->out, name,
                        &(clr_review_options){.incoming = records, .incoming_count = count}, error));
+    bool has_range = false;
     for (size_t i = 0; i < count; i++) {
         clrec_error cause;
+        bool wanted;
+        has_range |= clr_record_range(&records[i]) != NULL;
+        CLR_TRY(clr_merge_make_way(merge->out, &records[i], &wanted, error));
+        if (!wanted)
+            continue;
         CLR_TRY(clr_skip_damaged(clr_merge_record(merge->out, &records[i], merge->counts, &cause),
                                  &cause, merge->sink, error));
     }
+    if (has_range)
+        CLR_TRY(clr_merge_drop_orphans(merge->out, name, error));
     return clr_review(merge->out, name, NULL, error);
 }
 
@@ -229,6 +238,11 @@ static clrec_status join_records(merger *merge, clrec_error *error)
     return CLREC_OK;
 }
 
+static clrec_status join_selector(merger *merge, const char *path, clrec_error *error)
+{
+    return clr_merge_selector(merge->out, merge->in, path, error);
+}
+
 static clrec_status report_folder(merger *merge, const char *path, clrec_error *error)
 {
     return clr_verify_file(merge->in, path, error);
@@ -241,7 +255,7 @@ static clrec_status merge_area(merger *merge, const char *area, clrec_error *err
         [CLR_FILE_FOLDER] = report_folder,         [CLR_FILE_BLOB] = copy_bytes,
         [CLR_FILE_DOCUMENT] = copy_document,       [CLR_FILE_CLBIN] = copy_bytes,
         [CLR_FILE_BINARY_INFO] = copy_binary_info, [CLR_FILE_JOURNAL] = join_journal,
-        [CLR_FILE_SUPERSEDED] = collect_record,    [CLR_FILE_RECORD] = collect_record,
+        [CLR_FILE_SUPERSEDED] = collect_record,    [CLR_FILE_RECORD] = collect_record, [CLR_FILE_SELECTOR] = join_selector,
     };
     clr_path_list files = {0};
     clrec_error cause;

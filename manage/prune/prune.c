@@ -5,6 +5,7 @@
 #include "manage/verify/verify.h"
 #include "records/base/json.h"
 #include "records/store/content.h"
+#include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 
 #include <stdio.h>
@@ -75,8 +76,9 @@ static clrec_status plan_record(pruner *prune, const char *path, clrec_error *er
 {
     clr_record record;
     clrec_status status = clr_record_read(prune->store, path, &record, error);
-    if (status == CLREC_OK && prune->options->learned && clr_json_flag(record.notes, "learned")) {
-        plan_file_removal(prune, path, "a learned program");
+    bool is_learned = prune->options->learned && clr_json_flag(record.notes, "learned");
+    if (status == CLREC_OK && (is_learned || clr_record_is_orphan(prune->store, &record))) {
+        plan_file_removal(prune, path, is_learned ? "a learned program" : "a record of a selector that was replaced");
         clr_record_clear(&record);
         return CLREC_OK;
     }
@@ -94,6 +96,22 @@ static clrec_status plan_record(pruner *prune, const char *path, clrec_error *er
     }
     clr_record_clear(&record);
     return status;
+}
+
+/* The records sort before it, so those that stay are known. */
+static clrec_status plan_selector(pruner *prune, const char *path, clrec_error *error)
+{
+    clr_selector selector;
+    clrec_status status = clr_selector_read(prune->store, path, &selector, error);
+    bool has_record = false;
+    for (size_t i = 0; i < selector.variant_count; i++)
+        has_record |= json_object_get(prune->versions, clr_selector_record_path(&selector, i).text) != NULL;
+    clr_selector_clear(&selector);
+    if (status != CLREC_OK && !(status == CLREC_DAMAGED && prune->options->damaged))
+        return status;
+    if (!has_record)
+        plan_file_removal(prune, path, status == CLREC_OK ? "a selector without records" : "damaged");
+    return CLREC_OK;
 }
 
 static clrec_status plan_binary_info(pruner *prune, const char *path, clrec_error *error)
@@ -208,6 +226,8 @@ static clrec_status plan(pruner *prune, clrec_error *error)
         clr_file_kind kind = clr_path_kind(path);
         if (kind == CLR_FILE_RECORD)
             CLR_TRY(plan_record(prune, path, error));
+        else if (kind == CLR_FILE_SELECTOR)
+            CLR_TRY(plan_selector(prune, path, error));
         else if (kind == CLR_FILE_BINARY_INFO)
             CLR_TRY(plan_binary_info(prune, path, error));
         else if (kind == CLR_FILE_FOLDER)

@@ -8,6 +8,8 @@
 #include "records/base/clock.h"
 #include "records/base/json.h"
 #include "records/store/record.h"
+#include "records/select/shape_range.h"
+#include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 
 #include <inttypes.h>
@@ -29,6 +31,7 @@ typedef struct search {
 typedef struct gatherer {
     search *searches;
     json_t *search_numbers, *log_numbers;
+    json_t *ranges;
     size_t log_bytes, damaged;
     clr_text scratch;
     clr_report_counts *counts;
@@ -134,6 +137,31 @@ static void add_record(gatherer *self, const clr_record *record)
     self->counts->records++;
 }
 
+static void add_selector(gatherer *self, const clr_selector *selector)
+{
+    json_t *axes = clr_must(json_array()), *points = clr_must(json_array()), *score;
+    size_t i;
+    for (i = 0; i < selector->name_count; i++) {
+        int64_t low, high;
+        if (clr_range_bounds(json_object_get(selector->range, selector->names[i]), &low, &high))
+            json_array_append_new(axes, json_pack("{ss sI sI}", "name", selector->names[i], "from",
+                                                  (json_int_t)low, "to", (json_int_t)high));
+    }
+    json_array_foreach (json_object_get(selector->body, "held_out"), i, score)
+        json_array_append_new(
+            points, json_pack("{so sI sI}", "shape", pairs_of(self, json_object_get(score, "shape")),
+                              "timeNs", (json_int_t)clr_json_int(score, "time_ns", 0), "bestNs",
+                              (json_int_t)clr_json_int(score, "best_ns", 1)));
+    clr_range_describe(empty_scratch(self), selector->range);
+    json_array_append_new(
+        self->ranges,
+        json_pack("{ss ss ss sI so so}", "name", clr_json_string(selector->body, "name", ""), "device",
+                  clr_json_string(selector->body, "device", ""), "text",
+                  clr_text_string(&self->scratch), "binaries",
+                  (json_int_t)clr_json_int(json_object_get(selector->body, "coverage"), "binaries", 0),
+                  "axes", axes, "points", points));
+}
+
 static json_int_t log_number(gatherer *self, const char *log, size_t earlier_of_its_kind)
 {
     if (!log || !*log)
@@ -219,6 +247,7 @@ static void write_data(gatherer *self, const char *store_path, clr_text *out)
                                       "store", clr_json_text(slash ? slash + 1 : "bundle"),
                                       "damaged", (json_int_t)self->damaged, "outcomes", outcomes,
                                       "logs", texts_of(self->log_numbers)));
+    json_object_set(head, "ranges", self->ranges);
     add_open_object(out, head);
     json_decref(head);
     clr_text_add(out, ",\"searches\":[");
@@ -237,6 +266,11 @@ static clrec_status gather(gatherer *self, clr_store *store, const char *name, c
     for (size_t i = 0; i < records.count; i++)
         add_record(self, &records.items[i]);
     clr_record_list_clear(&records);
+    clr_selector_list selectors;
+    CLR_TRY(clr_store_list_selectors(store, name, NULL, &sink, &selectors, error));
+    for (size_t i = 0; i < selectors.count; i++)
+        add_selector(self, &selectors.items[i]);
+    clr_selector_list_clear(&selectors);
     CLR_TRY(clr_journal_read(store, name, add_trial, self, &sink, error));
     if (!json_object_size(self->search_numbers))
         return clr_fail(error, CLREC_NOT_FOUND,
@@ -251,7 +285,8 @@ clrec_status clr_report_data(clr_store *store, const char *name, const clr_damag
     *counts = (clr_report_counts){0};
     gatherer self = {.search_numbers = clr_must(json_object()),
                      .log_numbers = clr_must(json_object()),
-                     .counts = counts,
+                     .ranges = clr_must(json_array()),
+.counts = counts,
                      .sink = sink};
     clrec_status status = gather(&self, store, name, error);
     if (status == CLREC_OK)
@@ -265,6 +300,7 @@ clrec_status clr_report_data(clr_store *store, const char *name, const clr_damag
     free(self.searches);
     json_decref(self.search_numbers);
     json_decref(self.log_numbers);
+    json_decref(self.ranges);
     clr_text_free(&self.scratch);
     return data->failed ? clr_fail_memory(error) : status;
 }

@@ -3,8 +3,10 @@
 #include "manage/journal/reader.h"
 #include "records/base/json.h"
 #include "records/store/content.h"
+#include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define RESTORE "restore it from a copy (git, or `clrecords merge`), or "
@@ -26,6 +28,7 @@ static const char *const remedies[CLR_FILE_KIND_COUNT] = {
     [CLR_FILE_JOURNAL] = drop_line,
     [CLR_FILE_SUPERSEDED] = "remove it with `clrecords prune`",
     [CLR_FILE_RECORD] = retune,
+    [CLR_FILE_SELECTOR] = retune,
 };
 
 typedef struct checker {
@@ -39,6 +42,7 @@ clrec_status clr_verify_file(clr_store *store, const char *path, clrec_error *er
 {
     clr_text bytes = {0};
     clr_record record = {0};
+    clr_selector selector = {0};
     clr_binary binary;
     json_t *body = NULL;
     clrec_status status = CLREC_OK;
@@ -59,10 +63,14 @@ clrec_status clr_verify_file(clr_store *store, const char *path, clrec_error *er
     case CLR_FILE_RECORD:
         status = clr_record_read(store, path, &record, error);
         break;
+    case CLR_FILE_SELECTOR:
+        status = clr_selector_read(store, path, &selector, error);
+        break;
     default:
         break;
     }
     clr_text_free(&bytes);
+    clr_selector_clear(&selector);
     clr_record_clear(&record);
     json_decref(body);
     return status;
@@ -152,6 +160,19 @@ static clrec_status check_binary_info(checker *check, const char *path, clrec_er
     return CLREC_OK;
 }
 
+static clrec_status check_selector(checker *check, const char *path, clrec_error *error)
+{
+    clr_selector selector;
+    CLR_TRY(clr_selector_read(check->store, path, &selector, error));
+    /* No other selector of that range has the same date. */
+    char *date = clr_must(clr_format("%lld", (long long)clr_json_int(selector.body, "tuned_ns", 0)));
+    for (size_t i = 0; i < selector.variant_count; i++)
+        require(check, path, date, clr_selector_record_path(&selector, i).text);
+    free(date);
+    clr_selector_clear(&selector);
+    return CLREC_OK;
+}
+
 static clrec_status count_trial(void *context, const clr_line *line, clrec_error *error)
 {
     (void)line, (void)error;
@@ -171,6 +192,8 @@ static clrec_status check_file(checker *check, const char *path, clrec_error *er
     check->report->files[kind]++;
     if (kind == CLR_FILE_RECORD)
         return check_record(check, path, error);
+    if (kind == CLR_FILE_SELECTOR)
+        return check_selector(check, path, error);
     if (kind == CLR_FILE_BINARY_INFO)
         return check_binary_info(check, path, error);
     if (kind != CLR_FILE_JOURNAL)

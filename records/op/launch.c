@@ -229,7 +229,7 @@ static clrec_status check_data(const clr_arg *arg, size_t bytes, clrec_error *er
         return clr_fail(error, CLREC_BAD_INPUT, "is larger than the limit of 1 TiB for a buffer");
     const clr_fill *fills[] = {&arg->fill, &arg->expect};
     for (size_t i = 0; i < CLR_COUNT(fills); i++)
-        if (fills[i]->kind == CLR_FILL_BLOB && fills[i]->blob_bytes != bytes)
+        if (fills[i]->kind == CLR_FILL_BLOB && !fills[i]->repeats && fills[i]->blob_bytes != bytes)
             return clr_fail(error, CLREC_BAD_INPUT,
                             "has %zu %s values (%zu bytes) at this shape, but %s has %" PRIu64
                             " (%" PRIu64 " bytes)",

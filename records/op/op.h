@@ -68,6 +68,7 @@ typedef struct clr_fill {
     const clr_expr *value;      /* EXPR: may read `i`, the index of the scalar */
     clr_digest blob;            /* BLOB: the SHA-256 of the raw bytes, with no .npy header */
     uint64_t blob_bytes;        /* BLOB: clr_launch_create_data compares it with the argument */
+    bool repeats;               /* BLOB: it is repeated or cut to fit, at any shape */
     const char *file;           /* BLOB: where it came from, for messages */
 } clr_fill;
 

@@ -16,13 +16,17 @@ static uint64_t seed_of(const char *name)
 
 static clrec_status read_file(clr_reader *reader, const clr_json_node *node, clr_fill *fill)
 {
-    static const char *const keys[] = {"file", "sha256", "bytes", NULL};
+    static const char *const keys[] = {"file", "repeat", "sha256", "bytes", NULL};
     CLR_TRY(clr_json_node_check_keys(node, "a data file", keys, reader->error));
     clr_json_node file = clr_json_node_member(node, "file");
     int64_t bytes = clr_json_int(node->json, "bytes", -1);
     fill->kind = CLR_FILL_BLOB;
     fill->file = json_string_value(file.json);
     fill->blob_bytes = (uint64_t)bytes;
+    clr_json_node repeat = clr_json_node_member(node, "repeat");
+    fill->repeats = json_is_true(repeat.json);
+    if (repeat.json && !json_is_boolean(repeat.json))
+        return clr_json_node_expected(&repeat, "true or false", reader->error);
     if (!fill->file)
         return clr_json_node_expected(&file, "a path", reader->error);
     if (bytes < 0 || !clr_digest_parse(clr_json_string(node->json, "sha256", NULL), &fill->blob))
@@ -176,5 +180,7 @@ clrec_status clr_read_data(clr_reader *reader, const clr_json_node *node, clr_ar
     arg->has_expect = expect.json != NULL;
     if (arg->has_expect)
         CLR_TRY(read_fill(reader, &expect, arg, &arg->expect));
+    if (arg->expect.repeats)
+        return clr_json_node_fail(&expect, reader->error, "only a fill can \"repeat\"");
     return choose_tolerance(reader, &tolerance, arg);
 }

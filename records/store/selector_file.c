@@ -108,10 +108,17 @@ bool clr_selector_variant_is(const clr_selector *selector, size_t variant, const
            strcmp(clr_json_string(selector->body, "op_key", ""), record->op_key.hex) == 0;
 }
 
-bool clr_selector_names(const clr_selector *selector, const clr_record *record)
+bool clr_record_is_orphan(clr_store *store, const clr_record *record)
 {
-    for (size_t i = 0; i < selector->variant_count; i++)
-        if (clr_selector_variant_is(selector, i, record))
-            return true;
-    return false;
+    const json_t *range = clr_record_range(record);
+    clr_selector selector;
+    if (!range ||
+        clr_selector_read(store, clr_path_of_selector(record->name, &record->identity.model_key, range).text,
+                          &selector, NULL) != CLREC_OK)
+        return false;
+    bool is_named = false;
+    for (size_t i = 0; i < selector.variant_count; i++)
+        is_named |= clr_selector_variant_is(&selector, i, record);
+    clr_selector_clear(&selector);
+    return !is_named;
 }

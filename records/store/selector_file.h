@@ -41,7 +41,7 @@ clr_path clr_selector_record_path(const clr_selector *selector, size_t variant);
 bool clr_selector_variant_is(const clr_selector *selector, size_t variant,
                              const clr_record *record);
 
-/* Whether any of its variants is. */
-bool clr_selector_names(const clr_selector *selector, const clr_record *record);
+/* Whether it comes from a range tuning whose selector has been replaced by one without it. */
+bool clr_record_is_orphan(clr_store *store, const clr_record *record);
 
 #endif

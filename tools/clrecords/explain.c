@@ -2,7 +2,9 @@
 #include "clrecords/clrecords.h"
 #include "probe/probe.h"
 #include "records/base/json.h"
+#include "records/select/shape_range.h"
 #include "support/base/alloc.h"
+#include "support/text/label.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 
@@ -12,6 +14,17 @@
 static void print_value(const json_t *value)
 {
     json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_COMPACT);
+}
+
+static void print_selector(const json_t *selector)
+{
+    clr_text range = {0};
+    clr_range_describe(&range, json_object_get(selector, "range"));
+    printf("  proposed by the selector for %s", clr_text_string(&range));
+    if (json_is_number(json_object_get(selector, "predicted_ns")))
+        printf(", which predicts %s", clr_label_time(clr_json_number(selector, "predicted_ns", 0)).text);
+    putchar('\n');
+    clr_text_free(&range);
 }
 
 static void print_record(const json_t *record, bool chosen)
@@ -31,6 +44,10 @@ static void print_record(const json_t *record, bool chosen)
         printf("%s, from %s\n", chosen ? "CHOSEN" : "also applies",
                clr_json_string(record, "origin", ""));
     printf("  %s\n", clr_json_string(record, "reason", ""));
+    if (json_object_get(record, "selector"))
+        print_selector(json_object_get(record, "selector"));
+    if (clr_json_flag(record, "new_defines"))
+        puts("  its parameters get this shape's defines, which no tuning has checked");
 
     size_t i;
     json_t *field;

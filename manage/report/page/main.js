@@ -123,4 +123,9 @@ showSummary();
 showWinners();
 const standing = (search) => (search.record ? 1e15 : 0) + search.trials.length;
 showSearch(data.searches.reduce((a, b) => (standing(b) > standing(a) ? b : a)));
-addEventListener("resize", () => redraw());
+const drawRanges = showRanges(byId("ranges"), data.ranges);
+drawRanges();
+addEventListener("resize", () => {
+  redraw();
+  drawRanges();
+});

@@ -307,7 +307,7 @@ static clrec_status check_data_files(const sampler *self, clrec_error *error)
     const clr_sampled_shape *first = *self->shapes;
     for (size_t i = 0; i < op->arg_count; i++) {
         const clr_arg *arg = &op->args[i];
-        bool is_fixed = arg->fill.kind == CLR_FILL_BLOB;
+        bool is_fixed = arg->fill.kind == CLR_FILL_BLOB && !arg->fill.repeats;
         const size_t *slots = NULL;
         bool varies = false;
         for (size_t k = arg->size ? clr_expr_slots(arg->size, &slots) : 0; k-- > 0;)

@@ -72,7 +72,7 @@ static clrec_status read_header(reader *self, const clr_text *text)
         most = count > most ? count : most;
     }
     if (!most)
-        return fail_with_variables(self, "the first row names no", "");
+        return fail_with_variables(self, "the first row names no", "(no word)");
     seek_header(self, text, best);
     for (size_t i = 0; i < self->csv.field_count; i++) {
         const char *field = clr_csv_field(&self->csv, i), *name = variable_named(self->op, field);
