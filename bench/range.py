@@ -3,7 +3,8 @@
     python3 bench/range.py [gemm|resize|softmax ...] [--work DIR] [--seconds S]
 
 Each shape is checked and timed without compiling. Some are then tuned alone, and timed in the same
-way. gemm is also timed beside cuBLAS in true FP32, as templates.py does it, which needs torch.
+way. gemm is also timed beside cuBLAS in true FP32, which needs torch. The target is for both between
+a pair of events round each call. cuBLAS is also timed in a CUDA graph, where it pays no such latency.
 Finished steps are kept in --work, so a run that --seconds cuts short goes on in the next. Exits with
 1 if a target is missed.
 """
@@ -17,9 +18,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any
 
 from templates import BIN, Torch, run_json
@@ -66,6 +69,25 @@ def spelled(shape: dict[str, Any]) -> str:
     return ",".join(f"{name}={value}" for name, value in shape.items())
 
 
+def start_cublas() -> Torch:
+    peer = Torch()
+    peer.gemm(256)
+    return peer
+
+
+def time_between_events(peer: Torch, call: Callable[[], object], runs: int) -> float:
+    """The calls queue up behind a delay, so that Python's own time is not counted."""
+    cuda = peer.torch.cuda
+    pairs = [(cuda.Event(enable_timing=True), cuda.Event(enable_timing=True)) for _ in range(runs)]
+    cuda._sleep(4_000_000)
+    for start, end in pairs:
+        start.record()
+        call()
+        end.record()
+    cuda.synchronize()
+    return median(float(start.elapsed_time(end)) for start, end in pairs) * 1e-3
+
+
 class Bench:
     def __init__(self, name: str, options: argparse.Namespace) -> None:
         self.name, self.range, self.device = name, RANGES[name], options.device
@@ -101,13 +123,13 @@ class Bench:
     def serve(self, store: Path, shapes: list[Shape]) -> list[Any]:
         return list(map(json.loads, self.helper("bench_range_run", store, shapes).splitlines()))
 
-    def time_cublas(self) -> list[float]:
-        peer = Torch()
-
-        def time_ns(m: int, n: int, k: int) -> float:
+    def time_cublas(self, peer: Torch) -> list[list[float]]:
+        def time_ns(m: int, n: int, k: int) -> list[float]:
             a, b, out = peer.random(m, k), peer.random(k, n), peer.random(m, n)
             repeats = 10 if m * n * k < 1e10 else 1
-            return peer.measure(lambda: peer.torch.mm(a, b, out=out), repeats) * 1e9
+            call = partial(peer.torch.mm, a, b, out=out)
+            in_graph = peer.measure(call, repeats)
+            return [time_between_events(peer, call, 5 + repeats) * 1e9, in_graph * 1e9]
 
         return [time_ns(**shape) for shape in self.shapes]
 
@@ -135,6 +157,10 @@ class Bench:
         return ratios
 
     def run(self, with_cublas: bool) -> bool:
+        # Torch can take half a minute to start, and does so during the tuning.
+        peer: Future[Torch] | None = None
+        if with_cublas and not (self.work / f"{self.name}-cublas.json").exists():
+            peer = ThreadPoolExecutor().submit(start_cublas)
         tuned = self.once("tuned", self.tune_range)
         print(f"{self.name} on {tuned['device']}: {tuned['time']['wall_ns'] / 1e9:.0f} s,", end=" ")
         print(f"{tuned['builds']} builds, {tuned['timings']} timings, {tuned['coverage']}")
@@ -146,7 +172,9 @@ class Bench:
         print(self.once("choice", lambda: self.helper("bench_range_choice", self.store, [])), end="")
         met = True
         if with_cublas:
-            ratios = self.compare("cuBLAS", ours, self.once("cublas", self.time_cublas))
+            times = self.once("cublas", lambda: peer and self.time_cublas(peer.result()))
+            self.compare("cuBLAS in a graph", ours, [both[1] for both in times])
+            ratios = self.compare("cuBLAS", ours, [both[0] for both in times])
             met = geometric_mean(ratios) >= OF_CUBLAS and min(ratios) >= LEAST_OF_CUBLAS
         alone = self.time_alone()
         (self.work / f"{self.name}-alone.json").write_text(json.dumps(alone))

@@ -62,4 +62,12 @@ CLR_CHECKED clrec_status clr_expr_terms(const clr_expr *expr, size_t first, size
                                         clr_arena *arena, const clr_expr **part,
                                         clrec_error *error);
 
+/*
+ * A quicker expression with the same results, for as long as only the first `free_count` of `slots`
+ * change. It needs `expr` and the other slots' values to live on.
+ */
+CLR_CHECKED clrec_status clr_expr_specialize(const clr_expr *expr, const clr_value *slots,
+                                             size_t free_count, clr_arena *arena,
+                                             const clr_expr **specialized, clrec_error *error);
+
 #endif

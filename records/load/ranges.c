@@ -21,6 +21,7 @@ typedef struct clr_range_member {
     size_t *places; /* of each of the operation's shape variables among the selector's */
     fixed_define *defines;
     size_t define_count;
+    clr_pipeline pipeline; /* specialized for its parameters */
 } member;
 
 typedef struct ranking {
@@ -152,6 +153,7 @@ static clrec_status fix_defines(member *self, clrec_error *error)
         for (size_t k = clr_expr_slots(define->expr, &slots); k-- > 0;)
             reads_shape |= slots[k] < op->shape_count;
         CLR_TRY(clr_expr_eval(define->expr, env->slots, &env->arena, &define->value, error));
+        CLR_TRY(clr_expr_specialize(define->expr, env->slots, op->shape_count, &env->arena, &define->expr, error));
         self->define_count += reads_shape;
     }
     return CLREC_OK;
@@ -171,6 +173,7 @@ static clrec_status read_member(const ranking *self, size_t variant, clrec_error
     CLR_TRY(clr_env_create(op, read->record.shape, read->record.hw, &read->env, error));
     CLR_TRY(clr_env_set_params(read->env, read->record.params, error));
     CLR_TRY(place_variables(read, selector, error));
+    CLR_TRY(clr_grid_specialize(read->env, &read->pipeline, error));
     return fix_defines(read, error);
 }
 
@@ -207,7 +210,7 @@ static bool grid_of(void *context, size_t variant, clr_grid *grid)
             !clr_value_equal(&value, &used->defines[i].value))
             return false;
     }
-    return clr_grid_of(env, self->range->selector->compute_units, grid);
+    return clr_grid_of(&used->pipeline, env, self->range->selector->compute_units, grid);
 }
 
 clrec_status clr_tuned_range_rank(clr_tuned_range *range, const clr_lookup *lookup,

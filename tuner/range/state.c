@@ -94,7 +94,7 @@ bool clr_range_is_valid(clr_range_tuning *tuning, size_t row, size_t column)
     bool valid =
         launch &&
         clr_digest_equal(&launch->build_key, &tuning->programs[variant->binary].build_key) &&
-        clr_grid_of(problem->env, tuning->compute_units, &grid);
+        clr_grid_of(launch->pipeline, problem->env, tuning->compute_units, &grid);
     cell->state = valid ? CLR_CELL_VALID : CLR_CELL_INVALID;
     cell->launch = valid ? hash_launch(launch) : 0;
     for (size_t i = 0; valid && i < CLR_GRID_FACT_COUNT; i++)

@@ -18,10 +18,12 @@
 #include <stdlib.h>
 
 /*
- * The shares of the time limit by which each phase ends: searching, timing the last finalists,
- * timing what is kept at more shapes, and checking.
+ * The shares of the time by which each phase ends: searching, timing the last finalists, and
+ * timing what is kept at more shapes.
  */
-static const double SEARCHED = 0.66, SETTLED = 0.7, WIDENED = 0.84, CHECKED = 0.96;
+static const double SEARCHED = 0.78, SETTLED = 0.81, WIDENED = 1;
+/* Those are shares of what is left after a reserve for the checks and for storing. */
+static const double RESERVE_SHARE = 0.06, MIN_RESERVE_NS = 5e9, MAX_RESERVE_SHARE = 0.25;
 /* Both grow with the time limit. */
 static const double PROBES_PER_S = 4, SHAPES_PER_S = 40, DATA_BYTES_PER_S = 1e6;
 enum { MIN_PROBES = 48, MAX_PROBES = 512, MIN_SHAPES = 256, MAX_SHAPES = 4096, BLOCK_SHAPES = 256 };
@@ -30,7 +32,9 @@ static const int64_t PROGRESS_PERIOD_NS = 100 * CLR_NS_PER_MS;
 
 static int64_t time_at(const clr_range_tuning *tuning, double share)
 {
-    return tuning->began_ns + (int64_t)(share * (double)tuning->limit_ns);
+    double limit_ns = (double)tuning->limit_ns;
+    double reserve_ns = fmin(fmax(RESERVE_SHARE * limit_ns, MIN_RESERVE_NS), MAX_RESERVE_SHARE * limit_ns);
+    return tuning->began_ns + (int64_t)(share * (limit_ns - reserve_ns));
 }
 
 static bool is_interrupted(const clr_range_tuning *tuning)
@@ -224,6 +228,8 @@ static bool any_variant_is_banned(const clr_range_tuning *tuning)
 /* Leaves `fitted` empty if no variant passes. */
 static clrec_status fit_and_check(clr_range_tuning *tuning, clrec_error *error)
 {
+    int64_t end_ns = tuning->began_ns + tuning->limit_ns;
+    int64_t deadline_ns = end_ns - (end_ns - time_at(tuning, WIDENED)) / 3;
     for (bool narrow = true, passed = false; !passed; narrow = false) {
         bool found;
         clr_fitted_selector_clear(&tuning->fitted);
@@ -236,7 +242,7 @@ static clrec_status fit_and_check(clr_range_tuning *tuning, clrec_error *error)
             continue;
         CLR_TRY(clr_range_fit(tuning, error));
         CLR_TRY(time_choices(tuning, error));
-        CLR_TRY(clr_range_check(tuning, time_at(tuning, CHECKED), &passed, error));
+        CLR_TRY(clr_range_check(tuning, deadline_ns, &passed, error));
         passed &= !any_variant_is_banned(tuning);
     }
     return CLREC_OK;

@@ -7,7 +7,6 @@
 #include "tuner/worker/programs.h"
 #include "tuner/worker/trial.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* A variant within CLOSE of the shape's best gets every sample, and one past FAR a single launch.
@@ -16,7 +15,7 @@ static const double CLOSE = 1.2, FAR = 2;
 /* A first launch that is longer than this is as good as a sample. */
 static const double LONG_LAUNCH_NS = 500e3, LONG_ENOUGH_NS = 3e6;
 static const int64_t WAKE_NS = 20 * CLR_NS_PER_MS;
-enum { GPU_SAMPLES = 2, CPU_SAMPLES = 4 };
+enum { MAX_SAMPLES = 3 };
 
 /* Filling them can take seconds, so they stay from one request to the next. */
 static clr_timing_buffers scratch;
@@ -82,17 +81,20 @@ static clrec_status make_code(const sweep *self, clr_variant *variant, clrec_err
     return clr_run_once(&scratch.buffers, variant, NULL, error);
 }
 
-static bool has_enough(const sweep *self, size_t samples, double least_ns, double best_ns)
+/* `count` samples have followed the first launch, and `time_ns` is the estimate so far. */
+static bool has_enough(size_t count, double time_ns, double best_ns)
 {
-    double behind = best_ns > 0 ? least_ns / best_ns : 1;
-    if (!samples)
-        return least_ns > LONG_ENOUGH_NS || (behind > CLOSE && least_ns > LONG_LAUNCH_NS) ||
-               (behind > FAR && least_ns > LONG_LAUNCH_NS / 10);
-    return behind > CLOSE || least_ns > LONG_LAUNCH_NS ||
-           samples >= (self->worker->device_context.is_cpu ? CPU_SAMPLES : GPU_SAMPLES);
+    double behind = best_ns > 0 ? time_ns / best_ns : 1;
+    if (!count)
+        return time_ns > LONG_ENOUGH_NS || (behind > CLOSE && time_ns > LONG_LAUNCH_NS) ||
+               (behind > FAR && time_ns > LONG_LAUNCH_NS / 10);
+    return behind > CLOSE || time_ns > LONG_LAUNCH_NS || count == MAX_SAMPLES;
 }
 
-/* Gives the least of the samples. The first launch counts only if no other follows. */
+/*
+ * Gives the median, since stray samples go both ways: launches that queue up behind another
+ * process's work lose part of their latency. The first launch counts only if no other follows.
+ */
 static clrec_status take_time(sweep *self, clr_attempt *attempt, clr_variant *variant,
                               double best_ns, clrec_error *error)
 {
@@ -105,14 +107,14 @@ static clrec_status take_time(sweep *self, clr_attempt *attempt, clr_variant *va
         CLR_TRY(clr_run_sample(&scratch.buffers, variant, launches, error));
         self->warm_up_ns *= clr_now_ns() < end_ns;
     }
-    double least_ns = INFINITY;
-    for (size_t samples = 0;; samples++) {
+    CLR_TRY(clr_run_sample(&scratch.buffers, variant, launches, error));
+    double time_ns = (double)variant->estimate_ns, samples_ns[MAX_SAMPLES];
+    for (size_t count = 0; !has_enough(count, time_ns, best_ns);) {
         CLR_TRY(clr_run_sample(&scratch.buffers, variant, launches, error));
-        least_ns = fmin(samples == 1 ? INFINITY : least_ns, (double)variant->estimate_ns);
-        if (has_enough(self, samples, least_ns, best_ns))
-            break;
+        samples_ns[count++] = (double)variant->estimate_ns;
+        time_ns = clr_estimate_of(samples_ns, count).median;
     }
-    clr_samples_add(&attempt->samples, least_ns);
+    clr_samples_add(&attempt->samples, time_ns);
     attempt->host_clock = variant->clock == CLR_CLOCK_HOST;
     return CLREC_OK;
 }

@@ -10,7 +10,7 @@ static const double CLOSE = 0.15;
 /* Ranking every variant is slow, and leans on formulas far from where they were fitted. */
 static const double FALLBACK_LOSS = 0.1;
 /* In shapes of unit weight: the loss that a variant must save, and the doubt about a factor. */
-static const double MIN_GAIN = 0.03, PRIOR_TRUST = 0.5;
+static const double MIN_GAIN = 0.03, PRIOR_TRUST = 2;
 
 clr_fit_point clr_fit_point_of(const clr_range_table *table, size_t column, const size_t *rows,
                                const clr_formula *formulas, size_t variant_count)
