@@ -3,10 +3,10 @@
     python3 bench/range.py [gemm|resize|softmax ...] [--work DIR] [--seconds S]
 
 Each shape is checked and timed without compiling. Some are then tuned alone, and timed in the same
-way. gemm is also timed beside cuBLAS in true FP32, which needs torch. The target is for both between
-a pair of events round each call. cuBLAS is also timed in a CUDA graph, where it pays no such latency.
-Finished steps are kept in --work, so a run that --seconds cuts short goes on in the next. Exits with
-1 if a target is missed.
+way. gemm is also timed beside cuBLAS in true FP32, which needs torch. The target is for both
+between a pair of events round each call. cuBLAS is also timed in a CUDA graph, where it pays no
+such latency. Finished steps are kept in --work, so a run that --seconds cuts short goes on in the
+next. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -169,7 +169,9 @@ class Bench:
         print(f"  {right} of {len(self.shapes)} unseen shapes are right")
         if right < len(self.shapes):
             return False
-        print(self.once("choice", lambda: self.helper("bench_range_choice", self.store, [])), end="")
+        print(
+            self.once("choice", lambda: self.helper("bench_range_choice", self.store, [])), end=""
+        )
         met = True
         if with_cublas:
             times = self.once("cublas", lambda: peer and self.time_cublas(peer.result()))
@@ -190,7 +192,9 @@ def main() -> int:
     parser.add_argument("--device", default="0")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--effort", type=float, default=1, help="scales every time limit")
-    parser.add_argument("--seconds", type=float, default=math.inf, help="tune no shape alone after this")
+    parser.add_argument(
+        "--seconds", type=float, default=math.inf, help="tune no shape alone after this"
+    )
     parser.add_argument("--no-cublas", action="store_true")
     parser.add_argument("--work", type=Path)
     options = parser.parse_args()
@@ -199,7 +203,8 @@ def main() -> int:
         options.work = options.work or Path(scratch)
         options.work.mkdir(parents=True, exist_ok=True)
         met = [
-            Bench(name, options).run(name == "gemm" and not options.no_cublas) for name in options.names
+            Bench(name, options).run(name == "gemm" and not options.no_cublas)
+            for name in options.names
         ]
     return 0 if all(met) else 1
 

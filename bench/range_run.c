@@ -1,6 +1,7 @@
 /*
- * Serves many shapes from one store in one process, without compiling, for range.py. Each is checked
- * against the reference and timed as `clrecords run` does it, which would open a context for each.
+ * Serves many shapes from one store in one process, without compiling, for range.py. Each is
+ * checked against the reference and timed as `clrecords run` does it, which would open a context
+ * for each.
  *
  *     build/tests/bench_range_run DEVICE STORE NAME < SHAPES     a JSON object a line, in and out
  */
@@ -72,7 +73,8 @@ static void run_reference(server *self, clr_dataset *dataset)
 
 static bool is_right(server *self, clr_test_buffers *buffers)
 {
-    for (const clr_guarded_memory *at = buffers->memories; at < buffers->memories + buffers->count; at++)
+    for (const clr_guarded_memory *at = buffers->memories; at < buffers->memories + buffers->count;
+         at++)
         if (at->object)
             must(clrec_plan_set_mem(self->plan, at->data->arg->name, at->object, &error));
     must(clr_test_buffers_reset(buffers, &error));
@@ -87,7 +89,8 @@ static bool is_right(server *self, clr_test_buffers *buffers)
 static double time_ns(const server *self, clr_test_buffers *buffers)
 {
     const clr_launch *launch = clr_plan_launch(self->plan);
-    clr_variant variant = {.launch = launch, .kernels = clr_alloc(launch->step_count, sizeof(cl_kernel))};
+    clr_variant variant = {.launch = launch,
+                           .kernels = clr_alloc(launch->step_count, sizeof(cl_kernel))};
     clr_samples samples = {0};
     for (size_t i = 0; i < launch->step_count; i++)
         variant.kernels[i] = clrec_plan_step(self->plan, i)->kernel;

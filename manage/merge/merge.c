@@ -255,7 +255,8 @@ static clrec_status merge_area(merger *merge, const char *area, clrec_error *err
         [CLR_FILE_FOLDER] = report_folder,         [CLR_FILE_BLOB] = copy_bytes,
         [CLR_FILE_DOCUMENT] = copy_document,       [CLR_FILE_CLBIN] = copy_bytes,
         [CLR_FILE_BINARY_INFO] = copy_binary_info, [CLR_FILE_JOURNAL] = join_journal,
-        [CLR_FILE_SUPERSEDED] = collect_record,    [CLR_FILE_RECORD] = collect_record, [CLR_FILE_SELECTOR] = join_selector,
+        [CLR_FILE_SUPERSEDED] = collect_record,    [CLR_FILE_RECORD] = collect_record,
+        [CLR_FILE_SELECTOR] = join_selector,
     };
     clr_path_list files = {0};
     clrec_error cause;

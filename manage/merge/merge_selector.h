@@ -20,6 +20,7 @@ CLR_CHECKED clrec_status clr_merge_make_way(clr_store *out, const clr_record *re
                                             clrec_error *error);
 
 /* Removes the records of `name` that their range's selector does not name. */
-CLR_CHECKED clrec_status clr_merge_drop_orphans(clr_store *out, const char *name, clrec_error *error);
+CLR_CHECKED clrec_status clr_merge_drop_orphans(clr_store *out, const char *name,
+                                                clrec_error *error);
 
 #endif

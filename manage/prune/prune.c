@@ -78,7 +78,9 @@ static clrec_status plan_record(pruner *prune, const char *path, clrec_error *er
     clrec_status status = clr_record_read(prune->store, path, &record, error);
     bool is_learned = prune->options->learned && clr_json_flag(record.notes, "learned");
     if (status == CLREC_OK && (is_learned || clr_record_is_orphan(prune->store, &record))) {
-        plan_file_removal(prune, path, is_learned ? "a learned program" : "a record of a selector that was replaced");
+        plan_file_removal(prune, path,
+                          is_learned ? "a learned program"
+                                     : "a record of a selector that was replaced");
         clr_record_clear(&record);
         return CLREC_OK;
     }
@@ -105,12 +107,14 @@ static clrec_status plan_selector(pruner *prune, const char *path, clrec_error *
     clrec_status status = clr_selector_read(prune->store, path, &selector, error);
     bool has_record = false;
     for (size_t i = 0; i < selector.variant_count; i++)
-        has_record |= json_object_get(prune->versions, clr_selector_record_path(&selector, i).text) != NULL;
+        has_record |=
+            json_object_get(prune->versions, clr_selector_record_path(&selector, i).text) != NULL;
     clr_selector_clear(&selector);
     if (status != CLREC_OK && !(status == CLREC_DAMAGED && prune->options->damaged))
         return status;
     if (!has_record)
-        plan_file_removal(prune, path, status == CLREC_OK ? "a selector without records" : "damaged");
+        plan_file_removal(prune, path,
+                          status == CLREC_OK ? "a selector without records" : "damaged");
     return CLREC_OK;
 }
 

@@ -7,8 +7,8 @@
 #include "manage/report/report.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
-#include "records/store/record.h"
 #include "records/select/shape_range.h"
+#include "records/store/record.h"
 #include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 
@@ -148,18 +148,20 @@ static void add_selector(gatherer *self, const clr_selector *selector)
                                                   (json_int_t)low, "to", (json_int_t)high));
     }
     json_array_foreach (json_object_get(selector->body, "held_out"), i, score)
-        json_array_append_new(
-            points, json_pack("{so sI sI}", "shape", pairs_of(self, json_object_get(score, "shape")),
-                              "timeNs", (json_int_t)clr_json_int(score, "time_ns", 0), "bestNs",
-                              (json_int_t)clr_json_int(score, "best_ns", 1)));
+        json_array_append_new(points,
+                              json_pack("{so sI sI}", "shape",
+                                        pairs_of(self, json_object_get(score, "shape")), "timeNs",
+                                        (json_int_t)clr_json_int(score, "time_ns", 0), "bestNs",
+                                        (json_int_t)clr_json_int(score, "best_ns", 1)));
     clr_range_describe(empty_scratch(self), selector->range);
     json_array_append_new(
         self->ranges,
-        json_pack("{ss ss ss sI so so}", "name", clr_json_string(selector->body, "name", ""), "device",
-                  clr_json_string(selector->body, "device", ""), "text",
-                  clr_text_string(&self->scratch), "binaries",
-                  (json_int_t)clr_json_int(json_object_get(selector->body, "coverage"), "binaries", 0),
-                  "axes", axes, "points", points));
+        json_pack(
+            "{ss ss ss sI so so}", "name", clr_json_string(selector->body, "name", ""), "device",
+            clr_json_string(selector->body, "device", ""), "text", clr_text_string(&self->scratch),
+            "binaries",
+            (json_int_t)clr_json_int(json_object_get(selector->body, "coverage"), "binaries", 0),
+            "axes", axes, "points", points));
 }
 
 static json_int_t log_number(gatherer *self, const char *log, size_t earlier_of_its_kind)
@@ -286,7 +288,7 @@ clrec_status clr_report_data(clr_store *store, const char *name, const clr_damag
     gatherer self = {.search_numbers = clr_must(json_object()),
                      .log_numbers = clr_must(json_object()),
                      .ranges = clr_must(json_array()),
-.counts = counts,
+                     .counts = counts,
                      .sink = sink};
     clrec_status status = gather(&self, store, name, error);
     if (status == CLREC_OK)

@@ -165,7 +165,8 @@ static clrec_status check_selector(checker *check, const char *path, clrec_error
     clr_selector selector;
     CLR_TRY(clr_selector_read(check->store, path, &selector, error));
     /* No other selector of that range has the same date. */
-    char *date = clr_must(clr_format("%lld", (long long)clr_json_int(selector.body, "tuned_ns", 0)));
+    char *date =
+        clr_must(clr_format("%lld", (long long)clr_json_int(selector.body, "tuned_ns", 0)));
     for (size_t i = 0; i < selector.variant_count; i++)
         require(check, path, date, clr_selector_record_path(&selector, i).text);
     free(date);

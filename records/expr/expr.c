@@ -246,9 +246,10 @@ clrec_status clr_expr_terms(const clr_expr *expr, size_t first, size_t count, cl
     return finish(root, expr->text, arena, part, error);
 }
 
-/* A copy in which fixed slots, and arithmetic on nothing else, are constants. NULL without memory. */
+/* A copy in which fixed slots, and arithmetic on nothing else, are constants. NULL without memory.
+ */
 static clr_node *fold_fixed(const clr_node *node, const clr_value *slots, size_t free_count,
-                      clr_arena *arena)
+                            clr_arena *arena)
 {
     clr_node *copy = clr_arena_alloc(arena, 1, sizeof *copy);
     if (!copy)
@@ -263,7 +264,8 @@ static clr_node *fold_fixed(const clr_node *node, const clr_value *slots, size_t
     for (uint32_t i = 0; i < node->child_count; i++, child = child->next, link = &(*link)->next) {
         if (!(*link = fold_fixed(child, slots, free_count, arena)))
             return NULL;
-        is_fixed &= (*link)->kind == CLR_NODE_CONSTANT && (node->kind != CLR_NODE_BINARY || (*link)->value.kind < CLR_VALUE_STRING);
+        is_fixed &= (*link)->kind == CLR_NODE_CONSTANT &&
+                    (node->kind != CLR_NODE_BINARY || (*link)->value.kind < CLR_VALUE_STRING);
     }
     /* A range may be huge, and is only cheap where it is never made. */
     clr_eval eval = {.slots = slots, .scratch = arena};
@@ -271,12 +273,14 @@ static clr_node *fold_fixed(const clr_node *node, const clr_value *slots, size_t
     if (!is_fixed || (node->kind == CLR_NODE_CALL && clr_function_is_range(node->function)))
         return copy;
     if (clr_eval_node(&eval, copy, &value))
-        *copy = (clr_node){.kind = CLR_NODE_CONSTANT, .relation = node->relation, .size = 1, .value = value};
+        *copy = (clr_node){
+            .kind = CLR_NODE_CONSTANT, .relation = node->relation, .size = 1, .value = value};
     return eval.status == CLREC_NO_MEMORY ? NULL : copy;
 }
 
 clrec_status clr_expr_specialize(const clr_expr *expr, const clr_value *slots, size_t free_count,
                                  clr_arena *arena, const clr_expr **specialized, clrec_error *error)
 {
-    return finish(fold_fixed(expr->root, slots, free_count, arena), expr->text, arena, specialized, error);
+    return finish(fold_fixed(expr->root, slots, free_count, arena), expr->text, arena, specialized,
+                  error);
 }

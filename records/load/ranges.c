@@ -153,7 +153,8 @@ static clrec_status fix_defines(member *self, clrec_error *error)
         for (size_t k = clr_expr_slots(define->expr, &slots); k-- > 0;)
             reads_shape |= slots[k] < op->shape_count;
         CLR_TRY(clr_expr_eval(define->expr, env->slots, &env->arena, &define->value, error));
-        CLR_TRY(clr_expr_specialize(define->expr, env->slots, op->shape_count, &env->arena, &define->expr, error));
+        CLR_TRY(clr_expr_specialize(define->expr, env->slots, op->shape_count, &env->arena,
+                                    &define->expr, error));
         self->define_count += reads_shape;
     }
     return CLREC_OK;

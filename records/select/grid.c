@@ -54,7 +54,8 @@ bool clr_grid_of(const clr_pipeline *pipeline, clr_env *env, uint32_t compute_un
 
 static clrec_status specialize(clr_env *env, const clr_expr **expr, clrec_error *error)
 {
-    return *expr ? clr_expr_specialize(*expr, env->slots, env->op->shape_count, &env->arena, expr, error)
+    return *expr ? clr_expr_specialize(*expr, env->slots, env->op->shape_count, &env->arena, expr,
+                                       error)
                  : CLREC_OK;
 }
 

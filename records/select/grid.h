@@ -25,12 +25,16 @@ typedef struct clr_grid {
 } clr_grid;
 
 /*
- * For the variant in `env`, and its operation's pipeline. Of the steps that run, it takes the first with the most dimensions.
- * False if none runs or a size cannot be evaluated. It evaluates nothing else, and so is quick.
+ * For the variant in `env`, and its operation's pipeline. Of the steps that run, it takes the first
+ * with the most dimensions. False if none runs or a size cannot be evaluated. It evaluates nothing
+ * else, and so is quick.
  */
-bool clr_grid_of(const clr_pipeline *pipeline, clr_env *env, uint32_t compute_units, clr_grid *grid);
+bool clr_grid_of(const clr_pipeline *pipeline, clr_env *env, uint32_t compute_units,
+                 clr_grid *grid);
 
-/* Makes a pipeline that gives the same grids sooner while only the shape changes. It lives in `env`. */
-CLR_CHECKED clrec_status clr_grid_specialize(clr_env *env, clr_pipeline *pipeline, clrec_error *error);
+/* Makes a pipeline that gives the same grids sooner while only the shape changes. It lives in
+ * `env`. */
+CLR_CHECKED clrec_status clr_grid_specialize(clr_env *env, clr_pipeline *pipeline,
+                                             clrec_error *error);
 
 #endif

@@ -113,8 +113,9 @@ bool clr_record_is_orphan(clr_store *store, const clr_record *record)
     const json_t *range = clr_record_range(record);
     clr_selector selector;
     if (!range ||
-        clr_selector_read(store, clr_path_of_selector(record->name, &record->identity.model_key, range).text,
-                          &selector, NULL) != CLREC_OK)
+        clr_selector_read(
+            store, clr_path_of_selector(record->name, &record->identity.model_key, range).text,
+            &selector, NULL) != CLREC_OK)
         return false;
     bool is_named = false;
     for (size_t i = 0; i < selector.variant_count; i++)

@@ -27,7 +27,9 @@ def shared_driver_cache(scratch_folder, tmp_path_factory, monkeypatch):
 
 def tune(*options, spec=SPEC, store="store", **how):
     """The variants are so few that the search ends by itself, long before the limit."""
-    return run_json("cltuner", "tune", spec, "--records", store, "--time-limit", 40, *options, **how)
+    return run_json(
+        "cltuner", "tune", spec, "--records", store, "--time-limit", 40, *options, **how
+    )
 
 
 def edited_spec(source=("", ""), **changes):
@@ -43,7 +45,9 @@ def selector_of(store):
 
 def records_of(store):
     files = sorted(Path(store).glob("records/*/*/*.json"))
-    return [(record["shape"], record["params"]) for record in (json.loads(f.read_text()) for f in files)]
+    return [
+        (record["shape"], record["params"]) for record in (json.loads(f.read_text()) for f in files)
+    ]
 
 
 def assert_only_the_selectors_records(store):
@@ -80,19 +84,36 @@ def test_a_range_gets_a_few_binaries_and_a_selector(tuned):
     jsonschema.validate(selector_of(store), SCHEMA)
     assert_only_the_selectors_records(store)
     times = list(csv.DictReader((store.parent / "times.csv").open()))
-    assert list(times[0]) == ["rows", "cols", "KIND", "FAST", "time_ns"] and len(times) == summary["timings"]
+    assert (
+        list(times[0]) == ["rows", "cols", "KIND", "FAST", "time_ns"]
+        and len(times) == summary["timings"]
+    )
 
 
 def test_an_application_embeds_it_and_runs_unseen_shapes_without_compiling(store):
     export = ("--format", "c", "--symbol", "ramp", "--shape", "rows=5,cols=77")
     run("clrecords", "export", store, *export, "--out", "records.c")
-    flags = ["-fsanitize=address,undefined"] * (b"libasan" in (BUILD / "lib/libclrecords.so").read_bytes())
+    flags = ["-fsanitize=address,undefined"] * (
+        b"libasan" in (BUILD / "lib/libclrecords.so").read_bytes()
+    )
     link = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lclrecords", "-lOpenCL"]
     sources = [DATA / "application.c", "records.c"]
-    subprocess.run(["cc", *flags, "-I.", f"-I{ROOT / 'include'}", *sources, "-o", "app", *link], check=True)
+    subprocess.run(
+        ["cc", *flags, "-I.", f"-I{ROOT / 'include'}", *sources, "-o", "app", *link], check=True
+    )
     shutil.rmtree(store)
     # The last two lie outside the range.
-    shapes = [(1, 1), (37, 3), (23, 12), (39, 19), (3, 61), (31, 644), (40, 999), (90, 7), (2, 3001)]
+    shapes = [
+        (1, 1),
+        (37, 3),
+        (23, 12),
+        (39, 19),
+        (3, 61),
+        (31, 644),
+        (40, 999),
+        (90, 7),
+        (2, 3001),
+    ]
     words = [str(size) for shape in shapes for size in shape]
     env = {"ASAN_OPTIONS": "detect_leaks=0"}
     done = subprocess.run(["./app", *words], capture_output=True, text=True, env=os.environ | env)
@@ -183,7 +204,9 @@ def test_a_list_is_served_by_weight_with_data_that_follows_the_shape():
     for weights, kind in (("9,5", "1"), 0), (("1", "9,5"), 1):
         rows = "\ufefflayer;rows;cols;weight\r\nnarrow;3;9;{}\r\nwide;3;1.001;{}\r\n"
         Path("layers.csv").write_text(rows.format(*weights))
-        summary = tune("--shapes", "layers.csv", "--max-binaries", 1, spec=spec, store=f"store{kind}")
+        summary = tune(
+            "--shapes", "layers.csv", "--max-binaries", 1, spec=spec, store=f"store{kind}"
+        )
         assert summary["range"] == {"rows": 3, "cols": {"from": 9, "to": 1001}}
         assert summary["best"]["params"] == {"KIND": kind}
     assert tune("--shapes", "layers.csv", spec=spec)["coverage"]["listed"]["shapes"] == 2
@@ -200,7 +223,17 @@ def test_a_spec_without_a_reference_is_tuned_for_a_range():
 
 
 def test_a_store_of_one_shape_builds_new_defines_and_says_so():
-    run("cltuner", "build", SPEC, "--records", "store", "--shape", "cols=64", "--params", "KIND=1,FAST=1")
+    run(
+        "cltuner",
+        "build",
+        SPEC,
+        "--records",
+        "store",
+        "--shape",
+        "cols=64",
+        "--params",
+        "KIND=1,FAST=1",
+    )
     ragged = ("store", "ramp", "--shape", "cols=63")
     assert "ALIGNED 1" in run("clrecords", "run", *ragged, "--no-compile", code=3).stderr
     result = run_json("clrecords", "run", *ragged, "--cache", "cache")
@@ -219,7 +252,10 @@ def test_a_store_of_one_shape_builds_new_defines_and_says_so():
         (["--shape", "cols=1...9"], "cols=1...9: a range takes two whole numbers"),
         (["--shape", "colz=1..9"], 'no shape variable "colz"; did you mean "cols"'),
         (["--shape", "cols=-9..0"], "the spec allows no shape of rows=8,cols=-9..0"),
-        (["--shape", "cols=1..99999999999"], "too large for the device at rows=8,cols=99999999999: 'dst'"),
+        (
+            ["--shape", "cols=1..99999999999"],
+            "too large for the device at rows=8,cols=99999999999: 'dst'",
+        ),
         (["--shapes", "missing.csv"], "missing.csv"),
         (["--max-binaries", "4"], "--max-binaries needs a range"),
     ],

@@ -22,7 +22,8 @@ static void print_selector(const json_t *selector)
     clr_range_describe(&range, json_object_get(selector, "range"));
     printf("  proposed by the selector for %s", clr_text_string(&range));
     if (json_is_number(json_object_get(selector, "predicted_ns")))
-        printf(", which predicts %s", clr_label_time(clr_json_number(selector, "predicted_ns", 0)).text);
+        printf(", which predicts %s",
+               clr_label_time(clr_json_number(selector, "predicted_ns", 0)).text);
     putchar('\n');
     clr_text_free(&range);
 }

@@ -267,11 +267,13 @@ static clrec_status fill_blob(const clr_op *op, const clr_data *data, const clr_
                               const clr_text *blobs, unsigned char *out, clrec_error *error)
 {
     for (size_t i = 0; i < op->blob_count; i++) {
-        size_t period = fill->repeats && fill->blob_bytes < data->bytes ? (size_t)fill->blob_bytes : data->bytes;
+        size_t period = fill->repeats && fill->blob_bytes < data->bytes ? (size_t)fill->blob_bytes
+                                                                        : data->bytes;
         if (clr_digest_equal(&op->blobs[i], &fill->blob) && period &&
             (fill->repeats ? blobs[i].size >= period : blobs[i].size == period)) {
             for (size_t at = 0; at < data->bytes; at += period)
-                memcpy(out + at, blobs[i].data, period < data->bytes - at ? period : data->bytes - at);
+                memcpy(out + at, blobs[i].data,
+                       period < data->bytes - at ? period : data->bytes - at);
             return CLREC_OK;
         }
     }

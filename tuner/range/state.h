@@ -97,7 +97,8 @@ CLR_CHECKED clrec_status clr_range_step(clr_range_tuning *tuning, int limit_ms, 
 clr_launch *clr_range_launch(const clr_range_tuning *tuning, const clr_problem *problem,
                              const json_t *params);
 
-/* Whether the column's value lists hold the parameters, or with `launch_only` those of that kind. */
+/* Whether the column's value lists hold the parameters, or with `launch_only` those of that kind.
+ */
 bool clr_range_lists_hold(const clr_range_tuning *tuning, const json_t *params, size_t column,
                           bool launch_only);
 

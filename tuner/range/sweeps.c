@@ -96,7 +96,8 @@ static bool is_due(const clr_range_tuning *tuning, const allowance *allowed, siz
 static bool is_sensible(const clr_range_tuning *tuning, size_t row, size_t column)
 {
     const clr_row *variant = &tuning->table.rows[row];
-    return !tuning->spec->op->lists_only_guide || row == tuning->programs[variant->binary].rows[0] ||
+    return !tuning->spec->op->lists_only_guide ||
+           row == tuning->programs[variant->binary].rows[0] ||
            clr_range_lists_hold(tuning, variant->params, column, true);
 }
 

@@ -33,7 +33,8 @@ static const int64_t PROGRESS_PERIOD_NS = 100 * CLR_NS_PER_MS;
 static int64_t time_at(const clr_range_tuning *tuning, double share)
 {
     double limit_ns = (double)tuning->limit_ns;
-    double reserve_ns = fmin(fmax(RESERVE_SHARE * limit_ns, MIN_RESERVE_NS), MAX_RESERVE_SHARE * limit_ns);
+    double reserve_ns =
+        fmin(fmax(RESERVE_SHARE * limit_ns, MIN_RESERVE_NS), MAX_RESERVE_SHARE * limit_ns);
     return tuning->began_ns + (int64_t)(share * (limit_ns - reserve_ns));
 }
 

@@ -1,4 +1,5 @@
-/* A selector's members. One that is accepted must rank any shape, and name only its own variants. */
+/* A selector's members. One that is accepted must rank any shape, and name only its own variants.
+ */
 #include "records/select/selector.h"
 #include "records/op/reader.h"
 #include "records/select/shape_range.h"

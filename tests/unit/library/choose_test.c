@@ -91,7 +91,7 @@ static const struct {
     {"{'n': 192}", TUNED, .expected = "2:constraint 3"},
     {"{'n': 1032}", TUNED, .expected = "2:launch 1:launch 3"},
     {"{'n': 1024, 'taps': 5}", TUNED, .expected = "2:defines 1:defines 3:defines 4"},
-    {"{'n': 1024, 'taps': 4}", TUNED, .expected = "2:defines 1:defines 3:defines 4:defines 2 "},
+    {"{'n': 1024, 'taps': 4}", TUNED, .expected = "2:defines 1:defines 3:defines 4:defines 2"},
     {"{'n': 32768}", TUNED, .expected = "4:defines 1:launch 2:launch 3"},
     {"{'m': 1}", TUNED, .expected = "2:shape 3:shape 1:shape 4:shape "},
     {"{'n': 1024}", TUNED, .work_group_size = 32, .expected = "2:launch 1:launch 3"},

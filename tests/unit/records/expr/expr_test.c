@@ -24,6 +24,19 @@ static clrec_status resolve(void *context, const char *name, size_t *slot, clrec
 
 static const clr_scope scope = {resolve, NULL};
 
+/* `a` stays free, and has another value while the rest are fixed. */
+static void expect_same_when_specialized(const clr_expr *expr, const clr_value *wanted)
+{
+    const clr_value others[] = {clr_value_int(77), slots[1], slots[2], slots[3]};
+    clr_arena arena = {0};
+    const clr_expr *specialized;
+    clr_value value;
+    cr_assert_eq(clr_expr_specialize(expr, others, 1, &arena, &specialized, NULL), CLREC_OK);
+    cr_assert_eq(clr_expr_eval(specialized, slots, &arena, &value, NULL), CLREC_OK);
+    cr_expect(clr_value_equal(&value, wanted), "%.80s", clr_expr_text(expr));
+    clr_arena_free(&arena);
+}
+
 /* A result must be `wanted`; an error must contain it. */
 static void expect_outcome(const char *text, clrec_status wanted_status, const char *wanted)
 {
@@ -36,6 +49,8 @@ static void expect_outcome(const char *text, clrec_status wanted_status, const c
     if (status == CLREC_OK)
         status = clr_expr_eval(expr, slots, &arena, &value, &error);
     cr_expect_eq(status, wanted_status, "%.80s: %s", text, error.message);
+    if (status == CLREC_OK)
+        expect_same_when_specialized(expr, &value);
     if (status == CLREC_OK) {
         clr_value_repr(&repr, &value);
         cr_expect_str_eq(repr.data, wanted, "%.80s gave %s", text, repr.data);

@@ -11,7 +11,8 @@
 
 enum { UNITS = 132, FITTED = 1200, HELD_OUT = 300 };
 
-static const int TILES[][2] = {{32, 32}, {128, 128}, {64, 128}, {64, 64}, {16, 64}, {4, 32}, {1, 32}};
+static const int TILES[][2] = {{32, 32}, {128, 128}, {64, 128}, {64, 64},
+                               {16, 64}, {4, 32},    {1, 32}};
 static const int SPLITS[] = {1, 4, 16};
 
 /* Every second binary is faster, but needs an n that 4 divides. Row 0 needs nothing. */
@@ -35,14 +36,17 @@ static void time_cell(clr_range_table *table, size_t row, size_t column, double 
 
 static json_t *make_table(clr_range_table *table, double noise)
 {
-    *table = (clr_range_table){.axes = {{"m", 1, 8192}, {"n", 64, 8192}, {"k", 64, 32768}}, .axis_count = 3};
+    *table = (clr_range_table){.axes = {{"m", 1, 8192}, {"n", 64, 8192}, {"k", 64, 32768}},
+                               .axis_count = 3};
     clr_random random = {7};
     for (size_t i = 0; i < FITTED + HELD_OUT; i++) {
         json_t *shape = json_object();
         for (const clr_range_axis *axis = table->axes; axis < table->axes + 3; axis++) {
-            json_int_t size = llround((double)axis->low * pow((double)axis->high / (double)axis->low,
-                                                              clr_random_unit(&random)));
-            json_object_set_new(shape, axis->name, json_integer(i % 2 || size < 8 ? size : size / 8 * 8));
+            json_int_t size =
+                llround((double)axis->low *
+                        pow((double)axis->high / (double)axis->low, clr_random_unit(&random)));
+            json_object_set_new(shape, axis->name,
+                                json_integer(i % 2 || size < 8 ? size : size / 8 * 8));
         }
         clr_table_add_column(table, shape, 1)->is_held_out = i >= FITTED;
         json_decref(shape);
@@ -55,11 +59,12 @@ static json_t *make_table(clr_range_table *table, double noise)
         for (size_t i = 0; i < table->column_count; i++)
             time_cell(table, row, i, 1 + (i < FITTED) * noise * (2 * clr_random_unit(&random) - 1));
     }
-    return json_pack("{s{sisi}s{sisi}s{sisi}}", "m", "from", 1, "to", 8192, "n", "from", 64, "to", 8192,
-                     "k", "from", 64, "to", 32768);
+    return json_pack("{s{sisi}s{sisi}s{sisi}}", "m", "from", 1, "to", 8192, "n", "from", 64, "to",
+                     8192, "k", "from", 64, "to", 32768);
 }
 
-static double speed_of_choice(const clr_range_table *table, const clr_fitted_selector *fitted, size_t i)
+static double speed_of_choice(const clr_range_table *table, const clr_fitted_selector *fitted,
+                              size_t i)
 {
     cr_assert_neq(fitted->choices[i], SIZE_MAX);
     clr_cell cell = clr_table_get(table, fitted->rows[fitted->choices[i]], i);
@@ -124,7 +129,9 @@ Test(fit, a_formula_finds_the_waves_and_holds_beyond_the_timed_shapes)
     clr_formula_write(&formula, &table, &text);
     cr_expect(strstr(text.data, "k * grid.waves"), "%s", text.data);
     for (size_t i = 0; i < table.column_count; i++)
-        cr_assert_float_eq(clr_formula_predict(&formula, &table, row, i) / clr_table_get(&table, row, i).time_ns, 1, 0.02);
+        cr_assert_float_eq(clr_formula_predict(&formula, &table, row, i) /
+                               clr_table_get(&table, row, i).time_ns,
+                           1, 0.02);
     clr_text_free(&text);
     clr_table_clear(&table);
     json_decref(range);

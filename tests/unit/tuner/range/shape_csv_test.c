@@ -21,7 +21,8 @@ static char *parse(const char *bytes, size_t size)
     for (size_t i = 0; (row = json_array_get(rows, i)); i++) {
         json_int_t m, n;
         double weight;
-        cr_assert_eq(json_unpack(row, "{s{sIsI!}sf}", "shape", "m", &m, "n", &n, "weight", &weight), 0);
+        cr_assert_eq(json_unpack(row, "{s{sIsI!}sf}", "shape", "m", &m, "n", &n, "weight", &weight),
+                     0);
         clr_text_printf(&text, "%lld,%lld*%g ", m, n, weight);
     }
     json_decref(rows);
@@ -46,7 +47,9 @@ Test(shape_csv, files_as_spreadsheets_save_them_give_the_same_rows)
         cr_expect_str_eq(rows, "1024,64*0.5 3,65*1 ", "file %zu gives %s", i, rows);
         free(rows);
     }
-    static const char utf16[] = "\xFF\xFEm\0\t\0n\0\n\0" "1\0\t\0" "2\0\n\0";
+    static const char utf16[] = "\xFF\xFEm\0\t\0n\0\n\0"
+                                "1\0\t\0"
+                                "2\0\n\0";
     char *rows = parse(utf16, sizeof utf16 - 1);
     cr_expect_str_eq(rows, "1,2*1 ");
     free(rows);
