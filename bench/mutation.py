@@ -46,11 +46,11 @@ LARGEST = {
     "gemm": {"m": 40, "n": 40, "k": 90},
     "conv2d": {"batch": 3, "height": 9, "width": 9, "in_channels": 9, "out_channels": 24}
     | {"kernel_h": 4, "kernel_w": 4, "stride": 3, "padding": 2},
-    "gemv": {"m": 40, "n": 2500},
-    "reduce": {"n": 70000},
-    "resize": {"in_rows": 50, "in_cols": 70, "out_rows": 40, "out_cols": 70, "chans": 4},
-    "softmax": {"rows": 20, "cols": 700},
-    "transpose": {"rows": 150, "cols": 150},
+    "gemv": {"m": 20, "n": 1200},
+    "reduce": {"n": 20000},
+    "resize": {"in_rows": 30, "in_cols": 40, "out_rows": 20, "out_cols": 40, "chans": 4},
+    "softmax": {"rows": 10, "cols": 400},
+    "transpose": {"rows": 50, "cols": 80},
 }
 SHAPE_COUNT = 20
 
@@ -82,7 +82,7 @@ TOKEN = re.compile(r"/\*.*?\*/|[\w.]+|<<|>>|\+\+|--|->|&&|\|\||[-+*/<>=!]=|\S", 
 OCLGRIND = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "OCLGRIND_DATA_RACES": "1",
-    "OCLGRIND_BUILD_OPTIONS": "-Drestrict= -Dinline= -Dalways_inline=",
+    "OCLGRIND_BUILD_OPTIONS": "-Drestrict= -Dinline= -Dalways_inline=noinline",
     "OCLGRIND_MAX_ERRORS": "20",
 }
 

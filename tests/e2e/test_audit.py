@@ -259,7 +259,13 @@ def test_verify_audits_what_release_1_wrote():
 @pytest.mark.parametrize(
     ("body", "code", "verdict", "served"),
     [
-        (f"temp[0] = i; if (i < n) {TWICE}", 1, "withdrawn", [False, False]),
+        # The first shape alone gives more messages than Oclgrind prints in a process's life.
+        (
+            f"for (int k = 0; k < 64; k++) {{ temp[0] = i + k; {BARRIER} }} if (i < n) {TWICE}",
+            1,
+            "withdrawn",
+            [False, False],
+        ),
         (f"if (i >= n) return; {BARRIER} {TWICE}", 0, "restricted", [True, False]),
     ],
 )

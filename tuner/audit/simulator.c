@@ -24,6 +24,7 @@ struct clr_simulator {
     const char *program;
     clr_limits limits;
     bool tracks_values; /* with --uninitialized */
+    bool needs_restart;
     json_t *options;
     clr_pool *pool; /* NULL if it did not start */
     clr_env **envs; /* of the pool's cases */
@@ -73,6 +74,7 @@ static bool start(clr_simulator *self)
 {
     clr_pool_close(self->pool);
     self->pool = NULL;
+    self->needs_restart = false;
     json_decref(self->options);
     self->options = pool_options(self);
     clrec_error error;
@@ -160,11 +162,14 @@ clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape,
     clr_job *job = NULL;
     clrec_error error;
     bool broke_down = false;
-    if (self->pool && add_case(self, shape, &job, &error) == CLREC_OK &&
+    bool is_running = self->needs_restart ? start(self) : self->pool != NULL;
+    if (is_running && add_case(self, shape, &job, &error) == CLREC_OK &&
         clr_pool_run(self->pool, job, &error) == CLREC_OK && job->result_count) {
         const clr_job_result *result = &job->results[0];
         /* A faulty kernel may never end. The message then has the last of what was printed. */
         report = clr_simulator_log_read(result->message, doubtful_findings(self->tuned->op));
+        /* Oclgrind falls silent for good after MAX_MESSAGES, which would look like a pass. */
+        self->needs_restart = result->message[0] != '\0';
         *cpu_ns += result->time_ns;
         broke_down = report.gave_up || result->outcome == CLR_TRIAL_CRASHED;
         report.gave_up |= result->outcome != CLR_TRIAL_OK;
@@ -174,8 +179,8 @@ clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape,
         return report;
     /* Its tracking of values knows fewer built-ins than the rest of it, and crashes on some. */
     self->tracks_values = false;
-    return start(self) ? clr_simulator_run(self, shape, cpu_ns)
-                       : (clr_simulator_report){.gave_up = true};
+    self->needs_restart = true;
+    return clr_simulator_run(self, shape, cpu_ns);
 }
 
 void clr_simulator_close(clr_simulator *self)
