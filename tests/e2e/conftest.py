@@ -1,13 +1,14 @@
 """Fixtures of the end-to-end tests, which run the built programs as a user would."""
 
 import filecmp
+import os
 import platform
 import shutil
 import subprocess
 import sys
 
 import pytest
-from programs import BUILD, HAS_OCLGRIND, ROOT
+from programs import BUILD, HAS_OCLGRIND, QUICK, ROOT
 
 
 def pytest_runtest_setup(item):
@@ -37,3 +38,26 @@ def intel_runtime(monkeypatch):
         subprocess.run([*pip, "--prefix", folder, "-r", wanted], check=True)
         shutil.copy(wanted, installed)
     monkeypatch.setenv("OCL_ICD_VENDORS", str(folder / "lib" / "libintelocl.so"))
+
+
+@pytest.fixture(scope="session")
+def release1(tmp_path_factory):
+    """Runs a program of release 1, built from the history."""
+    commit = "08736d2"
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"release 1 is built from commit {commit}, which this checkout lacks")
+    folder = tmp_path_factory.mktemp("release1")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    build = folder / "build"
+    subprocess.run(["cmake", "-S", folder, "-B", build, "-DCMAKE_BUILD_TYPE=None"], check=True)
+    targets = ["--target", "cltuner", "clrecords_program"]
+    subprocess.run(["cmake", "--build", build, "--parallel", "2", *targets], check=True)
+
+    def run_old(program, *args, code=0):
+        words = [build / "bin" / program, *map(str, args)]
+        done = subprocess.run(words, capture_output=True, text=True, env=os.environ | QUICK)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    return run_old

@@ -1,12 +1,10 @@
 """What is known to be wrong is never served: refutations, and the newest spec's rules."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from programs import QUICK, ROOT, run, run_json
+from programs import QUICK, run, run_json
 from serving import SOURCE, TOO_LARGE, explain, formats, make, served, try_at, write_negate
 from stores import contents, copy
 
@@ -130,29 +128,6 @@ def test_a_run_says_when_it_cannot_record_what_it_found():
     before = contents("store")
     assert try_at(TOO_LARGE, code=1)["refuted"] is False
     assert contents("store") == before
-
-
-@pytest.fixture(scope="module")
-def release1(tmp_path_factory):
-    """Runs a program of release 1, built from the history."""
-    commit = "08736d2"
-    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"release 1 is built from commit {commit}, which this checkout lacks")
-    folder = tmp_path_factory.mktemp("release1")
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    build = folder / "build"
-    subprocess.run(["cmake", "-S", folder, "-B", build, "-DCMAKE_BUILD_TYPE=None"], check=True)
-    targets = ["--target", "cltuner", "clrecords_program"]
-    subprocess.run(["cmake", "--build", build, "--parallel", "2", *targets], check=True)
-
-    def run_old(program, *args, code=0):
-        words = [build / "bin" / program, *map(str, args)]
-        done = subprocess.run(words, capture_output=True, text=True, env=os.environ | QUICK)
-        assert done.returncode == code, done.stdout + done.stderr
-        return done
-
-    return run_old
 
 
 @pytest.mark.heavy

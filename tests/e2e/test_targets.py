@@ -188,3 +188,10 @@ def test_targets_lists_what_is_here_and_the_package_of_what_is_not():
     check_schema(report, "targets")
     found = {row["name"]: row["targets"] for row in report["compilers"] if row["found"]}
     assert found == {"clang": ["sm_90", "sm_91"], "ptxas": ["sm_90", "sm_91"]}
+
+
+@pytest.mark.heavy
+def test_release_1_refuses_a_targets_record(release1):
+    release1("clrecords", "show", "store", "count")
+    run("clrecords", "rebuild", "store", "--target", "sm_90")
+    assert "format 2" in release1("clrecords", "show", "store", "count", code=2).stderr
