@@ -33,7 +33,7 @@ SMALL = {"gemm": "TM * TN * BK <= 64", "conv2d": "TM * TN * BK <= 64"}
 def audit_variants(scratch: Path, count: int, results: Path) -> bool:
     os.environ["POCL_CACHE_DIR"] = str(scratch / "cache")
     known = {result["variant"] for result in subjects.read_lines(results)}
-    work = []
+    work: list[tuple[int, tuple[Path, Json]]] = []
     for name in subjects.TUNED:
         for as_gpu in True, False:
             folder = scratch / f"{name}-{'gpu' if as_gpu else 'cpu'}"

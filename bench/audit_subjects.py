@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(os.environ.get("CLPROBE_BUILD", ROOT / "build")).resolve() / "bin"
 Json = dict[str, Any]
 
-SMALL_GPU = {
+SMALL_GPU: Json = {
     "device.type": "gpu",
     "vendor_family": "other",
     "architecture": None,

@@ -177,7 +177,11 @@ class Subject:
         }
         (self.folder / "question.json").write_text(json.dumps(question))
         oracle = Path(__file__).with_name("mutation_oracle.py")
-        env = os.environ | ({} if binary else OCLGRIND) | {"PYTHONWARNINGS": "ignore"}
+        env = (
+            os.environ
+            | ({} if binary else OCLGRIND)
+            | {"PYTHONWARNINGS": "ignore", "PYOPENCL_NO_CACHE": "1"}
+        )
         words = ["timeout", "300", sys.executable, str(oracle), str(self.folder)]
         done = subprocess.run(words, env=env, capture_output=True, text=True, errors="replace")
         _, *parts = re.split(r"^shape (\d+)\n", done.stderr, flags=re.M)

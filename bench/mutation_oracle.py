@@ -18,7 +18,7 @@ import pyopencl as cl
 from audit_subjects import BIN, ROOT, Json, variables
 
 sys.path.append(str(ROOT / "tests" / "e2e"))
-import template_models  # type: ignore[import-not-found]
+import template_models
 
 TYPES: dict[str, Any] = {"float": np.float32, "int": np.int32, "long": np.int64}
 
@@ -70,12 +70,15 @@ def is_right(spec: Json, names: Json, shape: Json, program: cl.Program, queue: A
 
     wanted = np.ravel(getattr(template_models, spec["name"])(make, **shape))
     args = {arg["name"]: make_argument(queue.context, arg, names, inputs) for arg in spec["args"]}
-    for step in spec.get("steps", [spec | {"args": list(args)}]):
+    steps: list[Json] = spec.get("steps", [spec | {"args": list(args)}])
+    for step in steps:
         if eval(step.get("when", "True"), names):
-            sizes = ([eval(str(size), names) for size in step[key]] for key in ("global", "local"))
+            grid, group = (
+                tuple(eval(str(size), names) for size in step[key]) for key in ("global", "local")
+            )
             kernel = cl.Kernel(program, step["kernel"])
             kernel.set_args(*(args[name] for name in step["args"]))
-            cl.enqueue_nd_range_kernel(queue, kernel, *sizes)
+            cl.enqueue_nd_range_kernel(queue, kernel, grid, group)
     got = np.empty(wanted.size, np.float32)
     cl.enqueue_copy(queue, got, args[spec["args"][0]["name"]])
     rtol, atol = (eval(str(spec["tolerance"][key]), names) for key in ("rtol", "atol"))
@@ -92,7 +95,7 @@ def main() -> None:
         program = cl.Program(context, context.devices, [Path(question["binary"]).read_bytes()])
     else:
         program = cl.Program(context, question["macros"] + (folder / spec["source"]).read_text())
-    program.build(["-I", str(folder)], cache_dir=False)
+    program.build(["-I", str(folder)])
     for index, shape in enumerate(question["shapes"]):
         if question["binary"] and not is_served(folder, spec["name"], shape, context):
             continue
