@@ -27,8 +27,7 @@ clr_simulator *clr_simulator_open(const clr_env *tuned, const json_t *params, co
  * One launch, whose processor time is added to *cpu_ns. `gave_up` is set if it could not be made,
  * or did not end in time.
  */
-clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape,
-                                       int64_t *cpu_ns);
+clr_simulator_report clr_simulator_run(clr_simulator *self, const json_t *shape, int64_t *cpu_ns);
 
 /* Accepts NULL. */
 void clr_simulator_close(clr_simulator *self);
