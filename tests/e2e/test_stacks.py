@@ -9,6 +9,7 @@ import os
 import platform
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -77,10 +78,13 @@ def test_the_probe_and_the_tuner_see_the_same_gpu(gpu):
 
 @pytest.mark.parametrize("gpu", MESA_GPUS)
 def test_every_template_builds_under_rusticl_and_starts_in_registers(gpu):
-    for template in TEMPLATES:
-        variants = compile_sample(
-            f"mesa:{gpu}", template, budget=2 if gpu in CLOSELY_CHECKED else 1
+    budget = 2 if gpu in CLOSELY_CHECKED else 1
+    # Most of each command is the driver's start, which uses one core.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        samples = list(
+            pool.map(lambda name: compile_sample(f"mesa:{gpu}", name, budget=budget), TEMPLATES)
         )
+    for template, variants in zip(TEMPLATES, samples, strict=True):
         assert [v["params"] for v in variants if v["scratch_bytes"] > 64] == []
         if gpu == "740" and template in ("gemm", "conv2d"):
             first = variants[0]
