@@ -6,10 +6,11 @@
 
 static bool is_better(const json_t *a, const json_t *b)
 {
-    bool same_source = json_equal(json_object_get(a, "op_key"), json_object_get(b, "op_key"));
+    bool comparable = json_equal(json_object_get(a, "op_key"), json_object_get(b, "op_key")) &&
+                      json_equal(json_object_get(a, "list_key"), json_object_get(b, "list_key"));
     int64_t time_a = clr_json_int(a, "time_ns", 0), time_b = clr_json_int(b, "time_ns", 0);
     int64_t date_a = clr_json_int(a, "tuned_ns", 0), date_b = clr_json_int(b, "tuned_ns", 0);
-    if (same_source && time_a != time_b)
+    if (comparable && time_a != time_b)
         return time_a < time_b;
     return date_a != date_b ? date_a > date_b : clr_json_compare(a, b) < 0;
 }

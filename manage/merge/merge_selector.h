@@ -1,7 +1,7 @@
 /*
  * The part of a merge that concerns range tunings. A selector and its records were fitted together,
- * so of two for one range, one wins whole: that of the later source, or else the faster. merge.c
- * joins every selector first, then the records, and last removes those of the losers.
+ * so of two for one range, one wins whole: that of the later source or list, or else the faster.
+ * merge.c joins every selector first, then the records, and last removes those of the losers.
  */
 #ifndef CLR_MANAGE_MERGE_MERGE_SELECTOR_H
 #define CLR_MANAGE_MERGE_MERGE_SELECTOR_H

@@ -155,6 +155,7 @@ def test_rebuild_restores_the_binaries_that_the_selector_chooses(store):
     assert "selector" in record and record["origin"] == "native binary"
 
 
+@pytest.mark.heavy
 def test_the_same_command_resumes_and_a_merge_keeps_the_better_selector_whole(tuned, store):
     summary = tune("--shape", RANGE, "--max-binaries", 1)
     assert summary["resumed"] > 0 and summary["coverage"]["binaries"] == 1
@@ -166,6 +167,24 @@ def test_the_same_command_resumes_and_a_merge_keeps_the_better_selector_whole(tu
         run("clrecords", "merge", out, inputs[1])
         assert selector_of(out) == selector_of(tuned[0])
         assert_only_the_selectors_records(out)
+
+
+def test_a_run_that_is_too_short_leaves_the_better_selector(store):
+    before = selector_of(store)
+    options = ("--shape", RANGE, "--max-binaries", 3, "--time-limit", 0.001)
+    done = run("cltuner", "tune", SPEC, "--records", store, "--json", *options)
+    assert "an earlier run is faster" in done.stderr and selector_of(store) == before
+    assert json.loads(done.stdout)["coverage"] == before["coverage"]
+    assert_only_the_selectors_records(store)
+
+
+@pytest.mark.heavy
+def test_listed_shapes_that_each_need_a_binary_get_one_and_no_more():
+    spec = edited_spec(params={"KIND": [1]}, defines={"ALIGNED": 0, "COLS": "cols"}, constraints=[])
+    Path("sizes.csv").write_text("cols\n5\n70\n900\n")
+    assert tune("--shapes", "sizes.csv", spec=spec)["coverage"]["binaries"] == 3
+    done = run("cltuner", "tune", spec, "--shape", "cols=1..500", "--time-limit", 40)
+    assert "no binary serves" in done.stderr
 
 
 def test_prune_removes_what_an_interrupted_run_leaves(store):

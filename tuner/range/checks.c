@@ -26,19 +26,6 @@ typedef struct check {
     clr_sampled_shape sampled;
 } check;
 
-static void warn(const check *self, const char *message)
-{
-    const clr_range_tuning *tuning = self->owner->tuning;
-    clr_text text = {0};
-    clr_text_printf(&text, "%s with ", tuning->spec->op->name);
-    clr_json_assignments(&text, tuning->table.rows[self->row].params);
-    clr_text_add(&text, " is dropped, since it fails at ");
-    clr_json_assignments(&text, self->sampled.problem.env->shape);
-    clr_text_printf(&text, ": %.300s", message);
-    clr_session_warn(tuning->session, clr_text_string(&text));
-    clr_text_free(&text);
-}
-
 /* A native binary may be at fault while its variant is fine. */
 static void take_failure(const check *self, const clr_job_result *result)
 {
@@ -54,7 +41,7 @@ static void take_failure(const check *self, const clr_job_result *result)
     if (program->state == CLR_PROGRAM_FAILED || !clr_digest_equal(&program->id, &self->binary) ||
         clr_range_drop_native(program))
         return;
-    warn(self, result->message);
+    clr_range_warn_of_drop(tuning, self->row, self->sampled.problem.env->shape, result->message);
     clr_range_ban_program(tuning, index);
     clrec_error error;
     if (clr_range_refute(tuning, self->row, self->sampled.problem.env->shape, result, &error) !=
@@ -225,7 +212,7 @@ clrec_status clr_range_ban_refuted(clr_range_tuning *tuning, bool *any, clrec_er
         for (size_t i = 0; i < json_array_size(refuted); i++) {
             if (clr_refutation_is_on(json_array_get(refuted, i), &identity->model_key)) {
                 clr_range_ban_program(tuning, table->rows[row].binary);
-                *any = true;
+                *any = tuning->has_refuted = true;
             }
         }
         json_decref(refuted);

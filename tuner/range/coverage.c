@@ -52,6 +52,8 @@ static json_t *summarize(json_t *scores)
 
 json_t *clr_range_coverage(const clr_range_tuning *tuning)
 {
+    if (tuning->keeps_before)
+        return json_incref(json_object_get(tuning->before.body, "coverage"));
     const clr_fitted_selector *fitted = &tuning->fitted;
     const clr_range_table *table = &tuning->table;
     bool *is_used = clr_alloc(tuning->program_count, sizeof *is_used);

@@ -14,7 +14,7 @@
  */
 json_t *clr_range_scores(const clr_range_tuning *tuning, bool listed);
 
-/* A new object: {"binaries", "variants", "unserved", "held_out": {"shapes", "geomean", "worst"}}.
+/* A new reference to the "coverage" of the selector that stays; see selector.schema.json.
  */
 json_t *clr_range_coverage(const clr_range_tuning *tuning);
 

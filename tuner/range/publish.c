@@ -1,7 +1,8 @@
 #include "tuner/range/publish.h"
 
 #include "records/base/clock.h"
-#include "records/store/files.h"
+#include "records/base/json.h"
+#include "records/store/content.h"
 #include "support/base/alloc.h"
 #include "tuner/range/checks.h"
 #include "tuner/range/coverage.h"
@@ -12,7 +13,8 @@
 #include <math.h>
 
 /* Every tuning of a range has these leading shapes, however short it was. */
-enum { COMMON_COLUMNS = 48 };
+enum { COMMON_COLUMNS = 48, MIN_TIMED = 8 };
+static const double CLEARLY_FASTER = 1.03, UNKNOWN_NS = 1e12;
 
 static clrec_status publish_variant(clr_range_tuning *tuning, size_t variant, clr_record *record,
                                     clrec_error *error)
@@ -36,24 +38,66 @@ static clrec_status publish_variant(clr_range_tuning *tuning, size_t variant, cl
     return status;
 }
 
+/* Where nothing serves, or a formula rests on too little, it is taken to be very long. */
+static double time_of_choice_ns(const clr_range_tuning *tuning, size_t column)
+{
+    const clr_range_table *table = &tuning->table;
+    if (tuning->fitted.choices[column] == SIZE_MAX)
+        return UNKNOWN_NS;
+    size_t row = tuning->fitted.rows[tuning->fitted.choices[column]], timed = 0;
+    if (clr_table_get(table, row, column).state == CLR_CELL_TIMED)
+        return clr_table_get(table, row, column).time_ns;
+    for (size_t i = 0; i < table->used_count; i++)
+        timed += clr_table_get(table, row, i).state == CLR_CELL_TIMED;
+    clr_formula formula = clr_formula_fit(table, row);
+    return timed < MIN_TIMED ? UNKNOWN_NS : clr_formula_predict(&formula, table, row, column);
+}
+
 /* The geometric mean of the choices' times, by which a merge compares two selectors. */
 static json_int_t typical_time_ns(const clr_range_tuning *tuning)
 {
     const clr_range_table *table = &tuning->table;
     double logs = 0, weight = 0;
     for (size_t i = 0; i < COMMON_COLUMNS && i < table->used_count; i++) {
-        size_t variant = tuning->fitted.choices[i];
-        size_t row = variant == SIZE_MAX ? 0 : tuning->fitted.rows[variant];
-        clr_cell cell = clr_table_get(table, row, i);
-        double time_ns = variant == SIZE_MAX ? 1e12 : cell.time_ns;
-        if (variant != SIZE_MAX && cell.state != CLR_CELL_TIMED) {
-            clr_formula formula = clr_formula_fit(table, row);
-            time_ns = clr_formula_predict(&formula, table, row, i);
-        }
+        double time_ns = time_of_choice_ns(tuning, i);
         logs += table->columns[i].weight * log(1 + time_ns);
         weight += table->columns[i].weight;
     }
     return llround(fmin(exp(logs / weight), 1e18));
+}
+
+/* Times are comparable only between selectors for the same list, or for none. */
+static clr_digest list_key(const clr_range_tuning *tuning)
+{
+    return clr_digest_of_json("listed shapes", json_object_get(tuning->set, "listed"));
+}
+
+static bool is_intact(const clr_range_tuning *tuning, size_t variant, clr_record *record)
+{
+    return clr_record_read(tuning->session->store,
+                           clr_selector_record_path(&tuning->before, variant).text, record,
+                           NULL) == CLREC_OK &&
+           clr_selector_variant_is(&tuning->before, variant, record) && !record->refuted &&
+           !record->newest_spec && clr_record_is_ready(tuning->session, record);
+}
+
+/* If so, *general gets its first record. */
+static bool is_earlier_better(const clr_range_tuning *tuning, clr_record *general)
+{
+    const json_t *body = tuning->before.body, *coverage = json_object_get(body, "coverage");
+    bool better = !tuning->has_refuted &&
+                  clr_json_has_string(body, "op_key", tuning->spec->op->key.hex) &&
+                  clr_json_has_string(body, "list_key", list_key(tuning).hex) &&
+                  clr_json_number(coverage, "binaries", INFINITY) <= (double)tuning->max_binaries &&
+                  CLEARLY_FASTER * clr_json_number(body, "time_ns", INFINITY) <
+                      (double)typical_time_ns(tuning);
+    for (size_t i = tuning->before.variant_count; better && i-- > 0;) {
+        clr_record_clear(general);
+        better = is_intact(tuning, i, general);
+    }
+    if (!better)
+        clr_record_clear(general);
+    return better;
 }
 
 static clrec_status publish_selector(clr_range_tuning *tuning, clrec_error *error)
@@ -68,6 +112,7 @@ static clrec_status publish_selector(clr_range_tuning *tuning, clrec_error *erro
                                       "op_key", tuning->spec->op->key.hex, "tuned_ns",
                                       (json_int_t)clr_wall_ns(), "time_ns", typical_time_ns(tuning),
                                       "coverage", clr_range_coverage(tuning)));
+    json_object_set_new(body, "list_key", json_string(list_key(tuning).hex));
     json_object_update(body, selector->body);
     json_object_set_new(body, "held_out", clr_range_scores(tuning, false));
     clrec_status status = clr_store_put_selector(tuning->session->store, body, error);
@@ -106,10 +151,15 @@ static clrec_status remove_earlier_records(clr_range_tuning *tuning, clrec_error
 
 static clrec_status publish(clr_range_tuning *tuning, clr_record *general, clrec_error *error)
 {
-    for (size_t i = 0; i < tuning->fitted.selector.variant_count; i++)
-        CLR_TRY(publish_variant(tuning, i, i ? NULL : general, error));
-    CLR_TRY(publish_selector(tuning, error));
-    CLR_TRY(remove_earlier_records(tuning, error));
+    tuning->keeps_before = is_earlier_better(tuning, general);
+    if (tuning->keeps_before) {
+        clr_session_warn(tuning->session, "the selector of an earlier run is faster, and stays");
+    } else {
+        for (size_t i = 0; i < tuning->fitted.selector.variant_count; i++)
+            CLR_TRY(publish_variant(tuning, i, i ? NULL : general, error));
+        CLR_TRY(publish_selector(tuning, error));
+        CLR_TRY(remove_earlier_records(tuning, error));
+    }
     return clr_binary_cache_sweep(tuning->session, tuning->spec->op->name, error);
 }
 

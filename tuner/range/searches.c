@@ -98,9 +98,18 @@ static size_t most_promising(const clr_range_tuning *tuning)
     return found;
 }
 
-/*
- * The first shape that no variant serves, or SIZE_MAX. Where every shape needs a binary of its own,
- * there is no end of those, so only a few are tried unless they are listed.
+/* Whether there are programs, and none serves a second shape, as when a size is a define. */
+static bool has_binary_per_shape(clr_range_tuning *tuning)
+{
+    for (const clr_range_program *at = tuning->programs;
+         at < tuning->programs + tuning->program_count; at++)
+        for (size_t i = 0; i < tuning->probe_count; i++)
+            if (i != at->origin && clr_range_is_valid(tuning, at->rows[0], i))
+                return false;
+    return tuning->program_count > 1;
+}
+
+/* The first shape that no variant serves, or SIZE_MAX. Only a few are tried unless they are listed.
  */
 static size_t first_gap(clr_range_tuning *tuning, bool is_late)
 {
@@ -109,6 +118,7 @@ static size_t first_gap(clr_range_tuning *tuning, bool is_late)
         tried += !tuning->table.columns[tuning->searches[i]->column].is_listed;
     bool has_room = tried < (is_late || tuning->table.columns[0].is_listed ? MAX_GAP_SEARCHES
                                                                            : tuning->max_binaries);
+    has_room = has_room && !has_binary_per_shape(tuning);
     for (size_t i = 0; i < tuning->probe_count; i++) {
         const clr_column *column = &tuning->table.columns[i];
         bool is_wanted = column->is_listed ? tuning->search_count < tuning->max_binaries + tried

@@ -1,12 +1,14 @@
 #include "tuner/range/state.h"
 
 #include "manage/review/refutations.h"
+#include "records/base/json.h"
 #include "records/base/random.h"
 #include "records/load/serving.h"
 #include "support/base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 void clr_range_note_failure(clr_range_tuning *tuning, const clrec_error *error)
 {
@@ -164,6 +166,21 @@ void clr_range_ban_program(clr_range_tuning *tuning, size_t program)
         clr_table_ban(&tuning->table, self->rows[i]);
 }
 
+void clr_range_warn_of_drop(const clr_range_tuning *tuning, size_t row, const json_t *shape,
+                            const char *message)
+{
+    if (tuning->table.rows[row].is_banned)
+        return;
+    clr_text text = {0};
+    clr_text_printf(&text, "%s with ", tuning->spec->op->name);
+    clr_json_assignments(&text, tuning->table.rows[row].params);
+    clr_text_add(&text, " is dropped, since it fails at ");
+    clr_json_assignments(&text, shape);
+    clr_text_printf(&text, ": %.*s", (int)strcspn(message, "\n"), message);
+    clr_session_warn(tuning->session, clr_text_string(&text));
+    clr_text_free(&text);
+}
+
 clrec_status clr_range_refute(clr_range_tuning *tuning, size_t row, const json_t *shape,
                               const clr_job_result *result, clrec_error *error)
 {
@@ -171,6 +188,7 @@ clrec_status clr_range_refute(clr_range_tuning *tuning, size_t row, const json_t
                         (result->cause == CLR_CAUSE_CRASH || result->cause == CLR_CAUSE_RUN_ERROR);
     if (result->outcome != CLR_TRIAL_WRONG_RESULT && !broke_launch)
         return CLREC_OK;
+    tuning->has_refuted = true;
     return clr_refute(tuning->session->store, tuning->spec->op,
                       &(clr_trial){.identity = result->identity,
                                    .shape = shape,

@@ -50,7 +50,7 @@ typedef struct clr_range_tuning {
     clr_session *session;
     const clr_range_job *job;
     const clr_spec *spec;
-    const json_t *range;
+    const json_t *set, *range;
     clr_limits limits;
     uint32_t compute_units;
     size_t max_binaries;
@@ -85,6 +85,8 @@ typedef struct clr_range_tuning {
     size_t *homes;       /* the column of each variant's record */
     clr_map checked;     /* each binary, row and shape that checks.c has tried */
     clr_selector before; /* what an earlier run stored for this range; empty if none */
+    bool has_refuted;    /* some variant has turned out to be wrong */
+    bool keeps_before;   /* that selector is faster than the new one, and stays */
 } clr_range_tuning;
 
 /* Keeps the first. */
@@ -122,6 +124,10 @@ double clr_quantile(double *values, size_t count, double share);
 double clr_range_expected_quantile(const clr_range_tuning *tuning, double share);
 
 void clr_range_ban_program(clr_range_tuning *tuning, size_t program);
+
+/* Tells the user of a variant that had passed elsewhere. Call it before the ban. */
+void clr_range_warn_of_drop(const clr_range_tuning *tuning, size_t row, const json_t *shape,
+                            const char *message);
 
 /* Journals the failure if it shows the row to be wrong, so that no record serves it there. */
 CLR_CHECKED clrec_status clr_range_refute(clr_range_tuning *tuning, size_t row, const json_t *shape,

@@ -159,7 +159,7 @@ static void gather(sweep *self, const allowance *allowed)
     for (bool again = true; again && !self->count;) {
         again = false;
         for (size_t i = 0; i < tuning->table.used_count && self->cost_ns < SWEEP_NS; i++)
-            if (is_affordable(tuning, allowed, i))
+            if (i == tuning->programs[self->program].origin || is_affordable(tuning, allowed, i))
                 again |= gather_column(self, allowed, i);
     }
 }
@@ -201,6 +201,8 @@ static void on_result(clr_job *job, size_t item)
             clr_range_ban_program(tuning, self->program);
     } else {
         abandon_rest(job);
+        clr_range_warn_of_drop(tuning, cell.row, tuning->table.columns[cell.column].shape,
+                               result->message);
         clr_range_ban_program(tuning, self->program);
         if (clr_range_refute(tuning, cell.row, tuning->table.columns[cell.column].shape, result,
                              &error) != CLREC_OK)

@@ -79,14 +79,14 @@ static void plan_workers(clr_range_tuning *tuning)
     clr_pool_start_finals_worker(tuning->session->pool);
 }
 
-static clrec_status prepare(clr_range_tuning *tuning, const json_t *set, clrec_error *error)
+static clrec_status prepare(clr_range_tuning *tuning, clrec_error *error)
 {
     clr_session *session = tuning->session;
     size_t probes = scaled(tuning, PROBES_PER_S, MIN_PROBES, MAX_PROBES);
-    size_t listed = json_array_size(json_object_get(set, "listed"));
+    size_t listed = json_array_size(json_object_get(tuning->set, "listed"));
     /* The shapes round a list only fill in, and must not take the time of those that are in it. */
     size_t drawn_probes = listed ? probes / 2 : probes;
-    CLR_TRY(clr_sample_shapes(tuning->spec, set, session->hw,
+    CLR_TRY(clr_sample_shapes(tuning->spec, tuning->set, session->hw,
                               scaled(tuning, SHAPES_PER_S, MIN_SHAPES, MAX_SHAPES), drawn_probes,
                               &tuning->table, &tuning->shapes, error));
     clr_table_use(&tuning->table, drawn_probes + (listed < MAX_PROBES ? listed : MAX_PROBES));
@@ -249,28 +249,34 @@ static clrec_status fit_and_check(clr_range_tuning *tuning, clrec_error *error)
     return CLREC_OK;
 }
 
+/* Of a list, only the shapes that the user named count. */
 static void warn_of_unserved(const clr_range_tuning *tuning)
 {
-    size_t count = 0, first = 0;
-    for (size_t i = tuning->table.used_count; i-- > 0;) {
-        count += tuning->fitted.choices[i] == SIZE_MAX;
-        first = tuning->fitted.choices[i] == SIZE_MAX ? i : first;
+    const clr_column *columns = tuning->table.columns, *first = NULL;
+    size_t count = 0, unserved = 0;
+    for (; count < tuning->table.used_count && columns[count].is_listed == columns->is_listed;
+         count++) {
+        unserved += tuning->fitted.choices[count] == SIZE_MAX;
+        first = first || !unserved ? first : &columns[count];
     }
+    if (!first)
+        return;
     clr_text text = {0};
-    clr_text_printf(&text, "no binary serves %zu of the %zu sampled shapes, such as ", count,
-                    tuning->table.used_count);
-    clr_json_assignments(&text, tuning->table.columns[first].shape);
-    clr_text_add(&text, "; 'clrecords explain' names the define or the constraint in the way");
-    if (count)
-        clr_session_warn(tuning->session, clr_text_string(&text));
+    clr_text_printf(&text, "no binary serves %zu of the %zu %s shapes, such as ", unserved, count,
+                    columns->is_listed ? "listed" : "sampled");
+    clr_json_assignments(&text, first->shape);
+    clr_text_add(&text,
+                 "; 'clrecords explain' names the define or the constraint in the way, and a "
+                 "higher --max-binaries may help");
+    clr_session_warn(tuning->session, clr_text_string(&text));
     clr_text_free(&text);
 }
 
-static clrec_status run(clr_range_tuning *tuning, const json_t *set, const char **stopped,
-                        clr_record *general, clrec_error *error)
+static clrec_status run(clr_range_tuning *tuning, const char **stopped, clr_record *general,
+                        clrec_error *error)
 {
     bool found;
-    CLR_TRY(prepare(tuning, set, error));
+    CLR_TRY(prepare(tuning, error));
     CLR_TRY(search(tuning, stopped, error));
     CLR_TRY(settle(tuning, error));
     CLR_TRY(keep_unrefuted(tuning, tuning->max_binaries + tuning->max_binaries / 2, false, &found,
@@ -280,8 +286,10 @@ static clrec_status run(clr_range_tuning *tuning, const json_t *set, const char 
     CLR_TRY(fit_and_check(tuning, error));
     if (!tuning->fitted.choices)
         return CLREC_OK;
-    warn_of_unserved(tuning);
-    return clr_range_publish(tuning, general, error);
+    CLR_TRY(clr_range_publish(tuning, general, error));
+    if (!tuning->keeps_before)
+        warn_of_unserved(tuning);
+    return CLREC_OK;
 }
 
 static void clear(clr_range_tuning *tuning)
@@ -316,6 +324,7 @@ static clrec_status tune_set(clr_session *session, const clr_range_job *job, con
     clr_range_tuning tuning = {.session = session,
                                .job = job,
                                .spec = job->tune.spec,
+                               .set = set,
                                .range = json_object_get(set, "range"),
                                .limits = clr_limits_from_hw(session->hw),
                                .compute_units = clr_pool_identity(session->pool)->compute_units,
@@ -325,7 +334,7 @@ static clrec_status tune_set(clr_session *session, const clr_range_job *job, con
                                .limit_ns = limit_ns};
     const char *stopped = NULL;
     clr_record general = {0};
-    clrec_status status = run(&tuning, set, &stopped, &general, error);
+    clrec_status status = run(&tuning, &stopped, &general, error);
     clr_pool_cancel(session->pool, true);
     /* A tuning that failed half way may still have refuted a record. */
     if (tuning.journal) {

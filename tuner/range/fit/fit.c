@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum { MIN_LEAF_POINTS = 6, MAX_LEAF_POINTS = 20, POINTS_PER_LEAF_POINT = 100, MAX_DEPTH = 40 };
+enum { FEW_POINTS = 64 };
 /* The loss that a split must save, in shapes of unit weight. */
 static const double SPLIT_COST = 0.08;
 
@@ -77,6 +78,9 @@ static void fit_tree(tree_fit *self)
     self->min_leaf_points = MIN_LEAF_POINTS + count / POINTS_PER_LEAF_POINT;
     if (self->min_leaf_points > MAX_LEAF_POINTS)
         self->min_leaf_points = MAX_LEAF_POINTS;
+    /* A range may have only a handful of shapes, or so large ones that few were timed. */
+    if (count < FEW_POINTS)
+        self->min_leaf_points = 1 + count * MIN_LEAF_POINTS / FEW_POINTS;
     grow(self, points, count, 0);
     for (size_t i = 0; i < count; i++)
         free(points[i].predictions);
