@@ -6,10 +6,12 @@
 bench/tvm_lower.py writes the file, and TVM is not needed here. The target is 3 times the rate of
 release 1's `cltuner build FOLDER`. That stores nothing until a whole folder is built, so it gets
 the candidates in interleaved folders, and only the folders that end within its time cap count.
-Both check every candidate against the same data, with the driver's cache off.
+Both take them in one order and check them against the same data,
+with the driver's cache off.
 """
 
 import argparse
+import itertools
 import json
 import lzma
 import os
@@ -71,6 +73,12 @@ def workload_args(name: str, layer: Json, stride: int, folder: Path) -> list[Jso
     return args
 
 
+def interleave(layers: Json, parts: int) -> list[list[tuple[str, Json]]]:
+    """Each part has the same share of every layer's candidates."""
+    candidates = [(name, k) for name, layer in layers.items() for k in layer["candidates"]]
+    return [candidates[part::parts] for part in range(parts)]
+
+
 def through_serve(
     layers: Json, args: Json, folder: Path, options: argparse.Namespace
 ) -> tuple[float, Json]:
@@ -79,16 +87,18 @@ def through_serve(
     deadline = began + options.serve_cap
     sent: dict[Future[Json], tuple[str, Json]] = {}
     ended_s: list[float] = []
-    server = Server({"device": options.device, "records": folder / "served"})
+    server = Server(
+        {"device": options.device, "records": folder / "served", "timeout": options.timeout}
+    )
     for name in layers:
         server.submit("open", workload=name, spec={"args": args[name]})
-    for name, layer in layers.items():
-        for kernels in layer["candidates"]:
-            if time.monotonic() < deadline:
-                candidate = linking["candidate"](kernels)
-                future = server.submit("measure", workload=name, candidate=candidate)
-                future.add_done_callback(lambda _: ended_s.append(time.monotonic() - began))
-                sent[future] = name, kernels
+    for name, kernels in itertools.chain(*interleave(layers, options.folders)):
+        if time.monotonic() < deadline:
+            future = server.submit(
+                "measure", workload=name, candidate=linking["candidate"](kernels)
+            )
+            future.add_done_callback(lambda _: ended_s.append(time.monotonic() - began))
+            sent[future] = name, kernels
     done = wait(sent, max(deadline - time.monotonic(), 0)).done
     seconds = time.monotonic() - began
     results = [(future.result(), *sent[future]) for future in done]
@@ -105,17 +115,16 @@ def through_serve(
 
 
 def through_release1(layers: Json, args: Json, folder: Path, options: argparse.Namespace) -> float:
-    candidates = [(name, k) for name, layer in layers.items() for k in layer["candidates"]]
     count, made, seconds = 0, 0, 0.0
-    for part in range(options.folders):
+    for part, chosen in enumerate(interleave(layers, options.folders)):
         specs = folder / f"part{part}"
         specs.mkdir()
-        chosen = candidates[part :: options.folders]
         for i, (name, kernels) in enumerate(chosen):
             spec = {"name": f"c{i}", **linking["candidate"](kernels)}
             spec["args"] = args[name] + spec["args"]
             (specs / f"c{i}.json").write_text(json.dumps(spec))
         line = [options.release1, "build", specs, "--device", options.device, "--json"]
+        line += ["--timeout", str(options.timeout)]
         began = time.monotonic()
         try:
             done = subprocess.run(line, capture_output=True, timeout=options.cap - seconds)
@@ -219,6 +228,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("candidates", type=Path)
     parser.add_argument("--device", default="0")
+    parser.add_argument("--timeout", type=int, default=15, help="for each build, on both sides")
     parser.add_argument("--serve-cap", type=float, default=600, help="our seconds")
     parser.add_argument("--release1", help="its cltuner")
     parser.add_argument("--cap", type=float, default=600, help="release 1's seconds")

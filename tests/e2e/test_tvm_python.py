@@ -115,11 +115,15 @@ def test_three_commands_take_the_network_to_c(monkeypatch):
     assert sum(arg["access"] == "temp" for arg in args) <= 5
 
 
-def test_a_planted_candidate_never_wins_tune(quick, planted):
+def test_a_planted_candidate_never_wins_tune(quick, planted, monkeypatch):
+    # The first round is random, and the others evolve.
+    monkeypatch.setattr(clprobe.tvm.tuning, "RANDOM_TRIALS", 1)
+    monkeypatch.setattr(clprobe.tvm.tuning, "POPULATION", 16)
+    monkeypatch.setattr(clprobe.tvm.tuning, "core_count", lambda: 1)
     function = layer("matmul")
     tuned = clprobe.tvm.tune(function, records="out", budget=9)["main"]
     outcomes = [line["outcome"] for line in journal("out")]
-    assert outcomes.count("wrong_result") >= 2 and outcomes.count("ok") >= 2
+    assert sorted(outcomes) == ["ok"] * 5 + ["wrong_result"] * 4
     target = clprobe.probe()["tvm"]["target"]
     winner = lowering.lower(tuned, "main", target)["source"]
     assert winner in planted[0::2] and winner not in set(planted[1::2]) - set(planted[0::2])
@@ -214,7 +218,9 @@ def test_parameters_as_weights_and_several_results():
 
     module = network(body, x=(4, 8), w=(8, 6))
     x, w = reference.seeded((4, 8), "float32", 5), reference.seeded((8, 6), "float32", 6)
-    best = clprobe.tvm.export_model(module, "net", records="out", weights={"w": w})
+    tuned = clprobe.tvm.tune(module, records="out", budget=0)
+    assert "__kernel" in clprobe.tvm.opencl_source(tvm.compile(tuned, tvm.target.Target(TARGET)))
+    best = clprobe.tvm.export_model(tuned, "net", records="out", weights={"w": w})
     assert best["time_ns"] > 0
     shares, doubled = run_plan("out", "net", {"output0": 24, "output1": 24}, x=x)
     want = np.exp(x @ w) / np.exp(x @ w).sum(1, keepdims=True)

@@ -32,6 +32,8 @@ from .workers import core_count, summary
 # Until it has seen this many candidates, TVM's cost model only guesses.
 RANDOM_TRIALS = 100
 POPULATION = 128
+# A function is left alone after this many rounds with no new candidate, or with none that works.
+MAX_FRUITLESS_ROUNDS = 5
 
 
 def tvm_target(hw: Json, key: str) -> Json:
@@ -63,7 +65,8 @@ class _Task:
         self.flops = float(tvm.s_tir.analysis.estimate_tir_flops(self.module))
         self.rounds = 0
         self.seen: set[int] = set()
-        self.exhausted = False
+        self.evolution: Any = None  # a context that remembers what it has proposed
+        self.empty_rounds = 0  # in a row
         self.failure = ""
 
 
@@ -98,20 +101,26 @@ class _Search:
         """Functions without a time go first. The rest share rounds by their part of the time."""
         seconds = self.best_seconds(task)
         if math.isinf(seconds):
-            return task.rounds < 3, task.flops * task.calls if task.rounds < 3 else 0
+            is_hopeful = task.rounds < MAX_FRUITLESS_ROUNDS
+            return is_hopeful, task.flops * task.calls * is_hopeful
         return False, seconds * task.calls / (1 + task.rounds)
 
-    def _propose(self, task: _Task) -> tuple[Any, list[Any]]:
-        """A context, and those of its candidates that are new."""
-        strategy: Any = "replay-trace"
-        if self.tried >= RANDOM_TRIALS and math.isfinite(self._seconds(self.found, task)):
-            strategy = ms.search_strategy.EvolutionarySearch(population_size=POPULATION)
+    def _context(self, task: _Task, strategy: Any) -> Any:
         # The database's length keeps a later call from drawing the same candidates again.
-        seed = 1 + hash((self.seed, self.tried, len(self.found))) % 2**30
+        seed = 1 + hash((self.seed, self.tried, task.rounds, len(self.found))) % 2**30
         context = schedules.search_context(
             task.function, self.settings, strategy, rand_state=seed, num_threads=core_count()
         )
-        context.pre_tuning(self.batch, self.batch, None, self.found, self.cost_model)
+        context.pre_tuning(2**30, self.batch, None, self.found, self.cost_model)
+        return context
+
+    def _propose(self, task: _Task) -> tuple[Any, list[Any]]:
+        """A context, and those of its candidates that are new."""
+        may_evolve = self.tried >= RANDOM_TRIALS and self._seconds(self.found, task) < math.inf
+        if may_evolve and task.evolution is None:
+            strategy = ms.search_strategy.EvolutionarySearch(population_size=POPULATION)
+            task.evolution = self._context(task, strategy)
+        context = task.evolution if may_evolve else self._context(task, "replay-trace")
         proposed = context.generate_measure_candidates() or []
         by_hash = {tvm_ffi.structural_hash(c.sch.mod): c for c in proposed}
         new = [candidate for key, candidate in by_hash.items() if key not in task.seen]
@@ -152,8 +161,8 @@ class _Search:
             context, candidates = self._propose(task)
         except RuntimeError as failure:
             warnings.warn(f"TVM cannot search {task.name}: {summary(failure)}", stacklevel=1)
-            context, candidates = None, []
-        task.exhausted = not candidates
+            context, candidates, task.empty_rounds = None, [], MAX_FRUITLESS_ROUNDS
+        task.empty_rounds = 0 if candidates else task.empty_rounds + 1
         functions = [candidate.sch.mod["main"] for candidate in candidates]
         with_default = task.rounds == 1 and math.isinf(self._seconds(self.defaults, task))
         if with_default:
@@ -179,7 +188,7 @@ class _Search:
 def _run_rounds(search: _Search, tasks: list[_Task], deadline: float, bar: Bar) -> None:
     began = time.monotonic()
     while time.monotonic() < deadline and search.tried < search.budget:
-        if not (left := [task for task in tasks if not task.exhausted]):
+        if not (left := [task for task in tasks if task.empty_rounds < MAX_FRUITLESS_ROUNDS]):
             break
         search.round(max(left, key=search.priority), deadline)
         share = max((time.monotonic() - began) / (deadline - began), search.tried / search.budget)
