@@ -109,7 +109,7 @@ def test_three_commands_take_the_network_to_c(monkeypatch):
     assert want.std() > 0.1
     np.testing.assert_allclose(np.fromfile("scores.f32", np.float32), want, rtol=1e-4, atol=1e-4)
     assert any(line["outcome"] == "ok" for line in journal("out") if line["name"] != "resnet18")
-    (operation,) = Path("out/operations").iterdir()
+    (operation,) = Path("out/operations").glob("*.json")
     args = json.loads(operation.read_text())["document"]["args"]
     assert sum(arg["access"] == "weight" for arg in args) == 42
     assert sum(arg["access"] == "temp" for arg in args) <= 5
