@@ -15,7 +15,8 @@ typedef enum clrec_status {
     CLREC_DAMAGED = 6,      /* a length or a checksum is wrong */
     CLREC_NEWER_FORMAT = 7, /* a later release wrote the file */
     CLREC_OPENCL = 8,       /* an OpenCL call failed: see cl_code */
-    CLREC_WOULD_COMPILE = 9 /* only compiling would do, and the caller forbade it */
+    CLREC_WOULD_COMPILE = 9, /* only compiling would do, and the caller forbade it */
+    CLREC_WRONG_RESULT = 10 /* the code failed its self-test */
 } clrec_status;
 
 /* Owned by the caller and filled on failure. Every function accepts NULL in its place. */

@@ -79,6 +79,17 @@ static const char *objection_to(clrec_origin origin, uint64_t flags)
     return NULL;
 }
 
+/* Whether that binary, or for NULL the variant's source, has failed this plan's self-test. */
+static bool failed_self_test(const clr_loader *loader, const clr_code *code, const clr_binary *binary)
+{
+    for (const clr_code *other = loader->loaded; other; other = other->next)
+        if (other->is_wrong && clr_digest_equal(&other->build_key, &code->build_key) &&
+            (binary ? clr_digest_equal(&other->binary.sha256, &binary->sha256)
+                    : other->origin == CLREC_FROM_SOURCE))
+            return true;
+    return false;
+}
+
 /* Leaves code->program NULL if no binary loads. */
 static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                                  const clr_candidate *candidate, const char *options,
@@ -89,7 +100,7 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                                      &binaries, &code->explanation, error));
     for (const struct clr_usable_binary *stored = binaries.items;
          stored < binaries.items + binaries.count; stored++) {
-        const char *objection = objection_to(stored->origin, loader->flags);
+        const char *objection = failed_self_test(loader, code, &stored->binary) ? "a binary failed the self-test; " : objection_to(stored->origin, loader->flags);
         if (objection && !strstr(clr_text_string(&code->explanation), objection))
             clr_text_add(&code->explanation, objection);
         if (objection)
@@ -132,6 +143,7 @@ static clrec_status compile(const clr_loader *loader, const clr_launch *launch, 
     clr_text_free(&log);
     CLR_TRY(status);
     code->origin = CLREC_FROM_SOURCE;
+    code->binary = (clr_binary){0};
     clr_text_add(&code->explanation, "built the stored source");
     return clr_code_add_kernels(code, launch, loader->device, error);
 }
@@ -183,6 +195,9 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
     if (status != CLREC_OK || code->program)
         return status;
 
+    if (failed_self_test(loader, code, NULL))
+        return clr_fail(error, CLREC_WRONG_RESULT, "%sthe driver's build of the source failed the self-test",
+                        clr_text_string(&code->explanation));
     if (unchecked)
         return clr_fail(error, CLREC_NOT_FOUND, "%sit has not run on this model and driver",
                         clr_text_string(&code->explanation));

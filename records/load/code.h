@@ -1,7 +1,7 @@
 /*
  * Turns a candidate that fits into an OpenCL program and its kernels, for resolve.c. It tries
  * native binaries, then portable ones, then the stored source, as far as the application's flags
- * allow. A damaged or refused binary is noted in the explanation, and the next is tried.
+ * allow. A damaged, refused or wrong binary is noted in the explanation, and the next is tried.
  */
 #ifndef CLR_RECORDS_LOAD_CODE_H
 #define CLR_RECORDS_LOAD_CODE_H
@@ -16,6 +16,7 @@ typedef struct clr_loader {
     clr_store *store;
     const char *cache_path; /* may be NULL */
     uint64_t flags;
+    const struct clr_code *loaded; /* the plan's list, whose wrong code is not loaded again */
 } clr_loader;
 
 /* One variant's program. Shapes share it if their records list the same native binary. */
@@ -25,6 +26,7 @@ typedef struct clr_code {
     clr_digest build_key;
     clr_digest listed; /* clr_listed_native_digest of the record that it was loaded for */
     clrec_origin origin;
+    bool is_wrong; /* it failed the self-test */
     clr_binary binary;    /* unless it was built from source */
     clr_text explanation; /* where it came from, and what was tried before */
     cl_program program;

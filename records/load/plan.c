@@ -84,8 +84,7 @@ static clrec_status resolve_over_base(clrec_plan *plan, json_t *shape, clr_shape
     return status;
 }
 
-/* False if memory ran out. */
-static bool attach_bindings(clrec_plan *plan, clr_shape_plan *shape_plan)
+bool clr_plan_attach_bindings(clrec_plan *plan, clr_shape_plan *shape_plan)
 {
     for (size_t i = 0; i < shape_plan->info.arg_count; i++) {
         shape_plan->bindings[i] = clr_binding_named(&plan->bindings, shape_plan->args[i].name);
@@ -95,11 +94,11 @@ static bool attach_bindings(clrec_plan *plan, clr_shape_plan *shape_plan)
     return true;
 }
 
-static clrec_status switch_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
+clrec_status clr_plan_switch_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error)
 {
     clr_shape_plan *shape_plan = NULL;
     CLR_TRY(resolve_over_base(plan, shape, &shape_plan, error));
-    if (!attach_bindings(plan, shape_plan) ||
+    if (!clr_plan_attach_bindings(plan, shape_plan) ||
         !clr_shape_cache_add(&plan->shapes, shape_plan, shape, plan->remembered_shapes)) {
         clr_shape_plan_destroy(shape_plan);
         return clr_fail_memory(error);
@@ -178,7 +177,7 @@ clrec_status clr_plan_create(clrec_store *store, cl_context context, cl_device_i
     made->store = store;
     clrec_status status = set_up(made, context, device, name, options, error);
     if (status == CLREC_OK)
-        status = switch_to_new_shape(made, (json_t *)shape, error);
+        status = clr_plan_switch_to_new_shape(made, (json_t *)shape, error);
     if (status == CLREC_OK)
         *plan = made;
     else
@@ -214,7 +213,7 @@ clrec_status clrec_plan_reshape(clrec_plan *plan, const clrec_dim *shape, size_t
     }
     json_t *json = NULL;
     CLR_TRY(shape_to_json(shape, dim_count, &json, error));
-    clrec_status status = switch_to_new_shape(plan, json, error);
+    clrec_status status = clr_plan_switch_to_new_shape(plan, json, error);
     json_decref(json);
     return status;
 }

@@ -65,6 +65,7 @@ static clrec_status load_code(clrec_plan *plan, uint64_t more_flags, const clr_c
 {
     clr_loader loader = plan->loader;
     loader.flags |= more_flags;
+    loader.loaded = plan->codes;
     CLR_TRY(clr_code_load(&loader, candidate, code, error));
     (*code)->next = plan->codes;
     plan->codes = *code;
@@ -83,7 +84,7 @@ static clrec_status reuse_variant(clrec_plan *plan, const clr_candidate *candida
     clr_digest listed = clr_listed_native_digest(&plan->loader, &candidate->record);
     *code = NULL;
     for (clr_code *held = plan->codes; held; held = held->next)
-        if (held->op == launch->op && clr_digest_equal(&held->build_key, &launch->build_key) &&
+        if (!held->is_wrong && held->op == launch->op && clr_digest_equal(&held->build_key, &launch->build_key) &&
             (!*code || clr_digest_equal(&held->listed, &listed)))
             *code = held;
     if (!*code)

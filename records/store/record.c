@@ -22,6 +22,7 @@ static const struct {
 } OPTIONAL_MEMBERS[] = {
     {"checks", JSON_ARRAY, offsetof(clr_record, checks)},
     {"passed", JSON_ARRAY, offsetof(clr_record, passed)},
+    {"sample", JSON_OBJECT, offsetof(clr_record, sample)},
     {"refuted", JSON_ARRAY, offsetof(clr_record, refuted)},
     {"newest_spec", JSON_OBJECT, offsetof(clr_record, newest_spec)},
     {"lists_follow_shape", JSON_TRUE, offsetof(clr_record, lists_follow_shape)},

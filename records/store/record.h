@@ -39,6 +39,7 @@ typedef struct clr_record {
     /* Each of the rest may be NULL. */
     json_t *checks; /* an array that names the checks that ran */
     json_t *passed; /* an array of other shapes at which the variant passed them */
+    json_t *sample; /* of the right outputs, for the self-test; see records/op/output_sample.h */
     /* For the rule of records/load/serving.h. Only manage/review sets these. */
     json_t *refuted;            /* an array of the times that the variant was found wrong */
     json_t *newest_spec;        /* see records/load/newest_spec.h */

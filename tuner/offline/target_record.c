@@ -146,6 +146,7 @@ static clrec_status describe(const clr_target_record *self, const clr_build_task
         .checked_against = "unverified",
         .first_tuned_ns = donor->first_tuned_ns,
         .spec_since_ns = donor->spec_since_ns,
+        .sample = json_incref(donor->sample),
         .newest_spec = json_incref(donor->newest_spec),
         /* "anchor" is the reference variant, which need not be valid on another kind of device. */
         .notes = clr_must(json_pack(

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_BEATEN = 32 };
 
@@ -132,6 +133,26 @@ static clrec_status describe(const clr_problem *problem, const clr_finalist *win
     return CLREC_OK;
 }
 
+/* NULL if the right outputs are not known. A failure only warns, since the record serves anyway. */
+static json_t *take_sample(clr_session *session, const clr_problem *problem, const json_t *params)
+{
+    if (strcmp(clr_problem_checked_against(problem), "nothing") == 0)
+        return NULL;
+    clr_job *job = clr_job_create("sample", NULL);
+    job->for_finals_worker = true;
+    clr_job_add_item(job, problem->case_id, params);
+    clr_job_flag(job, "untimed", true);
+    json_t *sample = NULL;
+    clrec_error error;
+    if (clr_pool_run(session->pool, job, &error) == CLREC_OK && job->result_count)
+        sample = json_object_get(job->results[0].head, "sample");
+    sample = json_is_object(sample) ? json_incref(sample) : NULL;
+    if (!sample)
+        clr_session_warn(session, "no worker could take a sample of the right outputs, so the record has no self-test");
+    clr_job_destroy(job);
+    return sample;
+}
+
 clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr_finalist *winner,
                          clrec_error *error)
 {
@@ -139,7 +160,8 @@ clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr
     clr_record record = {.identity = *clr_pool_identity(session->pool),
                          .first_tuned_ns =
                              old->first_tuned_ns ? old->first_tuned_ns : clr_wall_ns(),
-                         .notes = make_notes(session, final, winner)};
+                         .notes = make_notes(session, final, winner),
+ .sample = take_sample(session, final->problem, winner->params)};
     clrec_status status = describe(final->problem, winner, &record, error);
     if (status == CLREC_OK)
         status =

@@ -148,7 +148,7 @@ static clrec_status map(clr_worker *worker, clr_case *self, int protection, clre
     return CLREC_OK;
 }
 
-static void await_data(clr_worker *worker, clr_case *self)
+void clr_case_await_data(clr_worker *worker, clr_case *self)
 {
     if (self->mapping)
         return;
@@ -168,7 +168,7 @@ clr_test_buffers *clr_case_buffers(clr_worker *worker, clr_case *self)
 {
     if (self->buffers.device_context)
         return &self->buffers;
-    await_data(worker, self);
+    clr_case_await_data(worker, self);
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
     clrec_error error;
     if (clr_test_buffers_init(&self->buffers, &worker->device_context, &self->dataset, true,
@@ -207,7 +207,7 @@ static clrec_status copy_from_case(clr_worker *worker, clr_case *self, const jso
     clr_case *model = clr_case_find(worker, request);
     if (!model)
         return clr_fail(error, CLREC_FAILED, "a request names a case that was never sent");
-    await_data(worker, model);
+    clr_case_await_data(worker, model);
     for (size_t i = 0; i < self->op->arg_count; i++) {
         const json_t *pair = json_array_get(json_object_get(request, "pairs"), i);
         size_t index = (size_t)json_integer_value(pair);

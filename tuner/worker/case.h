@@ -40,7 +40,10 @@ void clr_worker_catch_up(clr_worker *worker);
 /* The case of a request's item, and the launch of its parameters, which the caller destroys. */
 clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **launch);
 
-/* Waits until some worker has filled in the data, then makes the device's buffers, once. */
+/* Waits until some worker has filled in the data. */
+void clr_case_await_data(clr_worker *worker, clr_case *self);
+
+/* Waits for the data, then makes the device's buffers, once. */
 clr_test_buffers *clr_case_buffers(clr_worker *worker, clr_case *self);
 
 #endif

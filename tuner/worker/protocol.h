@@ -35,6 +35,7 @@
  *   compile   compiler, options; the source              -> done, with a binary
  *   sweep     program, items [{case, shape, params, best_ns}], reserve, blob_sizes; the blobs and a
  *             binary                                     -> result for each item, done
+ *   sample    items [{case, params}], untimed            -> result with sample, done
  *   self_test [case]                                     -> tested
  *
  * With `second_try`, a `case` or the first item of `trials` has failed before. It is built past the

@@ -5,6 +5,7 @@
 #include "tuner/worker/audit.h"
 #include "tuner/worker/case.h"
 #include "tuner/worker/interleaved_timing.h"
+#include "tuner/worker/output_sample.h"
 #include "tuner/worker/self_test.h"
 #include "tuner/worker/simulate.h"
 #include "tuner/worker/sweep.h"
@@ -103,6 +104,7 @@ static const struct {
     {"forget", clr_serve_forget},
     {"audit", clr_serve_audit},
     {"simulate", clr_serve_simulate},
+    {"sample", clr_serve_sample},
     {"self_test", serve_self_test},
 };
 
