@@ -28,4 +28,8 @@ CLR_CHECKED clrec_status clr_probe(const json_t *request, json_t **reply, clrec_
 CLR_CHECKED clrec_status clr_probe_device(const char *selector, json_t *warnings, json_t **hw,
                                           clrec_error *error);
 
+/* clr_probe on another machine. The request has "via", and may have "worker-path". */
+CLR_CHECKED clrec_status clr_remote_probe(const json_t *request, json_t **reply,
+                                          clrec_error *error);
+
 #endif

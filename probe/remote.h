@@ -18,8 +18,4 @@ void clr_remote_probe_post(clr_link *link, const json_t *request);
 CLR_CHECKED clrec_status clr_remote_probe_take(clr_link *link, const clr_message *message,
                                                json_t **reply, clrec_error *error);
 
-/* Opens a link, probes and closes it. The request has "via", and may have "worker-path". */
-CLR_CHECKED clrec_status clr_remote_probe(const json_t *request, json_t **reply,
-                                          clrec_error *error);
-
 #endif

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+clr_keep_this_system(sources)
 set(private_libraries clrecords::jansson clrecords::md Threads::Threads m ${CMAKE_DL_LIBS})
 
 # OpenCL's headers, but not its library: see device/opencl_calls.h.
@@ -49,5 +50,9 @@ function(clr_add_without_opencl name library file)
     $<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file}>
     $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/${file}> ${ARGN})
 endfunction()
-clr_add_without_opencl(no_opencl clrecords libclrecords${CMAKE_SHARED_LIBRARY_SUFFIX})
+if(WIN32)
+  clr_add_without_opencl(no_opencl clrecords libclrecords${CMAKE_IMPORT_LIBRARY_SUFFIX})
+else()
+  clr_add_without_opencl(no_opencl clrecords libclrecords${CMAKE_SHARED_LIBRARY_SUFFIX})
+endif()
 clr_add_without_opencl(static_no_opencl clrecords_static libclrecords.a ${private_libraries})

@@ -3,20 +3,25 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 add_library(clr_cli STATIC ${sources})
 target_link_libraries(clr_cli PUBLIC clr_support)
 
+# One program for each folder.
+function(clr_add_program target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_executable(${target} ${sources})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${folder})
+  target_link_libraries(${target} PRIVATE clr_cli ${ARGN})
+endfunction()
+
+clr_add_program(clprobe clprobe clr_probe)
+if(WIN32) # Nothing tunes there.
+  return()
+endif()
+
 # Showing a session's events and results, for cltuner and clrecords.
 file(GLOB sources CONFIGURE_DEPENDS jobs/*.c)
 add_library(clr_cli_jobs STATIC ${sources})
 target_link_libraries(clr_cli_jobs PUBLIC clr_cli clr_tuner)
 
-# One program for each folder. The target name `clrecords` is the library's.
-set(folders clprobe cltuner clrecords)
-set(programs clprobe cltuner clrecords_program)
-foreach(folder program IN ZIP_LISTS folders programs)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  add_executable(${program} ${sources})
-  set_target_properties(${program} PROPERTIES OUTPUT_NAME ${folder})
-  target_link_libraries(${program} PRIVATE clr_cli)
-endforeach()
-target_link_libraries(clprobe PRIVATE clr_probe)
-target_link_libraries(cltuner PRIVATE clr_cli_jobs clr_layer_runner)
-target_link_libraries(clrecords_program PRIVATE clr_cli_jobs clr_layer_runner)
+clr_add_program(cltuner cltuner clr_cli_jobs clr_layer_runner)
+# The target name `clrecords` is the library's.
+clr_add_program(clrecords_program clrecords clr_cli_jobs clr_layer_runner)
+add_executable(clrecords::program ALIAS clrecords_program)

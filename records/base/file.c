@@ -1,9 +1,9 @@
 #include "records/base/file.h"
 
 #include "records/base/clock.h"
+#include "records/system/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static clrec_status read_to_end(int fd, const char *path, size_t limit_bytes, cl
         char *end = clr_text_reserve(out, chunk);
         if (!end)
             return clr_fail_memory(error);
-        ssize_t got = read(fd, end, chunk);
+        ssize_t got = clr_read_some(fd, end, chunk);
         if (got == 0)
             return CLREC_OK;
         if (got < 0 && errno != EINTR)
@@ -38,7 +38,7 @@ static clrec_status read_to_end(int fd, const char *path, size_t limit_bytes, cl
 
 clrec_status clr_file_read(const char *path, size_t limit_bytes, clr_text *out, clrec_error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = clr_open_at(CLR_WORKING_FOLDER, path, CLR_OPEN_FILE);
     if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
         return clr_fail(error, CLREC_NOT_FOUND, "%s does not exist", path);
     if (fd < 0)
@@ -52,7 +52,7 @@ bool clr_write_all(int fd, const void *bytes, size_t size)
 {
     const char *at = bytes;
     while (size) {
-        ssize_t put = write(fd, at, size);
+        ssize_t put = clr_write_some(fd, at, size);
         if (put < 0 && errno == EINTR)
             continue;
         if (put < 0)
@@ -69,9 +69,9 @@ static void sync_folder_of(char *path)
     char *slash = strrchr(path, '/');
     if (slash)
         slash[1] = '\0';
-    int fd = open(slash ? path : ".", O_RDONLY | O_CLOEXEC);
+    int fd = clr_open_at(CLR_WORKING_FOLDER, slash ? path : ".", CLR_OPEN_FOLDER);
     if (fd >= 0) {
-        fsync(fd);
+        clr_sync(fd);
         close(fd);
     }
 }
@@ -84,15 +84,15 @@ clrec_status clr_file_publish(const char *path, const void *bytes, size_t size, 
     if (!temporary)
         return clr_fail_memory(error);
     clrec_status status = CLREC_OK;
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0 || !clr_write_all(fd, bytes, size) || fsync(fd) != 0 || rename(temporary, path) != 0)
+    int fd = clr_open_at(CLR_WORKING_FOLDER, temporary, CLR_OPEN_NEW_FILE);
+    if (fd < 0 || !clr_write_all(fd, bytes, size) || !clr_sync(fd) || !clr_rename_at(CLR_WORKING_FOLDER, temporary, path))
         status = clr_fail_errno(error, "cannot write %s", path);
     if (fd >= 0) {
         close(fd);
         if (status == CLREC_OK)
             sync_folder_of(temporary);
         else
-            unlink(temporary);
+            clr_remove_at(CLR_WORKING_FOLDER, temporary, false);
     }
     free(temporary);
     return status;
@@ -100,8 +100,21 @@ clrec_status clr_file_publish(const char *path, const void *bytes, size_t size, 
 
 static bool is_folder(const char *path)
 {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    return clr_type_at(CLR_WORKING_FOLDER, path, true) == CLR_FILE_FOLDER;
+}
+
+/* The length of the longest start of `path` that is a folder. A \\server above one is none. */
+static size_t existing_length(char *path)
+{
+    for (size_t at = strlen(path); at-- > 1;) {
+        char kept = path[at];
+        path[at] = '\0';
+        bool exists = strchr(clr_path_separators, kept) && is_folder(path);
+        path[at] = kept;
+        if (exists)
+            return at;
+    }
+    return 0;
 }
 
 clrec_status clr_folder_make(const char *path, clrec_error *error)
@@ -114,11 +127,11 @@ clrec_status clr_folder_make(const char *path, clrec_error *error)
     if (!partial)
         return clr_fail_memory(error);
     clrec_status status = CLREC_OK;
-    for (size_t at = 1; status == CLREC_OK && path[at - 1]; at++) {
-        if (path[at] && path[at] != '/')
+    for (size_t at = existing_length(partial) + 1; status == CLREC_OK && path[at - 1]; at++) {
+        if (path[at] && !strchr(clr_path_separators, path[at]))
             continue;
         partial[at] = '\0';
-        if (mkdir(partial, 0777) != 0) {
+        if (!clr_make_folder_at(CLR_WORKING_FOLDER, partial)) {
             int cause = errno;
             if (!is_folder(partial)) {
                 errno = cause == EEXIST ? ENOTDIR : cause;

@@ -10,6 +10,9 @@
 
 #include <stdbool.h>
 
+/* Every OpenCL library has this function, and a preloaded library that wraps a few does not. */
+#define CLR_OPENCL_TELLTALE "clCreateContextFromType"
+
 typedef struct clr_opencl_library {
     bool is_global; /* look in the whole process first, so that LD_PRELOAD has its usual effect */
     void *handle;   /* NULL if the application is linked with it */

@@ -3,38 +3,26 @@
 #include "records/base/clock.h"
 #include "records/base/file.h"
 #include "records/store/layout.h"
+#include "records/system/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-
-static int lock_folder(int folder, int operation)
-{
-    int result;
-    do
-        result = flock(folder, operation);
-    while (result != 0 && errno == EINTR);
-    return result;
-}
 
 /* Takes the writers' shared lock. Some file systems have no locks, which must not stop a writer. */
 static void lock_as_writer(clr_store *store)
 {
     if (!store->exclusive)
-        lock_folder(store->folder, LOCK_SH);
+        clr_lock_folder(store->folder, CLR_LOCK_SHARED);
 }
 
 clrec_status clr_store_lock_exclusive(clr_store *store, bool wait, clrec_error *error)
 {
-    if (lock_folder(store->folder, wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (!clr_lock_folder(store->folder, wait ? CLR_LOCK_EXCLUSIVE : CLR_LOCK_EXCLUSIVE_NOW) && errno == EWOULDBLOCK)
         return clr_fail(error, CLREC_FAILED, "another program is writing to %s", store->path);
     store->exclusive = true;
     return CLREC_OK;
@@ -45,7 +33,7 @@ clrec_status clr_store_open(const char *path, bool create, clr_store **store, cl
     *store = NULL;
     if (create)
         CLR_TRY(clr_folder_make(path, error));
-    int folder = open(path, FOLDER_FLAGS);
+    int folder = clr_open_at(CLR_WORKING_FOLDER, path, CLR_OPEN_FOLDER);
     if (folder < 0 && errno == ENOENT)
         return clr_fail(error, CLREC_NOT_FOUND,
                         "there is no store at %s: `cltuner tune --records DIR` makes one", path);
@@ -53,7 +41,7 @@ clrec_status clr_store_open(const char *path, bool create, clr_store **store, cl
         return clr_fail(error, CLREC_BAD_INPUT, "%s is not a folder, so it is no store", path);
     if (folder < 0)
         return clr_fail_errno(error, "cannot open the store %s", path);
-    char *absolute = realpath(path, NULL);
+    char *absolute = clr_real_path(path);
     clr_store *opened = absolute ? calloc(1, sizeof *opened) : NULL;
     if (!opened) {
         clrec_status status = absolute || errno == ENOMEM
@@ -123,17 +111,17 @@ static bool publish(int folder, const char *name, const void *bytes, size_t size
     char temporary[64];
     snprintf(temporary, sizeof temporary, "%lx-%" PRIx64 "-%" PRIxPTR CLR_TEMPORARY_SUFFIX,
              (unsigned long)getpid(), (uint64_t)clr_now_ns(), (uintptr_t)temporary >> 12);
-    int fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = clr_open_at(folder, temporary, CLR_OPEN_NEW_FILE);
     if (fd < 0)
         return false;
-    bool done = clr_write_all(fd, bytes, size) && fsync(fd) == 0 &&
-                renameat(folder, temporary, folder, name) == 0;
+    bool done = clr_write_all(fd, bytes, size) && clr_sync(fd) &&
+                clr_rename_at(folder, temporary, name);
     int cause = errno;
     close(fd);
     if (done)
-        fsync(folder);
+        clr_sync(folder);
     else
-        unlinkat(folder, temporary, 0);
+        clr_remove_at(folder, temporary, false);
     errno = cause;
     return done;
 }
@@ -146,8 +134,7 @@ static bool write_git_files(int area)
         {".gitattributes", "*.clbin binary\n*.bin binary\n"},
     };
     for (size_t i = 0; i < CLR_COUNT(files); i++) {
-        struct stat info;
-        if (fstatat(area, files[i][0], &info, AT_SYMLINK_NOFOLLOW) != 0 &&
+        if (clr_type_at(area, files[i][0], false) == CLR_FILE_MISSING &&
             !publish(area, files[i][0], files[i][1], strlen(files[i][1])))
             return false;
     }
@@ -157,20 +144,18 @@ static bool write_git_files(int area)
 /* A descriptor, or -1 with errno set. */
 static int enter(int parent, const char *name, bool create)
 {
-    int fd = openat(parent, name, FOLDER_FLAGS | O_NOFOLLOW);
+    int fd = clr_open_at(parent, name, CLR_OPEN_FOLDER_NO_LINK);
     if (fd >= 0 || errno != ENOENT || !create)
         return fd;
-    if (mkdirat(parent, name, 0777) != 0 && errno != EEXIST)
+    if (!clr_make_folder_at(parent, name) && errno != EEXIST)
         return -1;
-    fsync(parent);
-    return openat(parent, name, FOLDER_FLAGS | O_NOFOLLOW);
+    clr_sync(parent);
+    return clr_open_at(parent, name, CLR_OPEN_FOLDER_NO_LINK);
 }
 
 bool clr_store_is_link(const clr_store *store, const char *path)
 {
-    struct stat info;
-    return store->path && fstatat(store->folder, path, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISLNK(info.st_mode);
+    return store->path && clr_type_at(store->folder, path, false) == CLR_FILE_LINK;
 }
 
 clrec_status clr_fail_wrong_type(const clr_store *store, const char *path, const char *why,
@@ -258,8 +243,7 @@ clrec_status clr_store_open_file(clr_store *store, const char *path, int *fd, ui
     const char *name;
     *fd = -1;
     CLR_TRY(open_parent(store, path, false, &folder, &name, error));
-    /* Without O_NONBLOCK, opening a FIFO would wait for its writer. */
-    int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int file = clr_open_at(folder, name, CLR_OPEN_FILE_NO_LINK);
     clrec_status status = file < 0 ? explain_errno(store, path, not_regular, error) : CLREC_OK;
     close(folder);
     if (file < 0)
@@ -282,7 +266,7 @@ static clrec_status read_open(clr_store *store, const char *path, int fd, size_t
         return clr_fail_memory(error);
     size_t total = 0;
     while (total < size) {
-        ssize_t got = read(fd, end + total, size - total);
+        ssize_t got = clr_read_some(fd, end + total, size - total);
         if (got == 0)
             break;
         if (got < 0 && errno != EINTR) {
@@ -349,14 +333,14 @@ clrec_status clr_store_write(clr_store *store, const char *path, const void *byt
     return status;
 }
 
-static clrec_status remove_entry(clr_store *store, const char *path, int flags, clrec_error *error)
+static clrec_status remove_entry(clr_store *store, const char *path, bool is_folder, clrec_error *error)
 {
     int folder;
     const char *name;
     clrec_status status = open_parent(store, path, false, &folder, &name, error);
     if (status != CLREC_OK)
         return status == CLREC_NOT_FOUND ? CLREC_OK : status;
-    if (unlinkat(folder, name, flags) != 0 && errno != ENOENT)
+    if (!clr_remove_at(folder, name, is_folder) && errno != ENOENT)
         status = clr_fail_errno(error, "cannot remove %s/%s", store->path, path);
     close(folder);
     return status;
@@ -364,10 +348,10 @@ static clrec_status remove_entry(clr_store *store, const char *path, int flags, 
 
 clrec_status clr_store_remove(clr_store *store, const char *path, clrec_error *error)
 {
-    return remove_entry(store, path, 0, error);
+    return remove_entry(store, path, false, error);
 }
 
 void clr_store_remove_folder(clr_store *store, const char *path)
 {
-    remove_entry(store, path, AT_REMOVEDIR, NULL);
+    remove_entry(store, path, true, NULL);
 }

@@ -5,13 +5,12 @@
 #include "records/base/json.h"
 #include "records/device/target.h"
 #include "records/store/content.h"
+#include "records/system/files.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 /* Members that a file has only if they are set, so that a plain record is as release 1 wrote it. */
@@ -301,8 +300,7 @@ clrec_status clr_store_lock(clr_store *store, const char *name, int *lock, clrec
     /* Locking the folder leaves no lock file to commit or to go stale. */
     CLR_TRY(clr_store_open_folder(store, clr_path_of_records(name, NULL).text, true, lock, error));
     /* Where the file system has no locks, records still appear whole. */
-    while (flock(*lock, LOCK_EX) != 0 && errno == EINTR)
-        continue;
+    clr_lock_folder(*lock, CLR_LOCK_EXCLUSIVE);
     return CLREC_OK;
 }
 
@@ -310,6 +308,6 @@ void clr_store_unlock(int lock)
 {
     if (lock < 0)
         return;
-    flock(lock, LOCK_UN); /* a forked child may share the descriptor */
+    clr_lock_folder(lock, CLR_LOCK_RELEASE); /* a forked child may share the descriptor */
     close(lock);
 }

@@ -1,26 +1,20 @@
 /* Listing a store's folders. */
 #include "records/store/files.h"
 #include "records/store/layout.h"
+#include "records/system/files.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-static clr_entry_type type_of(int folder, const struct dirent *entry)
+/* A file that has just gone counts as a file, which readers then find missing. */
+static clr_entry_type entry_type(clr_file_type type)
 {
-    if (entry->d_type != DT_UNKNOWN)
-        return entry->d_type == DT_REG   ? CLR_ENTRY_FILE
-               : entry->d_type == DT_DIR ? CLR_ENTRY_FOLDER
-                                         : CLR_ENTRY_SPECIAL;
-    struct stat info;
-    if (fstatat(folder, entry->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(info.st_mode))
+    if (type == CLR_FILE_REGULAR || type == CLR_FILE_MISSING)
         return CLR_ENTRY_FILE;
-    return S_ISDIR(info.st_mode) ? CLR_ENTRY_FOLDER : CLR_ENTRY_SPECIAL;
+    return type == CLR_FILE_FOLDER ? CLR_ENTRY_FOLDER : CLR_ENTRY_SPECIAL;
 }
 
 clrec_status clr_store_each(clr_store *store, const char *folder, clr_entry_visitor visit,
@@ -32,23 +26,23 @@ clrec_status clr_store_each(clr_store *store, const char *folder, clr_entry_visi
     clrec_status status = clr_store_open_folder(store, folder, false, &fd, error);
     if (status != CLREC_OK)
         return status == CLREC_NOT_FOUND ? CLREC_OK : status;
-    DIR *entries = fdopendir(fd);
+    clr_folder_reader *entries = clr_folder_reader_open(fd);
     if (!entries) {
         close(fd);
         return clr_fail_memory(error);
     }
     while (status == CLREC_OK) {
-        errno = 0;
-        const struct dirent *entry = readdir(entries);
-        if (!entry) {
+        clr_file_type type;
+        const char *name = clr_folder_reader_next(entries, &type);
+        if (!name) {
             if (errno && errno != ENOENT)
                 status = clr_fail_errno(error, "cannot list %s/%s", store->path, folder);
             break;
         }
-        if (entry->d_name[0] != '.')
-            status = visit(context, entry->d_name, type_of(fd, entry), error);
+        if (name[0] != '.')
+            status = visit(context, name, entry_type(type), error);
     }
-    closedir(entries);
+    clr_folder_reader_close(entries);
     return status;
 }
 

@@ -3,20 +3,19 @@
  * caller. The probe makes all its driver calls this way. A job takes JSON and returns JSON.
  *
  * One child serves call after call, so a driver starts only once; after a crash or a timeout the
- * next call starts another. The child is a fork, so the caller must not have loaded a driver
+ * next call starts another. On POSIX the child is a fork, so the caller must not have loaded a driver
  * itself.
  */
 #ifndef CLR_SUPPORT_PROCESS_SANDBOX_H
 #define CLR_SUPPORT_PROCESS_SANDBOX_H
 
-#include "support/process/process.h"
+#include "records/base/error.h"
 
 #include <jansson.h>
 
 /* A zeroed struct has no child yet. */
 typedef struct clr_sandbox {
-    clr_process child;
-    int socket;
+    struct clr_sandbox_peer *child;
 } clr_sandbox;
 
 /* On success *output is a new reference. */
@@ -33,5 +32,8 @@ CLR_CHECKED clrec_status clr_sandbox_finish(clr_sandbox *sandbox, double timeout
                                             clrec_error *error);
 
 void clr_sandbox_close(clr_sandbox *sandbox);
+
+/* A program that runs on Windows, where the child is that program again, calls this first. */
+void clr_sandbox_serve_if_child(void);
 
 #endif

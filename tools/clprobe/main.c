@@ -1,8 +1,8 @@
 #include "probe/facts/listing.h"
 #include "probe/facts/tvm.h"
 #include "probe/probe.h"
-#include "probe/remote.h"
 #include "records/base/json.h"
+#include "support/process/sandbox.h"
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"
 
@@ -119,6 +119,7 @@ int main(int argc, char **argv)
         .options = OPTIONS,
         .run = run,
     };
+    clr_sandbox_serve_if_child();
     const clr_command *commands[] = {&command};
     return clr_cli_main("clprobe", command.summary, commands, CLR_COUNT(commands), argc, argv);
 }

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every OpenCL library has this function, and a preloaded library that wraps a few does not. */
-#define TELLTALE "clCreateContextFromType"
-
 #if __SIZEOF_POINTER__ == 8
 #define LIB "lib64"
 #else
@@ -22,11 +19,16 @@ static const char *const USUAL[] = {
     "libOpenCL.so",
     "/vendor/" LIB "/libOpenCL.so",
     "/system/vendor/" LIB "/libOpenCL.so",
+    "/vendor/" LIB "/egl/libOpenCL.so",
+    "/system/vendor/" LIB "/egl/libOpenCL.so",
     "libGLES_mali.so",
+    "/vendor/" LIB "/libGLES_mali.so",
+    "/system/vendor/" LIB "/libGLES_mali.so",
     "/vendor/" LIB "/egl/libGLES_mali.so",
     "/system/vendor/" LIB "/egl/libGLES_mali.so",
     "libOpenCL-pixel.so",
     "/vendor/" LIB "/libOpenCL-pixel.so",
+    "/system/vendor/" LIB "/libOpenCL-pixel.so",
 };
 
 void *clr_opencl_library_find(const clr_opencl_library *library, const char *name)
@@ -51,7 +53,7 @@ static bool try_file(clr_opencl_library *library, const char *path, int flags)
         memcpy((void *)&library->load_pointer, &functions[1], sizeof library->load_pointer);
         enable();
     }
-    bool is_opencl = clr_opencl_library_find(library, TELLTALE) != NULL;
+    bool is_opencl = clr_opencl_library_find(library, CLR_OPENCL_TELLTALE) != NULL;
     library->is_global = flags & RTLD_GLOBAL;
     return is_opencl;
 }
@@ -72,7 +74,7 @@ static bool take_applications(clr_opencl_library *library)
 {
     *library = (clr_opencl_library){.is_global = true};
     char path[PATH_MAX];
-    return clr_opencl_library_find(library, TELLTALE) ||
+    return clr_opencl_library_find(library, CLR_OPENCL_TELLTALE) ||
            (dl_iterate_phdr(note_opencl_path, path) && try_file(library, path, RTLD_NOLOAD));
 }
 

@@ -1,5 +1,7 @@
 #include "probe/remote.h"
 
+#include "probe/probe.h"
+
 void clr_remote_probe_post(clr_link *link, const json_t *request)
 {
     static const char *const local_keys[] = {"via", "worker-path"};
