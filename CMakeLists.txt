@@ -43,6 +43,8 @@ target_compile_options(clr_settings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wvla -Wundef -Wwrite-strings $<$<BOOL:${CLPROBE_WERROR}>:-Werror>)
 
+include(cmake/System.cmake)
+
 if(CLPROBE_FUZZ)
   if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
     message(FATAL_ERROR "CLPROBE_FUZZ needs clang: configure with -DCMAKE_C_COMPILER=clang")
@@ -54,23 +56,26 @@ endif()
 add_subdirectory(records)
 add_subdirectory(support)
 add_subdirectory(probe)
-add_subdirectory(manage)
-add_subdirectory(templates)
-add_subdirectory(tuner)
-add_subdirectory(layer)
+if(NOT WIN32)
+  add_subdirectory(manage)
+  add_subdirectory(templates)
+  add_subdirectory(tuner)
+  add_subdirectory(layer)
+endif()
 add_subdirectory(tools)
-add_executable(clrecords::program ALIAS clrecords_program)
 if(SKBUILD AND top_level)
   include(cmake/Wheel.cmake)
 elseif(CLPROBE_INSTALL)
-  add_executable(minimal examples/minimal/minimal.c)
-  target_link_libraries(minimal PRIVATE clrecords::clrecords)
-  set_target_properties(minimal PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/minimal)
-  add_executable(classify examples/tvm/classify.c)
-  target_link_libraries(classify PRIVATE clrecords::clrecords)
-  set_target_properties(classify PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/tvm)
+  if(OpenCL_LIBRARY) # which a cross toolchain may lack
+    add_executable(minimal examples/minimal/minimal.c)
+    target_link_libraries(minimal PRIVATE clrecords::clrecords)
+    set_target_properties(minimal PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/minimal)
+    add_executable(classify examples/tvm/classify.c)
+    target_link_libraries(classify PRIVATE clrecords::clrecords)
+    set_target_properties(classify PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/tvm)
+  endif()
   include(cmake/Install.cmake)
 endif()
 if(CLPROBE_TESTS)

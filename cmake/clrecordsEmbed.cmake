@@ -29,7 +29,7 @@ function(clrecords_embed target)
   endif()
   if(CLRECORDS_PROGRAM)
     set(program "${CLRECORDS_PROGRAM}")
-  elseif(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  elseif(TARGET clrecords::program AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
     set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:clrecords::program>)
   else()
     message(FATAL_ERROR "clrecords_embed needs a `clrecords` that runs on the build machine. "

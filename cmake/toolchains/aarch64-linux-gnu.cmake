@@ -1,6 +1,6 @@
 # Cross-compiles for 64-bit Arm Linux with Debian's or Ubuntu's gcc-aarch64-linux-gnu.
 # CLPROBE_BOARD_ROOT names a folder with the board's libraries and headers under usr/. Without it
-# they come from this machine's :arm64 packages.
+# they come from this machine's :arm64 packages, or else are built from source.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)

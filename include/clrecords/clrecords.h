@@ -43,6 +43,17 @@ CLREC_API const char *clrec_version(void);
 /* "CLREC_NOT_FOUND" and so on. Never NULL. */
 CLREC_API const char *clrec_status_name(clrec_status status);
 
+/* Cast it to the function's own type. */
+typedef void (*clrec_function)(void);
+
+/*
+ * For an application that is not linked with OpenCL: gives a function, such as "clCreateContext",
+ * of the OpenCL library that libclrecords uses. CLREC_NOT_FOUND if the machine has no such library
+ * or the library no such function.
+ */
+CLREC_API clrec_status clrec_opencl_function(const char *name, clrec_function *function,
+                                             clrec_error *error);
+
 /* ---- Stores ---- */
 
 typedef struct clrec_store clrec_store;
@@ -162,6 +173,18 @@ CLREC_API clrec_status clrec_plan_prepare(clrec_plan *plan, clrec_error *error);
 CLREC_API clrec_status clrec_plan_enqueue(clrec_plan *plan, cl_command_queue queue,
                                           cl_uint wait_count, const cl_event *wait_list,
                                           cl_event *event, clrec_error *error);
+
+/*
+ * Runs the plan's code once on scratch data, at the shape that its record was tuned for, and
+ * compares a stored sample of the right outputs. It waits for the queue, and leaves your memory and
+ * values alone. CLREC_NOT_FOUND if the record has no sample, or its test data cannot be made here.
+ *
+ * After CLREC_WRONG_RESULT the plan has been reshaped onto the next choice that its flags allow and
+ * that does not fail this test, so call again to learn whether there was one. If there was none,
+ * clrec_plan_enqueue refuses the wrong code.
+ */
+CLREC_API clrec_status clrec_plan_self_test(clrec_plan *plan, cl_command_queue queue,
+                                            clrec_error *error);
 
 /* ---- Reading a plan: what these return lasts until the plan is reshaped or destroyed ---- */
 
