@@ -32,9 +32,13 @@ function(clr_build_jansson target generated)
   file(GLOB files ${source}/src/*.c)
   list(FILTER files EXCLUDE REGEX "/dtoa\\.c$")
   add_library(${target} STATIC ${files})
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE HAVE_STDINT_H HAVE_UNISTD_H HAVE_SCHED_H
-    HAVE_SCHED_YIELD HAVE_ATOMIC_BUILTINS HAVE_FCNTL_H HAVE_SYS_STAT_H HAVE_SYS_TYPES_H
-    USE_URANDOM USE_WINDOWS_CRYPTOAPI)
+  set(config "")
+  foreach(feature HAVE_STDINT_H HAVE_UNISTD_H HAVE_SCHED_H HAVE_SCHED_YIELD HAVE_ATOMIC_BUILTINS
+                  HAVE_FCNTL_H HAVE_SYS_STAT_H HAVE_SYS_TYPES_H USE_URANDOM USE_WINDOWS_CRYPTOAPI)
+    string(APPEND config "#define ${feature} 1\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${generated}/private/jansson_private_config.h CONTENT "${config}")
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE HAVE_CONFIG_H)
 endfunction()
 
 function(clr_build_md target generated)
@@ -43,7 +47,6 @@ function(clr_build_md target generated)
   file(CONFIGURE OUTPUT ${generated}/private/config.h CONTENT
        "#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__\n#define WORDS_BIGENDIAN 1\n#endif\n")
   add_library(${target} STATIC ${source}/src/sha2.c)
-  target_include_directories(${target} PRIVATE ${generated}/private)
 endfunction()
 
 # Defines the imported target `name`, as finding the library would have.
@@ -51,7 +54,7 @@ function(clr_build_from_source name library)
   set(target clr_built_${library})
   set(generated ${PROJECT_BINARY_DIR}/sources/include/${library})
   cmake_language(CALL clr_build_${library} ${target} ${generated})
-  target_include_directories(${target} SYSTEM PUBLIC ${generated})
+  target_include_directories(${target} SYSTEM PUBLIC ${generated} PRIVATE ${generated}/private)
   target_compile_options(${target} PRIVATE -w)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${library})
   add_library(${name} INTERFACE IMPORTED GLOBAL)
