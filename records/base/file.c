@@ -100,7 +100,7 @@ clrec_status clr_file_publish(const char *path, const void *bytes, size_t size, 
 
 static bool is_folder(const char *path)
 {
-    return clr_type_at(CLR_WORKING_FOLDER, path, true) == CLR_FILE_FOLDER;
+    return clr_type_at(CLR_WORKING_FOLDER, path, true) == CLR_IS_FOLDER;
 }
 
 /* The length of the longest start of `path` that is a folder. A \\server above one is none. */

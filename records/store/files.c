@@ -134,7 +134,7 @@ static bool write_git_files(int area)
         {".gitattributes", "*.clbin binary\n*.bin binary\n"},
     };
     for (size_t i = 0; i < CLR_COUNT(files); i++) {
-        if (clr_type_at(area, files[i][0], false) == CLR_FILE_MISSING &&
+        if (clr_type_at(area, files[i][0], false) == CLR_IS_MISSING &&
             !publish(area, files[i][0], files[i][1], strlen(files[i][1])))
             return false;
     }
@@ -155,7 +155,7 @@ static int enter(int parent, const char *name, bool create)
 
 bool clr_store_is_link(const clr_store *store, const char *path)
 {
-    return store->path && clr_type_at(store->folder, path, false) == CLR_FILE_LINK;
+    return store->path && clr_type_at(store->folder, path, false) == CLR_IS_LINK;
 }
 
 clrec_status clr_fail_wrong_type(const clr_store *store, const char *path, const char *why,

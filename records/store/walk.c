@@ -12,9 +12,9 @@
 /* A file that has just gone counts as a file, which readers then find missing. */
 static clr_entry_type entry_type(clr_file_type type)
 {
-    if (type == CLR_FILE_REGULAR || type == CLR_FILE_MISSING)
+    if (type == CLR_IS_REGULAR || type == CLR_IS_MISSING)
         return CLR_ENTRY_FILE;
-    return type == CLR_FILE_FOLDER ? CLR_ENTRY_FOLDER : CLR_ENTRY_SPECIAL;
+    return type == CLR_IS_FOLDER ? CLR_ENTRY_FOLDER : CLR_ENTRY_SPECIAL;
 }
 
 clrec_status clr_store_each(clr_store *store, const char *folder, clr_entry_visitor visit,

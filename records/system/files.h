@@ -25,11 +25,11 @@ typedef enum clr_open_mode {
 } clr_open_mode;
 
 typedef enum clr_file_type {
-    CLR_FILE_MISSING,
-    CLR_FILE_REGULAR,
-    CLR_FILE_FOLDER,
-    CLR_FILE_LINK,
-    CLR_FILE_SPECIAL
+    CLR_IS_MISSING,
+    CLR_IS_REGULAR,
+    CLR_IS_FOLDER,
+    CLR_IS_LINK,
+    CLR_IS_SPECIAL
 } clr_file_type;
 
 typedef enum clr_lock_mode {

@@ -32,11 +32,11 @@ clr_file_type clr_type_at(int folder, const char *name, bool follow_link)
 {
     struct stat info;
     if (fstatat(base(folder), name, &info, follow_link ? 0 : AT_SYMLINK_NOFOLLOW) != 0)
-        return CLR_FILE_MISSING;
-    return S_ISREG(info.st_mode)   ? CLR_FILE_REGULAR
-           : S_ISDIR(info.st_mode) ? CLR_FILE_FOLDER
-           : S_ISLNK(info.st_mode) ? CLR_FILE_LINK
-                                   : CLR_FILE_SPECIAL;
+        return CLR_IS_MISSING;
+    return S_ISREG(info.st_mode)   ? CLR_IS_REGULAR
+           : S_ISDIR(info.st_mode) ? CLR_IS_FOLDER
+           : S_ISLNK(info.st_mode) ? CLR_IS_LINK
+                                   : CLR_IS_SPECIAL;
 }
 
 bool clr_make_folder_at(int folder, const char *name)
@@ -100,8 +100,8 @@ const char *clr_folder_reader_next(clr_folder_reader *reader, clr_file_type *typ
     const struct dirent *entry = readdir(entries);
     if (!entry)
         return NULL;
-    *type = entry->d_type == DT_REG   ? CLR_FILE_REGULAR
-            : entry->d_type == DT_DIR ? CLR_FILE_FOLDER
+    *type = entry->d_type == DT_REG   ? CLR_IS_REGULAR
+            : entry->d_type == DT_DIR ? CLR_IS_FOLDER
                                       : clr_type_at(dirfd(entries), entry->d_name, false);
     return entry->d_name;
 }

@@ -112,8 +112,8 @@ static HANDLE open_handle(int folder, const char *name, DWORD access, DWORD crea
 static clr_file_type type_of(DWORD attributes, DWORD reparse_tag)
 {
     if (attributes & FILE_ATTRIBUTE_REPARSE_POINT && IsReparseTagNameSurrogate(reparse_tag))
-        return CLR_FILE_LINK;
-    return attributes & FILE_ATTRIBUTE_DIRECTORY ? CLR_FILE_FOLDER : CLR_FILE_REGULAR;
+        return CLR_IS_LINK;
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? CLR_IS_FOLDER : CLR_IS_REGULAR;
 }
 
 clr_file_type clr_type_at(int folder, const char *name, bool follow_link)
@@ -121,14 +121,14 @@ clr_file_type clr_type_at(int folder, const char *name, bool follow_link)
     HANDLE handle = open_handle(folder, name, FILE_READ_ATTRIBUTES, OPEN_EXISTING,
                                 follow_link ? 0 : FILE_FLAG_OPEN_REPARSE_POINT);
     if (!handle)
-        return CLR_FILE_MISSING;
+        return CLR_IS_MISSING;
     BY_HANDLE_FILE_INFORMATION info;
     FILE_ATTRIBUTE_TAG_INFO tag = {0};
     bool on_disk = GetFileType(handle) == FILE_TYPE_DISK && GetFileInformationByHandle(handle, &info);
     if (on_disk && !follow_link && info.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)
         GetFileInformationByHandleEx(handle, FileAttributeTagInfo, &tag, sizeof tag);
     CloseHandle(handle);
-    return on_disk ? type_of(info.dwFileAttributes, tag.ReparseTag) : CLR_FILE_SPECIAL;
+    return on_disk ? type_of(info.dwFileAttributes, tag.ReparseTag) : CLR_IS_SPECIAL;
 }
 
 static bool has_right_type(int folder, const char *name, clr_open_mode mode)
@@ -136,10 +136,10 @@ static bool has_right_type(int folder, const char *name, clr_open_mode mode)
     if (mode == CLR_OPEN_FILE || mode == CLR_OPEN_NEW_FILE)
         return true;
     clr_file_type type = clr_type_at(folder, name, mode == CLR_OPEN_FOLDER);
-    if (type == (mode == CLR_OPEN_FILE_NO_LINK ? CLR_FILE_REGULAR : CLR_FILE_FOLDER))
+    if (type == (mode == CLR_OPEN_FILE_NO_LINK ? CLR_IS_REGULAR : CLR_IS_FOLDER))
         return true;
-    if (type != CLR_FILE_MISSING)
-        errno = type == CLR_FILE_LINK ? ELOOP : mode == CLR_OPEN_FILE_NO_LINK ? ENXIO : ENOTDIR;
+    if (type != CLR_IS_MISSING)
+        errno = type == CLR_IS_LINK ? ELOOP : mode == CLR_OPEN_FILE_NO_LINK ? ENXIO : ENOTDIR;
     return false;
 }
 

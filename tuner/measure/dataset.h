@@ -6,14 +6,9 @@
 #ifndef CLR_TUNER_MEASURE_DATASET_H
 #define CLR_TUNER_MEASURE_DATASET_H
 
+#include "records/op/fill.h"
 #include "records/op/launch.h"
-
-/* Unwritten output. Read as half, float or double it is a NaN. */
-#define CLR_POISON UINT32_C(0x7FF7FDA5)
-
-typedef struct clr_tolerance {
-    double rtol, atol;
-} clr_tolerance;
+#include "records/op/tolerance.h"
 
 typedef struct clr_data {
     const clr_arg *arg;
@@ -23,15 +18,6 @@ typedef struct clr_data {
     double rtol, atol;
     clr_tolerance *field_tolerances; /* for a struct, in place of those two */
 } clr_data;
-
-/* Which numbers a random fill gives. The search uses the first, and an audit the others. */
-typedef enum clr_draw {
-    CLR_DRAW_USUAL,
-    CLR_DRAW_OTHER,
-    CLR_DRAW_EXTREME, /* with the range's ends, zero and tiny numbers among them */
-    CLR_DRAW_LOW,     /* all from the range's lowest quarter */
-    CLR_DRAW_HIGH     /* all from its highest */
-} clr_draw;
 
 typedef struct clr_dataset {
     clr_env *env;      /* the caller's */
@@ -86,9 +72,6 @@ bool clr_data_values_agree(const clr_data *data, const clr_scalar_place *place,
 
 /* Appends the name of scalar number `index`, such as "dst[3].s1". */
 void clr_data_name_scalar(const clr_data *data, size_t index, clr_text *out);
-
-/* Repeats a 32-bit pattern, as if it began `phase` bytes earlier. */
-void clr_pattern_fill(unsigned char *bytes, size_t size, uint32_t pattern, size_t phase);
 
 /*
  * An integer output can rightly equal the poison, which would hide an unwritten element. This
