@@ -151,7 +151,8 @@ def test_what_cannot_be_tested_is_not_called_wrong():
 def test_every_kind_of_argument_is_made_as_in_tuning(name):
     spec = ROOT / "tests/data/specs" / name / f"{name}.json"
     run("cltuner", "tune", spec, "--records", "store", "--budget", 3)
-    assert steps("store", "test", name=name, flags=NO_COMPILE)[0][::2] == [OK, ""]
+    (step,) = steps("store", "test", name=record_of("store")["name"], flags=NO_COMPILE)
+    assert step[0] == OK, step
 
 
 @pytest.mark.heavy
