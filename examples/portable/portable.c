@@ -15,8 +15,10 @@
 clrec_status embedded_records_open(clrec_store **store, clrec_error *error);
 
 /* Add the other functions that your application calls. */
-#define EACH_FUNCTION(DO) \
-    DO(clGetPlatformIDs) DO(clGetDeviceIDs) DO(clCreateContext) DO(clCreateCommandQueue) DO(clReleaseCommandQueue) DO(clReleaseContext)
+#define EACH_FUNCTION(DO)                                                                     \
+    DO(clGetPlatformIDs)                                                                      \
+    DO(clGetDeviceIDs) DO(clCreateContext) DO(clCreateCommandQueue) DO(clReleaseCommandQueue) \
+        DO(clReleaseContext)
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member */
 #define DECLARE(name) __typeof__(name) *name;
@@ -27,9 +29,9 @@ static struct {
 static bool load_opencl(clrec_error *error)
 {
     clrec_function found;
-#define LOAD(name) \
+#define LOAD(name)                                               \
     if (clrec_opencl_function(#name, &found, error) != CLREC_OK) \
-        return false; \
+        return false;                                            \
     cl.name = (__typeof__(cl.name))found;
     EACH_FUNCTION(LOAD)
     return true;
@@ -81,7 +83,8 @@ int main(int argc, char **argv)
     options.cache_path = argv[2];
     clrec_store *store = NULL;
     clrec_plan *plan = NULL;
-    bool passed = !embedded_records_open(&store, &error) &&
+    bool passed =
+        !embedded_records_open(&store, &error) &&
         !clrec_plan_create(store, context, device, argv[1], NULL, 0, &options, &plan, &error) &&
         !test(plan, queue, &error);
     if (passed)

@@ -85,7 +85,8 @@ clrec_status clr_file_publish(const char *path, const void *bytes, size_t size, 
         return clr_fail_memory(error);
     clrec_status status = CLREC_OK;
     int fd = clr_open_at(CLR_WORKING_FOLDER, temporary, CLR_OPEN_NEW_FILE);
-    if (fd < 0 || !clr_write_all(fd, bytes, size) || !clr_sync(fd) || !clr_rename_at(CLR_WORKING_FOLDER, temporary, path))
+    if (fd < 0 || !clr_write_all(fd, bytes, size) || !clr_sync(fd) ||
+        !clr_rename_at(CLR_WORKING_FOLDER, temporary, path))
         status = clr_fail_errno(error, "cannot write %s", path);
     if (fd >= 0) {
         close(fd);

@@ -22,9 +22,11 @@ static clrec_status open_named(clr_opencl_library *library, const wchar_t *path,
     char name[3 * MAX_NAME_CHARS] = "";
     WideCharToMultiByte(CP_UTF8, 0, path, -1, name, sizeof name, NULL, NULL);
     if (library->handle)
-        return clr_fail(error, CLREC_NOT_FOUND, "CLRECORDS_OPENCL names %s: it is no OpenCL library", name);
+        return clr_fail(error, CLREC_NOT_FOUND,
+                        "CLRECORDS_OPENCL names %s: it is no OpenCL library", name);
     return clr_fail(error, CLREC_NOT_FOUND,
-                    "CLRECORDS_OPENCL names %s: it cannot be loaded (Windows error %lu)", name, cause);
+                    "CLRECORDS_OPENCL names %s: it cannot be loaded (Windows error %lu)", name,
+                    cause);
 }
 
 clrec_status clr_opencl_library_open(clr_opencl_library *library, clrec_error *error)

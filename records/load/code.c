@@ -80,7 +80,8 @@ static const char *objection_to(clrec_origin origin, uint64_t flags)
 }
 
 /* Whether that binary, or for NULL the variant's source, has failed this plan's self-test. */
-static bool failed_self_test(const clr_loader *loader, const clr_code *code, const clr_binary *binary)
+static bool failed_self_test(const clr_loader *loader, const clr_code *code,
+                             const clr_binary *binary)
 {
     for (const clr_code *other = loader->loaded; other; other = other->next)
         if (other->is_wrong && clr_digest_equal(&other->build_key, &code->build_key) &&
@@ -100,7 +101,9 @@ static clrec_status try_binaries(const clr_loader *loader, clr_store *cache,
                                      &binaries, &code->explanation, error));
     for (const struct clr_usable_binary *stored = binaries.items;
          stored < binaries.items + binaries.count; stored++) {
-        const char *objection = failed_self_test(loader, code, &stored->binary) ? "a binary failed the self-test; " : objection_to(stored->origin, loader->flags);
+        const char *objection = failed_self_test(loader, code, &stored->binary)
+                                    ? "a binary failed the self-test; "
+                                    : objection_to(stored->origin, loader->flags);
         if (objection && !strstr(clr_text_string(&code->explanation), objection))
             clr_text_add(&code->explanation, objection);
         if (objection)
@@ -196,7 +199,8 @@ static clrec_status obtain(const clr_loader *loader, const clr_candidate *candid
         return status;
 
     if (failed_self_test(loader, code, NULL))
-        return clr_fail(error, CLREC_WRONG_RESULT, "%sthe driver's build of the source failed the self-test",
+        return clr_fail(error, CLREC_WRONG_RESULT,
+                        "%sthe driver's build of the source failed the self-test",
                         clr_text_string(&code->explanation));
     if (unchecked)
         return clr_fail(error, CLREC_NOT_FOUND, "%sit has not run on this model and driver",

@@ -26,7 +26,7 @@ typedef struct clr_code {
     clr_digest build_key;
     clr_digest listed; /* clr_listed_native_digest of the record that it was loaded for */
     clrec_origin origin;
-    bool is_wrong; /* it failed the self-test */
+    bool is_wrong;        /* it failed the self-test */
     clr_binary binary;    /* unless it was built from source */
     clr_text explanation; /* where it came from, and what was tried before */
     cl_program program;

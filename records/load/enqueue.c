@@ -16,7 +16,8 @@ clrec_status clrec_plan_enqueue(clrec_plan *plan, cl_command_queue queue, cl_uin
         return clr_fail(error, CLREC_BAD_INPUT,
                         "clrec_plan_enqueue: plan and queue cannot be NULL");
     if (plan->current->code->is_wrong)
-        return clr_fail(error, CLREC_WRONG_RESULT, "the code of '%s' failed its self-test", plan->name);
+        return clr_fail(error, CLREC_WRONG_RESULT, "the code of '%s' failed its self-test",
+                        plan->name);
     if (!plan->prepared)
         CLR_TRY(clrec_plan_prepare(plan, error));
     size_t count = plan->current->info.step_count;

@@ -40,7 +40,8 @@ CLR_CHECKED clrec_status clr_plan_resolve(clrec_plan *plan, const json_t *shape,
                                           clr_shape_plan **shape_plan, clrec_error *error);
 
 /* Resolves the shape, remembers it and makes it the current one. A failure changes nothing. */
-CLR_CHECKED clrec_status clr_plan_switch_to_new_shape(clrec_plan *plan, json_t *shape, clrec_error *error);
+CLR_CHECKED clrec_status clr_plan_switch_to_new_shape(clrec_plan *plan, json_t *shape,
+                                                      clrec_error *error);
 
 /* Points the shape's arguments at the plan's bindings. False if memory ran out. */
 CLR_CHECKED bool clr_plan_attach_bindings(clrec_plan *plan, clr_shape_plan *shape_plan);

@@ -10,11 +10,12 @@ const char *clrec_status_name(clrec_status status)
 {
 #define NAMED(status) [status] = #status
     static const char *const names[] = {
-        NAMED(CLREC_OK),        NAMED(CLREC_FAILED),
-        NAMED(CLREC_BAD_INPUT), NAMED(CLREC_NOT_FOUND),
-        NAMED(CLREC_NO_MEMORY), NAMED(CLREC_IO),
-        NAMED(CLREC_DAMAGED),   NAMED(CLREC_NEWER_FORMAT),
-        NAMED(CLREC_OPENCL),    NAMED(CLREC_WOULD_COMPILE), NAMED(CLREC_WRONG_RESULT),
+        NAMED(CLREC_OK),           NAMED(CLREC_FAILED),
+        NAMED(CLREC_BAD_INPUT),    NAMED(CLREC_NOT_FOUND),
+        NAMED(CLREC_NO_MEMORY),    NAMED(CLREC_IO),
+        NAMED(CLREC_DAMAGED),      NAMED(CLREC_NEWER_FORMAT),
+        NAMED(CLREC_OPENCL),       NAMED(CLREC_WOULD_COMPILE),
+        NAMED(CLREC_WRONG_RESULT),
     };
     return (size_t)status < CLR_COUNT(names) ? names[status] : "an unknown status";
 }

@@ -7,7 +7,8 @@
 clrec_status clrec_opencl_function(const char *name, clrec_function *function, clrec_error *error)
 {
     if (!name || !function)
-        return clr_fail(error, CLREC_BAD_INPUT, "clrec_opencl_function: name and function cannot be NULL");
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "clrec_opencl_function: name and function cannot be NULL");
     *function = NULL;
     CLR_TRY(clr_opencl_open(error));
     void *found = clr_opencl_find(name);

@@ -84,7 +84,8 @@ static clrec_status reuse_variant(clrec_plan *plan, const clr_candidate *candida
     clr_digest listed = clr_listed_native_digest(&plan->loader, &candidate->record);
     *code = NULL;
     for (clr_code *held = plan->codes; held; held = held->next)
-        if (!held->is_wrong && held->op == launch->op && clr_digest_equal(&held->build_key, &launch->build_key) &&
+        if (!held->is_wrong && held->op == launch->op &&
+            clr_digest_equal(&held->build_key, &launch->build_key) &&
             (!*code || clr_digest_equal(&held->listed, &listed)))
             *code = held;
     if (!*code)

@@ -23,8 +23,9 @@ static clrec_status launch_at_tuned_shape(const clr_candidate *current, clr_cand
     CLR_TRY(clr_env_set_params(tuned->env, current->record.params, error));
     CLR_TRY(clr_launch_create(tuned->env, &tuned->launch, error));
     if (!clr_digest_equal(&tuned->launch->build_key, &current->launch->build_key))
-        return clr_fail(error, CLREC_NOT_FOUND,
-                        "this shape's code has defines that were never tuned, so no sample fits it");
+        return clr_fail(
+            error, CLREC_NOT_FOUND,
+            "this shape's code has defines that were never tuned, so no sample fits it");
     return CLREC_OK;
 }
 
@@ -50,10 +51,12 @@ static clrec_status fill_input(sample_run *self, const clr_arg *arg, unsigned ch
     if (arg->fill.kind == CLR_FILL_BLOB)
         status = clr_store_get_blob(self->scratch.loader.store, &arg->fill.blob, &blob, error);
     if (status == CLREC_NOT_FOUND)
-        clr_error_set(error, status, "the test data of '%s' is a file that this store lacks; a bundle holds only weights",
-                      arg->name);
-    const clr_fill_task task = {self->scratch.current->candidate.env, arg, &arg->fill, &blob,
-                                CLR_DRAW_USUAL, bytes};
+        clr_error_set(
+            error, status,
+            "the test data of '%s' is a file that this store lacks; a bundle holds only weights",
+            arg->name);
+    const clr_fill_task task = {
+        self->scratch.current->candidate.env, arg, &arg->fill, &blob, CLR_DRAW_USUAL, bytes};
     if (status == CLREC_OK)
         status = clr_fill_write(&task, data, error);
     if (status == CLREC_OK)
@@ -101,13 +104,16 @@ static clrec_status compare(sample_run *self, size_t index, unsigned char *data,
     cl_mem memory = tuned->bindings[index]->given.handle;
     const size_t origin[3] = {0}, region[3] = {sized->width, sized->height, 1};
     cl_int code = arg->kind == CLR_ARG_IMAGE
-            ? clEnqueueReadImage(self->queue, memory, CL_TRUE, origin, region, 0, 0, data, 0, NULL, NULL)
-            : clEnqueueReadBuffer(self->queue, memory, CL_TRUE, 0, sized->bytes, data, 0, NULL, NULL);
+                      ? clEnqueueReadImage(self->queue, memory, CL_TRUE, origin, region, 0, 0, data,
+                                           0, NULL, NULL)
+                      : clEnqueueReadBuffer(self->queue, memory, CL_TRUE, 0, sized->bytes, data, 0,
+                                            NULL, NULL);
     if (code != CL_SUCCESS)
         return clr_fail_cl(error, code, "reading '%s'", arg->name);
     return clr_output_sample_compare(
         json_object_get(json_object_get(self->sample, "outputs"), arg->name),
-        (uint64_t)clr_json_int(self->sample, "seed", 0), &(clr_output){arg, data, sized->bytes}, error);
+        (uint64_t)clr_json_int(self->sample, "seed", 0), &(clr_output){arg, data, sized->bytes},
+        error);
 }
 
 typedef clrec_status (*data_visitor)(sample_run *self, size_t index, unsigned char *data,
@@ -155,7 +161,8 @@ static clrec_status run(sample_run *self, const clrec_plan *plan, clrec_error *e
 {
     if (!self->sample)
         return clr_fail(error, CLREC_NOT_FOUND,
-                        "the record has no sample of the right outputs; tuning it again, with a reference, adds one");
+                        "the record has no sample of the right outputs; tuning it again, with a "
+                        "reference, adds one");
     CLR_TRY(set_up_scratch(plan, &self->scratch, error));
     CLR_TRY(visit_data(self, false, upload, error));
     CLR_TRY(launch_and_wait(self, error));

@@ -54,7 +54,8 @@ static clrec_status test_and_replace(clrec_plan *plan, cl_command_queue queue, c
 clrec_status clrec_plan_self_test(clrec_plan *plan, cl_command_queue queue, clrec_error *error)
 {
     if (!plan || !queue)
-        return clr_fail(error, CLREC_BAD_INPUT, "clrec_plan_self_test: plan and queue cannot be NULL");
+        return clr_fail(error, CLREC_BAD_INPUT,
+                        "clrec_plan_self_test: plan and queue cannot be NULL");
     bool was_prepared = plan->prepared;
     plan->prepared = false;
     clrec_status status = test_and_replace(plan, queue, error);

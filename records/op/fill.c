@@ -48,7 +48,8 @@ static double make_extreme(double number, double low, double high, uint64_t bits
 }
 
 /* Fills one field of a struct, or with field 0 all of any other type. */
-static clrec_status fill_random_field(const clr_fill_task *task, size_t field, unsigned char *out, clrec_error *error)
+static clrec_status fill_random_field(const clr_fill_task *task, size_t field, unsigned char *out,
+                                      clrec_error *error)
 {
     clr_env *env = task->env;
     const clr_fill *fill = task->fill;
@@ -113,7 +114,8 @@ static const char *store_value(const clr_type *type, const clr_value *value, uns
     return NULL;
 }
 
-static clrec_status fill_expression(const clr_fill_task *task, unsigned char *out, clrec_error *error)
+static clrec_status fill_expression(const clr_fill_task *task, unsigned char *out,
+                                    clrec_error *error)
 {
     clr_env *env = task->env;
     const clr_expr *expr = task->fill->value;

@@ -88,9 +88,11 @@ static json_t *sampled_values(const clr_output *right, uint64_t seed)
     count = count < total ? count : total;
     clr_text hex = {0};
     for (size_t turn = 0; turn < count; turn++) {
-        const unsigned char *element = right->data + sampled_index(turn, count, total, seed) * stride;
+        const unsigned char *element =
+            right->data + sampled_index(turn, count, total, seed) * stride;
         for (size_t at = 0; at < stride; at++)
-            clr_text_append(&hex, (char[]){HEX_DIGITS[element[at] >> 4], HEX_DIGITS[element[at] & 15]}, 2);
+            clr_text_append(
+                &hex, (char[]){HEX_DIGITS[element[at] >> 4], HEX_DIGITS[element[at] & 15]}, 2);
     }
     json_t *values = hex.failed ? NULL : json_string(clr_text_string(&hex));
     clr_text_free(&hex);
@@ -108,8 +110,9 @@ json_t *clr_output_sample_take(const clr_output *right, const clr_tolerance *tol
 {
     json_t *bounds = json_array();
     for (size_t i = 0; i < tolerance_count(&right->arg->type); i++) {
-        if (json_array_append_new(bounds, json_pack("{sfsf}", "rtol", finite_bound(tolerances[i].rtol),
-                                                    "atol", finite_bound(tolerances[i].atol))) != 0) {
+        if (json_array_append_new(bounds,
+                                  json_pack("{sfsf}", "rtol", finite_bound(tolerances[i].rtol),
+                                            "atol", finite_bound(tolerances[i].atol))) != 0) {
             json_decref(bounds);
             return NULL;
         }
@@ -143,10 +146,12 @@ static clrec_status read_sample(const json_t *sample, comparison *self, clrec_er
     if (!self->tolerances || !self->wanted)
         return clr_fail_memory(error);
     for (size_t i = 0; i < json_array_size(bounds); i++)
-        self->tolerances[i] = (clr_tolerance){clr_json_number(json_array_get(bounds, i), "rtol", 0),
-                                              clr_json_number(json_array_get(bounds, i), "atol", 0)};
+        self->tolerances[i] =
+            (clr_tolerance){clr_json_number(json_array_get(bounds, i), "rtol", 0),
+                            clr_json_number(json_array_get(bounds, i), "atol", 0)};
     for (size_t i = 0; i < digits; i++)
-        self->wanted[i / 2] = (unsigned char)(self->wanted[i / 2] << 4 | (strchr(HEX_DIGITS, hex[i]) - HEX_DIGITS));
+        self->wanted[i / 2] =
+            (unsigned char)(self->wanted[i / 2] << 4 | (strchr(HEX_DIGITS, hex[i]) - HEX_DIGITS));
     return CLREC_OK;
 }
 
@@ -175,7 +180,8 @@ static clrec_status compare_at(const comparison *self, size_t index, const unsig
     clr_text why = {0};
     clr_type_print_part(&why, &arg->type, part);
     clr_text_add(&why, " is ");
-    clr_scalar_print(&why, place.type, self->got->data + index * clr_type_bytes(&arg->type) + place.at);
+    clr_scalar_print(&why, place.type,
+                     self->got->data + index * clr_type_bytes(&arg->type) + place.at);
     clr_text_add(&why, ", not ");
     clr_scalar_print(&why, place.type, wanted + place.at);
     clr_error_set(error, CLREC_WRONG_RESULT, "%s[%zu]%s", arg->name, index, clr_text_string(&why));

@@ -22,7 +22,8 @@ static void lock_as_writer(clr_store *store)
 
 clrec_status clr_store_lock_exclusive(clr_store *store, bool wait, clrec_error *error)
 {
-    if (!clr_lock_folder(store->folder, wait ? CLR_LOCK_EXCLUSIVE : CLR_LOCK_EXCLUSIVE_NOW) && errno == EWOULDBLOCK)
+    if (!clr_lock_folder(store->folder, wait ? CLR_LOCK_EXCLUSIVE : CLR_LOCK_EXCLUSIVE_NOW) &&
+        errno == EWOULDBLOCK)
         return clr_fail(error, CLREC_FAILED, "another program is writing to %s", store->path);
     store->exclusive = true;
     return CLREC_OK;
@@ -114,8 +115,8 @@ static bool publish(int folder, const char *name, const void *bytes, size_t size
     int fd = clr_open_at(folder, temporary, CLR_OPEN_NEW_FILE);
     if (fd < 0)
         return false;
-    bool done = clr_write_all(fd, bytes, size) && clr_sync(fd) &&
-                clr_rename_at(folder, temporary, name);
+    bool done =
+        clr_write_all(fd, bytes, size) && clr_sync(fd) && clr_rename_at(folder, temporary, name);
     int cause = errno;
     close(fd);
     if (done)
@@ -333,7 +334,8 @@ clrec_status clr_store_write(clr_store *store, const char *path, const void *byt
     return status;
 }
 
-static clrec_status remove_entry(clr_store *store, const char *path, bool is_folder, clrec_error *error)
+static clrec_status remove_entry(clr_store *store, const char *path, bool is_folder,
+                                 clrec_error *error)
 {
     int folder;
     const char *name;

@@ -21,14 +21,22 @@ static bool checked(BOOL succeeded)
         DWORD code;
         int number;
     } errors[] = {
-        {ERROR_FILE_NOT_FOUND, ENOENT},   {ERROR_PATH_NOT_FOUND, ENOENT},
-        {ERROR_FILE_EXISTS, EEXIST},      {ERROR_ALREADY_EXISTS, EEXIST},
-        {ERROR_ACCESS_DENIED, EACCES},    {ERROR_SHARING_VIOLATION, EBUSY},
-        {ERROR_DIRECTORY, ENOTDIR},       {ERROR_DIR_NOT_EMPTY, ENOTEMPTY},
-        {ERROR_DISK_FULL, ENOSPC},        {ERROR_WRITE_PROTECT, EROFS},
-        {ERROR_INVALID_NAME, EINVAL},     {ERROR_FILENAME_EXCED_RANGE, ENAMETOOLONG},
-        {ERROR_NOT_ENOUGH_MEMORY, ENOMEM}, {ERROR_INSUFFICIENT_BUFFER, ENAMETOOLONG},
-        {ERROR_NO_UNICODE_TRANSLATION, EILSEQ}, {ERROR_NO_MORE_FILES, 0},
+        {ERROR_FILE_NOT_FOUND, ENOENT},
+        {ERROR_PATH_NOT_FOUND, ENOENT},
+        {ERROR_FILE_EXISTS, EEXIST},
+        {ERROR_ALREADY_EXISTS, EEXIST},
+        {ERROR_ACCESS_DENIED, EACCES},
+        {ERROR_SHARING_VIOLATION, EBUSY},
+        {ERROR_DIRECTORY, ENOTDIR},
+        {ERROR_DIR_NOT_EMPTY, ENOTEMPTY},
+        {ERROR_DISK_FULL, ENOSPC},
+        {ERROR_WRITE_PROTECT, EROFS},
+        {ERROR_INVALID_NAME, EINVAL},
+        {ERROR_FILENAME_EXCED_RANGE, ENAMETOOLONG},
+        {ERROR_NOT_ENOUGH_MEMORY, ENOMEM},
+        {ERROR_INSUFFICIENT_BUFFER, ENAMETOOLONG},
+        {ERROR_NO_UNICODE_TRANSLATION, EILSEQ},
+        {ERROR_NO_MORE_FILES, 0},
     };
     if (succeeded)
         return true;
@@ -54,7 +62,8 @@ static bool fits(DWORD length)
 
 static bool widen(const char *text, wchar_t *out, size_t capacity)
 {
-    return checked(MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, out, (int)capacity) > 0);
+    return checked(
+        MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, out, (int)capacity) > 0);
 }
 
 /* The absolute path with the prefix \\?\, which lifts the limit of 260 characters. */
@@ -62,7 +71,8 @@ static bool absolute_path(const char *name, wchar_t path[PATH_CHARS])
 {
     wchar_t *full = malloc(PATH_CHARS * sizeof *full);
     bool done = full && widen(*name ? name : "?", path, PATH_CHARS) &&
-                fits(GetFullPathNameW(path, PATH_CHARS, full, NULL)) && fits((DWORD)wcslen(full) + 8);
+                fits(GetFullPathNameW(path, PATH_CHARS, full, NULL)) &&
+                fits((DWORD)wcslen(full) + 8);
     if (done) {
         bool on_drive = full[1] == L':', on_share = !on_drive && !wcschr(L"?.", full[2]);
         wcscpy(path, on_drive ? L"\\\\?\\" : on_share ? L"\\\\?\\UNC" : L"");
@@ -90,7 +100,8 @@ static bool path_in_folder(int folder, const char *name, wchar_t path[PATH_CHARS
 static wchar_t *path_at(int folder, const char *name)
 {
     wchar_t *path = malloc(PATH_CHARS * sizeof *path);
-    if (path && (folder == CLR_WORKING_FOLDER ? absolute_path(name, path) : path_in_folder(folder, name, path)))
+    if (path && (folder == CLR_WORKING_FOLDER ? absolute_path(name, path)
+                                              : path_in_folder(folder, name, path)))
         return path;
     free(path);
     return NULL;
@@ -102,7 +113,8 @@ static HANDLE open_handle(int folder, const char *name, DWORD access, DWORD crea
     wchar_t *path = path_at(folder, name);
     if (!path)
         return NULL;
-    HANDLE handle = CreateFileW(path, access, SHARE_ALL, NULL, creation, FILE_FLAG_BACKUP_SEMANTICS | flags, NULL);
+    HANDLE handle = CreateFileW(path, access, SHARE_ALL, NULL, creation,
+                                FILE_FLAG_BACKUP_SEMANTICS | flags, NULL);
     bool opened = checked(handle != INVALID_HANDLE_VALUE);
     free(path);
     return opened ? handle : NULL;
@@ -124,7 +136,8 @@ clr_file_type clr_type_at(int folder, const char *name, bool follow_link)
         return CLR_IS_MISSING;
     BY_HANDLE_FILE_INFORMATION info;
     FILE_ATTRIBUTE_TAG_INFO tag = {0};
-    bool on_disk = GetFileType(handle) == FILE_TYPE_DISK && GetFileInformationByHandle(handle, &info);
+    bool on_disk =
+        GetFileType(handle) == FILE_TYPE_DISK && GetFileInformationByHandle(handle, &info);
     if (on_disk && !follow_link && info.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)
         GetFileInformationByHandleEx(handle, FileAttributeTagInfo, &tag, sizeof tag);
     CloseHandle(handle);
@@ -167,7 +180,9 @@ bool clr_make_folder_at(int folder, const char *name)
 bool clr_rename_at(int folder, const char *from, const char *to)
 {
     wchar_t *old_path = path_at(folder, from), *new_path = old_path ? path_at(folder, to) : NULL;
-    bool done = new_path && checked(MoveFileExW(old_path, new_path, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH));
+    bool done =
+        new_path && checked(MoveFileExW(old_path, new_path,
+                                        MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH));
     free(old_path);
     free(new_path);
     return done;
@@ -246,10 +261,12 @@ static bool find_first(clr_folder_reader *reader, WIN32_FIND_DATAW *entry)
 const char *clr_folder_reader_next(clr_folder_reader *reader, clr_file_type *type)
 {
     WIN32_FIND_DATAW entry;
-    if (!(reader->search ? checked(FindNextFileW(reader->search, &entry)) : find_first(reader, &entry)))
+    if (!(reader->search ? checked(FindNextFileW(reader->search, &entry))
+                         : find_first(reader, &entry)))
         return NULL;
     *type = type_of(entry.dwFileAttributes, entry.dwReserved0);
-    int size = WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, reader->name, sizeof reader->name, NULL, NULL);
+    int size = WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, reader->name,
+                                   sizeof reader->name, NULL, NULL);
     return checked(size > 0) ? reader->name : NULL;
 }
 

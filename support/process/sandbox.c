@@ -13,7 +13,8 @@
 enum { MAX_MESSAGE_BYTES = 1 << 26 };
 
 typedef struct header {
-    /* From clr_sandbox_call. Both ends are the same program, but may be loaded at other addresses. */
+    /* From clr_sandbox_call. Both ends are the same program, but may be loaded at other addresses.
+     */
     uintptr_t job_offset;
     size_t size; /* of the JSON text that follows */
 } header;
@@ -22,7 +23,8 @@ static bool send_message(clr_sandbox_peer *peer, clr_sandbox_job job, const json
 {
     char *text = clr_must(json_dumps(body, JSON_COMPACT | JSON_ENCODE_ANY));
     header head = {(uintptr_t)job - (uintptr_t)clr_sandbox_call, strlen(text)};
-    bool sent = clr_sandbox_send(peer, &head, sizeof head) && clr_sandbox_send(peer, text, head.size);
+    bool sent =
+        clr_sandbox_send(peer, &head, sizeof head) && clr_sandbox_send(peer, text, head.size);
     free(text);
     return sent;
 }
@@ -30,7 +32,8 @@ static bool send_message(clr_sandbox_peer *peer, clr_sandbox_job job, const json
 /* NULL if the other end has gone, or the deadline has passed. */
 static json_t *receive_message(clr_sandbox_peer *peer, header *head, int64_t deadline_ns)
 {
-    if (!clr_sandbox_receive(peer, head, sizeof *head, deadline_ns) || head->size > MAX_MESSAGE_BYTES)
+    if (!clr_sandbox_receive(peer, head, sizeof *head, deadline_ns) ||
+        head->size > MAX_MESSAGE_BYTES)
         return NULL;
     char *text = clr_alloc(head->size, 1);
     json_t *body = clr_sandbox_receive(peer, text, head->size, deadline_ns)

@@ -3,8 +3,8 @@
  * caller. The probe makes all its driver calls this way. A job takes JSON and returns JSON.
  *
  * One child serves call after call, so a driver starts only once; after a crash or a timeout the
- * next call starts another. On POSIX the child is a fork, so the caller must not have loaded a driver
- * itself.
+ * next call starts another. On POSIX the child is a fork, so the caller must not have loaded a
+ * driver itself.
  */
 #ifndef CLR_SUPPORT_PROCESS_SANDBOX_H
 #define CLR_SUPPORT_PROCESS_SANDBOX_H

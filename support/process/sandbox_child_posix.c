@@ -55,7 +55,8 @@ static void reset_signals(void)
             signal(signals[i], SIG_IGN);
 }
 
-clrec_status clr_sandbox_child_start(clr_sandbox_server serve, clr_sandbox_peer **child, clrec_error *error)
+clrec_status clr_sandbox_child_start(clr_sandbox_server serve, clr_sandbox_peer **child,
+                                     clrec_error *error)
 {
     /* The caller's stdin and stdout may carry data, or a link to another machine. */
     static const clr_process_options options = {

@@ -70,10 +70,12 @@ static void close_if_open(HANDLE handle)
         CloseHandle(handle);
 }
 
-/* The job's last handle closes when this process ends, however it does, and that kills the child. */
+/* The job's last handle closes when this process ends, however it does, and that kills the child.
+ */
 static HANDLE make_job(void)
 {
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
     HANDLE job = CreateJobObjectW(NULL, NULL);
     if (job)
         SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
@@ -110,7 +112,8 @@ clrec_status clr_sandbox_child_start(clr_sandbox_server serve, clr_sandbox_peer 
     (void)serve; /* the child passes it to clr_sandbox_child_resume */
     clr_sandbox_peer *ours = clr_alloc(1, sizeof *ours), theirs = {0};
     bool started = CreatePipe(&theirs.in, &ours->out, NULL, PIPE_BYTES) &&
-                   CreatePipe(&ours->in, &theirs.out, NULL, PIPE_BYTES) && start_again(ours, &theirs);
+                   CreatePipe(&ours->in, &theirs.out, NULL, PIPE_BYTES) &&
+                   start_again(ours, &theirs);
     DWORD cause = GetLastError();
     close_if_open(theirs.in);
     close_if_open(theirs.out);
@@ -132,7 +135,9 @@ void clr_sandbox_child_stop(clr_sandbox_peer *child, char *how, size_t capacity)
     }
     /* The codes of exceptions have the top bit set. */
     if (how)
-        snprintf(how, capacity, code >> 31 ? "crashed (exception 0x%lX)" : "ended the process (exit status %lu)", code);
+        snprintf(how, capacity,
+                 code >> 31 ? "crashed (exception 0x%lX)" : "ended the process (exit status %lu)",
+                 code);
     close_if_open(child->in);
     close_if_open(child->out);
     close_if_open(child->process);

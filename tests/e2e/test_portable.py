@@ -49,7 +49,9 @@ def attempt(*words, code=0, **env):
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("portable")
-    (folder / "keep.cl").write_text("kernel void keep(global float *x) { x[get_global_id(0)] *= 1; }")
+    (folder / "keep.cl").write_text(
+        "kernel void keep(global float *x) { x[get_global_id(0)] *= 1; }"
+    )
     (folder / "keep.json").write_text(json.dumps(KEEP))
     env = {"POCL_CACHE_DIR": folder / "cache", "CLTUNER_OCLGRIND": ""}
     for spec in (ROOT / "examples/specs/scale.json", folder / "keep.json"):
@@ -119,7 +121,11 @@ def wine():
     """Wine's OpenCL.dll passes calls on to this machine's loader."""
     settings = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
     settings["WINEDLLOVERRIDES"] = "mscoree,mshtml,winemenubuilder.exe=d"
-    quiet = {"env": os.environ | settings, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet = {
+        "env": os.environ | settings,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
     (BUILD / "wine").mkdir(exist_ok=True)
     # Started apart, Wine's services stay up between runs and do not hold the runs' pipes open.
     subprocess.run(["wineserver", "-p"], **quiet)
@@ -151,7 +157,11 @@ def test_the_dll_reads_a_folder_of_records(wine, windows, store):
     header = (ROOT / "include/clrecords/clrecords.h").read_text()
     public = re.findall(r"^CLREC_API [^(]*?(\w+)\(", header, re.M)
     assert set(re.findall(r"^\t\[ *\d+\] (\w+)$", table, re.M)) == set(public)
-    assert set(re.findall(r"DLL Name: (\w+)", table.lower(), re.I)) <= {"kernel32", "msvcrt", "advapi32"}
+    assert set(re.findall(r"DLL Name: (\w+)", table.lower(), re.I)) <= {
+        "kernel32",
+        "msvcrt",
+        "advapi32",
+    }
 
     Path("open.c").write_text(
         "#include <clrecords/clrecords.h>\n"
@@ -173,7 +183,9 @@ def test_clprobe_under_wine_gives_the_native_answers(wine, windows):
     assert "does not work on Windows" in wine(program, "--via", "ssh board", code=2).stderr
 
 
-@pytest.mark.parametrize(("fault", "told"), [("hang", "no answer in 5 s"), ("exit", "ended the process")])
+@pytest.mark.parametrize(
+    ("fault", "told"), [("hang", "no answer in 5 s"), ("exit", "ended the process")]
+)
 def test_clprobe_under_wine_survives_the_driver(wine, windows, fault, told):
     machine = replay("adreno_650", f"{fault} clBuildProgram")
     done = wine(windows / "clprobe/bin/clprobe.exe", "--device", "0", "--timeout", "5", **machine)

@@ -102,7 +102,10 @@ def test_a_binary_with_other_arguments_is_wrong():
 
 @pytest.mark.parametrize(
     ("element", "statement"),
-    [("float", "dst[i] = i == 501 ? NAN : gain * src[i];"), ("int", "dst[i] = src[i] + (i == 501);")],
+    [
+        ("float", "dst[i] = i == 501 ? NAN : gain * src[i];"),
+        ("int", "dst[i] = src[i] + (i == 501);"),
+    ],
 )
 def test_one_element_outside_the_sample_is_noticed(element, statement):
     right = RIGHT if element == "float" else RIGHT.replace("float *", "int *").replace("gain *", "")
@@ -124,7 +127,9 @@ def test_an_unordered_output_may_come_in_another_order():
 
 
 def test_a_driver_that_miscompiles_the_source_is_caught(monkeypatch):
-    make("store", "#ifndef SLIP\n#define SLIP 0\n#endif\n" + RIGHT.replace("src[i]", "src[i] + SLIP"))
+    make(
+        "store", "#ifndef SLIP\n#define SLIP 0\n#endif\n" + RIGHT.replace("src[i]", "src[i] + SLIP")
+    )
     monkeypatch.setenv("OCLGRIND_BUILD_OPTIONS", "-DSLIP=1")
     monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-DSLIP=1")
     done = steps("store", "scale", "test", "enqueue")

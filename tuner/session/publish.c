@@ -148,7 +148,9 @@ static json_t *take_sample(clr_session *session, const clr_problem *problem, con
         sample = json_object_get(job->results[0].head, "sample");
     sample = json_is_object(sample) ? json_incref(sample) : NULL;
     if (!sample)
-        clr_session_warn(session, "no worker could take a sample of the right outputs, so the record has no self-test");
+        clr_session_warn(
+            session,
+            "no worker could take a sample of the right outputs, so the record has no self-test");
     clr_job_destroy(job);
     return sample;
 }
@@ -161,7 +163,7 @@ clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr
                          .first_tuned_ns =
                              old->first_tuned_ns ? old->first_tuned_ns : clr_wall_ns(),
                          .notes = make_notes(session, final, winner),
- .sample = take_sample(session, final->problem, winner->params)};
+                         .sample = take_sample(session, final->problem, winner->params)};
     clrec_status status = describe(final->problem, winner, &record, error);
     if (status == CLREC_OK)
         status =

@@ -17,8 +17,10 @@ static json_t *take_sample(const clr_dataset *dataset)
             continue;
         const clr_output right = {data->arg, data->expected, data->bytes};
         const clr_tolerance whole = {data->rtol, data->atol};
-        json_object_set_new(outputs, data->arg->name, clr_must(clr_output_sample_take(
-            &right, data->field_tolerances ? data->field_tolerances : &whole, seed)));
+        json_object_set_new(
+            outputs, data->arg->name,
+            clr_must(clr_output_sample_take(
+                &right, data->field_tolerances ? data->field_tolerances : &whole, seed)));
     }
     return clr_must(json_pack("{sIsIso}", "seed", (json_int_t)seed, "input_checksum",
                               (json_int_t)input_checksum, "outputs", outputs));
@@ -31,7 +33,10 @@ void clr_serve_sample(clr_worker *worker, const clr_message *message)
         worker, json_array_get(json_object_get(message->head, "items"), 0), &launch);
     clr_launch_destroy(launch);
     clr_case_await_data(worker, test_case);
-    clr_worker_send(worker, json_pack("{ssssso}", "type", "result", "outcome",
-                              clr_outcome_name(CLR_TRIAL_OK), "sample", take_sample(&test_case->dataset)), NULL, 0);
+    clr_worker_send(worker,
+                    json_pack("{ssssso}", "type", "result", "outcome",
+                              clr_outcome_name(CLR_TRIAL_OK), "sample",
+                              take_sample(&test_case->dataset)),
+                    NULL, 0);
     clr_worker_send(worker, json_pack("{ss}", "type", "done"), NULL, 0);
 }

@@ -1,9 +1,9 @@
 /*
  * Usage: self_test_client STORE NAME FLAGS STEP...
  *
- * Each step prints its status, the plan's origin and any message. A step is `test`, `enqueue`, `n=N` to
- * reshape, `scale` to give examples/specs/scale.json its arguments, or `launch` to launch that by
- * hand, as it was prepared, and print its first output.
+ * Each step prints its status, the plan's origin and any message. A step is `test`, `enqueue`,
+ * `n=N` to reshape, `scale` to give examples/specs/scale.json its arguments, or `launch` to launch
+ * that by hand, as it was prepared, and print its first output.
  */
 #include <clrecords/clrecords.h>
 
