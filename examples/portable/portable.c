@@ -15,10 +15,10 @@
 clrec_status embedded_records_open(clrec_store **store, clrec_error *error);
 
 /* Add the other functions that your application calls. */
-#define EACH_FUNCTION(DO)                                                                     \
-    DO(clGetPlatformIDs)                                                                      \
-    DO(clGetDeviceIDs) DO(clCreateContext) DO(clCreateCommandQueue) DO(clReleaseCommandQueue) \
-        DO(clReleaseContext)
+#define EACH_FUNCTION(DO) \
+    DO(clGetPlatformIDs)  \
+    DO(clGetDeviceIDs)    \
+    DO(clCreateContext) DO(clCreateCommandQueue) DO(clReleaseCommandQueue) DO(clReleaseContext)
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member */
 #define DECLARE(name) __typeof__(name) *name;

@@ -98,7 +98,8 @@ def repeated_types(sources: Sources) -> Iterator[str]:
             if shared or name.startswith(("clr_", "clrec_")):
                 files[name].append(str(path))
     for name, paths in sorted(files.items()):
-        if len(paths) > 1:
+        # A build has only one system's version of a file.
+        if len({path.replace("_windows.c", "_posix.c") for path in paths}) > 1:
             yield f"the type {name} is defined in {' and '.join(paths)}"
 
 
