@@ -61,6 +61,8 @@ static clrec_status draft(const char *path, const json_t *options, clrec_error *
     clr_new_spec request = {.source_path = path,
                             .kernel = json_object_get(options, "kernel"),
                             .include_dirs = json_object_get(options, "include-dir"),
+                            .defines = json_object_get(options, "define"),
+                            .device = clr_json_string(options, "device", NULL),
                             .spec_path = out          ? out
                                          : redirected ? redirected
                                                       : ""};
@@ -97,6 +99,8 @@ static int run(const clr_arguments *arguments)
 static const clr_option options[] = {
     {"kernel", CLR_OPTION_TEXT, "NAME", "the kernel to tune (default: the file's first)"},
     {"include-dir", CLR_OPTION_TEXTS, "DIR", "a folder with the kernel's headers"},
+    {"define", CLR_OPTION_TEXTS, "NAME=VALUE", "a macro that the kernel's host defines"},
+    {"device", CLR_OPTION_TEXT, "D", "the device whose compiler is asked (default 0)"},
     {"from", CLR_OPTION_TEXT, "TEMPLATE", "copy a shipped template's files instead"},
     {"out", CLR_OPTION_TEXT, "PATH", "the draft's file (default: stdout), or the copy's folder"},
     {"force", CLR_OPTION_FLAG, NULL, "replace files that exist"},
@@ -108,8 +112,8 @@ const clr_command clr_command_init = {
     .operands = "[KERNEL.cl]",
     .summary = "Draft a spec from a kernel, or copy a template to edit",
     .details =
-        "The arguments come from the kernel's signature, and the parameters from the macros\n"
-        "that it uses without defining them.",
+        "The device's compiler tells the arguments, and the macros that the kernel leaves open,\n"
+        "which become parameters. Every guess is listed on stderr and in the draft.",
     .example = "cltuner init blur.cl --out blur.json",
     .options = options,
     .max_operands = 1,

@@ -2,6 +2,7 @@
 
 #include "records/base/file.h"
 #include "records/base/json.h"
+#include "records/op/source.h"
 #include "support/base/alloc.h"
 #include "support/source/includes.h"
 #include "tuner/spec/draft/draft.h"
@@ -127,6 +128,23 @@ static clrec_status set_paths(const clr_new_spec *request, json_t *spec, clrec_e
                   : CLREC_OK;
 }
 
+/* As with a compiler's -D, a name alone is defined as 1. */
+static clrec_status read_defines(const json_t *defines, json_t *macros, clrec_error *error)
+{
+    for (size_t i = 0; i < json_array_size(defines); i++) {
+        const char *given = json_string_value(json_array_get(defines, i));
+        size_t length = strcspn(given, "=");
+        char *name = clr_must(strndup(given, length));
+        bool valid = clr_is_identifier(name) && !strpbrk(given, "\r\n") &&
+                     json_object_set_new(macros, name,
+                                         json_string(given[length] ? given + length + 1 : "1")) == 0;
+        free(name);
+        if (!valid)
+            return clr_fail(error, CLREC_BAD_INPUT, "--define takes NAME=VALUE, not \"%.80s\"", given);
+    }
+    return CLREC_OK;
+}
+
 clrec_status clr_new_spec_draft(const clr_new_spec *request, clr_text *text, clr_text *notes,
                                 clrec_error *error)
 {
@@ -139,14 +157,18 @@ clrec_status clr_new_spec_draft(const clr_new_spec *request, clr_text *text, clr
                              .predefined = ""};
     clr_text source = {0};
     json_t *spec = clr_must(json_pack("{s:i}", "format", CLR_SPEC_FORMAT));
-    clrec_status status = clr_includes_inline(&includes, path, &source, error);
+    json_t *macros = clr_must(json_object());
+    clrec_status status = read_defines(request->defines, macros, error);
+    if (status == CLREC_OK)
+        status = clr_includes_inline(&includes, path, &source, error);
     if (status == CLREC_OK)
         status = set_paths(request, spec, error);
     json_object_set(spec, "kernel", request->kernel);
     if (status == CLREC_OK)
-        status = clr_draft_spec(clr_text_string(&source), spec, notes, error);
+        status = clr_draft_spec(clr_text_string(&source), macros, request->device, spec, notes, error);
     if (status == CLREC_OK)
         format_spec(spec, text);
+    json_decref(macros);
     json_decref(spec);
     clr_text_free(&source);
     return text->failed ? clr_fail_memory(error) : status;

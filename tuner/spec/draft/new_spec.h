@@ -19,6 +19,8 @@ typedef struct clr_new_spec {
     const char *source_path;
     json_t *kernel;             /* its name, or NULL for the source's first */
     const json_t *include_dirs; /* an array of paths, or NULL */
+    const json_t *defines;      /* an array of NAME=VALUE or NAME, or NULL */
+    const char *device;         /* whose compiler is asked; NULL for the default */
     const char
         *spec_path; /* the draft's paths are relative to its folder; "" for the working one */
 } clr_new_spec;
