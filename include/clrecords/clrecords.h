@@ -231,7 +231,7 @@ typedef enum clrec_arg_kind {
     CLREC_ARG_SCALAR = 0,
     CLREC_ARG_BUFFER = 1,
     CLREC_ARG_LOCAL = 2,
-    CLREC_ARG_IMAGE = 3, /* 2D */
+    CLREC_ARG_IMAGE = 3,
     CLREC_ARG_SAMPLER = 4,
     CLREC_ARG_ALIAS = 5, /* another buffer argument again, or a part of it */
     CLREC_ARG_NULL = 6   /* a null buffer pointer */
@@ -258,6 +258,8 @@ typedef struct clrec_arg {
     cl_image_format format;  /* IMAGE */
     size_t target;           /* ALIAS: the index of its buffer */
     size_t offset_bytes;     /* ALIAS */
+    cl_mem_object_type image_type; /* IMAGE: CL_MEM_OBJECT_IMAGE2D, for example */
+    size_t depth; /* IMAGE: its slices or layers. A size that an image lacks is 1. */
 } clrec_arg;
 
 /* The operation's arguments in the spec's order. NULL past the last, or for an unknown name. */

@@ -51,13 +51,16 @@ static void hash_arg(clr_hasher *hasher, const clr_captured_arg *arg)
                               arg->bytes,
                               arg->target,
                               arg->kind == CLR_ARG_ALIAS ? arg->offset_bytes : 0,
-                              arg->width,
+                              arg->region[0],
                               arg->format.image_channel_order,
                               arg->format.image_channel_data_type,
                               arg->normalized,
                               arg->addressing,
                               arg->filter};
     clr_hash_bytes(hasher, numbers, sizeof numbers);
+    /* Only where it is needed, so that other launches keep the IDs that release 1 gave them. */
+    if (arg->image_type && arg->image_type != CL_MEM_OBJECT_IMAGE2D)
+        clr_hash_bytes(hasher, arg->region, sizeof arg->region);
     if (arg->value)
         clr_hash_bytes(hasher, arg->value, arg->bytes);
 }

@@ -3,6 +3,7 @@
 #include "layer/intercept/build.h"
 #include "layer/intercept/driver.h"
 #include "layer/intercept/metadata.h"
+#include "records/op/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,16 +11,18 @@
 #define GET_INFO(function, object, name, place) \
     (function(object, name, sizeof(place), &(place), NULL) == CL_SUCCESS)
 
-static clrec_status describe_image(clr_captured_arg *arg, clrec_error *error)
+static clrec_status describe_image(clr_captured_arg *arg, cl_mem_object_type type,
+                                   clrec_error *error)
 {
     size_t pixel_bytes = 0;
-    if (!GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_WIDTH, arg->width) ||
-        !GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_HEIGHT, arg->height) ||
+    if (clr_image_region_of(clr_driver.clGetImageInfo, arg->memory, type, arg->region) !=
+            CL_SUCCESS ||
         !GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_FORMAT, arg->format) ||
         !GET_INFO(clr_driver.clGetImageInfo, arg->memory, CL_IMAGE_ELEMENT_SIZE, pixel_bytes))
         return clr_fail(error, CLREC_OPENCL, "is an image that the driver does not describe");
     arg->kind = CLR_ARG_IMAGE;
-    arg->bytes = arg->width * arg->height * pixel_bytes;
+    arg->image_type = type;
+    arg->bytes = arg->region[0] * arg->region[1] * arg->region[2] * pixel_bytes;
     return CLREC_OK;
 }
 
@@ -34,10 +37,10 @@ static clrec_status describe_memory(clr_captured_arg *arg, const clr_arg_value *
     cl_mem_object_type type = 0;
     if (!GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_TYPE, type))
         return clr_fail(error, CLREC_OPENCL, "is no memory object");
-    if (type == CL_MEM_OBJECT_IMAGE2D)
-        return describe_image(arg, error);
+    if (clr_enum_name_of(clr_image_types, type))
+        return describe_image(arg, type, error);
     if (type != CL_MEM_OBJECT_BUFFER)
-        return clr_fail(error, CLREC_BAD_INPUT, "is of type %s; a spec has buffers and 2D images",
+        return clr_fail(error, CLREC_BAD_INPUT, "is of type %s, which a spec cannot describe",
                         type == CL_MEM_OBJECT_PIPE ? "pipe" : arg->type_name);
     if (!GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_SIZE, arg->bytes) ||
         !GET_INFO(clr_driver.clGetMemObjectInfo, arg->memory, CL_MEM_ASSOCIATED_MEMOBJECT,

@@ -28,7 +28,8 @@ typedef struct clr_captured_arg {
     size_t root_offset_bytes;
     size_t target; /* ALIAS: the buffer that holds it, or an earlier use of the image */
 
-    size_t width, height;
+    cl_mem_object_type image_type;
+    size_t region[3]; /* IMAGE: its size along each axis */
     cl_image_format format;
     cl_bool normalized;
     cl_addressing_mode addressing;

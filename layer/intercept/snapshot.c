@@ -46,7 +46,7 @@ const char *clr_snapshot_deadlock_reason(const clr_enqueue_call *call)
 static cl_int read_through_copy(const clr_enqueue_call *after, const clr_captured_arg *arg,
                                 void *bytes)
 {
-    const size_t origin[3] = {0}, region[3] = {arg->width, arg->height, 1};
+    const size_t origin[3] = {0}, *region = arg->region;
     cl_context context = NULL;
     cl_int code =
         clr_driver.clGetMemObjectInfo(arg->memory, CL_MEM_CONTEXT, sizeof context, &context, NULL);
@@ -56,12 +56,16 @@ static cl_int read_through_copy(const clr_enqueue_call *after, const clr_capture
     if (!copy)
         return code;
     cl_event copied = NULL;
-    if (arg->kind == CLR_ARG_IMAGE)
+    /* PoCL 3.1 crashes in a copy from an image1d_buffer, so the buffer behind it is copied. */
+    cl_mem buffer = arg->kind == CLR_ARG_IMAGE ? NULL : arg->memory;
+    if (arg->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        clr_driver.clGetImageInfo(arg->memory, CL_IMAGE_BUFFER, sizeof(cl_mem), &buffer, NULL);
+    if (!buffer)
         code =
             clr_driver.clEnqueueCopyImageToBuffer(after->queue, arg->memory, copy, origin, region,
                                                   0, after->wait_count, after->waits, &copied);
     else
-        code = clr_driver.clEnqueueCopyBuffer(after->queue, arg->memory, copy, arg->offset_bytes, 0,
+        code = clr_driver.clEnqueueCopyBuffer(after->queue, buffer, copy, arg->offset_bytes, 0,
                                               arg->bytes, after->wait_count, after->waits, &copied);
     if (code == CL_SUCCESS) {
         code = clr_driver.clEnqueueReadBuffer(after->queue, copy, CL_TRUE, 0, arg->bytes, bytes, 1,
@@ -76,7 +80,7 @@ static cl_int read_through_copy(const clr_enqueue_call *after, const clr_capture
 static clrec_status read_arg(const clr_enqueue_call *after, const clr_captured_arg *arg,
                              void **bytes, clrec_error *error)
 {
-    const size_t origin[3] = {0}, region[3] = {arg->width, arg->height, 1};
+    const size_t origin[3] = {0}, *region = arg->region;
     *bytes = malloc(arg->bytes);
     if (!*bytes)
         return clr_fail_memory(error);

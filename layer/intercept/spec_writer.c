@@ -177,9 +177,9 @@ static clrec_status add_image(writer *out, const clr_captured_arg *arg, json_t *
                         "the image '%s' has order 0x%X and type 0x%X, which a spec cannot name",
                         arg->name, arg->format.image_channel_order,
                         arg->format.image_channel_data_type);
-    put(out, entry, "type", json_string("image2d"));
-    put(out, entry, "width", count_json(arg->width));
-    put(out, entry, "height", count_json(arg->height));
+    put(out, entry, "type", json_string(clr_enum_name_of(clr_image_types, arg->image_type)));
+    for (size_t axis = 0; axis < 3 && clr_image_axis_key(arg->image_type, axis); axis++)
+        put(out, entry, clr_image_axis_key(arg->image_type, axis), count_json(arg->region[axis]));
     put(out, entry, "channel_order", json_string(order));
     put(out, entry, "channel_type", json_string(type));
     add_data(out, arg, &pixel, entry);

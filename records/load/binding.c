@@ -1,5 +1,8 @@
 #include "records/load/binding.h"
 
+#include "records/load/image_object.h"
+#include "records/op/image.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,12 +44,9 @@ static cl_int inspect(cl_mem handle, clr_held_memory *memory, cl_context *contex
         code = clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof *context, context, NULL);
     if (code != CL_SUCCESS)
         return code;
-    memory->is_image = type != CL_MEM_OBJECT_BUFFER;
-    if (memory->is_image) {
-        code = clGetImageInfo(handle, CL_IMAGE_WIDTH, sizeof(size_t), &memory->width, NULL);
-        if (code == CL_SUCCESS)
-            code = clGetImageInfo(handle, CL_IMAGE_HEIGHT, sizeof(size_t), &memory->height, NULL);
-        return code;
+    if (type != CL_MEM_OBJECT_BUFFER) {
+        memory->image_type = type;
+        return clr_image_region_of(clGetImageInfo, handle, type, memory->region);
     }
     code = clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof(size_t), &memory->bytes, NULL);
     if (code == CL_SUCCESS)
@@ -78,17 +78,28 @@ clrec_status clr_binding_give(clr_binding *binding, cl_context context, cl_mem m
     return CLREC_OK;
 }
 
+static bool has_region(const clr_held_memory *image, const clr_launch_arg *sized)
+{
+    return image->region[0] == sized->width && image->region[1] == sized->height &&
+           image->region[2] == sized->depth;
+}
+
 static clrec_status check_given(const clr_held_memory *given, const clr_arg *arg,
                                 const clr_launch_arg *sized, clrec_error *error)
 {
     bool is_image = arg->kind == CLR_ARG_IMAGE;
-    if (given->is_image != is_image)
-        return clr_fail(error, CLREC_BAD_INPUT, "'%s' must be %s", arg->name,
-                        is_image ? "an image" : "a buffer");
-    if (is_image && (given->width != sized->width || given->height != sized->height))
-        return clr_fail(error, CLREC_BAD_INPUT,
-                        "the image given for '%s' is %zu x %zu, and this shape needs %zu x %zu",
-                        arg->name, given->width, given->height, sized->width, sized->height);
+    cl_mem_object_type type = arg->image_type;
+    if (given->image_type != type)
+        return clr_fail(error, CLREC_BAD_INPUT, "'%s' must be %s%s", arg->name,
+                        is_image ? "an image, of type " : "a buffer",
+                        is_image ? clr_enum_name_of(clr_image_types, type) : "");
+    char has[CLR_IMAGE_SIZE_TEXT_BYTES], needs[CLR_IMAGE_SIZE_TEXT_BYTES];
+    if (is_image && !has_region(given, sized))
+        return clr_fail(
+            error, CLREC_BAD_INPUT, "the image given for '%s' is %s, and this shape needs %s",
+            arg->name,
+            clr_image_size_text(type, given->region[0], given->region[1], given->region[2], has),
+            clr_image_size_text(type, sized->width, sized->height, sized->depth, needs));
     if (!is_image && given->bytes < sized->bytes)
         return clr_fail(error, CLREC_BAD_INPUT,
                         "the buffer given for '%s' has %zu bytes, and this shape needs %zu",
@@ -100,8 +111,8 @@ static clrec_status check_given(const clr_held_memory *given, const clr_arg *arg
 static bool temp_fits(const clr_held_memory *made, const clr_arg *arg, const clr_launch_arg *sized)
 {
     if (arg->kind == CLR_ARG_BUFFER)
-        return !made->is_image && !made->parent && made->bytes >= sized->bytes;
-    return made->is_image && made->width == sized->width && made->height == sized->height &&
+        return !made->image_type && !made->parent && made->bytes >= sized->bytes;
+    return made->image_type == arg->image_type && has_region(made, sized) &&
            made->format.image_channel_order == arg->format.image_channel_order &&
            made->format.image_channel_data_type == arg->format.image_channel_data_type;
 }
@@ -113,16 +124,12 @@ static clrec_status make_memory(clr_held_memory *made, cl_context context, const
     release(made);
     cl_mem_flags flags = data ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
     cl_int code = CL_SUCCESS;
-    clr_held_memory temp = {.is_image = arg->kind == CLR_ARG_IMAGE,
+    clr_held_memory temp = {.image_type = arg->image_type,
                             .bytes = sized->bytes,
-                            .width = sized->width,
-                            .height = sized->height,
+                            .region = {sized->width, sized->height, sized->depth},
                             .format = arg->format};
-    cl_image_desc image = {.image_type = CL_MEM_OBJECT_IMAGE2D,
-                           .image_width = sized->width,
-                           .image_height = sized->height};
-    if (temp.is_image)
-        temp.handle = clCreateImage(context, flags, &arg->format, &image, data, &code);
+    if (temp.image_type)
+        temp.handle = clr_image_create(context, flags, arg, sized, data, &code);
     else if (temp.bytes)
         temp.handle = clCreateBuffer(context, flags, temp.bytes, data, &code);
     if (code != CL_SUCCESS)

@@ -12,9 +12,9 @@
 
 /* A memory object that the binding holds a reference to. */
 typedef struct clr_held_memory {
-    cl_mem handle; /* NULL for none */
-    bool is_image;
-    size_t bytes, width, height;
+    cl_mem handle;                 /* NULL for none */
+    cl_mem_object_type image_type; /* 0 for a buffer */
+    size_t bytes, region[3];
     cl_image_format format; /* of an image that the plan made */
     cl_mem parent;          /* of a sub-buffer */
     size_t offset_bytes;    /* in the parent */

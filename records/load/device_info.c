@@ -32,7 +32,7 @@ clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target, cl
 
     clr_limits *limits = &target->limits;
     cl_device_type type = 0;
-    size_t group = 0, items[16] = {0}, width = 0, height = 0;
+    size_t group = 0, items[16] = {0}, width = 0, height = 0, layers = 0, row = 0, volume[3] = {0};
     const struct {
         cl_device_info what;
         void *value;
@@ -46,6 +46,11 @@ clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target, cl
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &limits->alloc_bytes, sizeof(cl_ulong)},
         {CL_DEVICE_IMAGE2D_MAX_WIDTH, &width, sizeof width},
         {CL_DEVICE_IMAGE2D_MAX_HEIGHT, &height, sizeof height},
+        {CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, &layers, sizeof layers},
+        {CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, &row, sizeof row},
+        {CL_DEVICE_IMAGE3D_MAX_WIDTH, &volume[0], sizeof *volume},
+        {CL_DEVICE_IMAGE3D_MAX_HEIGHT, &volume[1], sizeof *volume},
+        {CL_DEVICE_IMAGE3D_MAX_DEPTH, &volume[2], sizeof *volume},
     };
     for (size_t i = 0; i < CLR_COUNT(queries); i++)
         CLR_TRY(query(device, queries[i].what, queries[i].value, queries[i].size, error));
@@ -58,8 +63,12 @@ clrec_status clr_device_info_of(cl_device_id device, clr_device_info *target, cl
     target->architecture = clr_target_of_device(device, &target->identity);
     limits->fixed_work_group_size = fixed_group;
     limits->work_group_size = group;
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < 3; i++) {
         limits->work_item_sizes[i] = items[i];
+        limits->image3d_sizes[i] = volume[i];
+    }
+    limits->image_layers = layers;
+    limits->image_buffer_pixels = row;
     limits->image_width = width;
     limits->image_height = height;
     return CLREC_OK;

@@ -1,6 +1,7 @@
 #include "records/load/sample_run.h"
 
 #include "records/base/json.h"
+#include "records/load/image_object.h"
 #include "records/op/fill.h"
 #include "records/op/output_sample.h"
 
@@ -70,12 +71,9 @@ static clrec_status make_memory(sample_run *self, const clr_arg *arg, const clr_
 {
     cl_context context = self->scratch.loader.context;
     cl_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
-    const cl_image_desc image = {.image_type = CL_MEM_OBJECT_IMAGE2D,
-                                 .image_width = sized->width,
-                                 .image_height = sized->height};
     cl_int code = CL_SUCCESS;
     cl_mem memory = arg->kind == CLR_ARG_IMAGE
-                        ? clCreateImage(context, flags, &arg->format, &image, data, &code)
+                        ? clr_image_create(context, flags, arg, sized, data, &code)
                         : clCreateBuffer(context, flags, sized->bytes, data, &code);
     if (!memory)
         return clr_fail_cl(error, code, "making %zu bytes of test data for '%s'", sized->bytes,
@@ -102,7 +100,7 @@ static clrec_status compare(sample_run *self, size_t index, unsigned char *data,
     const clr_arg *arg = &tuned->candidate.launch->op->args[index];
     const clr_launch_arg *sized = &tuned->candidate.launch->args[index];
     cl_mem memory = tuned->bindings[index]->given.handle;
-    const size_t origin[3] = {0}, region[3] = {sized->width, sized->height, 1};
+    const size_t origin[3] = {0}, region[3] = {sized->width, sized->height, sized->depth};
     cl_int code = arg->kind == CLR_ARG_IMAGE
                       ? clEnqueueReadImage(self->queue, memory, CL_TRUE, origin, region, 0, 0, data,
                                            0, NULL, NULL)

@@ -45,6 +45,8 @@ static clrec_arg public_arg(const clr_arg *arg, const clr_launch_arg *sized)
         .value = sized->value,
         .width = sized->width,
         .height = sized->height,
+        .depth = sized->depth,
+        .image_type = arg->image_type,
         .format = arg->format,
         .target = arg->target,
         .offset_bytes = sized->offset_bytes,

@@ -40,7 +40,7 @@ static bool affects_variant(const clr_op *op, size_t slot)
         found |= reads(op->constraints[i], slot);
     for (const clr_arg *arg = op->args; arg < op->args + op->arg_count; arg++)
         found |= reads(arg->size, slot) || reads(arg->value, slot) || reads(arg->width, slot) ||
-                 reads(arg->height, slot) || reads(arg->offset, slot);
+                 reads(arg->height, slot) || reads(arg->depth, slot) || reads(arg->offset, slot);
     for (size_t i = 0; i < op->pipeline.step_count; i++) {
         const clr_step *step = &op->pipeline.steps[i];
         found |= reads(step->when, slot);

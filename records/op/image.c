@@ -1,5 +1,14 @@
 #include "records/op/image.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+const clr_enum_name clr_image_types[] = {{"image2d", CL_MEM_OBJECT_IMAGE2D},
+                                         {"image1d_buffer", CL_MEM_OBJECT_IMAGE1D_BUFFER},
+                                         {"image3d", CL_MEM_OBJECT_IMAGE3D},
+                                         {"image2d_array", CL_MEM_OBJECT_IMAGE2D_ARRAY},
+                                         {0}};
 const clr_enum_name clr_channel_orders[] = {{"R", CL_R},
                                             {"A", CL_A},
                                             {"RG", CL_RG},
@@ -70,6 +79,52 @@ static const struct channel *channel_of(const cl_image_format *format)
         if (channels[i].type == format->image_channel_data_type)
             return &channels[i];
     return NULL;
+}
+
+cl_mem_object_type clr_image_type_named(const char *name)
+{
+    const clr_enum_name *row = clr_image_types;
+    while (row->name && strcmp(row->name, name) != 0)
+        row++;
+    return row->value;
+}
+
+const char *clr_image_axis_key(cl_mem_object_type type, size_t axis)
+{
+    if (axis == 0)
+        return "width";
+    if (axis == 1)
+        return type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? NULL : "height";
+    return type == CL_MEM_OBJECT_IMAGE3D         ? "depth"
+           : type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? "layers"
+                                                 : NULL;
+}
+
+cl_int clr_image_region_of(cl_int(CL_API_CALL *get_info)(cl_mem, cl_image_info, size_t, void *,
+                                                         size_t *),
+                           cl_mem image, cl_mem_object_type type, size_t region[3])
+{
+    const cl_image_info queries[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT,
+                                     type == CL_MEM_OBJECT_IMAGE3D ? CL_IMAGE_DEPTH
+                                                                   : CL_IMAGE_ARRAY_SIZE};
+    cl_int code = CL_SUCCESS;
+    for (size_t axis = 0; axis < 3; axis++) {
+        region[axis] = 1;
+        if (code == CL_SUCCESS && clr_image_axis_key(type, axis))
+            code = get_info(image, queries[axis], sizeof(size_t), &region[axis], NULL);
+    }
+    return code;
+}
+
+const char *clr_image_size_text(cl_mem_object_type type, uint64_t width, uint64_t height,
+                                uint64_t depth, char text[CLR_IMAGE_SIZE_TEXT_BYTES])
+{
+    const uint64_t sizes[] = {width, height, depth};
+    size_t used = 0;
+    for (size_t axis = 0; axis < 3 && clr_image_axis_key(type, axis); axis++)
+        used += (size_t)snprintf(text + used, CLR_IMAGE_SIZE_TEXT_BYTES - used, "%s%" PRIu64,
+                                 axis ? " x " : "", sizes[axis]);
+    return text;
 }
 
 bool clr_image_pixel(const cl_image_format *format, clr_type *pixel)

@@ -84,6 +84,10 @@ static void hash_arg(clr_hasher *hasher, const clr_arg *arg)
     /* What release 1 lacks is hashed only where it is used, so that its keys stay. */
     if (arg->weight)
         clr_hash_string(hasher, "weight");
+    if (arg->kind == CLR_ARG_IMAGE && arg->image_type != CL_MEM_OBJECT_IMAGE2D) {
+        clr_hash_int(hasher, arg->image_type);
+        hash_expr(hasher, arg->depth);
+    }
     if (arg->unordered)
         clr_hash_string(hasher, "unordered");
     for (size_t i = 0; i < arg->type.field_count; i++) {

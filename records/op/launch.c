@@ -200,8 +200,12 @@ static clrec_status evaluate_arg(clr_env *env, const clr_arg *arg, clr_launch *l
         return evaluate_alias(env, arg, launch->args[arg->target].bytes, out, error);
     case CLR_ARG_IMAGE:
         CLR_TRY(evaluate_count(env, arg->width, &out->width, error));
-        CLR_TRY(evaluate_count(env, arg->height, &out->height, error));
-        count = product(out->width, out->height);
+        out->height = out->depth = 1;
+        if (arg->height)
+            CLR_TRY(evaluate_count(env, arg->height, &out->height, error));
+        if (arg->depth)
+            CLR_TRY(evaluate_count(env, arg->depth, &out->depth, error));
+        count = product(product(out->width, out->height), out->depth);
         break;
     case CLR_ARG_BUFFER:
     case CLR_ARG_LOCAL:

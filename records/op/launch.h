@@ -12,11 +12,11 @@
 #define CLR_DRIVER_COMPILER "driver"
 
 typedef struct clr_launch_arg {
-    size_t bytes;         /* of the buffer, image, local block or scalar; a temp may have 0 */
-    size_t width, height; /* IMAGE */
-    size_t offset_bytes;  /* ALIAS */
-    const void *value;    /* SCALAR */
-    bool used;            /* by a step that runs */
+    size_t bytes; /* of the buffer, image, local block or scalar; a temp may have 0 */
+    size_t width, height, depth; /* IMAGE; 1 along an axis that it lacks */
+    size_t offset_bytes;         /* ALIAS */
+    const void *value;           /* SCALAR */
+    bool used;                   /* by a step that runs */
 } clr_launch_arg;
 
 typedef struct clr_launch_step {
@@ -74,7 +74,8 @@ json_t *clr_launch_steps_json(const clr_launch *launch);
 typedef struct clr_limits {
     uint64_t work_group_size, work_item_sizes[3];
     uint64_t local_mem_bytes, constant_mem_bytes, alloc_bytes;
-    uint64_t image_width, image_height;
+    uint64_t image_width, image_height; /* of a 2D image, and of each layer of an array */
+    uint64_t image_layers, image_buffer_pixels, image3d_sizes[3];
     /* ROCm states groups of 256, but runs this many items of a kernel with reqd_work_group_size. */
     uint64_t fixed_work_group_size;
 } clr_limits;
@@ -87,6 +88,13 @@ clr_limits clr_limits_from_hw(const json_t *hw);
  * for some variants, the driver refuses the launch of the others.
  */
 uint64_t clr_limits_group_size(const clr_limits *limits, const clr_pipeline *pipeline);
+
+/* The limit on an image's size along an axis, from 0 to 2. */
+uint64_t clr_limits_image_size(const clr_limits *limits, cl_mem_object_type type, size_t axis);
+
+/* Whether an image argument is within those limits. If not, `why` (or NULL) gets the numbers. */
+bool clr_limits_allow_image(const clr_limits *limits, const clr_arg *arg,
+                            const clr_launch_arg *size, clr_text *why);
 
 typedef enum clr_limit {
     CLR_LIMIT_NONE,

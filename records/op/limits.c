@@ -1,4 +1,5 @@
 /* Whether a device can run a launch, as far as its stated limits tell without a build. */
+#include "records/op/image.h"
 #include "records/op/launch.h"
 
 #include <string.h>
@@ -18,6 +19,11 @@ clr_limits clr_limits_from_hw(const json_t *hw)
         .alloc_bytes = stated(json_object_get(hw, "max_alloc_bytes")),
         .image_width = stated(json_object_get(hw, "image2d_max_width")),
         .image_height = stated(json_object_get(hw, "image2d_max_height")),
+        .image_layers = stated(json_object_get(hw, "image_max_array_size")),
+        .image_buffer_pixels = stated(json_object_get(hw, "image_max_buffer_pixels")),
+        .image3d_sizes = {stated(json_object_get(hw, "image3d_max_width")),
+                          stated(json_object_get(hw, "image3d_max_height")),
+                          stated(json_object_get(hw, "image3d_max_depth"))},
     };
     limits.fixed_work_group_size = stated(json_object_get(hw, "hardware_max_work_group_size"));
     const json_t *overridden = json_object_get(hw, "overridden");
@@ -45,6 +51,33 @@ uint64_t clr_limits_group_size(const clr_limits *limits, const clr_pipeline *pip
 static bool over(uint64_t amount, uint64_t limit)
 {
     return limit && amount > limit;
+}
+
+uint64_t clr_limits_image_size(const clr_limits *limits, cl_mem_object_type type, size_t axis)
+{
+    const uint64_t flat[] = {limits->image_width, limits->image_height, limits->image_layers};
+    if (!clr_image_axis_key(type, axis))
+        return 0;
+    if (type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        return limits->image_buffer_pixels;
+    return type == CL_MEM_OBJECT_IMAGE3D ? limits->image3d_sizes[axis] : flat[axis];
+}
+
+bool clr_limits_allow_image(const clr_limits *limits, const clr_arg *arg,
+                            const clr_launch_arg *size, clr_text *why)
+{
+    uint64_t max[3];
+    for (size_t axis = 0; axis < 3; axis++)
+        max[axis] = clr_limits_image_size(limits, arg->image_type, axis);
+    if (!over(size->width, max[0]) && !over(size->height, max[1]) && !over(size->depth, max[2]))
+        return true;
+    char has[CLR_IMAGE_SIZE_TEXT_BYTES], allowed[CLR_IMAGE_SIZE_TEXT_BYTES];
+    if (why)
+        clr_text_printf(
+            why, "the image '%s' is %s, and the device allows %s", arg->name,
+            clr_image_size_text(arg->image_type, size->width, size->height, size->depth, has),
+            clr_image_size_text(arg->image_type, max[0], max[1], max[2], allowed));
+    return false;
 }
 
 static clr_limit check_geometry(const clr_launch_step *step, clr_text *why)
@@ -103,11 +136,8 @@ static clr_limit check_arg(const clr_arg *arg, const clr_launch_arg *size, const
     if (over(size->bytes, max_count))
         return BROKEN(CLR_LIMIT_ALLOC, why, "%s has %zu bytes, and one buffer may have %llu",
                       arg->name, size->bytes, (unsigned long long)max_count);
-    if (over(size->width, limits->image_width) || over(size->height, limits->image_height))
-        return BROKEN(CLR_LIMIT_IMAGE, why,
-                      "%s is %zu by %zu pixels, and the device allows %llu by %llu", arg->name,
-                      size->width, size->height, (unsigned long long)limits->image_width,
-                      (unsigned long long)limits->image_height);
+    if (arg->kind == CLR_ARG_IMAGE && !clr_limits_allow_image(limits, arg, size, why))
+        return CLR_LIMIT_IMAGE;
     return CLR_LIMIT_NONE;
 }
 

@@ -40,7 +40,7 @@ typedef enum clr_arg_kind {
     CLR_ARG_SCALAR, /* by value: a number, a vector or a struct's bytes */
     CLR_ARG_BUFFER, /* global or constant */
     CLR_ARG_LOCAL,
-    CLR_ARG_IMAGE, /* 2D */
+    CLR_ARG_IMAGE,
     CLR_ARG_SAMPLER,
     CLR_ARG_ALIAS, /* the buffer `target` again, or a sub-buffer of it */
     CLR_ARG_NULL   /* a null buffer pointer */
@@ -89,14 +89,16 @@ typedef struct clr_arg {
     const clr_expr *value;    /* SCALAR */
     const unsigned char *hex; /* SCALAR given byte by byte, or NULL; `value` is its text */
     size_t hex_bytes;
-    const clr_expr *width, *height; /* IMAGE */
-    cl_image_format format;         /* IMAGE */
-    cl_bool normalized;             /* SAMPLER */
-    cl_addressing_mode addressing;  /* SAMPLER */
-    cl_filter_mode filter;          /* SAMPLER */
-    size_t target;                  /* ALIAS: the index of an earlier BUFFER */
-    const clr_expr *offset;         /* ALIAS: in elements, or NULL for the very same buffer */
-    clr_fill fill;                  /* `in` and `inout` */
+    cl_mem_object_type image_type; /* IMAGE; else 0 */
+    /* IMAGE: NULL along an axis that it lacks. `depth` also counts the layers of an array. */
+    const clr_expr *width, *height, *depth;
+    cl_image_format format;        /* IMAGE */
+    cl_bool normalized;            /* SAMPLER */
+    cl_addressing_mode addressing; /* SAMPLER */
+    cl_filter_mode filter;         /* SAMPLER */
+    size_t target;                 /* ALIAS: the index of an earlier BUFFER */
+    const clr_expr *offset;        /* ALIAS: in elements, or NULL for the very same buffer */
+    clr_fill fill;                 /* `in` and `inout` */
     bool has_expect;
     clr_fill expect;
     /* Right means |got - want| <= atol + rtol * |want|. Never NULL for an output. */

@@ -1,5 +1,6 @@
 /* Parses a document's `args`. Each kind of argument has a reader here. */
 #include "records/base/json.h"
+#include "records/op/image.h"
 #include "records/op/reader.h"
 #include "records/op/struct_type.h"
 
@@ -18,9 +19,10 @@ static const clr_enum_name accesses[] = {
 
 static clrec_status read_type(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    static const char *const common[] = {"float", "double", "half",    "int",    "uint",
-                                         "long",  "ulong",  "short",   "ushort", "char",
-                                         "uchar", "bytes",  "image2d", "sampler"};
+    static const char *const common[] = {
+        "float",   "double",         "half",    "int",           "uint",   "long",
+        "ulong",   "short",          "ushort",  "char",          "uchar",  "bytes",
+        "image2d", "image1d_buffer", "image3d", "image2d_array", "sampler"};
     clr_json_node type = clr_json_node_member(node, "type");
     const char *name = json_string_value(type.json);
     arg->raw = false;
@@ -165,7 +167,7 @@ static clrec_status read_alias(clr_reader *reader, const clr_json_node *node, cl
 static const struct {
     const char *what;
     clrec_status (*read)(clr_reader *reader, const clr_json_node *node, clr_arg *arg);
-    const char *keys[12];
+    const char *keys[13];
 } kinds[] = {
     [CLR_ARG_SCALAR] = {"a scalar argument", read_scalar, {"name", "type", "value", "hex"}},
     [CLR_ARG_BUFFER] = {"a buffer argument",
@@ -177,8 +179,8 @@ static const struct {
     [CLR_ARG_LOCAL] = {"a local argument", read_local, {"name", "type", "size", "memory"}},
     [CLR_ARG_IMAGE] = {"an image argument",
                        clr_read_image,
-                       {"name", "type", "width", "height", "channel_order", "channel_type",
-                        "access", "fill", "expect", "tolerance"}},
+                       {"name", "type", "width", "height", "depth", "layers", "channel_order",
+                        "channel_type", "access", "fill", "expect", "tolerance"}},
     [CLR_ARG_SAMPLER] = {"a sampler argument",
                          clr_read_sampler,
                          {"name", "type", "normalized", "addressing", "filter"}},
@@ -196,7 +198,7 @@ static clr_arg_kind kind_of(const json_t *arg)
         return CLR_ARG_ALIAS;
     if (json_object_get(arg, "null"))
         return CLR_ARG_NULL;
-    if (strcmp(type, "image2d") == 0 || json_object_get(arg, "width"))
+    if (clr_image_type_named(type) || json_object_get(arg, "width"))
         return CLR_ARG_IMAGE;
     if (strcmp(type, "sampler") == 0 || json_object_get(arg, "filter"))
         return CLR_ARG_SAMPLER;

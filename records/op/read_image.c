@@ -16,12 +16,30 @@ static clrec_status require_type(const clr_json_node *node, const char *name, cl
 
 clrec_status clr_read_image(clr_reader *reader, const clr_json_node *node, clr_arg *arg)
 {
-    clr_json_node width = clr_json_node_member(node, "width");
-    clr_json_node height = clr_json_node_member(node, "height");
     clr_reads reads = arg->access == CLR_TEMP ? CLR_READS_PARAMS : CLR_READS_SHAPE;
-    CLR_TRY(require_type(node, "image2d", reader->error));
-    CLR_TRY(clr_read_expr(reader, &width, reads, "a number of pixels", &arg->width));
-    CLR_TRY(clr_read_expr(reader, &height, reads, "a number of pixels", &arg->height));
+    clr_json_node type = clr_json_node_member(node, "type");
+    arg->image_type = clr_image_type_named(clr_json_string(node->json, "type", ""));
+    if (!arg->image_type)
+        return clr_json_node_fail(&type, reader->error,
+                                  "must be \"image2d\", \"image1d_buffer\", \"image3d\" or "
+                                  "\"image2d_array\" in an argument with these keys");
+    const struct {
+        const char *key;
+        size_t axis;
+        const clr_expr **size;
+    } sizes[] = {{"width", 0, &arg->width},
+                 {"height", 1, &arg->height},
+                 {"depth", 2, &arg->depth},
+                 {"layers", 2, &arg->depth}};
+    for (size_t i = 0; i < CLR_COUNT(sizes); i++) {
+        clr_json_node size = clr_json_node_member(node, sizes[i].key);
+        const char *key = clr_image_axis_key(arg->image_type, sizes[i].axis);
+        if (key && strcmp(key, sizes[i].key) == 0)
+            CLR_TRY(clr_read_expr(reader, &size, reads, "a number of pixels", sizes[i].size));
+        else if (size.json)
+            return clr_json_node_fail(&size, reader->error, "an %s has no such size",
+                                      json_string_value(type.json));
+    }
     CLR_TRY(clr_image_format_at(node, &arg->format, &arg->type, reader->error));
     return clr_read_data(reader, node, arg);
 }

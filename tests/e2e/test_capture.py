@@ -57,7 +57,7 @@ def test_a_warm_up_on_constants_gives_way_to_real_data():
 
 def test_every_kind_of_argument():
     summary = capture(scene("kinds"))
-    kinds, shrink = specs_of(summary)
+    kinds, shrink, deep = specs_of(summary)
     args = args_of(kinds)
     assert kinds["offset"] == [2]
     assert (args["dst"]["type"], args["dst"]["size"]) == ("float2", 6)
@@ -70,7 +70,7 @@ def test_every_kind_of_argument():
     assert data(args["hidden"]["fill"]).tolist() == [100] * 6
     assert shrink["steps"][0]["args"] == ["src", "src", "how", "dst"]
     assert args_of(shrink)["src"]["channel_type"] == "unorm_int8"
-    assert "'volume' is of type image3d_t" in summary["kernels"][2]["reason"]
+    assert {"type": "image3d", "depth": 4}.items() <= args_of(deep)["volume"].items()
     assert_reproduced(summary)
 
 

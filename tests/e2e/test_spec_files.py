@@ -2,17 +2,15 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import jsonschema
 import manual
 import numpy as np
 import pytest
-from programs import ROOT, command, run, run_json
+from programs import ROOT, run, run_json
 
 SPECS = ROOT / "tests" / "data" / "specs"
 SCHEMA = jsonschema.Draft202012Validator(
@@ -245,130 +243,6 @@ def test_a_t1_file_for_cuda_can_be_counted():
     t1 = t1_with(Language="CUDA", KernelFile="gone.cu", KernelName="shift<float>")
     Path("cuda.json").write_text(json.dumps(t1))
     assert count("cuda.json") == (6, 4)
-
-
-KERNEL = """
-#include "common.h"
-#ifndef UNROLL
-#define UNROLL 4
-#endif
-#define TWICE(v) ((v) + (v) * FACTOR)
-typedef struct { int a, b; } pair;
-enum { RED, GREEN };
-float helper(float x) { return x; } /* NOT_A_KNOB */
-__kernel __attribute__((reqd_work_group_size(BX, BY, 1)))
-void shade(__global real *restrict dst, const __global T *src, __global unsigned int *hits,
-           __local float4 *tile, __constant float *weights, const int width,
-           int\u00a0height, float gain)
-{
-    int x = get_global_id(0), y = get_global_id(1), spare;
-#if USE_TILE
-    barrier(CLK_LOCAL_MEM_FENCE);
-#endif
-#pragma unroll UNROLL
-    for (int k = 0; k < tile_size_x; k++)
-        dst[y * width + x] = TWICE(src[x]) * gain * M_PI_F + GREEN;
-    hits[x] += spare;
-}
-"""
-
-
-def test_init_drafts_a_spec_from_the_kernel():
-    os.makedirs("src/inc")
-    os.mkdir("specs")
-    Path("src/inc/common.h").write_text("typedef double real;\n")
-    Path("src/shade.cl").write_text(KERNEL, encoding="utf-16")
-    words = ["init", "src/shade.cl", "--include-dir", "src/inc", "--out", "specs/shade.json"]
-    run("cltuner", *words)
-    draft = json.loads(Path("specs/shade.json").read_text())
-    SCHEMA.validate(draft)
-    assert set(draft["params"]) == {"UNROLL", "FACTOR", "BX", "BY", "USE_TILE", "tile_size_x"}
-    assert draft["params"]["UNROLL"] == [2, 4, 8]
-    assert draft["defines"] == {"T": "'float'"}
-    assert draft["local"] == ["BX", "BY"]
-    assert draft["global"] == ["round_up(width, BX)", "round_up(height, BY)"]
-    assert [(a["name"], a["type"], a.get("access", a.get("memory"))) for a in draft["args"]] == [
-        ("dst", "double", "out"),
-        ("src", "float", None),
-        ("hits", "uint", "inout"),
-        ("tile", "float4", "local"),
-        ("weights", "float", "constant"),
-        ("width", "int", None),
-        ("height", "int", None),
-        ("gain", "float", None),
-    ]
-    assert count("specs/shade.json")[1] > 1
-    Path("specs/shade.json").write_text("mine")
-    assert "--force" in run("cltuner", *words, code=2).stderr
-    assert Path("specs/shade.json").read_text() == "mine"
-
-
-OWN_WORDS = """
-#define QUOTE(x) #x
-#include QUOTE(types.h)
-#ifndef WG
-#define WG (64)
-#endif
-#define ROWS (2 * 2)
-#define ENTRY kernel void
-#define INPUT global const short *
-ENTRY __attribute__((reqd_work_group_size(WG, ROWS, 1)))
-pack(global u8 *dst, INPUT src, word_pointer hits, u32 is)
-{
-    int x = get_global_id(0), y = get_global_id(1);
-    if (SKIP)
-        goto done;
-    dst[x] = SIGNED ? (ACC)(src[x]) : x == LAST ? 0 : (SCALE) * y;
-    hits[y] += is;
-done:
-    return;
-}
-"""
-
-
-def test_init_sees_through_typedefs_macros_casts_and_labels():
-    Path("types.h").write_text(
-        "typedef unsigned char u8;\ntypedef unsigned u32;\ntypedef global u32 *word_pointer;\n"
-    )
-    Path("pack.cl").write_text(OWN_WORDS)
-    run("cltuner", "init", "pack.cl", "--out", "pack.json")
-    draft = json.loads(Path("pack.json").read_text())
-    switch, number = [0, 1], [1, 2, 4, 8]
-    assert draft["params"] == {
-        "WG": [32, 64, 128],
-        "SKIP": switch,
-        "SIGNED": switch,
-        "LAST": number,
-        "SCALE": number,
-    }
-    assert draft["defines"] == {"ACC": "'float'"}
-    assert draft["local"] == ["WG", "(2 * 2)"]
-    assert [(a["type"], "size" in a, a.get("access")) for a in draft["args"]] == [
-        ("uchar", True, "out"),
-        ("short", True, None),
-        ("uint", True, "inout"),
-        ("uint", False, None),
-    ]
-    assert count("pack.json") == (192, 192)
-
-
-def test_init_leaves_a_cycle_of_macros_and_reads_the_words_after_it():
-    Path("loop.cl").write_text(
-        "#define ONE OTHER OTHER\n#define OTHER ONE ONE\ntypedef short sample;\n"
-        "kernel void k(ONE global int *a, global sample *b) { a[0] = b[0]; }\n"
-    )
-    draft = json.loads(run("cltuner", "init", "loop.cl").stdout)
-    assert [(a["name"], a["type"]) for a in draft["args"]] == [("a", "int"), ("b", "short")]
-
-
-@pytest.mark.parametrize(("output", "source"), [("k.json", "../k.cl"), ("log.txt", "k.cl")])
-def test_a_drafts_paths_follow_stdout_only_into_a_json_file(output, source):
-    Path("k.cl").write_text("kernel void k() {}")
-    os.mkdir("elsewhere")
-    with open(Path("elsewhere", output), "w+") as file:
-        subprocess.run(command("cltuner", "init", "k.cl"), stdout=file, check=True)
-        file.seek(0)
-        assert json.load(file)["source"] == source
 
 
 def test_every_template_can_be_copied_and_nothing_is_overwritten():

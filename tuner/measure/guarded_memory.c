@@ -1,5 +1,6 @@
 #include "tuner/measure/guarded_memory.h"
 
+#include "records/load/image_object.h"
 #include "records/op/image.h"
 #include "support/base/alloc.h"
 
@@ -105,40 +106,40 @@ static clrec_status write_guard(clr_device_context *device_context,
                               : clr_fail_cl(error, code, "writing '%s'", memory->data->arg->name);
 }
 
-static bool lacks_format(const clr_device_context *device_context, const cl_image_format *wanted)
+static bool lacks_format(const clr_device_context *device_context, const clr_arg *arg)
 {
     cl_image_format formats[512];
     cl_uint count = 0;
-    bool lacks = clGetSupportedImageFormats(device_context->context, CL_MEM_READ_WRITE,
-                                            CL_MEM_OBJECT_IMAGE2D, CLR_COUNT(formats), formats,
-                                            &count) == CL_SUCCESS &&
-                 count <= CLR_COUNT(formats);
+    bool lacks =
+        clGetSupportedImageFormats(device_context->context, CL_MEM_READ_WRITE, arg->image_type,
+                                   CLR_COUNT(formats), formats, &count) == CL_SUCCESS &&
+        count <= CLR_COUNT(formats);
     for (cl_uint i = 0; lacks && i < count; i++)
-        lacks = memcmp(&formats[i], wanted, sizeof *wanted) != 0;
+        lacks = memcmp(&formats[i], &arg->format, sizeof arg->format) != 0;
     return lacks;
 }
 
 static clrec_status create_image(clr_device_context *device_context, clr_guarded_memory *memory,
-                                 clrec_error *error)
+                                 const clr_launch_arg *size, clrec_error *error)
 {
     const clr_arg *arg = memory->data->arg;
-    cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D,
-                                 .image_width = memory->width,
-                                 .image_height = memory->height};
     cl_int code = CL_SUCCESS;
-    memory->object = clCreateImage(device_context->context, CL_MEM_READ_WRITE, &arg->format,
-                                   &description, NULL, &code);
+    memory->object =
+        clr_image_create(device_context->context, CL_MEM_READ_WRITE, arg, size, NULL, &code);
     if (memory->object)
         return CLREC_OK;
     const char *order = clr_enum_name_of(clr_channel_orders, arg->format.image_channel_order);
     const char *type = clr_enum_name_of(clr_channel_types, arg->format.image_channel_data_type);
-    if (lacks_format(device_context, &arg->format))
+    if (lacks_format(device_context, arg))
         return clr_fail(
             error, CLREC_FAILED,
             "the device has no %s images of %s; give '%s' another channel_order or channel_type",
             order, type, arg->name);
-    return clr_fail_cl(error, code, "making the %zu x %zu image '%s' (%s, %s)", memory->width,
-                       memory->height, arg->name, order, type);
+    char text[CLR_IMAGE_SIZE_TEXT_BYTES];
+    return clr_fail_cl(
+        error, code, "making the %s image '%s' (%s, %s)",
+        clr_image_size_text(arg->image_type, size->width, size->height, size->depth, text),
+        arg->name, order, type);
 }
 
 clrec_status clr_guarded_memory_part(const clr_guarded_memory *memory, size_t offset_bytes,
@@ -157,7 +158,8 @@ clrec_status clr_guarded_memory_resize(clr_device_context *device_context,
                                        clr_guarded_memory *memory, const clr_launch_arg *size,
                                        clrec_error *error)
 {
-    if (memory->object && memory->bytes == size->bytes && memory->width == size->width)
+    if (memory->object && memory->bytes == size->bytes && memory->width == size->width &&
+        memory->height == size->height)
         return CLREC_OK;
     release(&memory->object);
     if (size->bytes > memory->capacity_bytes)
@@ -165,8 +167,9 @@ clrec_status clr_guarded_memory_resize(clr_device_context *device_context,
     memory->bytes = size->bytes;
     memory->width = size->width;
     memory->height = size->height;
+    memory->depth = size->depth;
     if (is_image(memory))
-        return create_image(device_context, memory, error);
+        return create_image(device_context, memory, size, error);
     CLR_TRY(write_guard(device_context, memory, 0, error));
     CLR_TRY(write_guard(device_context, memory, memory->guard_bytes + memory->bytes, error));
     return clr_guarded_memory_part(memory, 0, memory->bytes, &memory->object, error);
@@ -209,7 +212,7 @@ clrec_status clr_guarded_memory_reset(clr_device_context *device_context,
                                       const clr_guarded_memory *memory, clrec_error *error)
 {
     const clr_data *data = memory->data;
-    const size_t region[3] = {memory->width, memory->height, 1};
+    const size_t region[3] = {memory->width, memory->height, memory->depth};
     cl_command_queue queue = device_context->queue;
     if (!data->bytes)
         CLR_TRY(poison(device_context, memory, error));
@@ -263,8 +266,17 @@ clrec_status clr_guarded_memory_repoison(clr_device_context *device_context,
 clrec_status clr_guarded_memory_expose(clr_device_context *device_context,
                                        const clr_guarded_memory *memory, clrec_error *error)
 {
-    const size_t region[3] = {memory->width, memory->height, 1};
-    if (is_image(memory) && memory->data->bytes)
+    const size_t region[3] = {memory->width, memory->height, memory->depth};
+    if (!is_image(memory) || !memory->data->bytes)
+        return CLREC_OK;
+    /* PoCL 3.1 crashes in a copy from an image1d_buffer, so the buffer behind it is copied. */
+    cl_mem pixels = NULL;
+    if (memory->data->arg->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        clGetImageInfo(memory->object, CL_IMAGE_BUFFER, sizeof(cl_mem), &pixels, NULL);
+    if (pixels)
+        CLR_TRY_CL(error, clEnqueueCopyBuffer, device_context->queue, pixels, memory->block, 0, 0,
+                   memory->bytes, 0, NULL, NULL);
+    else
         CLR_TRY_CL(error, clEnqueueCopyImageToBuffer, device_context->queue, memory->object,
                    memory->block, ORIGIN, region, 0, 0, NULL, NULL);
     return CLREC_OK;

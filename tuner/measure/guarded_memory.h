@@ -14,7 +14,7 @@ typedef struct clr_guarded_memory {
     cl_mem object;        /* what kernels get */
     cl_mem block;         /* a buffer with its guards, or room to copy an image to */
     size_t bytes, capacity_bytes, guard_bytes;
-    size_t width, height;
+    size_t width, height, depth;
     cl_uint guard_pattern;
     cl_mem initial, expected; /* the data's copies, for a check on the device */
     void *mapping;            /* on a CPU: the block, between pages that cannot be touched */

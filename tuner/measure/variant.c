@@ -1,5 +1,6 @@
 #include "tuner/measure/variant.h"
 
+#include "records/op/image.h"
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
@@ -86,6 +87,17 @@ static bool types_agree(const clr_arg *arg, const char *declared, bool is_pointe
     return same_size && ours->stored_lanes == theirs.stored_lanes && (both_real || both_whole);
 }
 
+/* A typedef's name tells nothing, so only another of OpenCL's own image types disagrees. */
+static bool images_agree(const clr_arg *arg, const char *declared)
+{
+    const char *ours = clr_enum_name_of(clr_image_types, arg->image_type);
+    size_t length = strlen(ours);
+    bool is_builtin = strncmp(declared, "image", 5) == 0 && declared[5] >= '1' &&
+                      declared[5] <= '3' && strncmp(declared + 6, "d_", 2) == 0;
+    return !is_builtin ||
+           (strncmp(declared, ours, length) == 0 && strcmp(declared + length, "_t") == 0);
+}
+
 static bool suits(const clr_arg *arg, const parameter *declared)
 {
     bool is_image = strncmp(declared->type, "image", strlen("image")) == 0;
@@ -101,7 +113,8 @@ static bool suits(const clr_arg *arg, const parameter *declared)
     case CLR_ARG_LOCAL:
         return is_local;
     case CLR_ARG_IMAGE:
-        return !is_local && !strchr(declared->type, '*') && (is_image || !is_private);
+        return !is_local && !strchr(declared->type, '*') && (is_image || !is_private) &&
+               images_agree(arg, declared->type);
     case CLR_ARG_SAMPLER:
         return !is_image && !is_local && !strchr(declared->type, '*');
     default:
@@ -123,6 +136,8 @@ static clrec_status fail_mismatch(const clr_step *step, cl_uint index, const clr
     if (arg->kind == CLR_ARG_SCALAR || arg->kind == CLR_ARG_BUFFER)
         clr_text_printf(&given, "%s%.0u", arg->type.scalar,
                         arg->type.lanes > 1 ? arg->type.lanes : 0);
+    if (arg->kind == CLR_ARG_IMAGE)
+        clr_text_printf(&given, " of type %s", clr_enum_name_of(clr_image_types, arg->image_type));
     clr_error_set(error, CLREC_BAD_INPUT,
                   "args[%zu]: " CLR_SIGNATURE_MISMATCH
                   ": '%s' is %s, but argument %u of '%s' is '%s%s %s'",

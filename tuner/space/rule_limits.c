@@ -140,8 +140,10 @@ static double arg_bytes(clr_rule_evaluator *evaluator, size_t index)
     if (!is_made(evaluator, index))
         return 0;
     double count = count_of(evaluator, arg->kind == CLR_ARG_IMAGE ? arg->width : arg->size);
-    if (arg->kind == CLR_ARG_IMAGE)
+    if (arg->height)
         count *= count_of(evaluator, arg->height);
+    if (arg->depth)
+        count *= count_of(evaluator, arg->depth);
     return count * (double)clr_type_bytes(&arg->type);
 }
 
@@ -159,9 +161,14 @@ static bool allocation_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 static bool image_fits(const clr_rule *rule, clr_rule_evaluator *evaluator)
 {
     const clr_arg *arg = &evaluator->env->op->args[rule->item];
-    return !is_made(evaluator, rule->item) ||
-           (within(count_of(evaluator, arg->width), evaluator->limits.image_width) &&
-            within(count_of(evaluator, arg->height), evaluator->limits.image_height));
+    const clr_expr *const sizes[] = {arg->width, arg->height, arg->depth};
+    if (!is_made(evaluator, rule->item))
+        return true;
+    for (size_t axis = 0; axis < 3 && sizes[axis]; axis++)
+        if (!within(count_of(evaluator, sizes[axis]),
+                    clr_limits_image_size(&evaluator->limits, arg->image_type, axis)))
+            return false;
+    return true;
 }
 
 /* What a test is applied to, and so what it reads. */
@@ -213,6 +220,7 @@ static void add_for_arg(clr_rules *rules, subject about, clr_rule model)
     clr_rule_read(rules, rule, arg->size);
     clr_rule_read(rules, rule, arg->width);
     clr_rule_read(rules, rule, arg->height);
+    clr_rule_read(rules, rule, arg->depth);
     for (size_t s = 0; arg->access == CLR_TEMP && s < op->pipeline.step_count; s++)
         if (passes_arg(op, &op->pipeline.steps[s], model.item))
             clr_rule_read(rules, rule, op->pipeline.steps[s].when);

@@ -52,7 +52,7 @@ static clrec_status gather_file(const clr_source_root *source_root, const clr_js
     clr_json_node fill = clr_json_node_member(arg, key);
     clr_json_node file = clr_json_node_member(&fill, "file");
     const char *type_name = clr_json_string(arg->json, "type", "");
-    bool image = strcmp(type_name, "image2d") == 0;
+    bool image = clr_image_type_named(type_name) != 0;
     clr_type type;
     cl_image_format format;
     clr_json_node given_type = clr_json_node_member(arg, "type");

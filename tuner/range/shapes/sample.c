@@ -67,13 +67,13 @@ static clrec_status add_up_data(clr_sampled_shape *sampled, const json_t *hw, cl
     for (size_t i = 0; i < op->arg_count; i++) {
         const clr_launch_arg *size = &sampled->data->args[i];
         sampled->bytes += (double)size->bytes;
-        if (op->args[i].kind == CLR_ARG_IMAGE && size->height > 1 && limits.image_width &&
-            (size->width > limits.image_width || size->height > limits.image_height))
-            return clr_fail(error, CLREC_BAD_INPUT,
-                            "the image '%s' is %zu x %zu, and the device allows %llu x %llu",
-                            op->args[i].name, size->width, size->height,
-                            (unsigned long long)limits.image_width,
-                            (unsigned long long)limits.image_height);
+        clr_text why = {0};
+        if (op->args[i].kind == CLR_ARG_IMAGE &&
+            !clr_limits_allow_image(&limits, &op->args[i], size, &why)) {
+            clr_error_set(error, CLREC_BAD_INPUT, "%s", clr_text_string(&why));
+            clr_text_free(&why);
+            return CLREC_BAD_INPUT;
+        }
     }
     double memory = clr_json_number(hw, "global_mem_bytes", 0);
     if (memory > 0 && sampled->bytes > memory)

@@ -165,8 +165,8 @@ const char *clr_clue_first_kernel(const clr_clues *clues)
 {
     bool in_kernel = false;
     for (size_t at = 0; at < clues->count; at++) {
-        in_kernel = strcasestr(clues->tokens[at], "kernel") ||
-                    (in_kernel && !is(clues, at, " { } "));
+        in_kernel =
+            strcasestr(clues->tokens[at], "kernel") || (in_kernel && !is(clues, at, " { } "));
         if (in_kernel && is(clues, at, " __attribute__ "))
             at = after_brackets(clues, at + 1) - 1;
         else if (in_kernel && is_name(clues, at) && is(clues, at + 1, " ( ") &&

@@ -35,7 +35,8 @@ static void note_comparison(json_t *test, const char *after)
     json_array_append_new(values, json_integer(number));
 }
 
-/* Adds the names in a directive to `tests`, and to `chain`, which has those of one #if and its #elifs. */
+/* Adds the names in a directive to `tests`, and to `chain`, which has those of one #if and its
+ * #elifs. */
 static void read_condition(const char *line, json_t *tests, json_t *chain)
 {
     const char *at = line;

@@ -9,7 +9,8 @@
 
 #include <jansson.h>
 
-/* Followed by a name, this macro is defined if that name was undefined when a live #if tested it. */
+/* Followed by a name, this macro is defined if that name was undefined when a live #if tested it.
+ */
 #define CLR_UNSET_PREFIX "CLR_UNSET_"
 
 /*

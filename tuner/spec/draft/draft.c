@@ -2,6 +2,7 @@
 
 #include "records/base/json.h"
 #include "records/op/json_node.h"
+#include "records/op/source.h"
 #include "support/base/alloc.h"
 #include "tuner/spec/draft/conditions.h"
 #include "tuner/spec/draft/layout.h"
@@ -17,7 +18,8 @@ static void set_source(clr_study *study, const char *source)
     study->tests = clr_conditions_list(source, &study->traced);
 }
 
-/* Returns the kernels, or NULL if not even their signatures compile. `bare` keeps the text of those. */
+/* Returns the kernels, or NULL if not even their signatures compile. `bare` keeps the text of
+ * those. */
 static json_t *compile(clr_study *study, clr_text *bare)
 {
     clr_study_host_macros(study);
@@ -121,6 +123,26 @@ static clrec_status study_source(clr_study *study, const char *device, const cha
     return CLREC_OK;
 }
 
+/* Code that was pasted from a page often has these, and only some drivers take them as spaces. */
+static char *without_no_break_spaces(const char *text, clr_text *notes)
+{
+    static const char no_break[] = "\xC2\xA0";
+    clr_text line = {0};
+    bool in_code = false;
+    for (const char *at = text; *at && !in_code;) {
+        at = clr_source_line(at, &line);
+        in_code = strstr(clr_text_string(&line), no_break) != NULL;
+    }
+    clr_text_free(&line);
+    if (in_code)
+        clr_text_add(notes, "The source has no-break spaces (U+00A0), which some drivers refuse: "
+                            "replace them.\n");
+    char *plain = clr_must(strdup(text));
+    for (char *at = plain; (at = strstr(at, no_break)) != NULL;)
+        at[0] = at[1] = ' ';
+    return plain;
+}
+
 /* The notes go into the draft too, since it outlives the terminal. */
 static json_t *description_of(const clr_text *notes)
 {
@@ -143,8 +165,9 @@ clrec_status clr_draft_spec(const char *text, const json_t *macros, const char *
                        .params = clr_must(json_object()),
                        .notes = notes};
     clr_text bare = {0};
-    clr_clues_create(text, &study.clues);
-    set_source(&study, text);
+    char *source = without_no_break_spaces(text, notes);
+    clr_clues_create(source, &study.clues);
+    set_source(&study, source);
     clrec_status status =
         study_source(&study, device, clr_json_string(spec, "source", ""), &bare, error);
     clr_prober_close(&study.prober);
@@ -160,5 +183,6 @@ clrec_status clr_draft_spec(const char *text, const json_t *macros, const char *
     clr_text_free(&study.traced);
     clr_text_free(&study.type_checks);
     clr_text_free(&bare);
+    free(source);
     return status;
 }

@@ -15,8 +15,8 @@
  * source with its includes, and `macros` has the text of each macro that the user defines. `notes`
  * gets a line for each thing to check, and so does the spec's "description".
  *
- * Without a compiler that takes the source, the draft has no arguments. A missing device is an error
- * only if `device` names one.
+ * Without a compiler that takes the source, the draft has no arguments. A missing device is an
+ * error only if `device` names one.
  */
 CLR_CHECKED clrec_status clr_draft_spec(const char *text, const json_t *macros, const char *device,
                                         json_t *spec, clr_text *notes, clrec_error *error);

@@ -29,12 +29,16 @@ static const char *first_meaning(const char *name, clr_role role)
     static const struct {
         clr_role role;
         const char *part, *meaning;
-    } by_name[] = {
-        {CLR_ROLE_SPACE, "local", "__local"},        {CLR_ROLE_SPACE, "shared", "__local"},
-        {CLR_ROLE_SPACE, "constant", "__constant"},  {CLR_ROLE_DECORATION, "local", "__local"},
-        {CLR_ROLE_DECORATION, "kernel", "__kernel"}, {CLR_ROLE_DECORATION, "write", "__write_only"},
-        {CLR_ROLE_TYPE, "sampler", "sampler_t"},     {CLR_ROLE_TYPE, "index", "int"},
-        {CLR_ROLE_TYPE, "int", "int"},               {CLR_ROLE_TYPE, "size", "int"}};
+    } by_name[] = {{CLR_ROLE_SPACE, "local", "__local"},
+                   {CLR_ROLE_SPACE, "shared", "__local"},
+                   {CLR_ROLE_SPACE, "constant", "__constant"},
+                   {CLR_ROLE_DECORATION, "local", "__local"},
+                   {CLR_ROLE_DECORATION, "kernel", "__kernel"},
+                   {CLR_ROLE_DECORATION, "write", "__write_only"},
+                   {CLR_ROLE_TYPE, "sampler", "sampler_t"},
+                   {CLR_ROLE_TYPE, "index", "int"},
+                   {CLR_ROLE_TYPE, "int", "int"},
+                   {CLR_ROLE_TYPE, "size", "int"}};
     for (size_t i = 0; i < CLR_COUNT(by_name); i++)
         if (by_name[i].role == role && strcasestr(name, by_name[i].part))
             return by_name[i].meaning;
@@ -99,7 +103,8 @@ static const char *macro_for(const clr_study *study, const char *name)
     if (!*part || (part != name && has_lower_case(part)) || json_object_get(study->macros, part))
         return NULL;
     /* These are the language's own, and this device lacks them. */
-    bool is_function = has_lower_case(part) && clr_clue_role(&study->clues, part) == CLR_ROLE_CALLED;
+    bool is_function =
+        has_lower_case(part) && clr_clue_role(&study->clues, part) == CLR_ROLE_CALLED;
     bool is_type = clr_word_among(part, " half2 half3 half4 half8 half16 double2 double3 double4"
                                         " double8 double16 pipe queue_t ");
     return is_function || is_type || strncmp(part, "CLK_", 4) == 0 ? NULL : part;
@@ -108,7 +113,7 @@ static const char *macro_for(const clr_study *study, const char *name)
 typedef struct verdict {
     unsigned faults; /* errors that defining one more macro will not mend; 0 if it compiles */
     char missing[MAX_NAME_BYTES]; /* the macro that the first error asks for, or "" */
-    bool done;
+    bool done, lacks_kernel;      /* it compiles, with the kernel or without it */
 } verdict;
 
 static verdict judge(const clr_study *study, const json_t *build)
@@ -124,9 +129,10 @@ static verdict judge(const clr_study *study, const json_t *build)
             memcpy(found.missing, macro, strlen(macro) + 1);
         found.faults += !macro;
     }
-    /* Compiling without the kernel counts as worse than any error, as does a log that names none. */
-    if (!found.done && !found.faults && !*found.missing)
+    /* A log that names no error, as after a crash, is worse than any that does. */
+    if (!kernels && !found.faults && !*found.missing)
         found.faults = UINT32_MAX;
+    found.lacks_kernel = kernels && !found.done;
     return found;
 }
 
@@ -145,9 +151,10 @@ static bool try_meaning(clr_study *study, const char *name, clr_role role, const
     json_object_set_new(macros, name, json_string(meaning));
     json_t *build = clr_prober_build(&study->prober, macros, study->source, "");
     verdict before = judge(study, study->build), after = judge(study, build);
-    /* Where the kernel was hidden, an error may only show that this macro breaks something else. */
-    bool better = after.done || (*after.missing && after.faults <= before.faults) ||
-                  (after.faults < before.faults && before.faults != UINT32_MAX);
+    /* A macro that an #if tests can end the errors by hiding the kernel, which is no gain. */
+    bool hides = after.lacks_kernel && json_object_get(study->tests, name);
+    bool shows_more = *after.missing && (before.lacks_kernel || after.faults <= before.faults);
+    bool better = after.done || shows_more || (after.faults < before.faults && !hides);
     if (better) {
         json_object_set_new(study->macros, name, json_string(meaning));
         json_object_set_new(study->guessed, name, json_integer(role));
@@ -176,8 +183,8 @@ static bool try_conditions(clr_study *study, bool all)
         clr_role role = clr_clue_role(&study->clues, name);
         for (size_t i = 0; i <= json_array_size(values); i++) {
             json_t *value = json_array_get(values, i);
-            char *meaning =
-                clr_must(value ? json_dumps(value, JSON_ENCODE_ANY) : strdup(first_meaning(name, role)));
+            char *meaning = clr_must(value ? json_dumps(value, JSON_ENCODE_ANY)
+                                           : strdup(first_meaning(name, role)));
             bool better = try_meaning(study, name, role, meaning);
             free(meaning);
             if (better)
@@ -205,7 +212,8 @@ static bool try_other_meanings(clr_study *study)
     return better;
 }
 
-/* The compiler takes the RESTRICT of `float *RESTRICT x` for the name, so it reports no unknown one. */
+/* The compiler takes the RESTRICT of `float *RESTRICT x` for the name, so it reports no unknown
+ * one. */
 static bool try_decorations(clr_study *study)
 {
     const char *name;
@@ -233,8 +241,7 @@ void clr_study_host_macros(clr_study *study)
     rebuild(study);
     while (!clr_prober_is_spent(&study->prober)) {
         verdict now = judge(study, study->build);
-        bool compiles = json_object_get(study->build, "kernels") != NULL;
-        if (now.done || (compiles && !may_hide_kernel(study)))
+        if (now.done || (now.lacks_kernel && !may_hide_kernel(study)))
             return;
         /* One at a time: after an unknown type, the variables of that type look unknown too. */
         if (*now.missing) {
@@ -243,8 +250,8 @@ void clr_study_host_macros(clr_study *study)
             json_object_set_new(study->macros, now.missing,
                                 json_string(first_meaning(now.missing, role)));
             rebuild(study);
-        } else if (!try_decorations(study) && !try_conditions(study, compiles) &&
-                   !try_other_meanings(study)) {
+        } else if ((now.lacks_kernel || !try_decorations(study)) &&
+                   !try_conditions(study, now.lacks_kernel) && !try_other_meanings(study)) {
             return;
         }
     }

@@ -1,7 +1,7 @@
 /*
- * Finds a kernel's parameters: the numbers that its host must define, and the macros that a live #if
- * finds undefined. Each value is then built. The builds also show how reqd_work_group_size depends
- * on the parameters.
+ * Finds a kernel's parameters: the numbers that its host must define, and the macros that a live
+ * #if finds undefined. Each value is then built. The builds also show how reqd_work_group_size
+ * depends on the parameters.
  */
 #include "records/base/json.h"
 #include "records/op/op.h"
@@ -72,10 +72,11 @@ static json_t *ask_defaults(clr_study *study)
     const char *name;
     json_t *test, *defaults = clr_must(json_object());
     json_object_foreach (study->tests, name, test)
-        clr_text_printf(&statements,
-                        "#if !defined(" CLR_UNSET_PREFIX "%s)\nCLR_SAY_NUMBER(0);\n"
-                        "#elif defined(%s)\nCLR_SAY_MACRO(%s);\n#else\nCLR_SAY_NUMBER(-1);\n#endif\n",
-                        name, name, name);
+        clr_text_printf(
+            &statements,
+            "#if !defined(" CLR_UNSET_PREFIX "%s)\nCLR_SAY_NUMBER(0);\n"
+            "#elif defined(%s)\nCLR_SAY_MACRO(%s);\n#else\nCLR_SAY_NUMBER(-1);\n#endif\n",
+            name, name, name);
     size_t count = json_object_size(study->tests), i = 0;
     json_t *answers = clr_prober_ask(&study->prober, study->macros, clr_text_string(&study->traced),
                                      clr_text_string(&statements), count);
@@ -85,7 +86,8 @@ static json_t *ask_defaults(clr_study *study)
     json_object_foreach (study->tests, name, test) {
         json_t *answer = json_array_get(answers, i++);
         if (answer && *json_string_value(answer) != '+')
-            json_object_set(defaults, name, *json_string_value(answer) == '-' ? json_null() : answer);
+            json_object_set(defaults, name,
+                            *json_string_value(answer) == '-' ? json_null() : answer);
     }
     json_decref(answers);
     clr_text_free(&statements);
@@ -135,8 +137,9 @@ static json_t *values_for(const clr_study *study, const char *name, const json_t
 typedef struct survey {
     clr_study *study;
     const json_t *kernel; /* as it is built with the usual values */
-    json_t *powers[3];    /* for each axis of the work-group, 1 or -1 by the parameters that scale it */
-    json_t *usual;        /* each name's present value */
+    json_t
+        *powers[3]; /* for each axis of the work-group, 1 or -1 by the parameters that scale it */
+    json_t *usual;  /* each name's present value */
     clr_text refused, unchecked;
 } survey;
 
@@ -247,7 +250,8 @@ static json_t *usual_values(clr_study *study)
     }
     clr_text others = {0};
     json_object_foreach (defaults, name, value) {
-        /* A macro that the source defines, and asks nothing of but whether it is, guards a header. */
+        /* A macro that the source defines, and asks nothing of but whether it is, guards a header.
+         */
         bool is_read = json_object_get(study->clues.words, name) ||
                        clr_json_flag(json_object_get(study->tests, name), "by_value");
         if (json_is_null(value) || (json_is_integer(value) && is_read))

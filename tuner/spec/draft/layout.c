@@ -1,6 +1,7 @@
 #include "tuner/spec/draft/layout.h"
 
 #include "records/base/json.h"
+#include "records/op/image.h"
 #include "records/op/op.h"
 #include "support/base/alloc.h"
 
@@ -33,7 +34,7 @@ static bool is_count(const json_t *arg)
 
 static bool is_image(const json_t *arg)
 {
-    return strncmp(clr_json_string(arg, "type", ""), "image", strlen("image")) == 0;
+    return clr_image_type_named(clr_json_string(arg, "type", "")) != 0;
 }
 
 /* Each dimension takes the integer argument that has one of its usual names, or a new variable. */
@@ -64,7 +65,8 @@ static void draft_shape(drafter *d)
 /* A whole number stays one, and any other text becomes a string in an expression. */
 static json_t *define_value(const char *text)
 {
-    if (strlen(text) < 10 && *text && !text[strspn(text, "0123456789")] && (*text != '0' || !text[1]))
+    if (strlen(text) < 10 && *text && !text[strspn(text, "0123456789")] &&
+        (*text != '0' || !text[1]))
         return json_integer(strtol(text, NULL, 10));
     clr_text quoted = {0};
     for (; *text; text++)
@@ -150,13 +152,11 @@ static json_t *draft_image(const drafter *d, const json_t *arg, const char *acce
 {
     const char *name = clr_json_string(arg, "name", "");
     json_t *image = clr_must(json_pack("{ss}", "width", d->extents[0]));
-    if (!clr_json_has_string(arg, "type", "image1d_buffer"))
-        json_object_set_new(image, "height",
-                            d->dims > 1 ? json_string(d->extents[1]) : json_integer(1));
-    /* Some drivers refuse a 3D image of one slice. */
-    if (clr_word_among(clr_json_string(arg, "type", ""), " image3d image2d_array "))
-        json_object_set_new(image, "depth",
-                            d->dims > 2 ? json_string(d->extents[2]) : json_integer(2));
+    cl_mem_object_type type = clr_image_type_named(clr_json_string(arg, "type", ""));
+    /* An axis that the launch lacks gets one row, or two slices since some drivers refuse one. */
+    for (unsigned axis = 1; axis < 3 && clr_image_axis_key(type, axis); axis++)
+        json_object_set_new(image, clr_image_axis_key(type, axis),
+                            axis < d->dims ? json_string(d->extents[axis]) : json_integer(axis));
     json_object_update_new(
         image, json_pack("{ss ss ss*}", "channel_order", "RGBA", "channel_type",
                          clr_clue_channel_type(&d->study->clues, d->study->kernel, name), "access",
@@ -193,7 +193,7 @@ static json_t *draft_details(drafter *d, const json_t *arg)
 static void note_raw_bytes(const drafter *d, const json_t *arg)
 {
     clr_text *notes = d->study->notes;
-    clr_text_printf(notes, "%s is a %s", clr_json_string(arg, "name", ""),
+    clr_text_printf(notes, "%s has the type %s", clr_json_string(arg, "name", ""),
                     clr_json_string(arg, "declared", ""));
     if (clr_json_flag(arg, "unsupported"))
         clr_text_add(notes, ", a kind of image or pipe that no spec can describe.\n");

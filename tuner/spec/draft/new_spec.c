@@ -136,11 +136,12 @@ static clrec_status read_defines(const json_t *defines, json_t *macros, clrec_er
         size_t length = strcspn(given, "=");
         char *name = clr_must(strndup(given, length));
         bool valid = clr_is_identifier(name) && !strpbrk(given, "\r\n") &&
-                     json_object_set_new(macros, name,
-                                         json_string(given[length] ? given + length + 1 : "1")) == 0;
+                     json_object_set_new(
+                         macros, name, json_string(given[length] ? given + length + 1 : "1")) == 0;
         free(name);
         if (!valid)
-            return clr_fail(error, CLREC_BAD_INPUT, "--define takes NAME=VALUE, not \"%.80s\"", given);
+            return clr_fail(error, CLREC_BAD_INPUT, "--define takes NAME=VALUE, not \"%.80s\"",
+                            given);
     }
     return CLREC_OK;
 }
@@ -165,7 +166,8 @@ clrec_status clr_new_spec_draft(const clr_new_spec *request, clr_text *text, clr
         status = set_paths(request, spec, error);
     json_object_set(spec, "kernel", request->kernel);
     if (status == CLREC_OK)
-        status = clr_draft_spec(clr_text_string(&source), macros, request->device, spec, notes, error);
+        status =
+            clr_draft_spec(clr_text_string(&source), macros, request->device, spec, notes, error);
     if (status == CLREC_OK)
         format_spec(spec, text);
     json_decref(macros);

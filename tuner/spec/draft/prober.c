@@ -13,7 +13,8 @@
 
 enum { BUILD_TIMEOUT_S = 120, ANSWER_BYTES = 64, MAX_NAME_BYTES = 1024 };
 
-/* Each answer fills one slot of the buffer. It is a function, so that many of them build quickly. */
+/* Each answer fills one slot of the buffer. It is a function, so that many of them build quickly.
+ */
 static const char ANSWERING[] =
     "__attribute__((noinline)) void clr_say_text(__global char *clr_to,\n"
     "                                            __constant char *clr_from) {\n"

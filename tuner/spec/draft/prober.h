@@ -10,6 +10,9 @@
 
 #include "support/process/sandbox.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
 typedef struct clr_prober {
     clr_sandbox sandbox;
     const char *device; /* as --device has it, or NULL */
@@ -37,8 +40,8 @@ json_t *clr_prober_build(clr_prober *prober, const json_t *macros, const char *s
 
 /*
  * Runs `statements` in a kernel after the source. They answer with CLR_SAY_NUMBER(expression) and
- * CLR_SAY_MACRO(name), which gives the expansion in brackets, cut short if it is long. Returns a new
- * array with a string for each answer, or NULL if they could not be built or run.
+ * CLR_SAY_MACRO(name), which gives the expansion in brackets, cut short if it is long. Returns a
+ * new array with a string for each answer, or NULL if they could not be built or run.
  */
 json_t *clr_prober_ask(clr_prober *prober, const json_t *macros, const char *source,
                        const char *statements, size_t max_answers);

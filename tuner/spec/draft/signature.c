@@ -118,7 +118,8 @@ static char *element_type(const json_t *declared)
     return clr_must(strndup(type, length));
 }
 
-/* Gives each type in `unknown` its [code, size]. Those that the compiler does not tell stay null. */
+/* Gives each type in `unknown` its [code, size]. Those that the compiler does not tell stay null.
+ */
 static void ask_types(clr_study *study, json_t *unknown)
 {
     clr_text codes = {0}, statements = {0}, checks = {0};
@@ -129,8 +130,9 @@ static void ask_types(clr_study *study, json_t *unknown)
         write_code_of(&codes, index, type, json_is_true(image));
         clr_text_printf(&codes, "enum { clr_size_%zu = sizeof(%s) };\n", index,
                         json_is_true(image) ? "char" : type);
-        clr_text_printf(&statements, "CLR_SAY_NUMBER(clr_code_%zu); CLR_SAY_NUMBER(clr_size_%zu);\n",
-                        index, index);
+        clr_text_printf(&statements,
+                        "CLR_SAY_NUMBER(clr_code_%zu); CLR_SAY_NUMBER(clr_size_%zu);\n", index,
+                        index);
         index++;
     }
     char *source = clr_must(clr_format("%s\n\n%s", study->source, clr_text_string(&codes)));
@@ -139,16 +141,20 @@ static void ask_types(clr_study *study, json_t *unknown)
     bool told = json_array_size(answers) == 2 * index;
     index = 0;
     json_object_foreach (unknown, type, image) {
-        long code = told ? strtol(json_string_value(json_array_get(answers, 2 * index)), NULL, 10) : 0;
-        long size = told ? strtol(json_string_value(json_array_get(answers, 2 * index + 1)), NULL, 10) : 0;
+        long code =
+            told ? strtol(json_string_value(json_array_get(answers, 2 * index)), NULL, 10) : 0;
+        long size =
+            told ? strtol(json_string_value(json_array_get(answers, 2 * index + 1)), NULL, 10) : 0;
         json_object_set_new(unknown, type, json_pack("[ii]", (int)code, (int)size));
-        clr_text_printf(&checks,
-                        "typedef char clr_same_%zu[clr_code_%zu == %ld && clr_size_%zu == %ld ? 1 : -1];\n",
-                        index, index, code, index, size);
+        clr_text_printf(
+            &checks,
+            "typedef char clr_same_%zu[clr_code_%zu == %ld && clr_size_%zu == %ld ? 1 : -1];\n",
+            index, index, code, index, size);
         index++;
     }
     if (told)
-        clr_text_printf(&study->type_checks, "%s%s", clr_text_string(&codes), clr_text_string(&checks));
+        clr_text_printf(&study->type_checks, "%s%s", clr_text_string(&codes),
+                        clr_text_string(&checks));
     json_decref(answers);
     free(source);
     clr_text_free(&checks);

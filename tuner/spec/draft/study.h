@@ -24,10 +24,11 @@ typedef struct clr_study {
      * pointer. A type that specs lack is "bytes", with its "declared" name and perhaps its "bytes".
      */
     json_t *args;
-    clr_text type_checks; /* code that compiles only while the arguments' typedefs keep their meaning */
-    json_t *params;       /* a list of values for each */
-    json_t *local;        /* the expressions of reqd_work_group_size, or NULL if there is none */
-    clr_text *notes;      /* a line each */
+    clr_text
+        type_checks; /* code that compiles only while the arguments' typedefs keep their meaning */
+    json_t *params;  /* a list of values for each */
+    json_t *local;   /* the expressions of reqd_work_group_size, or NULL if there is none */
+    clr_text *notes; /* a line each */
 } clr_study;
 
 /*

@@ -5,7 +5,8 @@ typedef clrec_status creator(clr_env *env, clr_launch **launch, clrec_error *err
 /* For A=1 and WX=8: the macros, then the limit that is broken; or else the error. */
 static void expect_outcome(const char *changes, creator *create, const char *wanted, bool whole)
 {
-    static const clr_limits limits = {256, {256, 64, 64}, 1024, 512, 1 << 20, 100, 100, 0};
+    static const clr_limits limits = {256, {256, 64, 64}, 1024, 512, 1 << 20, 100, 100, 0,
+                                      0,   {0},           0};
     clr_op *op = make_op(changes);
     json_t *params = parse_json("{`A`: 1, `WX`: 8}");
     clr_env *env;
@@ -83,7 +84,8 @@ Test(launch, wrong_sizes_and_broken_limits_come_with_their_numbers)
         {ARG("`type`: `int3`, `size`: `WX * 9`, `memory`: `local`"), "needs 1152 bytes of local"},
         {ARG("`type`: `int`, `size`: 129, `memory`: `constant`"), "516 bytes"},
         {ARG("`type`: `double16`, `size`: `2**62`, `access`: `temp`"), "one buffer may have"},
-        {ARG("`type`: `image2d`, `width`: 101, `height`: 1"), "101 by 1 pixels"},
+        {ARG("`type`: `image2d`, `width`: 101, `height`: 1"),
+         "is 101 x 1, and the device allows 100 x 100"},
         {ARG("`type`: `char`, `value`: `WX * 16`"), "gives 128, which does not fit the type char"},
         {ARG("`type`: `int`, `size`: 8}, {`name`: `y`, `alias`: `x`, `offset`: 4, `size`: 5"),
          "20 bytes from byte 16 are not a part of x, which has 32"},
