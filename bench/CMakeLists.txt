@@ -3,6 +3,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(bench_ceiling ceiling.c)
 target_link_libraries(bench_ceiling PRIVATE clr_records)
+add_executable(bench_launches launches.c)
+target_link_libraries(bench_launches PRIVATE clr_settings OpenCL::OpenCL)
 add_executable(bench_lookup lookup.c)
 target_link_libraries(bench_lookup PRIVATE clr_library_fixtures)
 add_executable(bench_store store.c)

@@ -1,7 +1,7 @@
 # What the Python wheel holds beside python/clprobe: the programs, the library and the layer, in
 # clprobe/native. Jansson and libmd go along, so that the wheel needs no package of the system's.
 install(TARGETS clprobe cltuner clrecords_program)
-install(TARGETS clrecords clrecords_layer LIBRARY DESTINATION lib NAMELINK_SKIP)
+install(TARGETS clrecords clrecords_layer clrecords_preload LIBRARY DESTINATION lib NAMELINK_SKIP)
 install(DIRECTORY include/clrecords TYPE INCLUDE)
 install(DIRECTORY schemas DESTINATION share/${PROJECT_NAME})
 set_target_properties(clprobe cltuner clrecords_program PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

@@ -24,3 +24,18 @@ target_link_options(clrecords_layer PRIVATE
 if(NOT CLPROBE_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(clrecords_layer PRIVATE LINKER:-z,defs)
 endif()
+
+# Stands in for the OpenCL library where that loads no layers. It is preloaded into every process
+# of the application, which a library that is built with a sanitizer cannot be.
+include(preload/ListCalls.cmake)
+clr_list_opencl_calls(${CMAKE_CURRENT_BINARY_DIR}/opencl_api.inc)
+add_library(clrecords_preload MODULE preload/preload.c)
+add_dependencies(clr_layer_runner clrecords_preload)
+target_link_libraries(clrecords_preload PRIVATE clr_settings Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(clrecords_preload PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(clrecords_preload SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_options(clrecords_preload PRIVATE
+  -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION=300 -DCL_USE_DEPRECATED_OPENCL_1_0_APIS
+  -Wno-deprecated-declarations -fno-sanitize=all)
+target_link_options(clrecords_preload PRIVATE -fno-sanitize=all
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/versions.map LINKER:-z,nodelete)

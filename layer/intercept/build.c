@@ -1,11 +1,13 @@
 #include "layer/intercept/build.h"
 
 #include "layer/intercept/driver.h"
+#include "layer/intercept/linking.h"
 #include "layer/intercept/log.h"
 #include "layer/intercept/metadata.h"
 #include "layer/intercept/pending_binary.h"
 #include "layer/intercept/settings.h"
 #include "layer/intercept/stored_program.h"
+#include "layer/intercept/tuned_launch.h"
 #include "records/base/clock.h"
 #include "records/device/program.h"
 #include "support/driver/half_hint.h"
@@ -15,6 +17,7 @@
 
 void clr_build_clear(clr_build *build)
 {
+    clr_tuned_build_destroy(build->tuned);
     if (build->pending_binary)
         clr_pending_binary_end(build->pending_binary, false);
     if (build->stored)
@@ -83,6 +86,7 @@ void clr_build_supersede(clr_program *program, cl_uint count, const cl_device_id
         program->driver_has_built = true;
     }
     clr_build_clear(old);
+    clr_unit_clear(program);
 }
 
 cl_program clr_program_source_build(clr_program *program)
@@ -91,23 +95,22 @@ cl_program clr_program_source_build(clr_program *program)
     if (build->source_build)
         return build->source_build;
     const char *source = build->resolved.source;
+    char *options = clr_format("%s%s", build->resolved.options,
+                               clr_layer.capture_state ? CLR_SIGNATURES_OPTION : "");
     cl_program source_build =
-        clr_driver.clCreateProgramWithSource(program->context, 1, &source, NULL, NULL);
-    if (source_build &&
-        clr_driver.clBuildProgram(source_build, build->device_count, build->devices,
-                                  build->resolved.options, NULL, NULL) == CL_SUCCESS)
+        options ? clr_driver.clCreateProgramWithSource(program->context, 1, &source, NULL, NULL)
+                : NULL;
+    if (source_build && clr_driver.clBuildProgram(source_build, build->device_count, build->devices,
+                                                  options, NULL, NULL) == CL_SUCCESS)
         build->source_build = source_build;
     else if (source_build)
         clr_driver.clReleaseProgram(source_build);
+    free(options);
     return build->source_build;
 }
 
-/*
- * Fills in the build's devices. False if memory ran out, or a device is not the program's, which is
- * an error for the driver to report.
- */
 static bool choose_devices(cl_program handle, cl_uint count, const cl_device_id *devices,
-                           clr_build *build, bool *all)
+                           clr_build *build)
 {
     size_t bytes = 0;
     if (clr_driver.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &bytes) != CL_SUCCESS ||
@@ -126,8 +129,19 @@ static bool choose_devices(cl_program handle, cl_uint count, const cl_device_id 
             build->devices[build->device_count++] = listed[index];
     }
     free(listed);
-    *all = build->device_count == known;
+    build->is_for_all_devices = build->device_count == known;
     return valid;
+}
+
+bool clr_build_begin(cl_program handle, cl_uint count, const cl_device_id *devices,
+                     const char *options, clr_build *build)
+{
+    clr_build_clear(build);
+    build->options = strdup(options ? options : "");
+    if (build->options && choose_devices(handle, count, devices, build))
+        return true;
+    clr_build_clear(build);
+    return false;
 }
 
 /* A capture needs the arguments' kinds and types, which most drivers only keep on request. */
@@ -147,12 +161,11 @@ static cl_int compile(const clr_program *program, const char *options)
                                      NULL, NULL);
 }
 
-static void query_metadata(clr_program *program)
+static void query_metadata(clr_build *build, cl_program built)
 {
-    clr_build *build = &program->build;
     build->metadata = json_array();
     for (cl_uint i = 0; i < build->device_count; i++) {
-        json_t *metadata = clr_metadata_query(program->handle, build->devices[i], build->build_ns);
+        json_t *metadata = clr_metadata_query(built, build->devices[i], build->build_ns);
         if (metadata && clr_layer.capture_state && build->resolved.source)
             clr_metadata_save(clr_layer.capture_state->folder, &build->resolved.build_key,
                               build->devices[i], metadata);
@@ -180,18 +193,36 @@ static cl_int compile_and_record(clr_program *program, const char *options)
     if (code == CL_BUILD_PROGRAM_FAILURE)
         log_hint(program);
     if (code == CL_SUCCESS && (clr_layer.capture_state || clr_layer.learn))
-        query_metadata(program);
+        query_metadata(build, program->handle);
     if (code == CL_SUCCESS && clr_layer.learn && build->resolved.source)
         build->pending_binary = clr_pending_binary_begin(program->handle, build);
     return code;
 }
 
-static bool load_from_store(clr_program *program, bool all_devices, clrec_error *miss)
+/*
+ * A spec has the joined source. So a capture builds that too, which shows that it can be built, and
+ * gives the arguments' types, which drivers drop when they link.
+ */
+void clr_build_record_link(clr_program *program)
+{
+    clr_build *build = &program->build;
+    if (clr_layer.learn) {
+        query_metadata(build, program->handle);
+        build->pending_binary = clr_pending_binary_begin(program->handle, build);
+    } else if (clr_layer.capture_state && clr_program_source_build(program)) {
+        query_metadata(build, build->source_build);
+    } else if (clr_layer.capture_state) {
+        clr_resolved_source_clear(&build->resolved);
+        build->unresolved_reason = strdup("its linked units do not compile as one source");
+    }
+}
+
+static bool load_from_store(clr_program *program, clrec_error *miss)
 {
     const clr_build *build = &program->build;
     if (!build->resolved.source)
         return false;
-    if (program->driver_has_built && !all_devices) {
+    if (program->driver_has_built && !build->is_for_all_devices) {
         clr_error_set(miss, CLREC_NOT_FOUND, "the program is built for one device after another");
         return false;
     }
@@ -209,19 +240,16 @@ bool clr_build_run(clr_program *program, cl_uint count, const cl_device_id *devi
     program->options_differ |=
         build->options && strcmp(build->options, options ? options : "") != 0;
     clr_build_supersede(program, count, devices);
-    bool all_devices = false;
-    build->options = strdup(options ? options : "");
-    if (!build->options || !choose_devices(program->handle, count, devices, build, &all_devices)) {
-        clr_build_clear(build);
+    if (!clr_build_begin(program->handle, count, devices, options, build)) {
         program->driver_has_built = true;
         return false;
     }
     clrec_error miss = {0};
     int64_t start_ns = clr_now_ns();
-    if (clr_resolved_source_make(program->source, build->options, &build->resolved, &miss) !=
+    if (clr_resolved_source_make(program->source, build->options, NULL, &build->resolved, &miss) !=
         CLREC_OK)
         build->unresolved_reason = strdup(miss.message);
-    if (clr_layer.store_path && load_from_store(program, all_devices, &miss)) {
+    if (clr_layer.store_path && load_from_store(program, &miss)) {
         clr_log_store_hit(build, clr_now_ns() - start_ns);
         *code = CL_SUCCESS;
         return true;

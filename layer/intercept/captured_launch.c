@@ -174,8 +174,8 @@ static clrec_status find_arg_metadata(const clr_captured_launch *launch, const j
     const clr_build *build = kernel->program ? &kernel->program->build : NULL;
     if (!build)
         return clr_fail(error, CLREC_BAD_INPUT,
-                        "its program was made from a binary, from IL or by clLinkProgram, and has "
-                        "no source; turn off the application's own kernel cache");
+                        "its program was made from a binary or from IL whose source this process "
+                        "never had; turn off the application's own kernel cache");
     if (!build->resolved.source)
         return clr_fail(error, CLREC_BAD_INPUT, "%s",
                         build->unresolved_reason ? build->unresolved_reason

@@ -3,8 +3,8 @@
  * calls these functions to get the layer's hooks, and puts them between the application and the
  * driver.
  *
- * The hooks are in programs.c, kernels.c, queues.c, events.c and launches.c. A build goes on to
- * build.c, and a captured launch to capture.c.
+ * The hooks are in programs.c, linking.c, kernels.c, queues.c, events.c and launches.c. A build
+ * goes on to build.c, a captured launch to capture.c, and a tuned one to tuned_launch.c.
  *
  * The layer lives in other people's processes. It never prints or exits, and when something of its
  * own fails, the application's call goes to the driver as it was made.
@@ -14,6 +14,7 @@
 #include "layer/intercept/info_reply.h"
 #include "layer/intercept/kernels.h"
 #include "layer/intercept/launches.h"
+#include "layer/intercept/linking.h"
 #include "layer/intercept/log.h"
 #include "layer/intercept/programs.h"
 #include "layer/intercept/queues.h"
@@ -78,13 +79,14 @@ static void start(const cl_icd_dispatch *target, size_t entries)
     clr_layer_read_settings();
     if (clr_layer.capture_state || clr_layer.store_path) {
         clr_program_hooks(&hooks);
+        clr_linking_hooks(&hooks);
         clr_kernel_hooks(&hooks);
     }
     if (clr_layer.capture_state) {
         clr_queue_hooks(&hooks);
         clr_event_hooks(&hooks);
     }
-    if (clr_layer.capture_state || clr_layer.learn)
+    if (clr_layer_inspects_launches() || clr_layer.learn)
         clr_launch_hooks(&hooks);
     clr_layer_log("loaded", json_object());
 }

@@ -35,11 +35,11 @@ static clr_kernel *track(cl_kernel handle, cl_program owner)
     json_t *name = clr_kernel_name(handle);
     kernel->name = name ? strdup(json_string_value(name)) : NULL;
     json_decref(name);
-    if (clr_layer.capture_state &&
+    if (clr_layer_inspects_launches() &&
         clr_driver.clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof kernel->arg_count,
                                    &kernel->arg_count, NULL) == CL_SUCCESS)
         kernel->arg_values = calloc((size_t)kernel->arg_count + 1, sizeof *kernel->arg_values);
-    if (!kernel->name || (clr_layer.capture_state && !kernel->arg_values) ||
+    if (!kernel->name || (clr_layer_inspects_launches() && !kernel->arg_values) ||
         !clr_handle_table_add(&kernels, &kernel->entry, handle)) {
         free_kernel(kernel);
         return NULL;
@@ -246,13 +246,14 @@ void clr_kernel_hooks(cl_icd_dispatch *hooks)
     hooks->clReleaseKernel = release;
     if (clr_driver.clCloneKernel)
         hooks->clCloneKernel = clone_kernel;
-    if (clr_layer.capture_state) {
+    if (clr_layer_inspects_launches()) {
         hooks->clSetKernelArg = set_arg;
         if (clr_driver.clSetKernelArgSVMPointer)
             hooks->clSetKernelArgSVMPointer = set_svm_arg;
         if (clr_driver.clSetKernelExecInfo)
             hooks->clSetKernelExecInfo = set_exec_info;
-    } else {
+    }
+    if (clr_layer.store_path) {
         hooks->clGetKernelInfo = get_info;
         hooks->clGetKernelArgInfo = get_arg_info;
     }

@@ -5,6 +5,7 @@
 #include "layer/intercept/kernels.h"
 #include "layer/intercept/pending_binary.h"
 #include "layer/intercept/settings.h"
+#include "layer/intercept/tuned_launch.h"
 
 static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_uint dims,
                                  const size_t *offset, const size_t *global, const size_t *local,
@@ -14,11 +15,15 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_ui
     const clr_kernel *kernel = clr_kernel_find(handle);
     clr_pending_binary *pending_binary =
         kernel && kernel->program ? kernel->program->build.pending_binary : NULL;
-    if (!kernel || !(pending_binary || clr_layer.capture_state) || !global || dims < 1 || dims > 3)
+    if (!kernel || !global || dims < 1 || dims > 3)
+        return clr_enqueue(&call, event_ret);
+    cl_int code = CL_SUCCESS;
+    if (clr_layer.tuned && clr_tuned_launch(&call, kernel, event_ret, &code))
+        return code;
+    if (!pending_binary && !clr_layer.capture_state)
         return clr_enqueue(&call, event_ret);
     cl_event event = NULL;
-    cl_int code =
-        pending_binary ? clr_enqueue(&call, &event) : clr_capture_launch(&call, kernel, &event);
+    code = pending_binary ? clr_enqueue(&call, &event) : clr_capture_launch(&call, kernel, &event);
     if (code != CL_SUCCESS)
         return code;
     if (pending_binary)

@@ -21,6 +21,32 @@ clrec_status clr_layer_store(clr_store **store, clrec_error *error)
     return status;
 }
 
+static json_t *list_modules(void)
+{
+    json_t *build_keys = json_object();
+    clr_store *store = NULL;
+    clr_record_list records = {0};
+    if (clr_layer_store(&store, NULL) == CLREC_OK &&
+        clr_store_list_records(store, NULL, NULL, NULL, &records, NULL) == CLREC_OK)
+        for (const clr_record *at = records.items; at < records.items + records.count; at++)
+            if (json_object_get(at->notes, "module") && !clr_json_flag(at->notes, "learned"))
+                json_object_set_new(build_keys, at->build_key.hex, json_true());
+    clr_record_list_clear(&records);
+    return build_keys;
+}
+
+bool clr_layer_store_has_module(const clr_digest *build_key)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static json_t *modules;
+    pthread_mutex_lock(&lock);
+    if (!modules)
+        modules = list_modules();
+    bool found = json_object_get(modules, build_key->hex) != NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 /* The assembler stays open: opening takes a second, and a model can have a hundred programs. */
 static bool assemble(cl_device_id device, const clr_text *ptx, const char *options, clr_text *cubin)
 {

@@ -13,6 +13,9 @@
 /* The store is opened at the first call and never closed. */
 CLR_CHECKED clrec_status clr_layer_store(clr_store **store, clrec_error *error);
 
+/* Whether `cltuner build` made this program from a TVM module. The records are read only once. */
+bool clr_layer_store_has_module(const clr_digest *build_key);
+
 /* Stores what the driver compiled for one device, and its record. `metadata` may be NULL. */
 CLR_CHECKED clrec_status clr_layer_store_binaries(cl_program program, cl_device_id device,
                                                   const clr_resolved_source *resolved,

@@ -146,6 +146,12 @@ json_t *clr_metadata_query(cl_program program, cl_device_id device, int64_t buil
                      clr_program_build_log(program, device), "kernels", query_kernels(program));
 }
 
+json_t *clr_metadata_of_unit(cl_program program, cl_device_id device, int64_t build_ns)
+{
+    return json_pack("{si sI so?}", "format", FORMAT, "build_ns", (json_int_t)build_ns, "log",
+                     clr_program_build_log(program, device));
+}
+
 /* Not named *.json, which `cltuner build` would take for a spec. */
 static char *path_of(const char *folder, const clr_digest *binary_key)
 {

@@ -15,6 +15,9 @@
 /* Queries the driver. A new reference, or NULL. */
 json_t *clr_metadata_query(cl_program program, cl_device_id device, int64_t build_ns);
 
+/* The same without "kernels", for a program that is compiled and not linked. */
+json_t *clr_metadata_of_unit(cl_program program, cl_device_id device, int64_t build_ns);
+
 /* Reads what a capture saved in `folder` or below it. A new reference, or NULL. */
 json_t *clr_metadata_load(const char *folder, const clr_digest *binary_key);
 

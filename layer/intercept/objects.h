@@ -16,13 +16,14 @@
 #define CLR_ARG_INFO_OPTION "-cl-kernel-arg-info"
 
 /*
- * One clBuildProgram call. While kernels exist, only `source_build`, `types` and `pending_binary`
- * change.
+ * One clBuildProgram call. While kernels exist, only `source_build`, `types`, `pending_binary`
+ * and `tuned` change.
  */
 typedef struct clr_build {
     cl_device_id *devices;
     cl_uint device_count;
-    char *options; /* as the application passed them */
+    bool is_for_all_devices; /* of its program */
+    char *options;           /* as the application passed them */
     clr_resolved_source resolved;
     char *unresolved_reason; /* why `resolved` is empty */
     int64_t build_ns;
@@ -32,18 +33,27 @@ typedef struct clr_build {
     cl_program source_build; /* see clr_program_source_build */
     json_t *types;           /* capture: what the kernels' typedefs stand for */
     struct clr_pending_binary *pending_binary; /* learning: see pending_binary.h */
+    struct clr_tuned_build *_Atomic tuned;     /* see tuned_launch.h */
 } clr_build;
 
-/* A program made from source. Its references are the application's and one for each kernel. */
+typedef struct clr_binary_origin clr_binary_origin;
+typedef struct clr_unit clr_unit;
+
+/*
+ * A program whose source is known: it was made from source, linked, or made from a binary that the
+ * application had read. Its references are the application's and one for each kernel.
+ */
 typedef struct clr_program {
     clr_handle_entry entry;
     cl_program handle;
     cl_context context;
-    char *source;
-    pthread_mutex_t lock;  /* guards the rest */
-    bool driver_has_built; /* `handle` itself has been through the compiler */
-    bool options_differ;   /* between its builds, of which `build` is the last */
-    clr_build build;       /* zeroed before the first */
+    char *source;                    /* NULL unless it was made from source */
+    const clr_binary_origin *origin; /* see own_binaries.h; NULL unless it was made from a binary */
+    pthread_mutex_t lock;            /* guards the rest */
+    bool driver_has_built;           /* `handle` itself has been through the compiler */
+    bool options_differ;             /* between its builds, of which `build` is the last */
+    clr_build build;                 /* zeroed before the first */
+    clr_unit *unit;                  /* see linking.h; NULL unless it can be linked */
     _Atomic size_t kernel_count;
 } clr_program;
 
@@ -57,9 +67,9 @@ typedef struct clr_arg_value {
 typedef struct clr_kernel {
     clr_handle_entry entry;
     cl_kernel handle;
-    clr_program *program; /* NULL if that was not made from source */
+    clr_program *program; /* NULL if its source is unknown */
     char *name;
-    clr_arg_value *arg_values; /* only when capturing */
+    clr_arg_value *arg_values; /* only when capturing, or with --tuned */
     cl_uint arg_count;
     bool reaches_svm; /* through pointers that are not its arguments */
 } clr_kernel;

@@ -22,7 +22,10 @@ struct clr_pending_binary {
     cl_event last_launch;
     int64_t last_new_ns; /* when `launched` last grew; 0 before that */
     pid_t process;
-    bool ended, repeats_first_read;
+    cl_context context;
+    size_t users; /* the builds that have not ended it */
+    bool repeats_first_read;
+    bool may_be_shared; /* the application has read a binary, and may yet load it */
     size_t device_count;
     cl_device_id devices[];
 };
@@ -72,10 +75,11 @@ static void sweep(bool everything)
     int64_t now_ns = clr_now_ns();
     for (clr_pending_binary **link = &pending_list, *pending; (pending = *link) != NULL;) {
         bool idle = pending->last_new_ns && now_ns - pending->last_new_ns > IDLE_NS;
+        bool is_done = !pending->users && (pending->last_new_ns || !pending->may_be_shared);
         if (pending->process == learning_process &&
-            (everything || idle || (pending->ended && !is_busy(pending))))
+            (everything || idle || (is_done && !is_busy(pending))))
             store(pending);
-        if (pending->program || !pending->ended) {
+        if (pending->program || pending->users) {
             link = &pending->next;
             continue;
         }
@@ -111,17 +115,15 @@ clr_pending_binary *clr_pending_binary_begin(cl_program program, const clr_build
 {
     clr_pending_binary *pending =
         calloc(1, sizeof *pending + build->device_count * sizeof(cl_device_id));
-    clr_resolved_source resolved = build->resolved;
-    resolved.source = strdup(resolved.source);
-    resolved.options = strdup(resolved.options);
-    if (!pending || !resolved.source || !resolved.options) {
-        clr_resolved_source_clear(&resolved);
+    if (!pending || !clr_resolved_source_copy(&build->resolved, &pending->resolved)) {
         free(pending);
         return NULL;
     }
     clr_driver.clRetainProgram(program);
     pending->program = program;
-    pending->resolved = resolved;
+    pending->users = 1;
+    clr_driver.clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof pending->context,
+                                &pending->context, NULL);
     pending->metadata = json_incref(build->metadata);
     pending->launched = json_object();
     pending->process = getpid();
@@ -147,7 +149,7 @@ clr_pending_binary *clr_pending_binary_begin(cl_program program, const clr_build
 void clr_pending_binary_end(clr_pending_binary *pending, bool now)
 {
     pthread_mutex_lock(&lock);
-    pending->ended = true;
+    pending->users--;
     if (now)
         store(pending);
     sweep(false);
@@ -190,7 +192,35 @@ void clr_pending_binary_launched(clr_pending_binary *pending, cl_event event, co
     pthread_mutex_unlock(&lock);
 }
 
-bool clr_pending_binary_repeats_first_read(const clr_pending_binary *pending)
+bool clr_pending_binary_note_read(clr_pending_binary *pending)
 {
+    pthread_mutex_lock(&lock);
+    pending->may_be_shared = pending->repeats_first_read;
+    pthread_mutex_unlock(&lock);
     return pending->repeats_first_read;
+}
+
+static bool can_serve(const clr_pending_binary *pending, cl_context context, const clr_build *build)
+{
+    return pending->program && pending->may_be_shared && pending->context == context &&
+           clr_digest_equal(&pending->resolved.build_key, &build->resolved.build_key) &&
+           pending->device_count == build->device_count &&
+           memcmp(pending->devices, build->devices, build->device_count * sizeof(cl_device_id)) ==
+               0;
+}
+
+clr_pending_binary *clr_pending_binary_share(cl_context context, const clr_build *build,
+                                             cl_program *program)
+{
+    pthread_mutex_lock(&lock);
+    clr_pending_binary *pending = pending_list;
+    while (pending && !can_serve(pending, context, build))
+        pending = pending->next;
+    if (pending) {
+        pending->users++;
+        *program = pending->program;
+        clr_driver.clRetainProgram(*program);
+    }
+    pthread_mutex_unlock(&lock);
+    return pending;
 }

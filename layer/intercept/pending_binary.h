@@ -28,9 +28,18 @@ void clr_pending_binary_launched(clr_pending_binary *pending, cl_event event, co
                                  const size_t *local, cl_uint dims);
 
 /*
- * Whether the driver repeats its first answer to CL_PROGRAM_BINARIES, as PoCL does. An early read
- * by the application would then spoil ours, so it must be answered from a second build.
+ * Notes that the application reads the binary. True if the driver repeats its first answer to
+ * CL_PROGRAM_BINARIES, as PoCL does. That read would then spoil ours, so it must be answered from a
+ * second build.
  */
-bool clr_pending_binary_repeats_first_read(const clr_pending_binary *pending);
+bool clr_pending_binary_note_read(clr_pending_binary *pending);
+
+/*
+ * For a build that is made from such a second build's binary. Its launches would add no code to
+ * what is learned, so its kernels must come from the first: *program, which is retained. Returns
+ * that one's pending binary, to be ended as usual, or NULL if there is none.
+ */
+clr_pending_binary *clr_pending_binary_share(cl_context context, const clr_build *build,
+                                             cl_program *program);
 
 #endif

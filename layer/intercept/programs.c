@@ -4,7 +4,8 @@
 #include "layer/intercept/driver.h"
 #include "layer/intercept/handle_table.h"
 #include "layer/intercept/info_reply.h"
-#include "layer/intercept/log.h"
+#include "layer/intercept/linking.h"
+#include "layer/intercept/own_binaries.h"
 #include "layer/intercept/pending_binary.h"
 #include "layer/intercept/settings.h"
 
@@ -28,11 +29,37 @@ void clr_program_unlock(clr_program *program)
         pthread_mutex_unlock(&program->lock);
 }
 
+const clr_program *clr_program_find(cl_program handle)
+{
+    return clr_handle_table_find(&programs, handle);
+}
+
+clr_program *clr_program_create(cl_context context)
+{
+    clr_program *program = calloc(1, sizeof *program);
+    if (!program || pthread_mutex_init(&program->lock, NULL) != 0) {
+        free(program);
+        return NULL;
+    }
+    program->context = context;
+    return program;
+}
+
+bool clr_program_track(clr_program *program)
+{
+    return clr_handle_table_add(&programs, &program->entry, program->handle);
+}
+
 void clr_program_release(cl_program handle)
 {
-    clr_program *program = clr_handle_table_release(&programs, handle);
+    clr_program_destroy(clr_handle_table_release(&programs, handle));
+}
+
+void clr_program_destroy(clr_program *program)
+{
     if (!program)
         return;
+    clr_unit_clear(program);
     clr_build_clear(&program->build);
     pthread_mutex_destroy(&program->lock);
     free(program->source);
@@ -54,19 +81,31 @@ static cl_program CL_API_CALL create(cl_context context, cl_uint count, const ch
 {
     cl_program handle =
         clr_driver.clCreateProgramWithSource(context, count, strings, lengths, code);
-    clr_program *program = handle ? calloc(1, sizeof *program) : NULL;
+    clr_program *program = handle ? clr_program_create(context) : NULL;
     if (!program)
         return handle;
     program->handle = handle;
-    program->context = context;
     program->source = join(count, strings, lengths);
-    if (program->source && pthread_mutex_init(&program->lock, NULL) == 0) {
-        if (clr_handle_table_add(&programs, &program->entry, handle))
-            return handle;
-        pthread_mutex_destroy(&program->lock);
-    }
-    free(program->source);
-    free(program);
+    if (!program->source || !clr_program_track(program))
+        clr_program_destroy(program);
+    return handle;
+}
+
+static cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint count,
+                                                 const cl_device_id *devices, const size_t *sizes,
+                                                 const unsigned char **binaries, cl_int *statuses,
+                                                 cl_int *code)
+{
+    cl_program handle = clr_driver.clCreateProgramWithBinary(context, count, devices, sizes,
+                                                             binaries, statuses, code);
+    const clr_binary_origin *origin = handle ? clr_own_binaries_find(count, sizes, binaries) : NULL;
+    clr_program *program = origin ? clr_program_create(context) : NULL;
+    if (!program)
+        return handle;
+    program->handle = handle;
+    program->origin = origin;
+    if (!clr_program_track(program))
+        clr_program_destroy(program);
     return handle;
 }
 
@@ -91,7 +130,15 @@ static cl_int CL_API_CALL build(cl_program handle, cl_uint count, const cl_devic
     if (!program)
         return clr_driver.clBuildProgram(handle, count, devices, options, notify, user_data);
     cl_int code = CL_SUCCESS;
-    bool done = clr_build_run(program, count, devices, options, notify != NULL, &code);
+    bool done = program->source
+                    ? clr_build_run(program, count, devices, options, notify != NULL, &code)
+                    : program->origin != NULL;
+    if (program->origin)
+        code = program->kernel_count
+                   ? CL_INVALID_OPERATION
+                   : clr_driver.clBuildProgram(handle, count, devices, options, NULL, NULL);
+    if (program->origin && code == CL_SUCCESS)
+        clr_own_binaries_adopt(program, count, devices, options);
     /* The application's callback may query the program, so it must be unlocked first. */
     clr_program_unlock(program);
     if (!done)
@@ -99,26 +146,6 @@ static cl_int CL_API_CALL build(cl_program handle, cl_uint count, const cl_devic
     if (notify && (code == CL_SUCCESS || code == CL_BUILD_PROGRAM_FAILURE))
         notify(handle, user_data);
     return code;
-}
-
-static cl_int CL_API_CALL compile(cl_program handle, cl_uint count, const cl_device_id *devices,
-                                  const char *options, cl_uint header_count,
-                                  const cl_program *headers, const char **header_names,
-                                  void(CL_CALLBACK *notify)(cl_program, void *), void *user_data)
-{
-    clr_program *program = clr_program_lock(handle, false);
-    bool in_use = program && program->kernel_count;
-    if (program && !in_use) {
-        clr_build_supersede(program, devices ? count : 0, devices);
-        program->driver_has_built = true;
-    }
-    clr_program_unlock(program);
-    if (in_use)
-        return CL_INVALID_OPERATION;
-    if (program && clr_layer.store_path)
-        clr_layer_log("miss", json_pack("{ss}", "reason", "it is compiled apart from linking"));
-    return clr_driver.clCompileProgram(handle, count, devices, options, header_count, headers,
-                                       header_names, notify, user_data);
 }
 
 /* `from` may have fewer devices than the application's program, or list them in another order. */
@@ -153,14 +180,17 @@ static cl_int answer_binaries(const clr_program *program, cl_program from, cl_pr
     return code;
 }
 
-static cl_int answer_info(clr_program *program, cl_program_info name, size_t capacity, void *value,
-                          size_t *size_ret)
+cl_int clr_program_info(clr_program *program, cl_program_info name, size_t capacity, void *value,
+                        size_t *size_ret)
 {
     clr_build *built = &program->build;
     cl_program from = program->handle;
+    if (program->origin)
+        return clr_driver.clGetProgramInfo(from, name, capacity, value, size_ret);
     if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES) {
+        clr_unit_compile_now(program);
         cl_program other = built->stored;
-        if (built->pending_binary && clr_pending_binary_repeats_first_read(built->pending_binary))
+        if (built->pending_binary && clr_pending_binary_note_read(built->pending_binary))
             other = clr_program_source_build(program);
         if (other)
             return answer_binaries(program, other, name, capacity, value, size_ret);
@@ -177,18 +207,24 @@ static cl_int CL_API_CALL get_info(cl_program handle, cl_program_info name, size
                                    void *value, size_t *size_ret)
 {
     clr_program *program = clr_program_lock(handle, false);
-    cl_int code = program ? answer_info(program, name, capacity, value, size_ret)
+    cl_int code = program ? clr_program_info(program, name, capacity, value, size_ret)
                           : clr_driver.clGetProgramInfo(handle, name, capacity, value, size_ret);
+    if (program && code == CL_SUCCESS && name == CL_PROGRAM_BINARIES && value &&
+        (clr_layer_inspects_launches() || clr_layer.learn))
+        clr_own_binaries_note(program, value);
     clr_program_unlock(program);
     return code;
 }
 
-static cl_int answer_build_info(const clr_program *program, cl_device_id device,
+static cl_int answer_build_info(clr_program *program, cl_device_id device,
                                 cl_program_build_info name, size_t capacity, void *value,
                                 size_t *size_ret)
 {
     const clr_build *built = &program->build;
     const json_t *metadata = clr_build_metadata(built, device);
+    cl_int code = CL_SUCCESS;
+    if (clr_unit_build_info(program, name, capacity, value, size_ret, &code))
+        return code;
     if (name == CL_PROGRAM_BUILD_OPTIONS && clr_build_is_for(built, device))
         return clr_info_reply_string(built->options, capacity, value, size_ret);
     if (!metadata || !built->stored)
@@ -218,7 +254,7 @@ void clr_program_hooks(cl_icd_dispatch *hooks)
     hooks->clRetainProgram = retain;
     hooks->clReleaseProgram = release;
     hooks->clBuildProgram = build;
-    hooks->clCompileProgram = compile;
+    hooks->clCreateProgramWithBinary = create_from_binary;
     hooks->clGetProgramInfo = get_info;
     hooks->clGetProgramBuildInfo = get_build_info;
 }

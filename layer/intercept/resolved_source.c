@@ -21,6 +21,14 @@ void clr_resolved_source_clear(clr_resolved_source *resolved)
     *resolved = (clr_resolved_source){0};
 }
 
+bool clr_resolved_source_copy(const clr_resolved_source *from, clr_resolved_source *to)
+{
+    *to = (clr_resolved_source){strdup(from->source), strdup(from->options), from->build_key};
+    if (!to->source || !to->options)
+        clr_resolved_source_clear(to);
+    return to->source != NULL;
+}
+
 /* Why the inlined source may still bring in a file, or NULL. `line` is a buffer. */
 static const char *find_unfollowed(const char *source, clr_text *line)
 {
@@ -81,11 +89,12 @@ static clrec_status take_unit(const json_t *spec, clr_resolved_source *resolved,
     return resolved->source ? CLREC_OK : clr_fail_memory(error);
 }
 
-static clrec_status gather(const char *source, const char *options, bool working_folder_first,
-                           clr_resolved_source *resolved, clrec_error *error)
+static clrec_status gather(const char *source, const char *options, const json_t *headers,
+                           bool working_folder_first, clr_resolved_source *resolved,
+                           clrec_error *error)
 {
     const clr_source_root source_root = {
-        .spec_path = "", .memory_name = SOURCE_NAME, .memory_text = source};
+        .spec_path = "", .memory_name = SOURCE_NAME, .memory_text = source, .headers = headers};
     json_error_t cause = {0};
     json_t *spec = json_pack_ex(&cause, 0, working_folder_first ? "{ss ss s[s]}" : "{ss ss}",
                                 "source", SOURCE_NAME, "options", options, "include_dirs", ".");
@@ -102,14 +111,15 @@ static clrec_status gather(const char *source, const char *options, bool working
 
 /* Drivers differ in whether the working folder comes before the -I folders or after them. */
 static clrec_status check_unambiguous(const char *source, const char *options,
-                                      const clr_resolved_source *resolved, clrec_error *error)
+                                      const json_t *headers, const clr_resolved_source *resolved,
+                                      clrec_error *error)
 {
     /* An inlined header leaves #line marks, however its directive was spelled. */
     if (!strstr(options, "-I") ||
         !(strstr(source, "include") || strstr(resolved->source, "#line ")))
         return CLREC_OK;
     clr_resolved_source other = {0};
-    clrec_status status = gather(source, options, true, &other, error);
+    clrec_status status = gather(source, options, headers, true, &other, error);
     if (status == CLREC_OK && !clr_digest_equal(&resolved->build_key, &other.build_key))
         status = clr_fail(error, CLREC_BAD_INPUT,
                           "a header is in both the working folder and an -I folder, and drivers "
@@ -119,11 +129,12 @@ static clrec_status check_unambiguous(const char *source, const char *options,
 }
 
 clrec_status clr_resolved_source_make(const char *source, const char *options,
-                                      clr_resolved_source *resolved, clrec_error *error)
+                                      const json_t *headers, clr_resolved_source *resolved,
+                                      clrec_error *error)
 {
-    clrec_status status = gather(source, options, false, resolved, error);
+    clrec_status status = gather(source, options, headers, false, resolved, error);
     if (status == CLREC_OK)
-        status = check_unambiguous(source, options, resolved, error);
+        status = check_unambiguous(source, options, headers, resolved, error);
     if (status != CLREC_OK)
         clr_resolved_source_clear(resolved);
     return status;

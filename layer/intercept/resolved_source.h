@@ -12,6 +12,8 @@
 #include "records/base/error.h"
 #include "records/base/hash.h"
 
+#include <jansson.h>
+
 /* A zeroed struct is empty. */
 typedef struct clr_resolved_source {
     char *source;
@@ -19,10 +21,17 @@ typedef struct clr_resolved_source {
     clr_digest build_key;
 } clr_resolved_source;
 
-/* `resolved` must be empty, and is empty again after a failure. */
+/*
+ * `headers` has the texts of clCompileProgram's headers by name, and may be NULL. `resolved` must
+ * be empty, and is empty again after a failure.
+ */
 CLR_CHECKED clrec_status clr_resolved_source_make(const char *source, const char *options,
+                                                  const json_t *headers,
                                                   clr_resolved_source *resolved,
                                                   clrec_error *error);
+
+/* False, with `to` empty, if memory ran out. */
+CLR_CHECKED bool clr_resolved_source_copy(const clr_resolved_source *from, clr_resolved_source *to);
 void clr_resolved_source_clear(clr_resolved_source *resolved);
 
 #endif

@@ -39,11 +39,17 @@ static char *path_setting(const char *name)
     return absolute;
 }
 
+static bool flag_setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
 void clr_layer_read_settings(void)
 {
-    const char *learn = getenv(CLR_ENV_LEARN);
     clr_layer.log_path = path_setting(CLR_ENV_LOG);
     clr_layer.capture_state = map_capture_state(getenv(CLR_ENV_CAPTURE_STATE));
     clr_layer.store_path = clr_layer.capture_state ? NULL : path_setting(CLR_ENV_STORE);
-    clr_layer.learn = clr_layer.store_path && learn && *learn && strcmp(learn, "0") != 0;
+    clr_layer.learn = clr_layer.store_path && flag_setting(CLR_ENV_LEARN);
+    clr_layer.tuned = clr_layer.store_path && flag_setting(CLR_ENV_TUNED);
 }

@@ -5,6 +5,7 @@
 #include "layer/intercept/log.h"
 #include "layer/intercept/metadata.h"
 #include "layer/intercept/settings.h"
+#include "records/device/program.h"
 
 #include <stdlib.h>
 
@@ -31,17 +32,29 @@ static clrec_status look_up(clr_store *store, const clr_digest *build_key, cl_de
     return CLREC_OK;
 }
 
-/* The options are passed again, since some drivers read them when they finish a binary. */
+/*
+ * OpenCL wants a binary built with the options of its source. A learned one had the application's.
+ * The tuner adds one more, unless the program is a TVM module's, which has no options at all.
+ */
+static char *options_of(const clr_build *build, const json_t *notes)
+{
+    bool has_signatures =
+        !clr_json_flag(notes, "learned") &&
+        (*build->resolved.options || !clr_layer_store_has_module(&build->resolved.build_key));
+    return clr_format("%s%s", build->resolved.options, has_signatures ? CLR_SIGNATURES_OPTION : "");
+}
+
 static clrec_status build_stored(clr_program *program, const size_t *sizes,
-                                 const unsigned char **binaries, clrec_error *error)
+                                 const unsigned char **binaries, const char *options,
+                                 clrec_error *error)
 {
     clr_build *build = &program->build;
     cl_int code = CL_SUCCESS;
     cl_program stored = clr_driver.clCreateProgramWithBinary(
         program->context, build->device_count, build->devices, sizes, binaries, NULL, &code);
     if (stored && code == CL_SUCCESS)
-        code = clr_driver.clBuildProgram(stored, build->device_count, build->devices,
-                                         build->resolved.options, NULL, NULL);
+        code = clr_driver.clBuildProgram(stored, build->device_count, build->devices, options, NULL,
+                                         NULL);
     if (stored && code == CL_SUCCESS) {
         build->stored = stored;
         return CLREC_OK;
@@ -70,8 +83,11 @@ static clrec_status try_choice(clr_store *store, clr_program *program, device_bi
         sizes[i] = bytes->size;
         binaries[i] = (const unsigned char *)bytes->data;
     }
+    char *options = options_of(&program->build, devices[0].notes);
     if (status == CLREC_OK)
-        status = build_stored(program, sizes, binaries, error);
+        status = options ? build_stored(program, sizes, binaries, options, error)
+                         : clr_fail_memory(error);
+    free(options);
     free(binaries);
     free(sizes);
     return status;

@@ -1,5 +1,6 @@
 #include "layer/runner/runner.h"
 
+#include "layer/runner/preload.h"
 #include "support/base/alloc.h"
 #include "support/process/process.h"
 
@@ -22,10 +23,10 @@ static void list_layer(const char *layer)
     free(list);
 }
 
-clrec_status clr_layer_runner_open(clr_layer_runner *runner, clrec_error *error)
+clrec_status clr_layer_runner_open(clr_layer_runner *runner, bool preload, clrec_error *error)
 {
     char *layer = NULL;
-    CLR_TRY(clr_layer_path(&layer, error));
+    CLR_TRY(clr_layer_path(CLR_LAYER_FILE, &layer, error));
     list_layer(layer);
     free(layer);
     const char *parent = getenv("TMPDIR");
@@ -44,7 +45,8 @@ clrec_status clr_layer_runner_open(clr_layer_runner *runner, clrec_error *error)
     unsetenv(CLR_ENV_CAPTURE_STATE);
     unsetenv(CLR_ENV_STORE);
     unsetenv(CLR_ENV_LEARN);
-    return CLREC_OK;
+    unsetenv(CLR_ENV_TUNED);
+    return clr_preload_set_up(folder, preload, error);
 }
 
 clrec_status clr_layer_runner_add_capture_state(clr_layer_runner *runner, clrec_error *error)
@@ -107,6 +109,7 @@ void clr_layer_runner_close(clr_layer_runner *runner)
         unlink(runner->capture_state_path);
     if (runner->folder) {
         unlink(runner->log_path);
+        clr_preload_clean_up(runner->folder);
         rmdir(runner->folder);
     }
     json_decref(runner->events);

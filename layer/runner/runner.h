@@ -20,8 +20,12 @@ typedef struct clr_layer_runner {
     json_t *events; /* the log's lines, once it has ended */
 } clr_layer_runner;
 
-/* Puts the layer into this process's environment, for the application to inherit. */
-CLR_CHECKED clrec_status clr_layer_runner_open(clr_layer_runner *runner, clrec_error *error);
+/*
+ * Puts the layer into this process's environment, for the application to inherit. It is preloaded
+ * (preload.h) if `preload` is set, or the system's OpenCL library has no layers.
+ */
+CLR_CHECKED clrec_status clr_layer_runner_open(clr_layer_runner *runner, bool preload,
+                                               clrec_error *error);
 
 /* Makes the layer capture. The caller then fills in the folder, patterns and caps. */
 CLR_CHECKED clrec_status clr_layer_runner_add_capture_state(clr_layer_runner *runner,
@@ -38,11 +42,13 @@ CLR_CHECKED clrec_status clr_layer_runner_run(clr_layer_runner *runner, char *co
 bool clr_layer_runner_was_loaded(const clr_layer_runner *runner);
 void clr_layer_runner_close(clr_layer_runner *runner);
 
-/* The layer's absolute path, found from this program's own. The caller frees it. */
-CLR_CHECKED clrec_status clr_layer_path(char **path, clrec_error *error);
+/* The absolute path of one of our libraries, found from this program's own. The caller frees it. */
+CLR_CHECKED clrec_status clr_layer_path(const char *file, char **path, clrec_error *error);
 
-/* Appends why a program may not have loaded the layer. True if the default loader has no layers. */
-bool clr_loader_diagnose(clr_text *advice);
+/* Why a program may not have loaded the layer. */
+#define CLR_NOT_LOADED_ADVICE                                                                  \
+    "the program never loaded the layer. It made no OpenCL call, cleared its environment, or " \
+    "brings a loader of its own that has no layers: try --preload"
 
 /* The layer's first advice on a build that failed, or NULL. */
 const char *clr_layer_runner_hint(const clr_layer_runner *runner);
@@ -51,6 +57,9 @@ const char *clr_layer_runner_hint(const clr_layer_runner *runner);
  */
 json_t *clr_capture_summary(const clr_layer_runner *runner);
 json_t *clr_exec_summary(const clr_layer_runner *runner);
+
+/* Saves each spec's time in the program beside it, for `cltuner tune FOLDER`. */
+CLR_CHECKED clrec_status clr_capture_save_profiles(const json_t *summary, clrec_error *error);
 
 /* Writes a summary to a file. */
 CLR_CHECKED clrec_status clr_summary_save(const json_t *summary, const char *path,

@@ -44,11 +44,22 @@ static clrec_status make_folders(const char *out, clr_capture_state *capture_sta
     return status;
 }
 
+/*
+ * A binary from tinygrad's cache on disk comes without its source, so it could be neither captured
+ * nor matched. These are the cache's switches in its newer and older releases.
+ */
+static void turn_off_binary_caches(void)
+{
+    setenv("CCACHE", "0", 0);
+    setenv("DISABLE_COMPILER_CACHE", "1", 0);
+}
+
 clrec_status clr_layer_runner_open_capture(clr_layer_runner *runner,
                                            const clr_capture_options *options, clrec_error *error)
 {
-    CLR_TRY(clr_layer_runner_open(runner, error));
+    CLR_TRY(clr_layer_runner_open(runner, options->preload, error));
     CLR_TRY(clr_layer_runner_add_capture_state(runner, error));
+    turn_off_binary_caches();
     clr_capture_state *capture_state = runner->capture_state;
     capture_state->max_specs_per_kernel = options->max_specs_per_kernel;
     capture_state->max_bytes = options->max_bytes;
@@ -57,21 +68,24 @@ clrec_status clr_layer_runner_open_capture(clr_layer_runner *runner,
     return make_folders(options->folder, capture_state, error);
 }
 
-clrec_status clr_layer_runner_open_exec(clr_layer_runner *runner, const char *folder, bool learn,
+clrec_status clr_layer_runner_open_exec(clr_layer_runner *runner, const clr_exec_options *options,
                                         clrec_error *error)
 {
     clr_store *store = NULL;
-    clrec_status status = clr_store_open(folder, learn, &store, error);
+    clrec_status status = clr_store_open(options->folder, options->learn, &store, error);
     if (status == CLREC_NOT_FOUND)
         clr_error_set(
             error, status,
             "there is no store at %s; pass --learn, or run 'cltuner build' on a capture first",
-            folder);
+            options->folder);
     if (status == CLREC_OK)
-        status = clr_layer_runner_open(runner, error);
+        status = clr_layer_runner_open(runner, options->preload, error);
     if (status == CLREC_OK) {
         setenv(CLR_ENV_STORE, clr_store_path(store), 1);
-        setenv(CLR_ENV_LEARN, learn ? "1" : "0", 1);
+        setenv(CLR_ENV_LEARN, options->learn ? "1" : "0", 1);
+        setenv(CLR_ENV_TUNED, options->tuned ? "1" : "0", 1);
+        if (options->tuned || options->learn)
+            turn_off_binary_caches();
     }
     if (store)
         clr_store_close(store);

@@ -1,6 +1,8 @@
 /* Turns the layer's log and the capture state into the summaries that the commands report. */
 #include "layer/runner/runner.h"
+#include "records/base/file.h"
 #include "support/base/alloc.h"
+#include "support/source/profile_path.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -92,6 +94,26 @@ json_t *clr_capture_summary(const clr_layer_runner *runner)
     return summary;
 }
 
+clrec_status clr_capture_save_profiles(const json_t *summary, clrec_error *error)
+{
+    clrec_status status = CLREC_OK;
+    size_t index;
+    json_t *entry;
+    json_array_foreach (json_object_get(summary, "kernels"), index, entry) {
+        const char *spec = clr_json_string(entry, "spec", NULL);
+        int64_t device_ns = clr_json_int(entry, "device_ns", 0);
+        if (!spec || !device_ns || status != CLREC_OK)
+            continue;
+        char *path = clr_must(clr_profile_path(spec));
+        char *text =
+            clr_must(clr_format("{\"format\": 1, \"device_ns\": %" PRId64 "}\n", device_ns));
+        status = clr_file_publish(path, text, strlen(text), error);
+        free(text);
+        free(path);
+    }
+    return status;
+}
+
 /* Adds a reason for each program that a process meant to learn, and never spoke of again. */
 static void add_unfinished(const clr_layer_runner *runner, json_t *not_learned)
 {
@@ -116,6 +138,50 @@ static void add_unfinished(const clr_layer_runner *runner, json_t *not_learned)
                              "let it release its kernels and programs first",
                              (int)strcspn(key, " "), key));
     json_decref(pending);
+}
+
+/* Each process logs running totals, so only their growth is added to the record's entry. */
+static void add_growth(json_t *entry, json_t *seen, const json_t *event, const char *count)
+{
+    char *key = clr_must(clr_format("%" PRId64 " %s %s", clr_json_int(event, "pid", 0), count,
+                                    clr_json_string(event, "record", "")));
+    int64_t total = clr_json_int(event, count, 0), growth = total - clr_json_int(seen, key, 0);
+    if (growth > 0) {
+        json_object_set_new(seen, key, json_integer(total));
+        json_object_set_new(entry, count, json_integer(clr_json_int(entry, count, 0) + growth));
+    }
+    free(key);
+}
+
+/* An entry for each record whose kernel the program launched under --tuned. */
+static json_t *list_tuned(const clr_layer_runner *runner)
+{
+    json_t *list = clr_must(json_array());
+    json_t *by_record = clr_must(json_object()), *seen = clr_must(json_object());
+    size_t index;
+    json_t *event;
+    json_array_foreach (runner->events, index, event) {
+        if (!is_event(event, "tuned"))
+            continue;
+        const char *record = clr_json_string(event, "record", "");
+        json_t *entry = json_object_get(by_record, record);
+        if (!entry) {
+            entry = clr_must(
+                json_pack("{ss sO sO sO sO sO si si sn}", "record", record, "kernel",
+                          member(event, "kernel"), "replaced", member(event, "replaced"), "global",
+                          member(event, "global"), "local", member(event, "local"), "tuned_local",
+                          member(event, "tuned_local"), "launches", 0, "unchanged", 0, "reason"));
+            json_array_append(list, entry);
+            json_object_set_new(by_record, record, entry);
+        }
+        add_growth(entry, seen, event, "launches");
+        add_growth(entry, seen, event, "unchanged");
+        if (clr_json_string(event, "reason", NULL))
+            json_object_set(entry, "reason", member(event, "reason"));
+    }
+    json_decref(by_record);
+    json_decref(seen);
+    return list;
 }
 
 /*
@@ -155,6 +221,7 @@ json_t *clr_exec_summary(const clr_layer_runner *runner)
                      "{sI sI sI so sI so so}", "hits", hits, "misses", misses, "learned", learned,
                      "saved_ns", hits && unknown == hits ? json_null() : json_integer(saved_ns),
                      "compile_ns", compile_ns, "builds", builds, "not_learned", not_learned)));
+    json_object_set_new(summary, "tuned", list_tuned(runner));
     return summary;
 }
 

@@ -16,7 +16,7 @@ static const char *const spec_keys[] = {
     "options",     "compiler", "shape",  "params",      "defines",   "start",
     "constraints", "kernel",   "global", "local",       "offset",    "steps",
     "args",        "flops",    "bytes",  "reference",   "tolerance", CLR_LISTS_ONLY_GUIDE,
-    NULL};
+    "replaces",    NULL};
 
 static const char *const reference_keys[] = {"source", "options", "kernel", "global", "local",
                                              "offset", "args",    "steps",  "params", NULL};
@@ -278,6 +278,18 @@ static clrec_status read_reference(clr_reader *reader)
                    : clr_read_pipeline(reader, &reference, &op->pipeline, &op->reference);
 }
 
+/* Loading a spec turns its "replaces" into a reference, and leaves the captured spec's name. */
+static clrec_status read_replaces(clr_reader *reader)
+{
+    clr_op *op = reader->op;
+    clr_json_node node = clr_json_node_member(reader->root, "replaces");
+    op->is_replacement = node.json != NULL;
+    if (node.json &&
+        (!clr_json_string(node.json, "name", NULL) || op->reference_kind != CLR_REFERENCE_KERNEL))
+        return clr_json_node_expected(&node, "the file of a captured spec", reader->error);
+    return CLREC_OK;
+}
+
 /* This follows the making of the operation's key, which hashes the options as inherited. */
 static clrec_status keep_reference_strict(clr_reader *reader)
 {
@@ -391,6 +403,7 @@ static clrec_status read_document(clr_reader *reader)
     CLR_TRY(clr_read_args(reader));
     CLR_TRY(clr_read_pipeline(reader, reader->root, NULL, &op->pipeline));
     CLR_TRY(read_reference(reader));
+    CLR_TRY(read_replaces(reader));
     CLR_TRY(read_labels(reader));
     op->slot_count = op->shape_count + op->param_count + op->hw_count + 1;
     /* The slot of `i` follows hw.*, so it moves if a later expression reads a new one. */

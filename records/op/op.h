@@ -169,6 +169,7 @@ typedef struct clr_op {
 
     clr_reference_kind reference_kind;
     clr_pipeline reference;   /* KERNEL */
+    bool is_replacement;      /* that reference is a captured launch, which this may stand in for */
     json_t *reference_params; /* VARIANT: a value for every parameter */
     json_t *reference_values; /* KERNEL: values for some parameters, or NULL */
     json_t *start;            /* an array of parameter objects worth trying first; may be empty */

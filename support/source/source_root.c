@@ -35,9 +35,16 @@ static char *disk_path(const clr_source_root *root, const char *name)
     return path;
 }
 
-static bool is_in_memory(const clr_source_root *root, const char *name)
+/* The text of a file that an application passed, or NULL. Its headers lie beside its source. */
+static const char *find_in_memory(const clr_source_root *root, const char *name)
 {
-    return root->memory_name && strcmp(name, root->memory_name) == 0;
+    if (!root->memory_name)
+        return NULL;
+    if (strcmp(name, root->memory_name) == 0)
+        return root->memory_text;
+    size_t length = clr_path_folder_length(root->memory_name);
+    name += strncmp(name, root->memory_name, length) == 0 ? length : 0;
+    return json_string_value(json_object_get(root->headers, name));
 }
 
 static const clr_embedded_file *find_embedded(const clr_source_root *root, const char *name)
@@ -53,8 +60,9 @@ clrec_status clr_source_root_find(const clr_source_root *root, const char *name,
 {
     clr_source_id unused;
     id = id ? id : &unused;
-    if (is_in_memory(root, name)) {
-        *id = (clr_source_id){.memory = root->memory_text};
+    const char *text = find_in_memory(root, name);
+    if (text) {
+        *id = (clr_source_id){.memory = text};
         return folder ? CLREC_NOT_FOUND : CLREC_OK;
     }
     if (!root->spec_path) {
@@ -77,8 +85,9 @@ clrec_status clr_source_root_read(const clr_source_root *root, const char *name,
 {
     if (root->files_read && json_object_set_new_nocheck(root->files_read, name, json_true()) != 0)
         return clr_fail_memory(error);
-    if (is_in_memory(root, name)) {
-        clr_text_add(out, root->memory_text);
+    const char *text = find_in_memory(root, name);
+    if (text) {
+        clr_text_add(out, text);
         return out->failed ? clr_fail_memory(error) : CLREC_OK;
     }
     if (!root->spec_path) {

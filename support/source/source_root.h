@@ -20,6 +20,8 @@ typedef struct clr_source_root {
     json_t *files_read; /* unless NULL, an object that gets each name read as a key */
     /* Unless NULL, one more file: the source that an application passed to OpenCL. */
     const char *memory_name, *memory_text;
+    /* Unless NULL, headers that it passed too: their texts by name. They hide files on disk. */
+    const json_t *headers;
 } clr_source_root;
 
 /* Equal for every path that leads to one file. */

@@ -27,3 +27,12 @@ clr_label clr_label_amount(double amount, const char *unit)
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     return scaled(amount, prefixes, CLR_COUNT(prefixes), unit);
 }
+
+clr_sizes_label clr_label_sizes(const json_t *sizes)
+{
+    clr_sizes_label label = {"auto"};
+    for (size_t i = 0, used = 0; i < json_array_size(sizes) && i < 3; i++)
+        used += (size_t)snprintf(label.text + used, sizeof label.text - used, "%s%lld",
+                                 i ? "x" : "", json_integer_value(json_array_get(sizes, i)));
+    return label;
+}

@@ -235,21 +235,6 @@ def test_bad_usage(words, code, message):
     assert message in run("cltuner", "capture", *words, code=code).stderr
 
 
-def test_a_loader_without_layers_is_named(tmp_path):
-    """The loader is the real one, with the variable's name spoiled as if it had never known it."""
-    libraries = subprocess.run(["ldd", fill()[0]], capture_output=True, text=True).stdout.split()
-    loader = Path(libraries[libraries.index("libOpenCL.so.1") + 2])
-    Path("old").mkdir()
-    spoiled = loader.read_bytes().replace(b"OPENCL_LAYERS", b"OPENCL_XXXXXX")
-    Path("old/libOpenCL.so.1").write_bytes(spoiled)
-    write_fill()
-    old = {"LD_LIBRARY_PATH": tmp_path / "old"}
-    done = run("cltuner", "capture", "--out", "out", "--", *fill(), env=old, code=1)
-    assert "result: 10" in done.stdout
-    assert "old/libOpenCL.so.1 does not support layers" in done.stderr
-    assert "LD_LIBRARY_PATH=" in done.stderr
-
-
 def test_the_layer_is_found_beside_a_moved_program(tmp_path):
     for folder in ("bin", "lib"):
         Path("moved", folder).mkdir(parents=True)

@@ -20,6 +20,8 @@ static const clr_option options[] = {
     {"max-bytes", CLR_OPTION_TEXT, "N[K|M|G]",
      "the cap on data written (default " DEFAULT_BYTES ")"},
     {"max-specs", CLR_OPTION_POSITIVE, "N", "the cap on distinct launches a kernel (default 32)"},
+    {"preload", CLR_OPTION_FLAG, NULL,
+     "reach a program that brings an OpenCL loader without layers"},
     {"report", CLR_OPTION_TEXT, "FILE", "also write the summary there, as JSON"},
     {"json", CLR_OPTION_FLAG, NULL, "print JSON; the program's output then goes to stderr"},
     {0},
@@ -44,6 +46,7 @@ static clrec_status parse_bytes(const char *text, uint64_t *bytes, clrec_error *
 static clrec_status prepare(const json_t *given, clr_layer_runner *runner, clrec_error *error)
 {
     clr_capture_options capture = {.folder = clr_json_string(given, "out", NULL),
+                                   .preload = clr_json_flag(given, "preload"),
                                    .kernels = json_object_get(given, "kernel"),
                                    .excluded = json_object_get(given, "exclude"),
                                    .max_specs_per_kernel = (uint64_t)clr_json_int(
@@ -53,20 +56,6 @@ static clrec_status prepare(const json_t *given, clr_layer_runner *runner, clrec
     CLR_TRY(
         parse_bytes(clr_json_string(given, "max-bytes", DEFAULT_BYTES), &capture.max_bytes, error));
     return clr_layer_runner_open_capture(runner, &capture, error);
-}
-
-typedef struct sizes_label {
-    char text[72];
-} sizes_label;
-
-static sizes_label label_sizes(const json_t *entry, const char *key)
-{
-    sizes_label label = {"auto"};
-    const json_t *sizes = json_object_get(entry, key);
-    for (size_t i = 0, used = 0; i < json_array_size(sizes) && i < 3; i++)
-        used += (size_t)snprintf(label.text + used, sizeof label.text - used, "%s%lld",
-                                 i ? "x" : "", json_integer_value(json_array_get(sizes, i)));
-    return label;
 }
 
 static clr_label label_time(const json_t *entry, const char *key)
@@ -89,10 +78,12 @@ static void print_table(const json_t *kernels)
     json_array_foreach (kernels, index, entry) {
         const char *spec = clr_json_string(entry, "spec", "/-");
         printf("%-*s  %-14s  %-9s  %8" PRId64 "  %9s  %11s  %10s  %s\n", name_width,
-               clr_json_string(entry, "kernel", ""), label_sizes(entry, "global").text,
-               label_sizes(entry, "local").text, clr_json_int(entry, "launches", 0),
-               label_time(entry, "time_ns").text, label_time(entry, "device_ns").text,
-               label_time(entry, "build_ns").text, strrchr(spec, '/') + 1);
+               clr_json_string(entry, "kernel", ""),
+               clr_label_sizes(json_object_get(entry, "global")).text,
+               clr_label_sizes(json_object_get(entry, "local")).text,
+               clr_json_int(entry, "launches", 0), label_time(entry, "time_ns").text,
+               label_time(entry, "device_ns").text, label_time(entry, "build_ns").text,
+               strrchr(spec, '/') + 1);
     }
 }
 
@@ -107,7 +98,8 @@ static void print_summary(const json_t *summary, const char *out)
         json_object_set_new(devices, clr_json_string(entry, "device", "unknown"), json_null());
         if (clr_json_string(entry, "reason", NULL))
             printf("not captured: %s (global %s): %s\n", clr_json_string(entry, "kernel", ""),
-                   label_sizes(entry, "global").text, clr_json_string(entry, "reason", ""));
+                   clr_label_sizes(json_object_get(entry, "global")).text,
+                   clr_json_string(entry, "reason", ""));
     }
     if (clr_json_int(summary, "unlisted_launches", 0))
         printf("not captured: %" PRId64 " more launches, since the table is full\n",
@@ -127,14 +119,11 @@ static int report(const clr_layer_runner *runner, const json_t *given)
     int code = CLR_EXIT_DONE;
     json_t *summary = clr_capture_summary(runner);
     bool launched = json_array_size(json_object_get(summary, "kernels")) > 0;
-    if (!clr_layer_runner_was_loaded(runner)) {
-        clr_text advice = {0};
-        code = clr_loader_diagnose(&advice) ? CLR_EXIT_FAILED : code;
-        clr_cli_warn("nothing was captured: %s", clr_text_string(&advice));
-        clr_text_free(&advice);
-    } else if (!launched) {
-        clr_cli_warn("nothing was captured: the program launched no kernel");
-    }
+    if (!clr_layer_runner_was_loaded(runner))
+        clr_cli_warn("nothing was captured: " CLR_NOT_LOADED_ADVICE);
+    else if (!launched)
+        clr_cli_warn("nothing was captured: the program launched no kernel, or did so through a "
+                     "loader of its own, which needs --preload");
     if (clr_layer_runner_hint(runner))
         clr_cli_warn("%s", clr_layer_runner_hint(runner));
     if (clr_json_flag(given, "json"))
@@ -142,6 +131,8 @@ static int report(const clr_layer_runner *runner, const json_t *given)
     else if (launched)
         print_summary(summary, clr_json_string(given, "out", ""));
     clrec_error error;
+    if (clr_capture_save_profiles(summary, &error) != CLREC_OK)
+        code = clr_cli_fail(&error);
     const char *path = clr_json_string(given, "report", NULL);
     if (path && clr_summary_save(summary, path, &error) != CLREC_OK)
         code = clr_cli_fail(&error);

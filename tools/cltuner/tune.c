@@ -6,6 +6,7 @@
 #include "support/text/user_json.h"
 #include "tools/cli/commands.h"
 #include "tools/jobs/console.h"
+#include "tools/jobs/folder_text.h"
 #include "tools/jobs/range_text.h"
 #include "tools/jobs/summary_text.h"
 #include "tuner/range/range_job.h"
@@ -17,7 +18,8 @@
 #include <unistd.h>
 
 static const clr_option OPTIONS[] = {
-    {"records", CLR_OPTION_TEXT, "DIR", "the store (default ./tuning-records)"},
+    {"records", CLR_OPTION_TEXT, "DIR",
+     "the store (default: the folder given, else ./tuning-records)"},
     {"shape", CLR_OPTION_VALUES, "m=64,...",
      "a shape to tune for, or a range as m=1..8192; may be repeated"},
     {"shapes", CLR_OPTION_TEXT, "CSV",
@@ -27,7 +29,7 @@ static const clr_option OPTIONS[] = {
     {"strategy", CLR_OPTION_CHOICE, CLR_SEARCH_STRATEGIES, "how to search (default auto)"},
     {"budget", CLR_OPTION_POSITIVE, "VARIANTS", "trials for each shape, resumed ones included"},
     {"time-limit", CLR_OPTION_SECONDS, "S",
-     "end the search after this long; for a range or a CSV, the whole command"},
+     "end the search after this long; for a range, a CSV or a folder, the whole command"},
     {"seed", CLR_OPTION_NUMBER, "N", "of the search (default 0)"},
     {"keep", CLR_OPTION_CHOICE, "best|all", "which binaries stay in the store (default best)"},
     {"shard", CLR_OPTION_TEXT, "I/N", "search part I of N, counted from 0"},
@@ -42,6 +44,9 @@ static const clr_option OPTIONS[] = {
 
 typedef struct tune_command {
     clr_spec spec;
+    bool is_folder;
+    clr_spec_set folder;  /* its specs, in place of `spec` */
+    json_t *folder_specs; /* what became of each */
     json_t *hw, *nearby_hw;
     json_t *shape_sets; /* for a range tuning; else NULL */
     clr_console console;
@@ -75,6 +80,27 @@ static clrec_status read_shard(const char *text, clr_search_options *search, clr
     return CLREC_OK;
 }
 
+static clrec_status load_specs(tune_command *self, const clr_arguments *arguments,
+                               clr_tune_job *job, clrec_error *error)
+{
+    const json_t *given = arguments->options;
+    bool search_local = clr_json_flag(given, "search-local");
+    self->is_folder = clr_spec_set_is_folder(arguments->operands[0]);
+    if (!self->is_folder) {
+        CLR_TRY(clr_spec_load_runnable(arguments->operands[0], &self->spec, error));
+        return search_local ? clr_spec_search_local(&self->spec, error) : CLREC_OK;
+    }
+    if (job->shapes || json_object_get(given, "shapes"))
+        return clr_fail(
+            error, CLREC_BAD_INPUT,
+            "a folder's specs are tuned at their own shapes; name one spec to give it others");
+    CLR_TRY(clr_spec_set_load(arguments->operands[0], &self->folder, error));
+    clr_spec_set_search_local(&self->folder, search_local);
+    clr_cli_warn_each(self->folder.warnings);
+    job->spec = self->folder.specs;
+    return CLREC_OK;
+}
+
 static clrec_status read_job(tune_command *self, const clr_arguments *arguments, clr_tune_job *job,
                              clrec_error *error)
 {
@@ -88,9 +114,7 @@ static clrec_status read_job(tune_command *self, const clr_arguments *arguments,
                           .began_ns = clr_now_ns(),
                           .no_race = clr_json_flag(given, "no-race"),
                           .hw_name = clr_json_string(given, "hw", NULL)};
-    CLR_TRY(clr_spec_load_runnable(arguments->operands[0], &self->spec, error));
-    if (clr_json_flag(given, "search-local"))
-        CLR_TRY(clr_spec_search_local(&self->spec, error));
+    CLR_TRY(load_specs(self, arguments, job, error));
     if (job->hw_name)
         CLR_TRY(clr_hw_file_read(job->hw_name, &self->hw, error));
     job->hw = self->hw;
@@ -107,7 +131,7 @@ static clrec_status read_shape_sets(tune_command *self, const json_t *given, clr
     const json_t *shapes = json_object_get(given, "shape");
     const char *csv = clr_json_string(given, "shapes", NULL);
     bool is_limited = json_object_get(given, "max-binaries");
-    if (csv || clr_shapes_have_range(self->spec.op, shapes) || (shapes && is_limited))
+    if (csv || (shapes && (is_limited || clr_shapes_have_range(self->spec.op, shapes))))
         return clr_shape_sets_read(self->spec.op, shapes, csv, &self->shape_sets, error);
     if (is_limited || json_object_get(given, "save-times"))
         return clr_fail(error, CLREC_BAD_INPUT,
@@ -137,15 +161,20 @@ static clrec_status tune(tune_command *self, const clr_arguments *arguments, clr
     clr_tune_job job;
     CLR_TRY(read_job(self, arguments, &job, error));
     CLR_TRY(read_shape_sets(self, arguments->options, error));
-    const char *records = clr_json_string(arguments->options, "records", "tuning-records");
+    const char *records = clr_json_string(
+        arguments->options, "records", self->is_folder ? arguments->operands[0] : "tuning-records");
     CLR_TRY(clr_console_open(&self->console, arguments, records, CLR_SESSION_CREATE, error));
     running = self->console.session;
     struct sigaction once = {.sa_handler = on_interrupt,
                              .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
-    clrec_status status = self->shape_sets ? tune_range(self, arguments->options, &job, error)
-                                           : clr_session_tune(self->console.session, &job, error);
+    clr_session *session = self->console.session;
+    clrec_status status =
+        self->is_folder
+            ? clr_session_tune_folder(session, &job, self->folder.count, &self->folder_specs, error)
+        : self->shape_sets ? tune_range(self, arguments->options, &job, error)
+                           : clr_session_tune(session, &job, error);
     running = NULL;
     clr_console_end_progress(&self->console);
     return status;
@@ -187,6 +216,25 @@ static int report(json_t *summaries, bool as_json)
     return code;
 }
 
+static int report_folder(json_t *specs, const json_t *summaries, bool as_json)
+{
+    clr_text text = {0};
+    clr_folder_attach_results(specs, summaries);
+    size_t failed = clr_folder_text(specs, &text);
+    if (as_json) {
+        json_t *summary = clr_must(json_pack("{sO}", "specs", specs));
+        clr_cli_print_json(summary);
+        json_decref(summary);
+    }
+    if (!as_json || failed)
+        fputs(clr_text_string(&text), as_json ? stderr : stdout);
+    fflush(stdout);
+    if (failed)
+        fprintf(stderr, "error: %zu of the specs got no record\n", failed);
+    clr_text_free(&text);
+    return failed ? CLR_EXIT_NOTHING_FOUND : CLR_EXIT_DONE;
+}
+
 static int run(const clr_arguments *arguments)
 {
     tune_command self = {0};
@@ -198,9 +246,13 @@ static int run(const clr_arguments *arguments)
         clr_cli_print_json(nothing);
         json_decref(nothing);
     }
-    int code = status == CLREC_OK ? report(self.console.results, as_json) : clr_cli_fail(&error);
+    int code = status != CLREC_OK ? clr_cli_fail(&error)
+               : self.is_folder   ? report_folder(self.folder_specs, self.console.results, as_json)
+                                  : report(self.console.results, as_json);
     clr_console_close(&self.console);
     clr_spec_clear(&self.spec);
+    clr_spec_set_clear(&self.folder);
+    json_decref(self.folder_specs);
     json_decref(self.hw);
     json_decref(self.nearby_hw);
     json_decref(self.shape_sets);
@@ -209,9 +261,11 @@ static int run(const clr_arguments *arguments)
 
 const clr_command clr_command_tune = {
     .name = "tune",
-    .operands = "SPEC",
+    .operands = "SPEC|FOLDER",
     .summary = "Search for the fastest correct variant, and store it with its binary",
-    .details = "SPEC is a spec file, a T1 file or a template's name. The same command resumes.",
+    .details = "SPEC is a spec file, a T1 file or a template's name. In a FOLDER, such as a "
+               "capture, every spec is tuned; one without parameters gets --search-local. "
+               "The same command resumes.",
     .example = "cltuner tune gemm --device 0 --shape m=512,n=512,k=512 --records out",
     .options = OPTIONS,
     .min_operands = 1,

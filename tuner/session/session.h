@@ -91,6 +91,15 @@ typedef struct clr_tune_job {
 CLR_CHECKED clrec_status clr_session_tune(clr_session *session, const clr_tune_job *job,
                                           clrec_error *error);
 
+/*
+ * Tunes the `count` specs from job->spec on, which are files. The time limit is for them all, and
+ * each gets a part by its share of a captured program's time. The heaviest goes first, and those
+ * for which no time is left are skipped. The results are those of each tuning. *specs is a new
+ * array of {"name", "share", "time_limit_s", "skipped", "error"}, also after a failure.
+ */
+CLR_CHECKED clrec_status clr_session_tune_folder(clr_session *session, const clr_tune_job *job,
+                                                 size_t count, json_t **specs, clrec_error *error);
+
 /* A new object: the summary of a tuning that found no device. */
 json_t *clr_session_empty_summary(void);
 

@@ -68,7 +68,7 @@ static clrec_status tune_one_model(clr_session *session, const clr_tune_job *job
     return status;
 }
 
-clrec_status clr_session_tune(clr_session *session, const clr_tune_job *job, clrec_error *error)
+clrec_status clr_tune_each_model(clr_session *session, const clr_tune_job *job, clrec_error *error)
 {
     int64_t began_ns = job->began_ns ? job->began_ns : clr_now_ns();
     clrec_status status = CLREC_OK;
@@ -77,6 +77,12 @@ clrec_status clr_session_tune(clr_session *session, const clr_tune_job *job, clr
         if (status != CLREC_OK || atomic_load(&session->interrupted))
             break;
     }
+    return status;
+}
+
+clrec_status clr_session_tune(clr_session *session, const clr_tune_job *job, clrec_error *error)
+{
+    clrec_status status = clr_tune_each_model(session, job, error);
     atomic_store(&session->interrupted, false);
     return status;
 }

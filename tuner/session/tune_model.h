@@ -28,4 +28,8 @@ CLR_CHECKED clrec_status clr_tuning_check_spec(const clr_tuning *tuning, bool at
 CLR_CHECKED clrec_status clr_tune_job_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
                                          clrec_error *error);
 
+/* clr_session_tune, except that an interrupt stays set for the caller to see. */
+CLR_CHECKED clrec_status clr_tune_each_model(clr_session *session, const clr_tune_job *job,
+                                             clrec_error *error);
+
 #endif

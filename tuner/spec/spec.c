@@ -5,6 +5,7 @@
 #include "support/text/user_json.h"
 #include "tuner/spec/gather_data.h"
 #include "tuner/spec/let.h"
+#include "tuner/spec/replaces.h"
 #include "tuner/spec/t1/t1.h"
 
 #include <stdlib.h>
@@ -60,6 +61,7 @@ static clrec_status make_op(const clr_source_root *source_root, json_t *document
                             clrec_error *error)
 {
     clr_blobs blobs = {0};
+    CLR_TRY(clr_expand_replaces(source_root, document, error));
     clrec_status status = clr_gather_sources(source_root, document, error);
     if (status == CLREC_OK)
         status = clr_gather_data(source_root, document, &blobs, error);

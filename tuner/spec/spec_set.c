@@ -1,7 +1,9 @@
 #include "tuner/spec/spec_set.h"
 
+#include "records/base/json.h"
 #include "support/base/alloc.h"
 #include "tuner/spec/folder.h"
+#include "tuner/spec/templates.h"
 #include "tuner/spec/tvm_module.h"
 
 #include <stdlib.h>
@@ -81,6 +83,21 @@ clrec_status clr_spec_set_load(const char *path, clr_spec_set *set, clrec_error 
         set->count = 1;
     }
     return check_specs(set, path, error);
+}
+
+bool clr_spec_set_is_folder(const char *name)
+{
+    struct stat info;
+    return stat(name, &info) == 0 && S_ISDIR(info.st_mode) && !clr_template_file(name, ".json");
+}
+
+void clr_spec_set_search_local(clr_spec_set *set, bool all)
+{
+    for (clr_spec *spec = set->specs; spec < set->specs + set->count; spec++) {
+        clrec_error cause;
+        if ((all || !spec->op->param_count) && clr_spec_search_local(spec, &cause) != CLREC_OK)
+            json_array_append_new(set->warnings, clr_json_text(cause.message));
+    }
 }
 
 clrec_status clr_spec_set_load_each(char *const *names, size_t count, clr_spec_set *set,

@@ -26,6 +26,15 @@ CLR_CHECKED clrec_status clr_spec_load_runnable(const char *name, clr_spec *spec
  */
 CLR_CHECKED clrec_status clr_spec_set_load(const char *path, clr_spec_set *set, clrec_error *error);
 
+/* Whether `cltuner tune` takes the name for a folder of specs. A template's name never is one. */
+bool clr_spec_set_is_folder(const char *name);
+
+/*
+ * Varies the local sizes of the specs that have no parameters, such as captured ones, or with `all`
+ * of every spec. One whose local sizes are parameters already stays as it is.
+ */
+void clr_spec_set_search_local(clr_spec_set *set, bool all);
+
 /* Loads one spec or template for each name, in order. Clear the set as above. */
 CLR_CHECKED clrec_status clr_spec_set_load_each(char *const *names, size_t count, clr_spec_set *set,
                                                 clrec_error *error);

@@ -233,8 +233,14 @@ def unstatable():
     assert download(dst)[0] == 9
 
 
+def write_binary():
+    sys.stdout.buffer.write(build(ADD).binaries[0])
+
+
 def from_binary():
-    program = cl.Program(context, context.devices, build(ADD).binaries).build()
+    """Another process compiles, as when a program has a cache on disk."""
+    binary = subprocess.check_output([sys.executable, __file__, "write_binary"])
+    program = cl.Program(context, context.devices, [binary]).build()
     data = upload(np.zeros(16, np.int32))
     program.add(queue, (16,), (4,), data, np.int32(1))
     assert download(data).tolist() == [1] * 16

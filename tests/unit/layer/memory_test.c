@@ -78,14 +78,14 @@ Test(layer_memory, an_applications_source_gets_the_same_key_or_none)
     const char *source = "#include <size.h>\nkernel void k(void) {}\n", *options = "-I inc -DA=1";
     clr_resolved_source expected = {0};
     clrec_error error = {0};
-    cr_assert_eq(clr_resolved_source_make(source, options, &expected, &error), CLREC_OK);
+    cr_assert_eq(clr_resolved_source_make(source, options, NULL, &expected, &error), CLREC_OK);
     cr_assert(strstr(expected.source, "#define SIZE 4"));
     cr_assert_str_eq(expected.options, "-DA=1");
     size_t refusals = 0;
     for (size_t failing = 1, count = 1; failing <= count; failing++) {
         clr_resolved_source made = {0};
         heap_watch(failing);
-        clrec_status status = clr_resolved_source_make(source, options, &made, &error);
+        clrec_status status = clr_resolved_source_make(source, options, NULL, &made, &error);
         bool right = status == CLREC_OK ? clr_digest_equal(&made.build_key, &expected.build_key)
                                         : status == CLREC_NO_MEMORY && !made.source;
         clr_resolved_source_clear(&made);
@@ -104,7 +104,7 @@ Test(layer_memory, options_that_are_not_utf8_are_not_taken_for_a_lack_of_memory)
 {
     clr_resolved_source made = {0};
     clrec_error error = {0};
-    cr_assert_eq(clr_resolved_source_make("", "-DA=\xFF", &made, &error), CLREC_BAD_INPUT);
+    cr_assert_eq(clr_resolved_source_make("", "-DA=\xFF", NULL, &made, &error), CLREC_BAD_INPUT);
     cr_assert(strstr(error.message, "not UTF-8"));
 }
 

@@ -1,0 +1,25 @@
+/*
+ * Hooks on clCompileProgram and clLinkProgram. A linked program is described by one source, which
+ * is its units joined (joined_source.h), and is then captured, learned and loaded like any other.
+ *
+ * To save the compiling, a unit that the store knows to compile is not given to the driver. It is
+ * compiled late if the link is not in the store, or if the application asks for its binary.
+ */
+#ifndef CLR_LAYER_INTERCEPT_LINKING_H
+#define CLR_LAYER_INTERCEPT_LINKING_H
+
+#include "layer/intercept/objects.h"
+
+void clr_linking_hooks(cl_icd_dispatch *hooks);
+
+/* The rest take a locked program. This one has the driver do a compilation that was put off. */
+void clr_unit_compile_now(clr_program *program);
+
+/* Answers clGetProgramBuildInfo for a compilation that was put off. False to leave it be. */
+bool clr_unit_build_info(clr_program *program, cl_program_build_info name, size_t capacity,
+                         void *value, size_t *size_ret, cl_int *code);
+
+/* Forgets what the program was compiled from. */
+void clr_unit_clear(clr_program *program);
+
+#endif

@@ -1,0 +1,90 @@
+"""Programs that link, load their own binaries, or have no loader with layers, on PoCL."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from clients import fill, python, write_fill
+from programs import BUILD, ROOT, run
+
+from layer import COLD, assert_reproduced, capture, counts, execute, execute_without_compiling
+
+HEAVY = pytest.mark.heavy
+
+
+def stages(how, gain=7):
+    return [str(BUILD / "tests" / "client_stages"), how, str(gain)]
+
+
+@pytest.mark.parametrize("how", ["units", pytest.param("binary", marks=HEAVY)])
+def test_it_is_learned_and_starts_without_compiling(how):
+    first, summary = execute(stages(how), "--learn", env=COLD)
+    assert counts(summary) == (0, 1, 1) and "result: 26" in first.stdout
+    assert execute_without_compiling(stages(how))[0].stdout == first.stdout
+    # The kernel's unit is known and is put off, so it must be compiled once the link misses.
+    done, summary = execute(stages(how, 8))
+    assert counts(summary) == (0, 1, 0) and "result: 29" in done.stdout
+
+
+@HEAVY
+@pytest.mark.parametrize("how", ["link", "library", "binary"])
+def test_it_is_captured(how):
+    assert_reproduced(capture(stages(how)))
+    Path("out").rename("store")
+    done, summary = execute(stages(how))
+    assert counts(summary) == (1, 0, 0) and "result: 26" in done.stdout
+
+
+def test_a_unit_that_does_not_compile_fails_at_its_own_call():
+    done, _ = execute(stages("link", "oops"), "--learn", code=4)
+    assert done.stdout.startswith("clCompileProgram")
+
+
+@HEAVY
+def test_tinygrad_is_captured_and_starts_without_compiling():
+    sum_up = "from tinygrad import Tensor; print((Tensor([1., 2, 3], device='CL') * 2).tolist())"
+    program = ["env", f"XDG_CACHE_HOME={Path.cwd()}", *python(), "-c", sum_up]
+    # This fills tinygrad's own cache, from which the later runs would get binaries without source.
+    subprocess.run(program, check=True)
+    assert_reproduced(capture(program))
+    assert execute(program, "--learn", env=COLD)[1]["learned"]
+    done, _ = execute_without_compiling(["env", "CCACHE=0", *program])
+    assert done.stdout == "[2.0, 4.0, 6.0]\n"
+
+
+def write_old_loader(path):
+    """The real loader, with the variable's name spoiled as if it had never known it."""
+    libraries = subprocess.run(["ldd", fill()[0]], capture_output=True, text=True).stdout.split()
+    loader = Path(libraries[libraries.index("libOpenCL.so.1") + 2])
+    path.parent.mkdir()
+    path.write_bytes(loader.read_bytes().replace(b"OPENCL_LAYERS", b"OPENCL_XXXXXX"))
+
+
+def test_the_layer_is_preloaded_where_the_systems_library_has_no_layers(tmp_path):
+    write_old_loader(tmp_path / "old/libOpenCL.so.1")
+    write_fill()
+    old = {"LD_LIBRARY_PATH": tmp_path / "old"}
+    done = run("cltuner", "capture", "--out", "out", "--", *fill(), env=old)
+    assert "result: 10" in done.stdout and "1 spec in out" in done.stdout
+    assert "version" not in done.stderr
+
+
+def test_preload_reaches_a_program_that_brings_its_own_loader(tmp_path):
+    write_old_loader(tmp_path / "own/libOpenCL.so.1")
+    write_fill()
+    program = ["env", f"LD_LIBRARY_PATH={tmp_path}/own", *fill()]
+    assert "try --preload" in run("cltuner", "capture", "--out", "out", "--", *program).stderr
+    (launch,) = capture(program, "--preload")["kernels"]
+    assert launch["spec"] and launch["launches"] == 1
+
+
+@HEAVY
+def test_the_example_replaces_a_kernel_of_tinygrads(monkeypatch):
+    if python() != [sys.executable]:
+        pytest.skip("the example starts Python without ASan's runtime")
+    monkeypatch.setenv("PATH", str(BUILD / "bin"), prepend=":")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path.cwd()))
+    race = [sys.executable, ROOT / "examples/replace/race.py", "out", "64", "9", "3"]
+    done = subprocess.run(race, capture_output=True, text=True)
+    assert done.returncode == 0 and "3 launches replaced by box" in done.stderr, done.stderr
