@@ -33,18 +33,29 @@ static void assemble_a_finalist(clr_tuning *tuning, clr_shape_search *shape_sear
     }
 }
 
+static bool has_trials_left(const clr_tuning *tuning)
+{
+    for (size_t i = 0; i < tuning->shape_count; i++)
+        if (!tuning->shape_searches[i].stopped)
+            return true;
+    size_t cubin_jobs = tuning->assembling ? 1 : 0;
+    return clr_pool_open_jobs(tuning->session->pool) > cubin_jobs;
+}
+
 void clr_tuning_run_background_jobs(clr_tuning *tuning)
 {
     const json_t *hw = tuning->session->hw;
     /* A context on a GPU takes seconds to make, so the finals worker starts with the others. */
     if (!clr_hw_is_cpu(hw) && clr_pool_open_jobs(tuning->session->pool))
         clr_pool_start_finals_worker(tuning->session->pool);
+    tuning->trials_ended = tuning->trials_ended || !has_trials_left(tuning);
     for (size_t i = 0; i < tuning->shape_count; i++) {
         clr_tuning_read_drift(tuning, &tuning->shape_searches[i]);
         if (!tuning->shape_searches[i].seeking_consensus)
             clr_pool_preload_finals_worker(tuning->session->pool,
                                            tuning->shape_searches[i].problem.case_id);
-        if (clr_hw_is_nvidia(hw))
+        /* A cubin takes longer than the last readings, and the search would wait for it. */
+        if (clr_hw_is_nvidia(hw) && !tuning->trials_ended)
             assemble_a_finalist(tuning, &tuning->shape_searches[i]);
     }
 }

@@ -123,8 +123,7 @@ void clr_tuning_read_drift(clr_tuning *tuning, clr_shape_search *shape_search)
     if (!drift->due_ns)
         drift->due_ns = clr_now_ns() + PERIOD_NS +
                         (int64_t)(PERIOD_RUNS * clr_shape_search_best_ns(shape_search));
-    bool is_last = shape_search->stopped && !clr_pool_open_jobs(tuning->session->pool);
     if (drift->is_unconfirmed || (clr_shape_search_awaits_reading(shape_search) &&
-                                  (is_last || clr_now_ns() >= drift->due_ns)))
+                                  (tuning->trials_ended || clr_now_ns() >= drift->due_ns)))
         submit_reading(tuning, shape_search, false);
 }
