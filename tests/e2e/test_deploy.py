@@ -63,8 +63,11 @@ def test_only_the_public_functions_are_exported():
 def test_the_library_neither_prints_nor_exits_nor_starts_processes():
     imports = shell("nm", "-D", "--undefined-only", BUILD / "lib" / "libclrecords.so").decode()
     imported = set(re.findall(r" U (\w+)", imports))
-    assert "clBuildProgram" in imported
-    assert not imported & {"stdout", "stderr", "printf", "puts", "exit", "_exit", "fork", "getenv"}
+    assert "dlopen" in imported
+    assert not imported & {"stdout", "stderr", "printf", "puts", "exit", "_exit", "fork"}
+    # The only variable that it looks up is the one that names the OpenCL library.
+    sources = "".join(path.read_text() for path in (ROOT / "records").rglob("*.c"))
+    assert re.findall(r"getenv\((.*?)\)", sources) == ['"CLRECORDS_OPENCL"']
 
 
 def test_the_minimal_example_runs(store):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from programs import BUILD, ROOT, run, run_json
-from replay_driver import replay
+from replay_driver import DEVICES, replay
 
 pytestmark = pytest.mark.heavy
 
@@ -140,7 +140,8 @@ def windows(store):
 
 
 def test_under_wine_the_source_is_built_once(wine, windows):
-    folders = ["cache", "a" * 150, "b" * 150]  # longer than MAX_PATH
+    # The files' paths are longer than MAX_PATH. Wine cannot name an open folder whose path is.
+    folders = ["cache", "a" * (190 - len(str(Path.cwd())))]
     app = [shutil.copy(windows / "portable.exe", "."), "scale", "\\".join(folders)]
     assert "no OpenCL library" in wine(*app, code=3, WINEDLLOVERRIDES="opencl=d").stderr
     assert "cannot be loaded" in wine(*app, code=3, CLRECORDS_OPENCL="missing.dll").stderr
@@ -177,7 +178,9 @@ def test_the_dll_reads_a_folder_of_records(wine, windows, store):
 
 def test_clprobe_under_wine_gives_the_native_answers(wine, windows):
     program = windows / "clprobe/bin/clprobe.exe"
-    machine = replay("amd_polaris_two_same_name")
+    # Wine hides these extensions.
+    text = (DEVICES / "amd_polaris_two_same_name.json").read_text()
+    machine = replay(json.loads(re.sub("cl_khr_(gl_sharing|subgroups) ?", "", text)))
     theirs = json.loads(wine(program, "--device", "1", **machine).stdout)
     assert theirs == run_json("clprobe", "--device", "1", env=machine)
     assert "does not work on Windows" in wine(program, "--via", "ssh board", code=2).stderr

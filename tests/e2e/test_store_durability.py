@@ -51,6 +51,7 @@ def check_survivors(store, actions, answers):
 def test_sigkill_at_200_seeded_points():
     actions = a_search()
     for point in random.Random(1).sample(range(1, 341), 200):
+        Path("store").mkdir()  # a writer that is killed before it makes this leaves no store
         code, answers = try_write("store", actions, STORE_KILL_AT=point)
         assert code == -signal.SIGKILL, point
         check_survivors("store", actions, answers)
@@ -67,6 +68,7 @@ def test_a_full_disk(calls):
     actions = a_search()
     failures = 0
     for point in random.Random(calls).sample(range(1, 300), 25):
+        Path("store").mkdir()
         code, answers = try_write("store", actions, STORE_FULL_AT=point, STORE_FULL_FOR=calls)
         assert code == 0 and len(answers) == len(actions)
         refused = [answer for answer in answers if answer != "ok"]
