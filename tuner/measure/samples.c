@@ -8,6 +8,8 @@ static const double FAR_BEHIND = 1.5, BEHIND = 1.1, STEADY = 0.01, STILL_RAMPING
 static const double RAMP_NS = 200e6, ENOUGH_NS = 150e6;
 /* Under this, what a first launch adds can outweigh the kernel; and another launch is cheap. */
 static const double TRUSTED_FIRST_LAUNCH_NS = 1e6;
+/* A launch loses up to this when the device gives a turn to a display or another process. */
+static const double INTERRUPTION_NS = 5e6;
 enum { MAX_RACE_SAMPLES = 25 };
 
 static int ascending(const void *a, const void *b)
@@ -75,6 +77,11 @@ bool clr_samples_suffice(const clr_samples *samples, double best_ns)
 bool clr_first_launch_counts(double time_ns, double best_ns)
 {
     return best_ns > 0 && time_ns > FAR_BEHIND * best_ns && time_ns > TRUSTED_FIRST_LAUNCH_NS;
+}
+
+bool clr_first_launch_suffices(double time_ns, double best_ns)
+{
+    return clr_first_launch_counts(time_ns, best_ns) && time_ns - best_ns > INTERRUPTION_NS;
 }
 
 clr_estimate clr_samples_ratio(const clr_samples *a, const clr_samples *b)

@@ -44,6 +44,9 @@ bool clr_samples_suffice(const clr_samples *samples, double best_ns);
 /* Whether a first, cold launch is so far behind that it can count as a sample. */
 bool clr_first_launch_counts(double time_ns, double best_ns);
 
+/* Whether it is also further behind than an interruption could have put it. */
+bool clr_first_launch_suffices(double time_ns, double best_ns);
+
 /* The ratio a / b of samples that were taken in turns, one for one. */
 clr_estimate clr_samples_ratio(const clr_samples *a, const clr_samples *b);
 

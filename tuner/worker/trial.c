@@ -146,7 +146,7 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
         /* Both clocks have read this launch, and a second would hold up every worker. */
-        if (is_bottleneck)
+        if (is_bottleneck && clr_first_launch_suffices(first_ns, best_ns(attempt)))
             return CLREC_OK;
     }
     if (is_cpu) {

@@ -61,6 +61,13 @@ Test(samples, only_a_long_first_launch_counts_as_a_sample)
     cr_expect_not(clr_first_launch_counts(4e6, 0));
 }
 
+Test(samples, a_launch_that_was_only_interrupted_gets_a_second)
+{
+    cr_expect_not(clr_first_launch_suffices(4e6, 1e6));
+    cr_expect_not(clr_first_launch_suffices(110e6, 100e6));
+    cr_expect(clr_first_launch_suffices(9e6, 3e6));
+}
+
 Test(samples, a_ratio_of_samples_taken_in_turns_has_no_drift)
 {
     clr_samples a = {.ns = {110, 220, 440}, .count = 3};
