@@ -87,7 +87,7 @@ typedef struct clr_trial {
     /* For manage/review/refutations.h. The key is set on a refutation and on a pass that overrules.
      */
     clr_digest kernel_key;
-    bool every_shape; /* the fault, such as a race, is not one of this shape */
+    bool every_shape; /* a fault, such as a race, or an audit's pass holds for all shapes */
     bool overrules;   /* this pass lifts the earlier refutations at its shape */
 } clr_trial;
 

@@ -4,12 +4,14 @@
 #include "manage/review/kernel_key.h"
 #include "records/base/clock.h"
 #include "records/base/json.h"
+#include "records/device/same_card.h"
 #include "records/load/serving.h"
 #include "records/store/layout.h"
 #include "support/base/alloc.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_REASON_BYTES = 240 };
@@ -41,7 +43,7 @@ clrec_status clr_overrule(clr_store *store, const clr_op *op, const clr_trial *t
                           clrec_error *error)
 {
     clr_trial line = *trial;
-    line.overrules = true;
+    line.overrules = line.every_shape = true;
     return append(store, op, &line, error);
 }
 
@@ -62,8 +64,10 @@ static void add_refutation(json_t *variant, json_t *refutation)
 void clr_findings_want(clr_findings *findings, const clr_op *op, const json_t *params,
                        const json_t *refuted)
 {
-    if (!findings->variants)
-        *findings = (clr_findings){clr_must(json_object()), clr_must(json_object())};
+    if (!findings->variants) {
+        findings->variants = clr_must(json_object());
+        findings->kernel_keys = clr_must(json_object());
+    }
     if (!clr_findings_kernel_key(findings, op))
         json_object_set_new(findings->kernel_keys, op->key.hex,
                             clr_must(json_string(clr_kernel_key(op).hex)));
@@ -79,6 +83,30 @@ void clr_findings_want(clr_findings *findings, const clr_op *op, const json_t *p
 const char *clr_findings_kernel_key(const clr_findings *findings, const clr_op *op)
 {
     return clr_json_string(findings->kernel_keys, op->key.hex, NULL);
+}
+
+static const clr_identity *model_named(const clr_findings *findings, const char *model_key)
+{
+    for (size_t i = 0; i < findings->model_count; i++)
+        if (strcmp(findings->models[i].model_key.hex, model_key) == 0)
+            return &findings->models[i];
+    return NULL;
+}
+
+void clr_findings_note_model(clr_findings *findings, const clr_identity *identity)
+{
+    if (model_named(findings, identity->model_key.hex))
+        return;
+    findings->models = clr_grow(findings->models, findings->model_count, sizeof *identity);
+    findings->models[findings->model_count++] = *identity;
+}
+
+/* The number of compute units is ignored: the same chip and compiler make the same mistakes. */
+static bool is_on_card(const clr_findings *findings, const json_t *finding,
+                       const clr_identity *card)
+{
+    const clr_identity *model = model_named(findings, clr_json_string(finding, "model_key", ""));
+    return model && card && clr_same_card(model, card, true);
 }
 
 /* What a refutation and a pass have in common. */
@@ -98,6 +126,7 @@ static clrec_status take_refutation(void *context, const char *name, const clr_t
     json_t *variant = clr_trial_refutes(trial) ? variant_of(context, trial->params) : NULL;
     if (!variant)
         return CLREC_OK;
+    clr_findings_note_model(context, trial->identity);
     const char *message = trial->message ? trial->message : "";
     char reason[MAX_REASON_BYTES];
     snprintf(reason, sizeof reason, "%.*s", (int)strcspn(message, "\n"), message);
@@ -124,7 +153,9 @@ static clrec_status take_pass(void *context, const char *name, const clr_trial *
     json_t *variant = trial->outcome == CLR_TRIAL_OK ? variant_of(context, trial->params) : NULL;
     if (!is_refuted(variant))
         return CLREC_OK;
+    clr_findings_note_model(context, trial->identity);
     json_t *pass = describe(trial);
+    json_object_set_new(pass, "every_shape", json_boolean(trial->every_shape));
     json_object_set_new(pass, "overrules", json_boolean(trial->overrules));
     json_array_append_new(json_object_get(variant, "passes"), pass);
     return CLREC_OK;
@@ -153,9 +184,13 @@ static bool is_about(const clr_findings *findings, const json_t *finding, const 
 
 static bool may_have_lapsed(const json_t *refutation, const char *op_key, const char *driver_key)
 {
+    if (!clr_json_has_string(refutation, "op_key", op_key))
+        return true;
+    /* A race is in the source, and no driver mends it. */
+    if (clr_json_flag(refutation, "every_shape"))
+        return false;
     /* A crash may have been the machine's doing after all. */
-    return !clr_json_has_string(refutation, "op_key", op_key) ||
-           !clr_json_has_string(refutation, "driver_key", driver_key) ||
+    return !clr_json_has_string(refutation, "driver_key", driver_key) ||
            !clr_json_has_string(refutation, "outcome", clr_outcome_name(CLR_TRIAL_WRONG_RESULT));
 }
 
@@ -165,27 +200,43 @@ bool clr_refutation_may_have_lapsed(const json_t *refutation, const clr_digest *
     return may_have_lapsed(refutation, op_key->hex, driver_key->hex);
 }
 
-static bool lifts(const json_t *pass, const json_t *refutation)
+static bool lifts(const clr_findings *findings, const json_t *pass, const json_t *refutation)
 {
-    if (!clr_json_has_string(refutation, "model_key", clr_json_string(pass, "model_key", "")) ||
+    const clr_identity *passed_on = model_named(findings, clr_json_string(pass, "model_key", ""));
+    if (!is_on_card(findings, refutation, passed_on) ||
         clr_json_int(pass, "ended_ns", 0) <= clr_json_int(refutation, "ended_ns", 0) ||
         !clr_refutation_covers(refutation, json_object_get(pass, "shape")))
         return false;
     /* The search's own check cannot see what is wrong at every shape, such as a race. */
+    if (clr_json_flag(refutation, "every_shape"))
+        return clr_json_flag(pass, "overrules") && clr_json_flag(pass, "every_shape");
     return clr_json_flag(pass, "overrules") ||
-           (!clr_json_flag(refutation, "every_shape") &&
-            may_have_lapsed(refutation, clr_json_string(pass, "op_key", ""),
-                            clr_json_string(pass, "driver_key", "")));
+           may_have_lapsed(refutation, clr_json_string(pass, "op_key", ""),
+                           clr_json_string(pass, "driver_key", ""));
 }
 
 static bool is_lifted(const clr_findings *findings, const clr_op *op, const json_t *passes,
                       const json_t *refutation)
 {
     for (size_t i = 0; i < json_array_size(passes); i++)
-        if (lifts(json_array_get(passes, i), refutation) &&
+        if (lifts(findings, json_array_get(passes, i), refutation) &&
             is_about(findings, json_array_get(passes, i), op))
             return true;
     return false;
+}
+
+/* The library compares model keys, so what this card did under another key is given its own. */
+static void add_standing(const clr_findings *findings, json_t *standing, json_t *refutation,
+                         const clr_identity *identity)
+{
+    json_t *entry = clr_must(json_copy(refutation));
+    if (is_on_card(findings, refutation, identity))
+        json_object_set_new(entry, "model_key", clr_must(json_string(identity->model_key.hex)));
+    bool is_new = true;
+    for (size_t i = 0; i < json_array_size(standing); i++)
+        is_new &= !json_equal(json_array_get(standing, i), entry);
+    clr_must(is_new && json_array_append(standing, entry) ? NULL : standing);
+    json_decref(entry);
 }
 
 json_t *clr_findings_against(const clr_findings *findings, const clr_op *op, const json_t *params,
@@ -201,7 +252,7 @@ json_t *clr_findings_against(const clr_findings *findings, const clr_op *op, con
             is_lifted(findings, op, json_object_get(variant, "passes"), refutation))
             continue;
         standing = standing ? standing : clr_must(json_array());
-        clr_must(json_array_append(standing, refutation) ? NULL : standing);
+        add_standing(findings, standing, refutation, identity);
     }
     return standing;
 }
@@ -210,5 +261,6 @@ void clr_findings_clear(clr_findings *findings)
 {
     json_decref(findings->variants);
     json_decref(findings->kernel_keys);
+    free(findings->models);
     *findings = (clr_findings){0};
 }

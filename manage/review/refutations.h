@@ -3,9 +3,10 @@
  * an audit or `clrecords run` found it, so a merge unites them as it does all trials. The finals
  * and review.c read them here, in the form that a record's `refuted` has.
  *
- * One holds for every version of the spec with the same kernels (kernel_key.h). It is lifted by a
- * later pass at its shape, but only if something had changed (the check or the driver) or the pass
- * was meant to overrule it. A kernel with a race passes now and then, and must stay refuted.
+ * One holds for every version of the spec with the same kernels (kernel_key.h), and for the card
+ * under each of its model keys (records/device/same_card.h). It is lifted by a later pass at its
+ * shape, but only if something had changed (the check or the driver) or the pass was meant to
+ * overrule it. A kernel with a race passes now and then, so only an audit lifts that refutation.
  */
 #ifndef CLR_MANAGE_REVIEW_REFUTATIONS_H
 #define CLR_MANAGE_REVIEW_REFUTATIONS_H
@@ -20,7 +21,10 @@
 CLR_CHECKED clrec_status clr_refute(clr_store *store, const clr_op *op, const clr_trial *trial,
                                     clrec_error *error);
 
-/* Journals a pass that lifts the earlier refutations at its shape. `trial` also needs its time. */
+/*
+ * Journals that the variant has passed an audit, which lifts the earlier refutations at its shape
+ * and those of every shape. `trial` also needs its time.
+ */
 CLR_CHECKED clrec_status clr_overrule(clr_store *store, const clr_op *op, const clr_trial *trial,
                                       clrec_error *error);
 
@@ -32,11 +36,16 @@ bool clr_refutation_may_have_lapsed(const json_t *refutation, const clr_digest *
 typedef struct clr_findings {
     json_t *variants;    /* by the digest of their parameters: {"refuted": {}, "passes": []} */
     json_t *kernel_keys; /* by op_key */
+    clr_identity *models; /* that the findings name by their keys */
+    size_t model_count;
 } clr_findings;
 
 /* Asks for a variant. `refuted` is what its record already holds, or NULL. */
 void clr_findings_want(clr_findings *findings, const clr_op *op, const json_t *params,
                        const json_t *refuted);
+
+/* Tells which card a record is of, since its refutations may have outlived their journals. */
+void clr_findings_note_model(clr_findings *findings, const clr_identity *identity);
 
 /* Adds what the journals say of the wanted variants. Damaged lines are skipped. */
 CLR_CHECKED clrec_status clr_findings_read(clr_findings *findings, clr_store *store,

@@ -78,6 +78,7 @@ static clrec_status gather(reviewer *self, const clr_record *records, size_t cou
         if (!op)
             continue;
         clr_findings_want(&self->findings, op, record->params, record->refuted);
+        clr_findings_note_model(&self->findings, &record->identity);
         note_spec(self, excerpt(self, op, &record->document, &record->identity, record->hw,
                                 record->spec_since_ns));
         if (record->newest_spec)

@@ -49,10 +49,10 @@ def shapes(sizes):
     return [word for n in sizes for word in ("--shape", f"n={n}")]
 
 
-def make(command, *sizes, options=(), store="store", code=0):
+def make(command, *sizes, options=(), store="store", code=0, env=None):
     """Tunes or builds negate.json."""
     words = [command, "negate.json", "--records", store, "--jobs", 1, *shapes(sizes), *options]
-    return run("cltuner", *words, code=code, env=QUICK | {"CLTUNER_OCLGRIND": ""})
+    return run("cltuner", *words, code=code, env=QUICK | {"CLTUNER_OCLGRIND": ""} | (env or {}))
 
 
 def explain(n, store="store"):

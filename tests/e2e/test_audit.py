@@ -276,3 +276,22 @@ def test_verify_stops_serving_what_it_finds_wrong(body, code, verdict, served):
     (audit,) = verify(code=code, env=WITH_OCLGRIND)["audits"]
     assert audit["verdict"] == verdict and "Oclgrind says" in audit["why"]
     assert [is_served(n) for n in (32, 29)] == served
+
+
+@pytest.mark.oclgrind
+def test_retry_failed_lifts_a_race_only_through_an_audit():
+    # The racy variant is the slower here, so that it passes the search but is not audited again.
+    body = f"temp[FAULT ? i : 0] = i; {TWICE}"
+    write_spec(body)
+    make("build", "--params", "FAULT=0")
+    verify(code=1, env=WITH_OCLGRIND)
+    best, _ = make("tune", "--shape", "n=40", "--retry-failed")
+    assert best["params"] == {"FAULT": 1}
+    records = [json.loads(path.read_text()) for path in Path("store").glob("records/*/*/*.json")]
+    assert [record["shape"] for record in records if record.get("withdrawn")] == [{"n": 32}]
+
+    # Its user may know better than Oclgrind, which is off from here on, but has to say so.
+    write_spec(body, faults=[0])
+    make("tune", code=3)
+    best, _ = make("tune", "--retry-failed")
+    assert best["params"] == {"FAULT": 0} and is_served(32)

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from poses import pose
 from programs import QUICK, run, run_json
 from serving import SOURCE, TOO_LARGE, explain, formats, make, served, try_at, write_negate
 from stores import contents, copy
@@ -42,6 +43,37 @@ def test_a_wrong_run_binds_the_record_to_its_shape_for_good():
     write_negate(constraints=["n <= 512"])
     make("build", 48)
     assert served(64, TOO_LARGE) == [1, None] and formats()[48] == 1
+
+
+def test_a_card_is_bound_by_what_it_did_under_another_key():
+    old, new = pose(units="u:8"), pose(units="u:3")
+    write_negate()
+    make("build", 32, env=old)
+    too_large = ["store", "negate", "--shape", f"n={TOO_LARGE}"]
+    run("clrecords", "run", *too_large, env=old, code=1)
+    rebuilt = run_json("clrecords", "rebuild", "store", env=new | {"CLTUNER_OCLGRIND": ""})
+    assert len(rebuilt["records"]) == 1
+    run("clrecords", "run", *too_large, env=new, code=3)
+
+
+def test_a_build_that_crashes_refutes_its_variant():
+    crash = f"if (get_global_size(0) == {TOO_LARGE}) dst[1L << 44] = 1; dst[i] = -src[i];"
+    write_negate(SOURCE.replace("dst[i] = -src[SHORT ? i & 511 : i];", crash))
+    pocl = {"OCL_ICD_VENDORS": "libpocl.so.2"}
+    make("build", 32, env=pocl)
+    assert "crashed" in make("build", TOO_LARGE, code=3, env=pocl).stderr
+    run("clrecords", "explain", "store", "negate", "--shape", f"n={TOO_LARGE}", env=pocl, code=3)
+
+
+def test_rebuild_tells_the_library_what_only_the_journals_knew():
+    write_negate()
+    make("build", 32)
+    copy("store", "evidence")
+    try_at(TOO_LARGE, store="evidence", code=1)
+    shutil.copytree("evidence/trials", "store/trials", dirs_exist_ok=True)
+    assert served(TOO_LARGE) == [1]
+    run("clrecords", "rebuild", "store", env=QUICK)
+    assert served(32, TOO_LARGE) == [1, None]
 
 
 def test_a_variant_that_lost_for_being_wrong_is_not_trusted_nearby():

@@ -66,3 +66,10 @@ const json_t *clr_job_item_params(const clr_job *job, size_t item)
 {
     return json_object_get(json_array_get(items_of(job), item), "params");
 }
+
+bool clr_job_result_refutes(const clr_job_result *result)
+{
+    return result->outcome == CLR_TRIAL_WRONG_RESULT ||
+           (!result->in_build &&
+            (result->cause == CLR_CAUSE_CRASH || result->cause == CLR_CAUSE_RUN_ERROR));
+}

@@ -19,6 +19,9 @@ typedef struct clr_job_result {
     const clr_identity *identity; /* of the device that ran it; the pool's */
 } clr_job_result;
 
+/* Whether the variant must be kept from applications: it is wrong, or brings its launch down. */
+bool clr_job_result_refutes(const clr_job_result *result);
+
 /* A failure that is not yet a result, because the machine may be to blame; see blame.c. */
 typedef struct clr_held_failure {
     clr_outcome outcome;

@@ -121,6 +121,21 @@ static clrec_status add_renamed(const rebuild_state *self, clr_record_list *own,
     return status;
 }
 
+/* Release 1's records have not learnt what its journals say, and the library reads only records. */
+static clrec_status store_objections(clr_store *store, const clr_record_list *reviewed,
+                                     clrec_error *error)
+{
+    const char *done = "";
+    for (size_t i = 0; i < reviewed->count; i++) {
+        const clr_record *record = &reviewed->items[i];
+        if ((!record->withdrawn && !record->refuted) || strcmp(record->name, done) == 0)
+            continue;
+        CLR_TRY(clr_review(store, record->name, NULL, error));
+        done = record->name;
+    }
+    return CLREC_OK;
+}
+
 static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
 {
     clr_session *session = self->session;
@@ -130,6 +145,8 @@ static clrec_status rebuild_for_model(rebuild_state *self, clrec_error *error)
                                    &clr_pool_identity(session->pool)->model_key, &sink, &records,
                                    error));
     clrec_status status = clr_review_list(session->store, &records, error);
+    if (status == CLREC_OK)
+        status = store_objections(session->store, &records, error);
     if (status == CLREC_OK)
         status = add_renamed(self, &records, error);
     self->records_found += records.count;

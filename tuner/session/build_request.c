@@ -220,13 +220,19 @@ static void fail_request(clr_build_request *request, clr_outcome outcome, clr_ca
 
 /* A build keeps no journal of its own, but what it finds wrong must not be forgotten. */
 static clrec_status refute_if_wrong(clr_session *session, const clr_problem *problem,
-                                    clr_trial trial, clrec_error *error)
+                                    const json_t *params, const clr_job_result *result,
+                                    clrec_error *error)
 {
-    if (trial.outcome != CLR_TRIAL_WRONG_RESULT)
+    if (!clr_job_result_refutes(result))
         return CLREC_OK;
-    trial.identity = clr_pool_identity(session->pool);
-    trial.shape = problem->env->shape;
-    return clr_refute(session->store, problem->spec->op, &trial, error);
+    return clr_refute(session->store, problem->spec->op,
+                      &(clr_trial){.identity = clr_pool_identity(session->pool),
+                                   .shape = problem->env->shape,
+                                   .params = params,
+                                   .outcome = result->outcome,
+                                   .cause = result->cause,
+                                   .message = result->message},
+                      error);
 }
 
 static clrec_status take_result(clr_session *session, clr_build_request *request,
@@ -241,12 +247,7 @@ static clrec_status take_result(clr_session *session, clr_build_request *request
             result->outcome == CLR_TRIAL_OK)
             continue;
         fail_request(request, result->outcome, result->cause, result->message);
-        CLR_TRY(refute_if_wrong(session, &request->problem,
-                                (clr_trial){.params = request->params,
-                                            .outcome = result->outcome,
-                                            .cause = result->cause,
-                                            .message = result->message},
-                                error));
+        CLR_TRY(refute_if_wrong(session, &request->problem, request->params, result, error));
     }
     return CLREC_OK;
 }
@@ -295,8 +296,7 @@ static clrec_status finalize_request(clr_session *session, clr_build_request *re
     for (; status == CLREC_OK && variant < request->final.finalists + request->final.count;
          variant++)
         status = refute_if_wrong(session, &request->problem,
-                                 (clr_trial){.params = variant->params,
-                                             .outcome = variant->outcome,
+                                 variant->params, &(clr_job_result){.outcome = variant->outcome,
                                              .cause = variant->cause,
                                              .message = variant->message},
                                  error);

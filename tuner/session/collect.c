@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-/* A variant that brings its launch down must be kept from applications like one that is wrong. */
-static bool is_refutation(const clr_job_result *result)
-{
-    return result->outcome == CLR_TRIAL_WRONG_RESULT ||
-           (!result->in_build &&
-            (result->cause == CLR_CAUSE_CRASH || result->cause == CLR_CAUSE_RUN_ERROR));
-}
-
 static int64_t scaled_ns(const clr_shape_search *shape_search, int64_t measured_ns)
 {
     return (int64_t)ceil((double)measured_ns / shape_search->drift.factor);
@@ -44,7 +36,7 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
         .resources = json_object_get(result->head, "resources"),
         .message = works ? NULL : result->message,
         .overrules = works && tuning->session->retry_failed};
-    if (trial.overrules || is_refutation(result))
+    if (trial.overrules || clr_job_result_refutes(result))
         trial.kernel_key = tuning->kernel_key;
     return clr_journal_append(tuning->journal, &trial, error);
 }
