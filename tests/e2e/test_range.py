@@ -200,6 +200,19 @@ def test_prune_removes_what_an_interrupted_run_leaves(store):
 
 
 @pytest.mark.heavy
+def test_a_variant_that_shares_its_binary_is_audited_too():
+    # KIND is an argument here, so there is one binary.
+    args = [*json.loads(SPEC.read_text())["args"], {"name": "kind", "type": "int", "value": "KIND"}]
+    spec = edited_spec(args=args, **TWO_VARIANTS)
+    source = Path("ramp.cl").read_text().replace("int cols)", "int cols, int kind)")
+    Path("ramp.cl").write_text(source.replace("KIND", "kind"))
+    tune("--shape", "rows=1..4,cols=1..256", spec=spec)
+    files = Path("store").glob("records/*/*/*.json")
+    checks = sorted(json.loads(file.read_text())["checks"] for file in files)
+    own_shape = ["new_inputs", "relaunch", "poison"]
+    assert checks == [own_shape, [*own_shape, "shapes"]]
+
+
 def test_a_binary_that_is_wrong_only_at_the_end_of_the_range_is_never_chosen():
     wrong = ("+ col;", "+ col + (KIND == 1 && cols == 999);")
     spec = edited_spec(wrong, **TWO_VARIANTS)

@@ -174,6 +174,12 @@ static clrec_status check_regions(checker *self, const json_t *lists, int64_t de
     return CLREC_OK;
 }
 
+/* NULL for a row that has not been audited. */
+static json_t *checks_of(const clr_range_tuning *tuning, const clr_row *row)
+{
+    return json_object_get(tuning->audits, clr_digest_of_json("variant", row->params).hex);
+}
+
 clrec_status clr_range_finalist(clr_range_tuning *tuning, size_t variant, clr_finalist *finalist,
                                 clrec_error *error)
 {
@@ -189,8 +195,15 @@ clrec_status clr_range_finalist(clr_range_tuning *tuning, size_t variant, clr_fi
                             program->binaries.of_kind[kind].size);
     finalist->binaries.launched = json_incref(program->binaries.launched);
     finalist->assembled = true;
-    finalist->checks = json_incref(program->checks);
+    finalist->checks = json_incref(checks_of(tuning, row));
     return CLREC_OK;
+}
+
+/* No search lifts a refutation of every shape, so --retry-failed lets the audit decide again. */
+static bool is_binding(const clr_session *session, const json_t *refutation)
+{
+    return clr_refutation_is_on(refutation, &clr_pool_identity(session->pool)->model_key) &&
+           !(session->retry_failed && clr_json_flag(refutation, "every_shape"));
 }
 
 clrec_status clr_range_ban_refuted(clr_range_tuning *tuning, bool *any, clrec_error *error)
@@ -210,7 +223,7 @@ clrec_status clr_range_ban_refuted(clr_range_tuning *tuning, bool *any, clrec_er
                 ? clr_findings_against(&findings, op, table->rows[row].params, identity)
                 : NULL;
         for (size_t i = 0; i < json_array_size(refuted); i++) {
-            if (clr_refutation_is_on(json_array_get(refuted, i), &identity->model_key)) {
+            if (is_binding(tuning->session, json_array_get(refuted, i))) {
                 clr_range_ban_program(tuning, table->rows[row].binary);
                 *any = tuning->has_refuted = true;
             }
@@ -227,10 +240,16 @@ static clrec_status audit(checker *self, size_t variant, clr_finalist *finalist,
     clr_range_tuning *tuning = self->tuning;
     size_t row = tuning->fitted.rows[variant], index = tuning->table.rows[row].binary;
     CLR_TRY(clr_range_finalist(tuning, variant, finalist, error));
-    CLR_TRY(clr_finalist_check(tuning->session, finalist, error));
-    if (finalist->outcome == CLR_TRIAL_OK)
-        CLR_TRY(clr_finalist_audit(tuning->session, finalist, error));
-    tuning->programs[index].checks = json_incref(finalist->checks);
+    if (tuning->programs[index].is_audited) {
+        CLR_TRY(clr_finalist_audit_own_shape(tuning->session, finalist, error));
+    } else {
+        CLR_TRY(clr_finalist_check(tuning->session, finalist, error));
+        if (finalist->outcome == CLR_TRIAL_OK)
+            CLR_TRY(clr_finalist_audit(tuning->session, finalist, error));
+    }
+    tuning->audits = tuning->audits ? tuning->audits : clr_must(json_object());
+    json_object_set(tuning->audits, clr_digest_of_json("variant", finalist->params).hex,
+                    finalist->checks);
     tuning->programs[index].is_audited = true;
     if (finalist->outcome == CLR_TRIAL_OK)
         return CLREC_OK;
@@ -244,13 +263,12 @@ static clrec_status audit(checker *self, size_t variant, clr_finalist *finalist,
                             error);
 }
 
-static clrec_status audit_programs(checker *self, clrec_error *error)
+static clrec_status audit_variants(checker *self, clrec_error *error)
 {
     clr_range_tuning *tuning = self->tuning;
     for (size_t variant = 0; variant < tuning->fitted.selector.variant_count; variant++) {
-        const clr_range_program *program =
-            &tuning->programs[tuning->table.rows[tuning->fitted.rows[variant]].binary];
-        if (program->is_audited || program->state != CLR_PROGRAM_READY)
+        const clr_row *row = &tuning->table.rows[tuning->fitted.rows[variant]];
+        if (checks_of(tuning, row) || tuning->programs[row->binary].state != CLR_PROGRAM_READY)
             continue;
         clr_finalist finalist;
         clrec_status status = audit(self, variant, &finalist, error);
@@ -275,7 +293,7 @@ clrec_status clr_range_check(clr_range_tuning *tuning, int64_t deadline_ns, bool
                            tuning, tuning->table.rows[tuning->fitted.rows[variant]].binary));
     clrec_status status = check_homes(&self, error);
     if (status == CLREC_OK)
-        status = audit_programs(&self, error);
+        status = audit_variants(&self, error);
     if (status == CLREC_OK)
         status = check_regions(&self, lists, deadline_ns, error);
     if (status == CLREC_OK)

@@ -184,9 +184,7 @@ void clr_range_warn_of_drop(const clr_range_tuning *tuning, size_t row, const js
 clrec_status clr_range_refute(clr_range_tuning *tuning, size_t row, const json_t *shape,
                               const clr_job_result *result, clrec_error *error)
 {
-    bool broke_launch = !result->in_build &&
-                        (result->cause == CLR_CAUSE_CRASH || result->cause == CLR_CAUSE_RUN_ERROR);
-    if (result->outcome != CLR_TRIAL_WRONG_RESULT && !broke_launch)
+    if (!clr_job_result_refutes(result))
         return CLREC_OK;
     tuning->has_refuted = true;
     return clr_refute(tuning->session->store, tuning->spec->op,

@@ -37,7 +37,6 @@ typedef struct clr_range_program {
     size_t origin;   /* the column where its first row was found or checked */
     bool is_settled; /* no cell of it was worth timing when that was last looked into */
     bool is_audited;
-    json_t *checks; /* the names of those that its audit ran */
 } clr_range_program;
 
 /* The rates that the fastest launches so far have reached. All 0 until one is timed. */
@@ -84,6 +83,7 @@ typedef struct clr_range_tuning {
     clr_fitted_selector fitted;
     size_t *homes;       /* the column of each variant's record */
     clr_map checked;     /* each binary, row and shape that checks.c has tried */
+    json_t *audits;      /* for each audited variant, by digest, the names of the checks that ran */
     clr_selector before; /* what an earlier run stored for this range; empty if none */
     bool has_refuted;    /* some variant has turned out to be wrong */
     bool keeps_before;   /* that selector is faster than the new one, and stays */

@@ -299,7 +299,6 @@ static void clear(clr_range_tuning *tuning)
         clr_sampled_shape_clear(&tuning->shapes[i]);
     for (size_t i = 0; i < tuning->program_count; i++) {
         clr_binaries_clear(&tuning->programs[i].binaries);
-        json_decref(tuning->programs[i].checks);
         free(tuning->programs[i].rows);
     }
     if (tuning->journal)
@@ -310,6 +309,7 @@ static void clear(clr_range_tuning *tuning)
     clr_map_clear(&tuning->program_of_key);
     clr_map_clear(&tuning->known_rows);
     clr_map_clear(&tuning->checked);
+    json_decref(tuning->audits);
     json_decref(tuning->launch_values);
     json_decref(tuning->trusted_variant);
     free(tuning->shapes);

@@ -23,11 +23,17 @@ enum { MIN_SIMULATED_SHAPES = 3 };
 /* A worker is lost for each shape that brings the reference down. */
 enum { MAX_LOST_SHAPES = 2 };
 
+typedef enum audit_verdict {
+    AUDIT_PASSED,
+    AUDIT_UNDECIDED, /* it could not be launched there, or compared with a reference */
+    AUDIT_FAILED
+} audit_verdict;
+
 typedef struct audit {
     clr_session *session;
     clr_finalist *finalist;
     clr_audit_shapes shapes;
-    clr_audit_verdict verdicts[CLR_MAX_AUDIT_SHAPES]; /* the device's, for each shape */
+    audit_verdict verdicts[CLR_MAX_AUDIT_SHAPES]; /* the device's, for each shape */
     json_t *checks;                                   /* an object whose keys name those that ran */
     bool is_bound; /* it has failed at another shape than its own */
     size_t lost_shapes;
@@ -105,16 +111,16 @@ static void add_passed(clr_finalist *finalist, const json_t *shape)
 }
 
 static clrec_status audit_on_device(audit *self, const json_t *shape, bool more_draws,
-                                    clr_audit_verdict *verdict, clrec_error *error)
+                                    audit_verdict *verdict, clrec_error *error)
 {
     clr_job *job = NULL;
     clrec_status status = run_job(self, shape, more_draws, &job, error);
     const clr_job_result *result = job->result_count ? &job->results[0] : NULL;
     json_t *checks = result ? json_object_get(result->head, "checks") : NULL;
-    *verdict = CLR_AUDIT_UNDECIDED;
+    *verdict = AUDIT_UNDECIDED;
     self->lost_shapes += !result;
     if (status == CLREC_OK && result && blames_variant(result)) {
-        *verdict = CLR_AUDIT_FAILED;
+        *verdict = AUDIT_FAILED;
         status = take_fault(self,
                             (clr_trial){.shape = shape,
                                         .outcome = result->outcome,
@@ -125,7 +131,7 @@ static clrec_status audit_on_device(audit *self, const json_t *shape, bool more_
     } else if (json_equal(shape, tuned_shape(self))) {
         json_object_update(self->checks, checks);
     } else if (clr_json_flag(checks, CLR_AUDIT_COMPARED)) {
-        *verdict = CLR_AUDIT_PASSED;
+        *verdict = AUDIT_PASSED;
         add_passed(self->finalist, shape);
     }
     clr_job_destroy(job);
@@ -150,13 +156,13 @@ static clrec_status audit_other_shapes(audit *self, clrec_error *error)
     int64_t deadline_ns = clr_now_ns() + DEVICE_BUDGET_NS;
     for (size_t i = 0; i < self->shapes.count && self->finalist->outcome == CLR_TRIAL_OK; i++) {
         const clr_audit_shape *item = &self->shapes.items[i];
-        self->verdicts[i] = CLR_AUDIT_UNDECIDED;
+        self->verdicts[i] = AUDIT_UNDECIDED;
         if (!item->on_device || (self->is_bound && !item->is_like_tuned) ||
             self->lost_shapes >= MAX_LOST_SHAPES || clr_now_ns() > deadline_ns ||
             expects_a_file(self->finalist->problem->spec->op))
             continue;
         CLR_TRY(audit_on_device(self, item->shape, item->is_small, &self->verdicts[i], error));
-        if (self->verdicts[i] != CLR_AUDIT_UNDECIDED)
+        if (self->verdicts[i] != AUDIT_UNDECIDED)
             json_object_set_new(self->checks, CLR_CHECK_SHAPES, json_true());
     }
     return CLREC_OK;
@@ -191,7 +197,7 @@ static bool simulate_shape(audit *self, clr_simulator *simulator, size_t index, 
     if (!is_tuned && !item->on_device && report.findings & CLR_FINDING_BUFFER_OVERRUN)
         return true;
     /* Where the device has failed it, the only question is whether the cause is everywhere. */
-    if (self->verdicts[index] == CLR_AUDIT_FAILED && !lacks_barrier(report.findings))
+    if (self->verdicts[index] == AUDIT_FAILED && !lacks_barrier(report.findings))
         return true;
     if (report.findings) {
         seen->faulty = item;
@@ -249,10 +255,10 @@ static bool is_worth_simulating(const audit *self, size_t index, const simulatio
         return has_time || seen->faulty || self->is_bound;
     if (seen->faulty)
         return false;
-    if (self->verdicts[index] == CLR_AUDIT_FAILED)
+    if (self->verdicts[index] == AUDIT_FAILED)
         return true;
     return has_time &&
-           (item->on_device ? self->verdicts[index] == CLR_AUDIT_PASSED : item->is_like_tuned);
+           (item->on_device ? self->verdicts[index] == AUDIT_PASSED : item->is_like_tuned);
 }
 
 static clrec_status simulate(audit *self, const clr_limits *limits, clrec_error *error)
@@ -284,7 +290,7 @@ static clrec_status simulate(audit *self, const clr_limits *limits, clrec_error 
 static clrec_status run_checks(audit *self, clrec_error *error)
 {
     clr_finalist *finalist = self->finalist;
-    clr_audit_verdict verdict;
+    audit_verdict verdict;
     CLR_TRY(audit_on_device(self, tuned_shape(self), true, &verdict, error));
     if (finalist->outcome != CLR_TRIAL_OK)
         return CLREC_OK;
@@ -294,18 +300,24 @@ static clrec_status run_checks(audit *self, clrec_error *error)
     return finalist->outcome == CLR_TRIAL_OK ? simulate(self, &limits, error) : CLREC_OK;
 }
 
-clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist, clrec_error *error)
+static void list_checks(const audit *self)
 {
     static const char *const names[] = {CLR_CHECK_NEW_INPUTS, CLR_CHECK_RELAUNCH, CLR_CHECK_POISON,
                                         CLR_CHECK_SHAPES, CLR_CHECK_OCLGRIND};
-    audit self = {.session = session, .finalist = finalist, .checks = clr_must(json_object())};
-    clrec_status status =
-        finalist->problem->spec->not_runnable ? CLREC_OK : run_checks(&self, error);
+    clr_finalist *finalist = self->finalist;
     json_decref(finalist->checks);
     finalist->checks = clr_must(json_array());
     for (size_t i = 0; i < CLR_COUNT(names); i++)
-        if (json_object_get(self.checks, names[i]))
+        if (json_object_get(self->checks, names[i]))
             json_array_append_new(finalist->checks, json_string(names[i]));
+}
+
+clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist, clrec_error *error)
+{
+    audit self = {.session = session, .finalist = finalist, .checks = clr_must(json_object())};
+    clrec_status status =
+        finalist->problem->spec->not_runnable ? CLREC_OK : run_checks(&self, error);
+    list_checks(&self);
     /* A record that serves every shape needs no list of some. */
     if (!self.is_bound) {
         json_decref(finalist->passed);
@@ -316,14 +328,13 @@ clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist, cl
     return status;
 }
 
-clrec_status clr_finalist_audit_at(clr_session *session, clr_finalist *finalist,
-                                   const json_t *shape, clr_audit_verdict *verdict,
-                                   clrec_error *error)
+clrec_status clr_finalist_audit_own_shape(clr_session *session, clr_finalist *finalist,
+                                          clrec_error *error)
 {
     audit self = {.session = session, .finalist = finalist, .checks = clr_must(json_object())};
-    clrec_status status = audit_on_device(&self, shape, false, verdict, error);
-    if (clr_json_flag(self.checks, CLR_AUDIT_COMPARED))
-        *verdict = CLR_AUDIT_PASSED;
+    audit_verdict verdict;
+    clrec_status status = audit_on_device(&self, tuned_shape(&self), true, &verdict, error);
+    list_checks(&self);
     json_decref(self.checks);
     return status;
 }

@@ -20,19 +20,11 @@
 CLR_CHECKED clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist,
                                             clrec_error *error);
 
-typedef enum clr_audit_verdict {
-    CLR_AUDIT_PASSED,
-    CLR_AUDIT_UNDECIDED, /* it could not be launched there, or compared with a reference */
-    CLR_AUDIT_FAILED
-} clr_audit_verdict;
-
 /*
- * Audits the same finalist's binary on the device at one more shape, which has every variable. It
- * costs no build, one run of the reference and six launches. A shape that passes is added to
- * `passed`, and a failure is journalled. One with other defines is undecided.
+ * Only the part on the device at its own shape, which costs no build. It is for a variant whose
+ * binary has had the whole audit with other launch parameters.
  */
-CLR_CHECKED clrec_status clr_finalist_audit_at(clr_session *session, clr_finalist *finalist,
-                                               const json_t *shape, clr_audit_verdict *verdict,
-                                               clrec_error *error);
+CLR_CHECKED clrec_status clr_finalist_audit_own_shape(clr_session *session, clr_finalist *finalist,
+                                                      clrec_error *error);
 
 #endif
