@@ -34,8 +34,8 @@ bool clr_refutation_may_have_lapsed(const json_t *refutation, const clr_digest *
 
 /* What is known against some variants of one name. A zeroed struct is empty. */
 typedef struct clr_findings {
-    json_t *variants;    /* by the digest of their parameters: {"refuted": {}, "passes": []} */
-    json_t *kernel_keys; /* by op_key */
+    json_t *variants;     /* by the digest of their parameters: {"refuted": {}, "passes": []} */
+    json_t *kernel_keys;  /* by op_key */
     clr_identity *models; /* that the findings name by their keys */
     size_t model_count;
 } clr_findings;

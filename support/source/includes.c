@@ -3,26 +3,14 @@
 #include "records/base/json.h"
 #include "records/op/source.h"
 #include "support/source/directive.h"
+#include "support/source/header_files.h"
 #include "support/source/macro_expansion.h"
 #include "support/source/spec_macros.h"
-#include "support/text/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SOURCE_BYTES = 32 << 20, MAX_NESTING = 200, MAX_BRANCH_DEPTH = 1024 };
-
-typedef struct header {
-    clr_source_id id;
-    clr_text text;
-    char *guard;      /* the macro of an #ifndef round the whole file, or NULL */
-    bool once;        /* has #pragma once */
-    bool undefined;   /* its guard has been seen in an #undef */
-    size_t number;    /* names the guard that stands in for #pragma once */
-    unsigned open;    /* how many copies are being inlined now */
-    size_t in_branch; /* the branch that holds its latest copy, or 0 */
-    struct header *next;
-} header;
+enum { MAX_NESTING = 200, MAX_BRANCH_DEPTH = 1024 };
 
 /* The whole source, or one arm of an #if. */
 typedef struct branch {
@@ -35,7 +23,7 @@ typedef struct inliner {
     const clr_includes *includes;
     clr_text *out;
     clrec_error *error;
-    header *headers;
+    clr_header *headers;
     json_t *macros;       /* every definition so far */
     bool has_spec_macros; /* `macros` has the spec's too, which few sources need */
     json_t *tagged;       /* the names that computed includes depend on */
@@ -49,28 +37,6 @@ typedef struct cursor {
     size_t line, next_line;
     bool is_import; /* the line is an #import, which gives its file a #pragma once */
 } cursor;
-
-/* Reads a file, or finds it among those already read. */
-static clrec_status load(inliner *in, const char *name, header **found)
-{
-    const clr_source_root *root = in->includes->source_root;
-    clr_source_id id = {0};
-    clrec_status status = clr_source_root_find(root, name, false, &id);
-    for (*found = in->headers; status == CLREC_OK && *found; *found = (*found)->next)
-        if (clr_source_id_equal(&(*found)->id, &id))
-            return CLREC_OK;
-    header *file = *found = status == CLREC_NO_MEMORY ? NULL : malloc(sizeof *file);
-    if (!file)
-        return clr_fail_memory(in->error);
-    *file = (header){
-        .id = id, .number = in->headers ? in->headers->number + 1 : 0, .next = in->headers};
-    in->headers = file;
-    CLR_TRY(clr_source_root_read(root, name, MAX_SOURCE_BYTES, &file->text, in->error));
-    CLR_TRY(clr_decode_text(name, &file->text, in->error));
-    if (!clr_find_include_guard(clr_text_string(&file->text), &file->guard, &file->once))
-        return clr_fail_memory(in->error);
-    return CLREC_OK;
-}
 
 static void append_quoted(clr_text *out, const char *name)
 {
@@ -112,35 +78,12 @@ static clrec_status fail_include(inliner *in, const cursor *at, const char *targ
     return CLREC_OK;
 }
 
-/*
- * The path of an included file, which the caller frees, or NULL. A name in quotes is looked for
- * beside the including file first. Then come the include folders, and last the spec's folder.
- */
-static char *search(const inliner *in, const cursor *at, const char *target, bool quoted)
-{
-    const json_t *folders = in->includes->folders;
-    for (size_t i = !quoted; i < json_array_size(folders) + 2; i++) {
-        const char *folder = i ? json_string_value(json_array_get(folders, i - 1)) : at->name;
-        folder = folder ? folder : "";
-        char *name =
-            clr_path_join(folder, i ? strlen(folder) : clr_path_folder_length(folder), target);
-        clrec_status status =
-            name ? clr_source_root_find(in->includes->source_root, name, false, NULL)
-                 : CLREC_NO_MEMORY;
-        in->out->failed |= status == CLREC_NO_MEMORY;
-        if (status == CLREC_OK)
-            return name;
-        free(name);
-    }
-    return NULL;
-}
-
-static clrec_status inline_file(inliner *in, header *file, const char *name);
+static clrec_status inline_file(inliner *in, clr_header *file, const char *name);
 
 static clrec_status include_found(inliner *in, const cursor *at, const char *name)
 {
-    header *file;
-    CLR_TRY(load(in, name, &file));
+    clr_header *file;
+    CLR_TRY(clr_header_load(in->includes, &in->headers, name, &file, in->error));
     file->once |= at->is_import;
     bool guarded = file->once || (file->guard && !file->undefined);
     if (guarded && (file->open || branch_is_open(in, file->in_branch)))
@@ -155,28 +98,13 @@ static clrec_status include_found(inliner *in, const cursor *at, const char *nam
     return inline_file(in, file, name);
 }
 
-/* The quote or angle bracket that ends a file's name at the start of `text`, or NULL. */
-static const char *name_end(const char *text)
-{
-    return *text == '"' || *text == '<' ? strchr(text + 1, *text == '"' ? '"' : '>') : NULL;
-}
-
-/* The file's name between the quotes or brackets. The caller frees it. NULL if memory ran out. */
-static char *target_of(const char *operand)
-{
-    char *target = clr_format("%.*s", (int)(name_end(operand) - operand - 1), operand + 1);
-    for (char *slash = target; slash && (slash = strchr(slash, '\\')) != NULL;)
-        *slash = '/';
-    return target;
-}
-
 static clrec_status include_named(inliner *in, const cursor *at, const char *operand)
 {
     bool quoted = *operand == '"';
-    char *target = target_of(operand);
+    char *target = clr_include_target(operand);
     if (!target)
         return clr_fail_memory(in->error);
-    char *name = search(in, at, target, quoted);
+    char *name = clr_header_search(in->includes, at->name, target, quoted, &in->out->failed);
     clrec_status status = CLREC_OK;
     if (name)
         status = include_found(in, at, name);
@@ -191,9 +119,11 @@ static clrec_status include_named(inliner *in, const cursor *at, const char *ope
 
 static bool exists(const inliner *in, const cursor *at, const char *operand)
 {
-    char *target = target_of(operand);
+    char *target = clr_include_target(operand);
     in->out->failed |= !target;
-    char *name = target ? search(in, at, target, *operand == '"') : NULL;
+    char *name = target ? clr_header_search(in->includes, at->name, target, *operand == '"',
+                                            &in->out->failed)
+                        : NULL;
     bool found = name;
     free(name);
     free(target);
@@ -210,7 +140,7 @@ static void copy_condition(inliner *in, const cursor *at, const char *line)
         bool asks = clr_take_token(&rest, "__has_include") && clr_take_token(&rest, "(") &&
                     clr_source_token(&rest);
         const char *operand = rest;
-        rest = asks && name_end(operand) ? name_end(operand) + 1 : NULL;
+        rest = asks && clr_include_name_end(operand) ? clr_include_name_end(operand) + 1 : NULL;
         bool found = rest && exists(in, at, operand);
         /* The driver may have a <file>. */
         if (clr_take_token(&rest, ")") && (found || *operand == '"')) {
@@ -245,7 +175,7 @@ static clrec_status track_branches(inliner *in, const cursor *at, const char *li
             mark_line(in, at->name, at->next_line);
     }
     const char *undefined = clr_directive(line, "undef");
-    for (header *file = in->headers; undefined && file; file = file->next)
+    for (clr_header *file = in->headers; undefined && file; file = file->next)
         file->undefined |= file->guard && clr_take_token(&undefined, file->guard);
     return CLREC_OK;
 }
@@ -268,15 +198,16 @@ static clrec_status include_expansions(inliner *in, const cursor *at, const char
     bool any_exists = false;
     for (size_t i = 0; i < json_array_size(expansions); i++) {
         const char *text = clr_json_string(json_array_get(expansions, i), "text", "");
-        first = first || !name_end(text) ? first : text;
-        any_exists = any_exists || (name_end(text) && (*text == '<' || exists(in, at, text)));
+        first = first || !clr_include_name_end(text) ? first : text;
+        any_exists =
+            any_exists || (clr_include_name_end(text) && (*text == '<' || exists(in, at, text)));
     }
     if (!any_exists)
         return first ? include_named(in, at, first) : fail_include(in, at, operand, unknown);
     const char *opener = "#if ";
     for (size_t i = 0; i < json_array_size(expansions); i++) {
         const char *text = clr_json_string(json_array_get(expansions, i), "text", "");
-        if (!name_end(text))
+        if (!clr_include_name_end(text))
             continue;
         CLR_TRY(
             add_branch(in, at, opener, clr_json_string(json_array_get(expansions, i), "if", "")));
@@ -291,7 +222,7 @@ static clrec_status include_expansions(inliner *in, const cursor *at, const char
 static clrec_status include(inliner *in, const cursor *at, const char *operand)
 {
     clr_source_token(&operand);
-    if (name_end(operand))
+    if (clr_include_name_end(operand))
         return include_named(in, at, operand);
     /*
      * Under the layer the driver compiles the application's original text, and may define macros
@@ -331,7 +262,7 @@ static void track_definitions(inliner *in, const cursor *at, const char *line)
     free(name);
 }
 
-static clrec_status inline_lines(inliner *in, const header *file, const char *name,
+static clrec_status inline_lines(inliner *in, const clr_header *file, const char *name,
                                  clr_text *buffer)
 {
     /* Nothing before the file names its guard, so the guard holds. */
@@ -364,10 +295,10 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
         }
         if (in->out->failed || buffer->failed)
             return clr_fail_memory(in->error);
-        if (in->out->size > MAX_SOURCE_BYTES)
+        if (in->out->size > CLR_MAX_SOURCE_BYTES)
             return clr_fail(in->error, CLREC_BAD_INPUT,
                             "%s:%zu: with its includes, the source passes the limit of %d bytes",
-                            name, at.line, MAX_SOURCE_BYTES);
+                            name, at.line, CLR_MAX_SOURCE_BYTES);
     }
     /* A backslash on the last line must not splice the line that follows the file. */
     if (file->text.size > 1 && file->text.data[file->text.size - 2] == '\\')
@@ -375,7 +306,7 @@ static clrec_status inline_lines(inliner *in, const header *file, const char *na
     return CLREC_OK;
 }
 
-static clrec_status inline_file(inliner *in, header *file, const char *name)
+static clrec_status inline_file(inliner *in, clr_header *file, const char *name)
 {
     bool needs_guard = file->once && in->nesting;
     if (needs_guard)
@@ -407,18 +338,15 @@ static clrec_status inline_all(const clr_includes *includes, const char *name, j
                   .tagged = tagged,
                   .macros = json_object()};
     char *plain = clr_path_join("", 0, name);
-    header *file;
-    clrec_status status = plain && in.macros ? load(&in, plain, &file) : clr_fail_memory(error);
+    clr_header *file;
+    clrec_status status = plain && in.macros
+                              ? clr_header_load(includes, &in.headers, plain, &file, error)
+                              : clr_fail_memory(error);
     if (status == CLREC_OK)
         status = inline_file(&in, file, plain);
     free(plain);
     json_decref(in.macros);
-    while ((file = in.headers) != NULL) {
-        in.headers = file->next;
-        free(file->guard);
-        clr_text_free(&file->text);
-        free(file);
-    }
+    clr_headers_free(in.headers);
     return out->failed ? clr_fail_memory(error) : status;
 }
 

@@ -1,8 +1,8 @@
 /*
  * A table of recorded times, read from CSV, that a search can use as its domain. The file has a
  * column for each parameter and then time_ms, which is empty where a variant failed. Later columns
- * are ignored, unless time_ms is the first. A combination with no row is invalid. `cltuner replay` reads such tables, and
- * `clrecords export --format csv` writes them.
+ * are ignored, unless time_ms is the first. A combination with no row is invalid. `cltuner replay`
+ * reads such tables, and `clrecords export --format csv` writes them.
  *
  * Values and rows are sorted, so their order in the file does not change a search.
  */

@@ -34,8 +34,8 @@ typedef struct audit {
     clr_finalist *finalist;
     clr_audit_shapes shapes;
     audit_verdict verdicts[CLR_MAX_AUDIT_SHAPES]; /* the device's, for each shape */
-    json_t *checks;                                   /* an object whose keys name those that ran */
-    bool is_bound; /* it has failed at another shape than its own */
+    json_t *checks;                               /* an object whose keys name those that ran */
+    bool is_bound;                                /* it has failed at another shape than its own */
     size_t lost_shapes;
 } audit;
 

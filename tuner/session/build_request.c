@@ -295,10 +295,10 @@ static clrec_status finalize_request(clr_session *session, clr_build_request *re
         fail_request(request, variant->outcome, variant->cause, variant->message);
     for (; status == CLREC_OK && variant < request->final.finalists + request->final.count;
          variant++)
-        status = refute_if_wrong(session, &request->problem,
-                                 variant->params, &(clr_job_result){.outcome = variant->outcome,
-                                             .cause = variant->cause,
-                                             .message = variant->message},
+        status = refute_if_wrong(session, &request->problem, variant->params,
+                                 &(clr_job_result){.outcome = variant->outcome,
+                                                   .cause = variant->cause,
+                                                   .message = variant->message},
                                  error);
     if (status == CLREC_OK && last)
         status = clr_binary_cache_sweep(session, name, error);
