@@ -24,6 +24,14 @@ static cl_int complete(cl_command_queue handle, cl_uint count, const cl_event *a
     return CL_SUCCESS;
 }
 
+/* Without this, the product would take every replayed device for one that executes nothing. */
+static void run_self_test(const object *kernel)
+{
+    const object *buffer = kernel->inverted ? replay_use(kernel->inverted) : NULL;
+    for (size_t i = 0; buffer && i < buffer->size; i++)
+        buffer->bytes[i] = (char)~buffer->bytes[i];
+}
+
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *global, const size_t *local, cl_uint count,
                      const cl_event *after, cl_event *event)
@@ -48,7 +56,14 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
             return CL_INVALID_WORK_GROUP_SIZE;
     if (group > (size_t)replay_number(device, "CL_DEVICE_MAX_WORK_GROUP_SIZE", INT32_MAX))
         return CL_INVALID_WORK_GROUP_SIZE;
+    run_self_test(replay_use(kernel));
     return complete(queue, count, after, event);
+}
+
+static cl_int marker(cl_command_queue queue, cl_uint count, const cl_event *after, cl_event *event)
+{
+    ENTER("clEnqueueMarkerWithWaitList", NULL, NULL);
+    return refusal ? refusal : complete(queue, count, after, event);
 }
 
 /* NULL if the range is outside the buffer. */
@@ -201,6 +216,7 @@ void replay_add_commands(cl_icd_dispatch *table)
     table->clEnqueueFillBuffer = fill_buffer;
     table->clEnqueueMapBuffer = map_buffer;
     table->clEnqueueUnmapMemObject = unmap;
+    table->clEnqueueMarkerWithWaitList = marker;
     table->clFinish = finish;
     table->clFlush = flush;
     table->clWaitForEvents = wait_for_events;

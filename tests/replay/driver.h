@@ -1,7 +1,7 @@
 /*
  * The internals of the replay driver, an OpenCL driver for tests that answers queries from a
- * recording of a real device, fails calls on request, and runs no kernels (see README.md). Only the
- * files in this folder include this; tests use replay.h.
+ * recording of a real device, fails calls on request, and runs next to no kernels (see README.md).
+ * Only the files in this folder include this; tests use replay.h.
  *
  * Entry points begin with ENTER, so that each call is logged and can be made to fail. Misuse, such
  * as a released handle, aborts the test.
@@ -36,6 +36,7 @@ typedef struct object {
     char *options;
     bool from_binary;
     cl_build_status built[MAX_DEVICES];
+    cl_mem inverted; /* the argument of the self-test's kernel, which is the only one that runs */
     cl_ulong start_ns, end_ns;
 } object;
 

@@ -50,10 +50,12 @@ static cl_int create_kernels(cl_program program, cl_uint room, cl_kernel *kernel
 
 static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    (void)value;
     ENTER("clSetKernelArg", NULL, NULL);
-    if (refusal || index >= replay_use(kernel)->size)
+    object *self = replay_use(kernel);
+    if (refusal || index >= self->size)
         return refusal ? refusal : CL_INVALID_ARG_INDEX;
+    if (strcmp(self->bytes, "self_test") == 0 && value && size == sizeof(cl_mem))
+        self->inverted = *(const cl_mem *)value;
     return size ? CL_SUCCESS : CL_INVALID_ARG_SIZE;
 }
 
