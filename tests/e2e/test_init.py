@@ -208,6 +208,14 @@ def test_the_hosts_macros_are_found_and_marked_as_guesses():
     run("cltuner", "build", "k.json", "--shape", "items_x=32")
 
 
+def test_defines_may_take_arguments_and_name_a_header():
+    Path("types.h").write_text("typedef ushort item;")
+    source = "#include TYPES\nkernel void k(global item *a) { a[get_global_id(0)] = NEXT(1); }"
+    draft = draft_of(source, "--define", 'TYPES="types.h"', "--define", "NEXT(x)=x+1")
+    assert signature(draft) == "ushort* a"
+    run("cltuner", "build", "k.json", "--shape", "items_x=32")
+
+
 def test_a_struct_has_its_size_and_an_image_that_specs_lack_is_marked():
     draft = draft_of(
         "typedef struct { char tag; float4 at; } point;\n"

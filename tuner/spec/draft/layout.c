@@ -76,17 +76,23 @@ static json_t *define_value(const char *text)
     return value;
 }
 
-static void draft_defines(drafter *d)
+static void draft_defines(drafter *d, json_t *spec)
 {
     clr_text guesses = {0};
     const char *name;
-    json_t *text;
+    json_t *text, *options = clr_must(json_array());
     json_object_foreach (d->study->macros, name, text) {
-        if (!json_object_get(d->params, name))
+        /* A macro with arguments cannot be one of the "defines". */
+        if (strchr(name, '('))
+            json_array_append_new(options, json_sprintf("-D%s=%s", name, json_string_value(text)));
+        else if (!json_object_get(d->params, name))
             json_object_set_new(d->defines, name, define_value(json_string_value(text)));
         if (json_object_get(d->study->guessed, name))
             clr_text_printf(&guesses, " %s=%s", name, json_string_value(text));
     }
+    if (json_array_size(options))
+        json_object_set(spec, "options", options);
+    json_decref(options);
     if (guesses.size)
         clr_text_printf(d->study->notes,
                         "The host must define these, so they are guesses, which --define "
@@ -242,7 +248,7 @@ void clr_draft_layout(const clr_study *study, json_t *spec)
                  .local = json_object_get(rest, "local"),
                  .args = json_object_get(rest, "args")};
     draft_shape(&d);
-    draft_defines(&d);
+    draft_defines(&d, rest);
     draft_launch(&d);
     draft_args(&d);
     json_object_update_new(spec, rest);

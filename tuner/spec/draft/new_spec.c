@@ -5,6 +5,7 @@
 #include "records/op/source.h"
 #include "support/base/alloc.h"
 #include "support/source/includes.h"
+#include "support/source/macro_expansion.h"
 #include "tuner/spec/draft/draft.h"
 #include "tuner/spec/templates.h"
 
@@ -128,6 +129,19 @@ static clrec_status set_paths(const clr_new_spec *request, json_t *spec, clrec_e
                   : CLREC_OK;
 }
 
+/* NAME, or NAME(a,b). */
+static bool is_macro_head(const char *head)
+{
+    const char *at = head;
+    while (clr_is_word_char(*at))
+        at++;
+    if (at == head || clr_is_digit(*head) || *at != '(')
+        return clr_is_identifier(head);
+    while (clr_is_word_char(*++at) || *at == ',')
+        ;
+    return strcmp(at, ")") == 0;
+}
+
 /* As with a compiler's -D, a name alone is defined as 1. */
 static clrec_status read_defines(const json_t *defines, json_t *macros, clrec_error *error)
 {
@@ -135,7 +149,7 @@ static clrec_status read_defines(const json_t *defines, json_t *macros, clrec_er
         const char *given = json_string_value(json_array_get(defines, i));
         size_t length = strcspn(given, "=");
         char *name = clr_must(strndup(given, length));
-        bool valid = clr_is_identifier(name) && !strpbrk(given, "\r\n") &&
+        bool valid = is_macro_head(name) && !strpbrk(given, "\r\n") &&
                      json_object_set_new(
                          macros, name, json_string(given[length] ? given + length + 1 : "1")) == 0;
         free(name);
@@ -146,6 +160,37 @@ static clrec_status read_defines(const json_t *defines, json_t *macros, clrec_er
     return CLREC_OK;
 }
 
+/* A computed #include may use the user's macros, and then tests their tags (macro_expansion.h). */
+static clrec_status read_source(const clr_new_spec *request, json_t *macros, clr_text *source,
+                                clrec_error *error)
+{
+    json_t *spec = clr_must(json_pack("{s[]}", "options")), *tagged = clr_must(json_object());
+    const char *name;
+    json_t *value;
+    json_object_foreach (macros, name, value)
+        json_array_append_new(json_object_get(spec, "options"),
+                              json_sprintf("-D%s=%s", name, json_string_value(value)));
+    clr_includes includes = {.source_root = &(clr_source_root){.spec_path = ""},
+                             .folders = request->include_dirs,
+                             .predefined = "",
+                             .spec = spec,
+                             .tagged = tagged};
+    clr_text text = {0};
+    clrec_status status = clr_includes_inline(&includes, request->source_path, &text, error);
+    json_object_foreach (macros, name, value) {
+        char *definition = clr_must(clr_format(" %s", json_string_value(value)));
+        if (json_object_get(tagged, name))
+            clr_text_printf(source, "#define " CLR_TAG_PREFIX "%s %lld\n", name,
+                            clr_macro_tag(definition));
+        free(definition);
+    }
+    clr_text_add(source, clr_text_string(&text));
+    clr_text_free(&text);
+    json_decref(tagged);
+    json_decref(spec);
+    return status;
+}
+
 clrec_status clr_new_spec_draft(const clr_new_spec *request, clr_text *text, clr_text *notes,
                                 clrec_error *error)
 {
@@ -153,15 +198,12 @@ clrec_status clr_new_spec_draft(const clr_new_spec *request, clr_text *text, clr
     if (access(path, F_OK) != 0)
         return clr_fail(error, CLREC_BAD_INPUT, "%s does not exist%s", path,
                         clr_template_file(path, ".json") ? "; for the template, use --from" : "");
-    clr_includes includes = {.source_root = &(clr_source_root){.spec_path = ""},
-                             .folders = request->include_dirs,
-                             .predefined = ""};
     clr_text source = {0};
     json_t *spec = clr_must(json_pack("{s:i}", "format", CLR_SPEC_FORMAT));
     json_t *macros = clr_must(json_object());
     clrec_status status = read_defines(request->defines, macros, error);
     if (status == CLREC_OK)
-        status = clr_includes_inline(&includes, path, &source, error);
+        status = read_source(request, macros, &source, error);
     if (status == CLREC_OK)
         status = set_paths(request, spec, error);
     json_object_set(spec, "kernel", request->kernel);
