@@ -148,7 +148,9 @@ def test_errors_name_their_cause(changes, error, cause):
 
 
 def test_ctrl_c_keeps_what_was_measured():
-    script = """import test_python
+    # A suite that is started in the background inherits an ignored SIGINT.
+    script = """import signal, test_python
+signal.signal(signal.SIGINT, signal.default_int_handler)
 params = {"WX": [16], "U": range(10_000)}
 test_python.tune_scale(params=params, strategy="exhaustive", progress=True)"""
     with subprocess.Popen(

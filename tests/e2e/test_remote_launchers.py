@@ -52,7 +52,7 @@ def test_a_remote_failure_keeps_its_exit_code_and_names_the_link():
         ('PATH=/nowhere exec "$@"', ["not found", "install cltuner", "--worker-path"]),
         ("echo 'Permission denied' >&2; exit 255", ["no worker started", "Permission denied"]),
         ("echo cltuner-worker-protocol 99 7.1.0; cat", ["7.1.0", "protocol 99", "Install cltuner"]),
-        (r"printf 'cltuner-worker-protocol 2 0.1.0\r\n'; cat", ["terminal", "ssh -T"]),
+        (r'"$@" | sed -u "s/$/\r/"', ["terminal", "ssh -T"]),
         ("exec yes", ["is no cltuner worker"]),
     ],
 )

@@ -89,6 +89,6 @@ def test_the_shards_winners_meet_in_a_final(monkeypatch):
 def test_a_shard_that_found_nothing_can_be_merged(monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     words = [tune_words(write_spec([0]), "--shard", f"{i}/2", store=f"s{i}") for i in range(2)]
-    assert sorted(run(*each, code=None).returncode for each in words) == [0, 3]
+    assert [run(*each, code=None).returncode for each in words] == [0, 0]
     run("clrecords", "merge", "store", "s0", "s1")
     assert_each_tried_once([0])
