@@ -4,7 +4,14 @@
 
 #include <string.h>
 
-/* The header and each entry are five little-endian 64-bit words; the last is a checksum. */
+/*
+ * A row is five little-endian 64-bit words, of which the last is a checksum. A bundle has:
+ *
+ *   1. a header row: the bytes CLRECBDL, the format, the total size and the number of files;
+ *   2. a row for each file, sorted by path: the path's offset and length, and the file's;
+ *   3. the paths, each followed by a NUL;
+ *   4. the files, with each record's op_since_ns set to 0.
+ */
 enum { HEADER_MAGIC, HEADER_FORMAT, HEADER_SIZE, HEADER_COUNT };
 enum { ENTRY_PATH_AT, ENTRY_PATH_SIZE, ENTRY_FILE_AT, ENTRY_FILE_SIZE };
 enum { CHECK = 4, WORD_BYTES = 8, ROW_BYTES = 5 * WORD_BYTES };

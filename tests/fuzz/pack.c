@@ -1,4 +1,4 @@
-/* Bundles as docs/reference/format.md describes them, whatever they hold. */
+/* Bundles as records/store/bundle_index.c describes them, whatever they hold. */
 #include "tests/fuzz/fuzz.h"
 
 #include <endian.h>
