@@ -219,23 +219,34 @@ static clrec_status include_expansions(inliner *in, const cursor *at, const char
     return add_branch(in, at, "#endif", "");
 }
 
+/*
+ * Under the layer the driver compiles the application's original text, and may define macros that
+ * name other files than those found here. So the application's own options must define the macro,
+ * and the first expansion, which takes their definitions, must name a file that exists.
+ */
+static bool is_settled(inliner *in, const cursor *at, const char *operand, const json_t *expansions)
+{
+    size_t length = clr_source_token(&operand);
+    const char *first = clr_json_string(json_array_get(expansions, 0), "text", "");
+    return clr_spec_options_define(in->includes->spec, operand, length) &&
+           clr_include_name_end(first) && exists(in, at, first);
+}
+
 static clrec_status include(inliner *in, const cursor *at, const char *operand)
 {
     clr_source_token(&operand);
     if (clr_include_name_end(operand))
         return include_named(in, at, operand);
-    /*
-     * Under the layer the driver compiles the application's original text, and may define macros
-     * that name other files than those found here.
-     */
-    if (in->includes->source_root->memory_text)
-        return clr_fail(in->error, CLREC_BAD_INPUT,
-                        "an #include names its file through a macro, which cannot be followed");
     json_t *expansions;
     if (!(in->has_spec_macros || clr_spec_macros_list(in->includes->spec, in->macros)) ||
         !clr_macros_expand(in->macros, operand, in->tagged, &expansions))
         return clr_fail_memory(in->error);
     in->has_spec_macros = true;
+    if (in->includes->source_root->memory_text && !is_settled(in, at, operand, expansions)) {
+        json_decref(expansions);
+        return clr_fail(in->error, CLREC_BAD_INPUT,
+                        "an #include names its file through a macro, which cannot be followed");
+    }
     clrec_status status =
         expansions
             ? include_expansions(in, at, operand, expansions)

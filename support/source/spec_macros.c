@@ -96,10 +96,16 @@ static char *definition_of(const json_t *value)
     return clr_format(" %lld", (long long)json_integer_value(value) + json_is_true(value));
 }
 
-/* The definition that -DNAME=value makes, without the quoting that was meant for a shell. */
-static json_t *option_definition(const char *value)
+/*
+ * The definition that -DNAME=value or -DNAME(x)=value makes, without the quoting that was meant for
+ * a shell. `rest` follows the name.
+ */
+static json_t *option_definition(const char *rest)
 {
     clr_text definition = {0};
+    size_t parameters = strcspn(rest, "=");
+    const char *value = rest[parameters] ? rest + parameters + 1 : "1";
+    clr_text_append(&definition, rest, parameters);
     size_t size = strlen(value);
     bool quoted = size > 1 && *value == '\'' && value[size - 1] == '\'';
     clr_text_add(&definition, " ");
@@ -123,9 +129,9 @@ static json_t *option_definitions(const json_t *unit)
         word = word[2] ? word + 2 : json_string_value(json_array_get(words, ++i));
         if (!word)
             break;
-        size_t length = strcspn(word, "=");
+        size_t length = strcspn(word, "=(");
         char *name = clr_format("%.*s", (int)length, word);
-        json_t *definition = option_definition(word[length] ? word + length + 1 : "1");
+        json_t *definition = option_definition(word + length);
         if (json_object_set_new(definitions, name, definition) != 0) {
             json_decref(definitions);
             definitions = NULL;
@@ -169,6 +175,16 @@ bool clr_spec_macros_list(const json_t *spec, json_t *macros)
 {
     return list_values(spec, "params", macros) && list_values(spec, "defines", macros) &&
            list_options(spec, macros) && list_options(json_object_get(spec, "reference"), macros);
+}
+
+bool clr_spec_options_define(const json_t *spec, const char *name, size_t length)
+{
+    json_t *definitions = option_definitions(spec);
+    char *key = clr_format("%.*s", (int)length, name);
+    bool found = json_object_get(definitions, key) != NULL;
+    free(key);
+    json_decref(definitions);
+    return found;
 }
 
 static bool is_param_or_define(const json_t *spec, const char *name)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from clients import fill, python, write_fill
+from clients import FILL, fill, python, write_fill
 from programs import BUILD, ROOT, run
 
 from layer import COLD, assert_reproduced, capture, counts, execute, execute_without_compiling
@@ -88,3 +88,16 @@ def test_the_example_replaces_a_kernel_of_tinygrads(monkeypatch):
     race = [sys.executable, ROOT / "examples/replace/race.py", "out", "64", "9", "3"]
     done = subprocess.run(race, capture_output=True, text=True)
     assert done.returncode == 0 and "3 launches replaced by box" in done.stderr, done.stderr
+
+
+@HEAVY
+def test_an_include_that_the_options_name_is_followed():
+    """hashcat finds its headers in this way."""
+    write_fill()
+    Path("fill.cl").write_text(FILL.replace('"value.h"', "QUOTED(FOLDER/value.h)"))
+    program = fill("0 -D FOLDER=headers -D TEXT(x)=#x -D QUOTED(x)=TEXT(x)", headers=".")
+    assert counts(execute(program, "--learn")[1]) == (0, 1, 1)
+    assert counts(execute(program)[1]) == (1, 0, 0)
+    Path("headers/value.h").write_text("#define VALUE 20\n")
+    done, summary = execute(program, env=COLD)
+    assert counts(summary) == (0, 1, 0) and "result: 20" in done.stdout
