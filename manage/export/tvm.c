@@ -5,10 +5,12 @@
  *
  * The kernels are those of a module that `cltuner build` took. If the store has none, they are the
  * learned or captured programs that were built as TVM builds its own: alone and with no options.
+ * What was built for a target is left out, since TVM would load it unverified and on any device.
  */
 #include "manage/export/writer.h"
 #include "records/base/file.h"
 #include "records/base/json.h"
+#include "records/device/target.h"
 #include "records/op/launch.h"
 #include "support/base/alloc.h"
 
@@ -109,12 +111,21 @@ static clrec_status add_kernel(clr_store *store, const clr_record *record, const
 static clrec_status add_kernels(const clr_export *request, blob *self, clrec_error *error)
 {
     const clr_record *records = request->records->items, *end = records + request->records->count;
-    bool has_module = false;
-    for (const clr_record *record = records; record < end; record++)
+    bool has_module = false, has_device = false;
+    for (const clr_record *record = records; record < end; record++) {
+        if (clr_identity_is_target(&record->identity))
+            continue;
+        has_device = true;
         has_module |= module_of(record) != NULL;
+    }
+    if (records < end && !has_device)
+        return clr_fail(error, CLREC_NOT_FOUND,
+                        "the binaries for %s are unverified, and TVM would load them unchecked; "
+                        "build the module on the device",
+                        records->identity.name);
     clrec_status status = CLREC_OK;
     for (const clr_record *record = records; record < end && status == CLREC_OK; record++) {
-        if (has_module && !module_of(record))
+        if (clr_identity_is_target(&record->identity) || (has_module && !module_of(record)))
             continue;
         clr_op *op = NULL;
         status = clr_store_get_op(request->store, &record->document, &op, error);

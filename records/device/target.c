@@ -38,9 +38,11 @@ clr_target clr_target_parse(const char *name, size_t length)
     return (clr_target){0};
 }
 
+/* PoCL lists CUDA among its back ends, but takes neither cubins nor NVIDIA's build options. */
 static bool is_nvidia(const clr_identity *identity)
 {
-    return strstr(identity->platform_version, "CUDA") != NULL;
+    const char *platform = identity->platform_version;
+    return strstr(platform, "CUDA") && !strstr(platform, "PoCL") && !strstr(platform, "pocl");
 }
 
 /*

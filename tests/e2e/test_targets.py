@@ -29,12 +29,12 @@ CLANG = (
 )
 
 
-def card(name, minor=0, driver="580"):
+def card(name, minor=0, driver="580", platform="OpenCL 3.0 CUDA"):
     return pose(
         "nvidia",
         name=name,
         vendor="NVIDIA Corporation",
-        platform_version="OpenCL 3.0 CUDA",
+        platform_version=platform,
         extensions="cl_nv_device_attribute_query",
         minor=f"u:{minor}",
         driver=driver,
@@ -44,6 +44,11 @@ def card(name, minor=0, driver="580"):
 def install(name, script):
     Path("tools", name).write_text(script)
     Path("tools", name).chmod(0o755)
+
+
+def install_ptxas_that_gives(binary):
+    honest = "bytes.fromhex(sys.stdin.read().split()[-1])"
+    install("ptxas", PTXAS.replace(honest, f"open({binary!r}, 'rb').read()"))
 
 
 def check_schema(document, name):
@@ -91,6 +96,8 @@ def test_a_binary_is_unverified_until_it_has_run_on_that_model_and_driver():
 
     assert "CLREC_ALLOW_UNVERIFIED" in serve(card("H200"), code=3)
     assert "unverified" not in serve(card("H200", minor=1), "--allow-unverified", code=3)
+    through_pocl = card("H200", platform="OpenCL 3.0 PoCL 6.0 Linux, SLEEF, CUDA")
+    assert "unverified" not in serve(through_pocl, "--allow-unverified", code=3)
     run("clrecords", "explain", "store", "count", env=card("H200"), code=3)
     first = serve(card("H200"), "--allow-unverified", "--native-only")
     assert (first["origin"], first["correct"], first["verified"]) == (
@@ -114,18 +121,46 @@ def test_a_wrong_binary_is_withdrawn_and_the_drivers_own_stays():
     Path("count.cl").write_text(Path("count.cl").read_text().replace("= get", "= 1 + get"))
     Path(spec).write_text(Path(spec).read_text().replace('"i"', '"i + 1"'))
     wrong = run_json("cltuner", "build", spec, "--records", "other", env=card("H100"))["best"]
-    install(
-        "ptxas",
-        PTXAS.replace(
-            "bytes.fromhex(sys.stdin.read().split()[-1])", f"open({wrong['binary']!r}, 'rb').read()"
-        ),
-    )
+    install_ptxas_that_gives(wrong["binary"])
     run("clrecords", "rebuild", "store", "--target", "sm_90")
     updated = card("H100", driver="590")
     assert serve(updated, "--allow-unverified", code=1)["origin"] == "unverified binary"
     assert serve(updated, "--allow-unverified")["origin"] == "source"
     serve(card("H200"), "--allow-unverified", code=3)
     assert "found wrong" in run("clrecords", "rebuild", "store", "--target", "sm_90", code=3).stderr
+
+
+def test_without_a_reference_a_binary_must_agree_with_the_drivers_build():
+    shutil.rmtree("store")
+    spec = write_count(args=[{"name": "out", "type": "int", "size": "n", "access": "out"}])
+    run("cltuner", "build", spec, "--records", "store", env=card("H100"))
+    shutil.copytree("store", "unbuilt")
+    run("clrecords", "rebuild", "store", "--target", "sm_90")
+    passed = serve(card("H200"), "--allow-unverified")
+    assert (passed["correct"], passed["verified"]) == (True, True)
+
+    Path("count.cl").write_text(Path("count.cl").read_text().replace("= get", "= 1 + get"))
+    wrong = run_json("cltuner", "build", spec, "--records", "other", env=card("H100"))["best"]
+    install_ptxas_that_gives(wrong["binary"])
+    shutil.rmtree("store")
+    Path("unbuilt").rename("store")
+    run("clrecords", "rebuild", "store", "--target", "sm_90")
+    failed = serve(card("H200"), "--allow-unverified", code=1)
+    assert failed["correct"] is False and "verified" not in failed
+    serve(card("H200"), code=3)
+
+
+def test_tvms_blob_never_holds_an_unverified_binary():
+    Path("module.cl").write_text("// Function: count\n__kernel void count(__global int *out) {}\n")
+    run("cltuner", "build", "module.cl", "--records", "module", env=card("H100"))
+    export = ("clrecords", "export", "module", "--format", "tvm", "--out")
+    run(*export, "before.bin")
+    assert run_json("clrecords", "rebuild", "module", "--target", "sm_90")["records"][0]["best"]
+    run(*export, "after.bin")
+    for suffix in ("bin", "bin.manifest.json"):
+        assert Path(f"after.{suffix}").read_bytes() == Path(f"before.{suffix}").read_bytes()
+    assert "unverified" in run(*export, "target.bin", "--model", "sm_90", code=3).stderr
+    assert not Path("target.bin").exists()
 
 
 def test_a_spec_can_name_its_compiler_which_the_library_never_replaces():

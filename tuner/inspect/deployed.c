@@ -121,7 +121,10 @@ static clrec_status take_time(deployment *self, clrec_error *error)
     return status;
 }
 
-/* Leaves *trusted NULL if there is no other variant to check this one against. */
+/*
+ * Leaves *trusted NULL if there is nothing to check this variant against. An unverified binary is
+ * always checked, if only against a build of the same variant that is made here.
+ */
 static clrec_status find_trusted(deployment *self, clr_launch **trusted, clrec_error *error)
 {
     clr_env *env = clr_plan_env(self->plan);
@@ -131,8 +134,12 @@ static clrec_status find_trusted(deployment *self, clr_launch **trusted, clrec_e
     const clr_record *record = clr_plan_record(self->plan);
     const json_t *reference_variant = json_object_get(record->notes, "anchor");
     if (!reference_variant || json_equal(reference_variant, record->params) ||
-        !clrec_plan_info(self->plan)->exact_shape)
-        return CLREC_OK;
+        !clrec_plan_info(self->plan)->exact_shape) {
+        if (!clr_plan_unverified_binary(self->plan) ||
+            env->op->reference_kind == CLR_REFERENCE_EXPECT)
+            return CLREC_OK;
+        reference_variant = record->params;
+    }
     CLR_TRY(clr_env_set_params(env, reference_variant, error));
     return clr_launch_create(env, trusted, error);
 }
