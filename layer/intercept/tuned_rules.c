@@ -3,6 +3,7 @@
 #include "layer/intercept/layer_store.h"
 #include "layer/intercept/log.h"
 #include "layer/intercept/spec_writer.h"
+#include "records/device/same_card.h"
 #include "records/load/serving.h"
 
 #include <stdlib.h>
@@ -99,28 +100,30 @@ static bool find_original(clr_tuned_rule *rule, clr_env *env)
            differ_only_in_local(rule->original, rule->tuned);
 }
 
-static bool fill_rule(clr_store *store, const clr_record *record, clr_tuned_rule *rule)
+static bool fill_rule(clr_store *store, const clr_record *record, const clr_digest *model_key,
+                      clr_tuned_rule *rule)
 {
     clr_env *env = NULL;
     clrec_error why;
     bool usable = clr_store_get_op(store, &record->document, &rule->op, NULL) == CLREC_OK &&
                   clr_env_create(rule->op, record->shape, record->hw, &env, NULL) == CLREC_OK &&
                   clr_env_set_params(env, record->params, NULL) == CLREC_OK &&
-                  clr_may_serve(record, &record->identity.model_key, env, NULL, &why) == CLREC_OK &&
+                  clr_may_serve(record, model_key, env, NULL, &why) == CLREC_OK &&
                   clr_launch_create(env, &rule->tuned, NULL) == CLREC_OK &&
                   rule->tuned->step_count && find_original(rule, env);
     clr_env_destroy(env);
     return usable;
 }
 
-static void add_rule(clr_store *store, const clr_record *record, clr_tuned_rule **list)
+static void add_rule(clr_store *store, const clr_record *record, const clr_digest *model_key,
+                     clr_tuned_rule **list)
 {
     if (record->withdrawn || strcmp(record->checked_against, "nothing") == 0)
         return;
     clr_tuned_rule *rule = calloc(1, sizeof *rule);
     if (!rule)
         return;
-    if (!fill_rule(store, record, rule)) {
+    if (!fill_rule(store, record, model_key, rule)) {
         clr_launch_destroy(rule->original);
         clr_launch_destroy(rule->tuned);
         clr_op_destroy(rule->op);
@@ -134,8 +137,33 @@ static void add_rule(clr_store *store, const clr_record *record, clr_tuned_rule 
     *list = rule;
 }
 
-static model_rules *read_model(const clr_digest *model_key)
+static bool has_name(const clr_record_list *records, const char *name)
 {
+    for (size_t i = 0; i < records->count; i++)
+        if (strcmp(records->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Adds what this card has only under another name. Another model's damage is no concern here. */
+static void add_renamed(clr_store *store, cl_device_id device, const clr_identity *identity,
+                        const clr_record_list *own, clr_tuned_rule **list)
+{
+    cl_device_type type = 0;
+    clr_record_list all = {0};
+    if (clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL) != CL_SUCCESS ||
+        clr_store_list_records(store, NULL, NULL, NULL, &all, NULL) != CLREC_OK)
+        return;
+    for (size_t i = 0; i < all.count; i++)
+        if (clr_same_card(&all.items[i].identity, identity, type & CL_DEVICE_TYPE_CPU) &&
+            !has_name(own, all.items[i].name))
+            add_rule(store, &all.items[i], &identity->model_key, list);
+    clr_record_list_clear(&all);
+}
+
+static model_rules *read_model(cl_device_id device, const clr_identity *identity)
+{
+    const clr_digest *model_key = &identity->model_key;
     model_rules *model = calloc(1, sizeof *model);
     if (!model)
         return NULL;
@@ -146,8 +174,10 @@ static model_rules *read_model(const clr_digest *model_key)
     if (clr_layer_store(&store, &error) != CLREC_OK ||
         clr_store_list_records(store, NULL, model_key, NULL, &records, &error) != CLREC_OK)
         clr_layer_log("hint", json_pack("{so}", "text", clr_json_text(error.message)));
+    else
+        add_renamed(store, device, identity, &records, &model->rules);
     for (size_t i = 0; i < records.count; i++)
-        add_rule(store, &records.items[i], &model->rules);
+        add_rule(store, &records.items[i], model_key, &model->rules);
     clr_record_list_clear(&records);
     if (!models) {
         counting_process = getpid();
@@ -167,7 +197,7 @@ clr_tuned_rule *clr_tuned_rules_of(cl_device_id device)
     while (model && !clr_digest_equal(&model->model_key, &identity.model_key))
         model = model->next;
     if (!model)
-        model = read_model(&identity.model_key);
+        model = read_model(device, &identity);
     pthread_mutex_unlock(&lock);
     return model ? model->rules : NULL;
 }

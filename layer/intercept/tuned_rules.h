@@ -26,7 +26,7 @@ typedef struct clr_tuned_rule {
     _Atomic bool has_failed;    /* and has logged why */
 } clr_tuned_rule;
 
-/* The first rule for the device's model, or NULL. */
+/* The first rule for the device's card, under any of its names, or NULL. */
 clr_tuned_rule *clr_tuned_rules_of(cl_device_id device);
 
 /* Counts a launch for the summary. */

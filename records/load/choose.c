@@ -95,13 +95,20 @@ static clrec_status try_ranked(choice *state, clr_tuned_range *range, bool all, 
     return CLREC_OK;
 }
 
-/* Asks the selector of the nearest range, once. It knows only the model that it was fitted on. */
+static bool is_key_of_card(const clr_lookup *lookup, const clr_digest *model)
+{
+    for (size_t i = 0; i < lookup->kindred->count; i++)
+        if (clr_digest_equal(model, &lookup->kindred->models[i].key))
+            return true;
+    return clr_digest_equal(model, &lookup->target->identity.model_key);
+}
+
+/* Asks the selector of the nearest range, once. It knows only the card that it was fitted on. */
 static clrec_status try_range(choice *state, const clr_digest *model, bool only_inside,
                               clrec_error *error)
 {
     const clr_lookup *lookup = state->lookup;
-    if (state->range || state->done || lookup->exact_shape_only ||
-        !clr_digest_equal(model, &lookup->target->identity.model_key))
+    if (state->range || state->done || lookup->exact_shape_only || !is_key_of_card(lookup, model))
         return CLREC_OK;
     clr_tuned_range *range;
     bool inside;

@@ -6,6 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from clients import python
+from poses import pose
 from programs import ROOT, run, run_json
 
 from layer import execute
@@ -70,6 +71,15 @@ def test_a_replacement_runs_only_for_the_launch_that_was_checked():
     (entry,) = summary["tuned"]
     assert (entry["record"], entry["launches"], entry["unchanged"]) == ("mine", 2, 5)
     assert "scale (global 4096): 2 launches replaced by mine; 5 left unchanged" in done.stderr
+
+
+@pytest.mark.heavy
+def test_a_replacement_follows_its_card_and_reaches_no_other():
+    run("cltuner", "capture", "--out", "store", "--", *scaling("same"))
+    write_replacement()
+    for tuned_on, slip in (pose(name="Another CPU"), 0), (pose(units="u:997"), 2**-10):
+        run("cltuner", "build", "mine.json", "--records", "store", env=tuned_on)
+        assert results(execute(scaling("same"), "--tuned")[0]) == {"same": 2 + slip}
 
 
 @pytest.mark.heavy

@@ -7,6 +7,7 @@ from poses import ROCM, pose, write_count
 from programs import run, run_json
 from replay_driver import recording, replay
 from stores import only
+from test_range import TWO_VARIANTS, edited_spec, tune
 
 
 def test_a_renamed_card_keeps_its_tuning_but_not_its_binary():
@@ -36,6 +37,24 @@ def test_a_cpu_with_fewer_cores_takes_its_exact_shape_before_a_near_one():
     report = run_json("clrecords", "explain", "store", "count", "--shape", "n=2048", env=few)
     assert [r["params"]["WX"] for r in report["records"]] == [16, 8]
     assert report["chosen"] == 0
+
+
+@pytest.mark.heavy
+def test_a_selector_follows_its_card_and_reaches_no_other():
+    many, few = pose(units="u:8"), pose(units="u:3")
+    spec = edited_spec(**TWO_VARIANTS)
+    tune("--shape", "rows=1..4,cols=1..256", spec=spec, env=many | {"CLTUNER_OCLGRIND": ""})
+
+    def choice(shape):
+        report = run_json("clrecords", "explain", "store", "ramp", "--shape", shape, env=few)
+        record = report["records"][report["chosen"]]
+        return "selector" in record, record["origin"]
+
+    inside, outside = "rows=3,cols=201", "rows=3,cols=301"
+    assert choice(inside) == choice(outside) == (True, "source")
+    run("clrecords", "explain", "store", "ramp", env=pose(name="Another CPU"), code=3)
+    run("clrecords", "rebuild", "store", env=few)
+    assert choice(inside) == choice(outside) == (True, "native binary")
 
 
 @pytest.mark.parametrize(
