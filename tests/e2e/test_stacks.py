@@ -35,6 +35,8 @@ MESA_GPUS = {
 }
 # On these, more of the variants that a search tries first are built.
 CLOSELY_CHECKED = ("polaris10", "navi21", "740")
+# So many of gemm's `start` variants suit an AMD card. Its tiles are the largest, so all are built.
+GEMM_STARTS_ON_AMD = 4
 
 
 def shell(*words, env=None):
@@ -78,11 +80,15 @@ def test_the_probe_and_the_tuner_see_the_same_gpu(gpu):
 
 @pytest.mark.parametrize("gpu", MESA_GPUS)
 def test_every_template_builds_under_rusticl_and_starts_in_registers(gpu):
-    budget = 2 if gpu in CLOSELY_CHECKED else 1
+    budgets = dict.fromkeys(TEMPLATES, 2 if gpu in CLOSELY_CHECKED else 1)
+    if gpu in CLOSELY_CHECKED and MESA_GPUS[gpu][0] == "amd":
+        budgets["gemm"] = GEMM_STARTS_ON_AMD
     # Most of each command is the driver's start, which uses one core.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         samples = list(
-            pool.map(lambda name: compile_sample(f"mesa:{gpu}", name, budget=budget), TEMPLATES)
+            pool.map(
+                lambda name: compile_sample(f"mesa:{gpu}", name, budget=budgets[name]), TEMPLATES
+            )
         )
     for template, variants in zip(TEMPLATES, samples, strict=True):
         assert [v["params"] for v in variants if v["scratch_bytes"] > 64] == []
@@ -95,7 +101,8 @@ def test_every_template_builds_under_rusticl_and_starts_in_registers(gpu):
 @pytest.mark.parametrize("target", ["gfx906", "gfx90a", "gfx1030", "gfx1100"])
 def test_every_template_builds_under_rocm_and_starts_in_registers(target):
     for template in TEMPLATES:
-        variants = compile_sample("rocm", template, "--target", target, budget=2)
+        budget = GEMM_STARTS_ON_AMD if template == "gemm" else 2
+        variants = compile_sample("rocm", template, "--target", target, budget=budget)
         assert [v["params"] for v in variants if v["scratch_bytes"] > 64] == []
         assert all(0 < variant["registers"] <= 512 for variant in variants)
 
