@@ -36,7 +36,7 @@ MESA_GPUS = {
 # On these, more of the variants that a search tries first are built.
 CLOSELY_CHECKED = ("polaris10", "navi21", "740")
 # So many of gemm's `start` variants suit an AMD card. Its tiles are the largest, so all are built.
-GEMM_STARTS_ON_AMD = 4
+GEMM_STARTS_ON_AMD = 5
 
 
 def shell(*words, env=None):
@@ -93,9 +93,10 @@ def test_every_template_builds_under_rusticl_and_starts_in_registers(gpu):
     for template, variants in zip(TEMPLATES, samples, strict=True):
         assert [v["params"] for v in variants if v["scratch_bytes"] > 64] == []
         if gpu == "740" and template in ("gemm", "conv2d"):
-            first = variants[0]
-            assert first["scratch_bytes"] == 0
-            assert min(first["params"]["TM"], first["params"]["TN"]) >= 4
+            spec = json.loads((ROOT / "templates" / template / f"{template}.json").read_text())
+            for variant in variants:
+                assert variant["params"] in spec["start"] and variant["scratch_bytes"] == 0
+                assert min(variant["params"]["TM"], variant["params"]["TN"]) >= 4
 
 
 @pytest.mark.parametrize("target", ["gfx906", "gfx90a", "gfx1030", "gfx1100"])
