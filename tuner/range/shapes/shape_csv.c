@@ -17,6 +17,7 @@ typedef struct reader {
     const clr_op *op;
     clr_csv csv;
     json_t *header; /* each column's name, spelt as the spec does if it is a variable */
+    char decimal_mark; /* as some field of the file shows it, or 0 */
     clrec_error *error;
 } reader;
 
@@ -86,16 +87,49 @@ static clrec_status read_header(reader *self, const clr_text *text)
     return CLREC_OK;
 }
 
+/* What a field shows the decimal mark to be, or 0. A whole "1.024" shows it to be the comma. */
+static char mark_shown(const char *field, bool whole)
+{
+    double with_point, with_comma;
+    if (!clr_csv_number(field, false, &with_point) || !clr_csv_number(field, true, &with_comma))
+        return 0;
+    if (!whole || with_point == with_comma)
+        return clr_csv_decimal_mark(field);
+    return (char)(with_point != floor(with_point) ? ',' : with_comma != floor(with_comma) ? '.' : 0);
+}
+
+/* "1.000" cannot be read alone, so the first field that tells decides for the whole file. */
+static void find_decimal_mark(reader *self)
+{
+    clr_csv ahead = {.at = self->csv.at, .end = self->csv.end, .separator = self->csv.separator};
+    while (!self->decimal_mark && clr_csv_next(&ahead, NULL) == CLREC_OK && ahead.field_count) {
+        for (size_t i = 0; !self->decimal_mark && i < json_array_size(self->header); i++) {
+            const char *name = json_string_value(json_array_get(self->header, i));
+            const json_t *usual = json_object_get(self->op->default_shape, name);
+            if (json_is_number(usual) || strcmp(name, "weight") == 0)
+                self->decimal_mark = mark_shown(clr_csv_field(&ahead, i), json_is_integer(usual));
+        }
+    }
+    clr_csv_clear(&ahead);
+}
+
 /* "1.024" is a thousand and more where it has to be whole. */
 static bool parse_number(const reader *self, const char *field, bool whole, double *number)
 {
-    char mark = clr_csv_decimal_mark(field);
-    bool decimal_comma = mark ? mark == ',' : self->csv.separator == ';';
+    bool decimal_comma = self->decimal_mark ? self->decimal_mark == ',' : self->csv.separator == ';';
     for (int attempt = 0; attempt < 2; attempt++, decimal_comma = !decimal_comma)
         if (clr_csv_number(field, decimal_comma, number) && isfinite(*number) &&
             (!whole || (*number == floor(*number) && fabs(*number) <= 0x1p53)))
             return true;
     return false;
+}
+
+/* Whether a size such as "1.000" was read as 1, on no better evidence than the separator. */
+static bool may_be_thousands(const reader *self, const char *field, double number)
+{
+    double other;
+    return !self->decimal_mark && clr_csv_number(field, self->csv.separator != ';', &other) &&
+           fabs(other) > fabs(number);
 }
 
 static clrec_status fail_field(const reader *self, const char *name, const char *field,
@@ -115,11 +149,15 @@ static clrec_status read_variable(const reader *self, const char *name, const ch
         json_object_set_new(shape, name, clr_json_text(field));
     else if (strcasecmp(field, "true") == 0 || strcasecmp(field, "false") == 0)
         json_object_set_new(shape, name, json_boolean(strcasecmp(field, "true") == 0));
-    else if (parse_number(self, field, whole, &number))
+    else if (!parse_number(self, field, whole, &number))
+        return fail_field(self, name, field, whole ? "a whole number" : "a number");
+    else if (whole && may_be_thousands(self, field, number))
+        return clr_fail(self->error, CLREC_BAD_INPUT,
+                        "line %zu: %s is \"%.80s\", which may mean %.0f or %.0f; write it in "
+                        "digits alone", self->csv.line, name, field, number, 1000 * number);
+    else
         json_object_set_new(shape, name,
                             whole ? json_integer((json_int_t)number) : json_real(number));
-    else
-        return fail_field(self, name, field, whole ? "a whole number" : "a number");
     return CLREC_OK;
 }
 
@@ -156,11 +194,29 @@ static clrec_status read_field(const reader *self, size_t column, json_t *row)
     return status;
 }
 
+/* A spreadsheet's row of sums would otherwise pass for one more shape, and the heaviest. */
+static bool is_total(const reader *self)
+{
+    static const char *const labels[] = {"total", "totals", "total:", "subtotal", "grand total"};
+    for (size_t i = 0; i < json_array_size(self->header); i++) {
+        const char *name = json_string_value(json_array_get(self->header, i));
+        if (json_is_string(json_object_get(self->op->default_shape, name)))
+            continue;
+        for (size_t k = 0; k < CLR_COUNT(labels); k++)
+            if (strcasecmp(clr_csv_field(&self->csv, i), labels[k]) == 0)
+                return true;
+    }
+    return false;
+}
+
 static clrec_status read_rows(reader *self, json_t *rows)
 {
     size_t width = json_array_size(self->header);
+    find_decimal_mark(self);
     for (size_t count = 0;; count++) {
-        CLR_TRY(clr_csv_next(&self->csv, self->error));
+        do
+            CLR_TRY(clr_csv_next(&self->csv, self->error));
+        while (is_total(self));
         if (!self->csv.field_count)
             return count ? CLREC_OK
                          : clr_fail(self->error, CLREC_BAD_INPUT, "it has a header, but no shapes");

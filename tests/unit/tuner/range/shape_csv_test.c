@@ -40,6 +40,7 @@ Test(shape_csv, files_as_spreadsheets_save_them_give_the_same_rows)
         "sep=;\nm;n;weight\n1.024;64;0,5\n3;65;1\n",
         "Layers of the net;;\nWeight;N;M;layer\n0,50;64;1 024;fc1\n1,00;65;3;caf\xE9\n",
         "m\tn\tweight\n1.024E+03\t64.0\t.5\n3\t65\t1\n",
+        "layer,m,n,weight\na,1024,64,0.5\nb,3,65,1\nTotal,1027,129,1.5\n",
         ",m, n ,weight,\n0,1024,64,0.5,\n1, 3 ,65,1,\n",
     };
     for (size_t i = 0; i < CLR_COUNT(files); i++) {
@@ -55,6 +56,22 @@ Test(shape_csv, files_as_spreadsheets_save_them_give_the_same_rows)
     free(rows);
 }
 
+Test(shape_csv, one_decimal_mark_holds_for_the_whole_file)
+{
+    static const char *const cases[][2] = {
+        {"m\tn\tweight\n1.000\t64\t1,250\n3\t65\t0,5\n", "1000,64*1.25 3,65*0.5 "},
+        {"m\tn\n1.000\t2.048\n", "1000,2048*1 "},
+        {"m;n;weight\n1,000;64;1.250\n3;65;0.5\n", "1000,64*1.25 3,65*0.5 "},
+        {"m,n\n64.000,1024.000\n", "64,1024*1 "},
+        {"m,n\n\"1,000\",64\n", "1000,64*1 "},
+    };
+    for (size_t i = 0; i < CLR_COUNT(cases); i++) {
+        char *rows = parse(cases[i][0], strlen(cases[i][0]));
+        cr_expect_str_eq(rows, cases[i][1], "case %zu gives %s", i, rows);
+        free(rows);
+    }
+}
+
 Test(shape_csv, a_mistake_is_named)
 {
     static const char *const cases[][2] = {
@@ -65,6 +82,7 @@ Test(shape_csv, a_mistake_is_named)
         {"m,n,M\n1,2,3\n", "two columns are named \"m\""},
         {"m,n\n1,2\n3\n", "line 3: n must be a whole number, not \"\""},
         {"m,n\n1.5,2\n", "line 2: m must be a whole number"},
+        {"m\tn\n4.000\t2\n", "line 2: m is \"4.000\", which may mean 4 or 4000"},
         {"m,n\n1,2,3\n", "has 3 fields"},
         {"m,n,weight\n1,2,-1\n", "line 2: weight must be a number from 0"},
     };
