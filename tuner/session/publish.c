@@ -1,6 +1,8 @@
 #include "tuner/session/publish.h"
 
 #include "records/base/clock.h"
+#include "records/select/shape_range.h"
+#include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 #include "support/driver/native.h"
 #include "tuner/session/serving.h"
@@ -100,6 +102,10 @@ static json_t *make_notes(const clr_session *session, const clr_final_round *fin
                                        list_gaps(session, final->problem), "anchor",
                                        final->problem->reference_variant, "cold_cache",
                                        session->cold_cache ? json_true() : NULL));
+    /* A selector's variant that wins again here still belongs to that selector. */
+    if (clr_digest_equal(&final->record.op_key, &final->problem->spec->op->key) &&
+        json_equal(final->record.params, winner->params) && clr_record_range(&final->record))
+        json_object_set(notes, "range", json_object_get(final->record.notes, "range"));
     if (final->notes)
         json_object_update(notes, final->notes);
     json_object_del(notes, "resources"); /* a rebuild's are those of the earlier binary */
@@ -155,6 +161,21 @@ static json_t *take_sample(clr_session *session, const clr_problem *problem, con
     return sample;
 }
 
+/* A shape has one record, so a selector loses the variant that it kept at this one. */
+static void warn_of_lost_variant(clr_session *session, const clr_record *old,
+                                 const clr_record *record)
+{
+    const json_t *range = clr_record_range(old);
+    if (!range || json_equal(range, clr_record_range(record)))
+        return;
+    clr_text text = {0};
+    clr_text_add(&text, "this replaces a record of the selector for ");
+    clr_range_describe(&text, range);
+    clr_text_add(&text, "; repeat that tuning to make it whole again");
+    clr_session_warn(session, clr_text_string(&text));
+    clr_text_free(&text);
+}
+
 clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr_finalist *winner,
                          clrec_error *error)
 {
@@ -174,6 +195,7 @@ clrec_status clr_publish(clr_session *session, clr_final_round *final, const clr
         status = put_binaries(session, winner, &record, error);
     if (status == CLREC_OK) {
         inherit_binaries(session, old, &record);
+        warn_of_lost_variant(session, old, &record);
         status = clr_store_put_record(session->store, &record, error);
     }
     clr_record_clear(&final->record);
