@@ -4,6 +4,7 @@
 #include "manage/merge/merge_selector.h"
 #include "manage/review/review.h"
 #include "manage/verify/verify.h"
+#include "records/base/json.h"
 #include "records/store/content.h"
 #include "support/base/alloc.h"
 
@@ -19,6 +20,7 @@ typedef struct merger {
     clr_merge_counts *counts;
     json_t *intact;           /* paths, as keys, that were found intact in `out` */
     clr_record_list incoming; /* they compete last, when every refutation has been copied */
+    clr_selector_list selectors; /* likewise */
     json_t *names;            /* as keys: those that the inputs have trials of */
 } merger;
 
@@ -200,6 +202,11 @@ static clrec_status join_name(merger *merge, clr_record *records, size_t count, 
     json_object_del(merge->names, name);
     CLR_TRY(clr_review(merge->out, name,
                        &(clr_review_options){.incoming = records, .incoming_count = count}, error));
+    const clr_selector_list *selectors = &merge->selectors;
+    for (size_t i = 0; i < selectors->count; i++)
+        if (clr_json_has_string(selectors->items[i].body, "name", name))
+            CLR_TRY(clr_merge_selector(merge->out, &selectors->items[i],
+                                       &(clr_record_list){.items = records, .count = count}, error));
     bool has_range = false;
     for (size_t i = 0; i < count; i++) {
         clrec_error cause;
@@ -238,9 +245,14 @@ static clrec_status join_records(merger *merge, clrec_error *error)
     return CLREC_OK;
 }
 
-static clrec_status join_selector(merger *merge, const char *path, clrec_error *error)
+static clrec_status collect_selector(merger *merge, const char *path, clrec_error *error)
 {
-    return clr_merge_selector(merge->out, merge->in, path, error);
+    clr_selector_list *list = &merge->selectors;
+    clr_selector selector;
+    CLR_TRY(clr_selector_read(merge->in, path, &selector, error));
+    list->items = clr_grow(list->items, list->count, sizeof selector);
+    list->items[list->count++] = selector;
+    return CLREC_OK;
 }
 
 static clrec_status report_folder(merger *merge, const char *path, clrec_error *error)
@@ -256,7 +268,7 @@ static clrec_status merge_area(merger *merge, const char *area, clrec_error *err
         [CLR_FILE_DOCUMENT] = copy_document,       [CLR_FILE_CLBIN] = copy_bytes,
         [CLR_FILE_BINARY_INFO] = copy_binary_info, [CLR_FILE_JOURNAL] = join_journal,
         [CLR_FILE_SUPERSEDED] = collect_record,    [CLR_FILE_RECORD] = collect_record,
-        [CLR_FILE_SELECTOR] = join_selector,
+        [CLR_FILE_SELECTOR] = collect_selector,
     };
     clr_path_list files = {0};
     clrec_error cause;
@@ -296,6 +308,7 @@ clrec_status clr_merge(clr_store *out, clr_store *const *ins, size_t count,
     if (status == CLREC_OK)
         status = join_records(&merge, error);
     clr_record_list_clear(&merge.incoming);
+    clr_selector_list_clear(&merge.selectors);
     json_decref(merge.names);
     json_decref(merge.intact);
     clr_store_unlock(lock);

@@ -4,10 +4,14 @@
 #include "records/base/json.h"
 #include "records/store/content.h"
 
+static bool have_equal(const json_t *a, const json_t *b, const char *key)
+{
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
 static bool is_better(const json_t *a, const json_t *b)
 {
-    bool comparable = json_equal(json_object_get(a, "op_key"), json_object_get(b, "op_key")) &&
-                      json_equal(json_object_get(a, "list_key"), json_object_get(b, "list_key"));
+    bool comparable = have_equal(a, b, "op_key") && have_equal(a, b, "list_key");
     int64_t time_a = clr_json_int(a, "time_ns", 0), time_b = clr_json_int(b, "time_ns", 0);
     int64_t date_a = clr_json_int(a, "tuned_ns", 0), date_b = clr_json_int(b, "tuned_ns", 0);
     if (comparable && time_a != time_b)
@@ -15,36 +19,61 @@ static bool is_better(const json_t *a, const json_t *b)
     return date_a != date_b ? date_a > date_b : clr_json_compare(a, b) < 0;
 }
 
-/* Whether `out` has all that the selector's records in `in` need, as it does after copying them. */
-static bool can_be_loaded(clr_store *out, clr_store *in, const clr_selector *selector)
+/* From the worst to the best. */
+typedef enum health { RECORD_LOST, RECORD_REFUTED, WHOLE } health;
+
+static health health_of_record(const clr_selector *selector, size_t variant,
+                               const clr_record *record)
 {
-    bool whole = true;
-    for (size_t i = 0; whole && i < selector->variant_count; i++) {
-        clr_record record;
-        whole = clr_record_read(in, clr_selector_record_path(selector, i).text, &record, NULL) ==
-                CLREC_OK;
-        for (size_t k = 0; whole && k < record.binary_count; k++) {
-            clr_text bytes = {0};
-            whole = clr_store_get_binary(out, &record.binaries[k], &bytes, NULL, NULL) == CLREC_OK;
-            clr_text_free(&bytes);
-        }
-        clr_record_clear(&record);
-    }
-    return whole;
+    if (!clr_selector_variant_is(selector, variant, record) ||
+        !clr_json_has_string(selector->body, "model_key", record->identity.model_key.hex))
+        return RECORD_LOST;
+    for (size_t i = 0; i < json_array_size(record->refuted); i++)
+        if (clr_refutation_is_on(json_array_get(record->refuted, i), &record->identity.model_key))
+            return RECORD_REFUTED;
+    return record->withdrawn ? RECORD_REFUTED : WHOLE;
 }
 
-/* One that has lost records must not displace one that works. */
-clrec_status clr_merge_selector(clr_store *out, clr_store *in, const char *path, clrec_error *error)
+/* That of its worst variant, whose record may be in `out` or on its way there. */
+static health health_of(const clr_selector *selector, clr_store *out,
+                        const clr_record_list *incoming)
 {
-    clr_selector incoming, present;
-    CLR_TRY(clr_selector_read(in, path, &incoming, error));
+    health worst = WHOLE;
+    for (size_t i = 0; i < selector->variant_count; i++) {
+        clr_record stored;
+        health found = clr_record_read(out, clr_selector_record_path(selector, i).text, &stored,
+                                       NULL) == CLREC_OK
+                           ? health_of_record(selector, i, &stored)
+                           : RECORD_LOST;
+        clr_record_clear(&stored);
+        for (size_t k = 0; found == RECORD_LOST && k < incoming->count; k++)
+            found = health_of_record(selector, i, &incoming->items[k]);
+        worst = found < worst ? found : worst;
+    }
+    return worst;
+}
+
+/* A wrong variant is often a fast one, so speed only decides between equally healthy selectors. */
+static bool displaces(const clr_selector *rival, const clr_selector *present, clr_store *out,
+                      const clr_record_list *incoming)
+{
+    health of_rival = health_of(rival, out, incoming);
+    health of_present = health_of(present, out, incoming);
+    if (of_rival != of_present && have_equal(rival->body, present->body, "op_key"))
+        return of_rival > of_present;
+    return of_rival != RECORD_LOST && is_better(rival->body, present->body);
+}
+
+clrec_status clr_merge_selector(clr_store *out, const clr_selector *selector,
+                                const clr_record_list *incoming, clrec_error *error)
+{
+    clr_selector present;
     clrec_error cause;
-    clrec_status status =
-        clr_skip_damaged(clr_selector_read(out, path, &present, &cause), &cause, NULL, error);
-    if (status == CLREC_OK && (!present.body || (is_better(incoming.body, present.body) &&
-                                                 can_be_loaded(out, in, &incoming))))
-        status = clr_store_put_selector(out, incoming.body, error);
-    clr_selector_clear(&incoming);
+    clrec_status status = clr_skip_damaged(
+        clr_selector_read(out, clr_selector_path(selector->body).text, &present, &cause), &cause,
+        NULL, error);
+    if (status == CLREC_OK && (!present.body || displaces(selector, &present, out, incoming)))
+        status = clr_store_put_selector(out, selector->body, error);
     clr_selector_clear(&present);
     return status;
 }

@@ -1,16 +1,17 @@
 /*
  * The part of a merge that concerns range tunings. A selector and its records were fitted together,
- * so of two for one range, one wins whole: that of the later source or list, or else the faster.
- * merge.c joins every selector first, then the records, and last removes those of the losers.
+ * so of two for one range, one wins whole: that of the later source, the one whose records all still
+ * serve, that of the later list, or else the faster. merge.c reviews a name's records, joins its
+ * selectors, then the records, and last removes those of the losers.
  */
 #ifndef CLR_MANAGE_MERGE_MERGE_SELECTOR_H
 #define CLR_MANAGE_MERGE_MERGE_SELECTOR_H
 
 #include "records/store/selector_file.h"
 
-/* Leaves the better of the two stores' selectors at `path` in `out`. */
-CLR_CHECKED clrec_status clr_merge_selector(clr_store *out, clr_store *in, const char *path,
-                                            clrec_error *error);
+/* Stores it unless `out` has a better one. `incoming` has the reviewed records of its name. */
+CLR_CHECKED clrec_status clr_merge_selector(clr_store *out, const clr_selector *selector,
+                                            const clr_record_list *incoming, clrec_error *error);
 
 /*
  * Clears *wanted if the incoming record belongs to a selector that has lost. Otherwise removes any

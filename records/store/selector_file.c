@@ -19,7 +19,7 @@ static clr_digest model_of(const json_t *body)
     return valid ? model_key : (clr_digest){{0}};
 }
 
-static clr_path path_of(const json_t *body)
+clr_path clr_selector_path(const json_t *body)
 {
     clr_digest model_key = model_of(body);
     return clr_path_of_selector(name_of(body), &model_key, json_object_get(body, "range"));
@@ -37,7 +37,7 @@ clrec_status clr_selector_read(clr_store *store, const char *path, clr_selector 
         status = clr_fail_memory(error);
     else if (status != CLREC_OK)
         status = clr_fail_damaged(error, store, path, cause.message);
-    else if (strcmp(path_of(body).text, path) != 0)
+    else if (strcmp(clr_selector_path(body).text, path) != 0)
         status =
             clr_fail_damaged(error, store, path, "it holds another selector than its name says");
     json_decref(body);
@@ -48,7 +48,7 @@ clrec_status clr_selector_read(clr_store *store, const char *path, clr_selector 
 
 clrec_status clr_store_put_selector(clr_store *store, const json_t *body, clrec_error *error)
 {
-    return clr_envelope_write(store, path_of(body).text, CLR_TYPE_SELECTOR, body, error);
+    return clr_envelope_write(store, clr_selector_path(body).text, CLR_TYPE_SELECTOR, body, error);
 }
 
 void clr_selector_list_clear(clr_selector_list *list)

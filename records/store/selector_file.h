@@ -11,6 +11,8 @@
 
 #define CLR_TYPE_SELECTOR "selector"
 
+clr_path clr_selector_path(const json_t *body);
+
 /* Checks that it parses and belongs at that path. It is left empty after a failure. */
 CLR_CHECKED clrec_status clr_selector_read(clr_store *store, const char *path,
                                            clr_selector *selector, clrec_error *error);

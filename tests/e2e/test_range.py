@@ -169,6 +169,33 @@ def test_the_same_command_resumes_and_a_merge_keeps_the_better_selector_whole(tu
         assert_only_the_selectors_records(out)
 
 
+@pytest.mark.heavy
+def test_a_merge_does_not_bring_back_a_faster_selector_that_was_found_wrong():
+    wrong = ("+ col;", "+ col + (KIND == 1 && rows == 3 && cols == 777);")
+    spec = edited_spec(wrong, **TWO_VARIANTS)
+    options = ("--shape", "rows=1..4,cols=1..999")
+    assert tune(*options, spec=spec)["coverage"]["binaries"] == 2
+    shutil.copytree("store", "old")
+    run("clrecords", "run", "store", "ramp", "--shape", "rows=3,cols=777", code=1)
+    assert tune(*options, spec=spec)["coverage"]["binaries"] == 1
+    mended = selector_of("store")
+    for out, *inputs in ("a", "old", "store"), ("b", "store", "old"), ("store", "old"):
+        run("clrecords", "merge", out, *inputs)
+        assert selector_of(out) == mended
+        assert_only_the_selectors_records(out)
+
+
+def test_a_selector_keeps_a_record_that_wins_again_and_warns_of_one_that_is_replaced(store):
+    shape = next(shape for shape, params in records_of(store) if params["KIND"] == 0)
+    options = ("--records", store, "--shape", "rows={rows},cols={cols}".format(**shape))
+    slower = (*options, "--params", "KIND=1,FAST=0")
+    assert "selector" not in run("cltuner", "build", SPEC, *slower).stderr
+    files = store.glob("records/*/*/*.json")
+    assert all("range" in json.loads(file.read_text())["notes"] for file in files)
+    done = run("cltuner", "build", edited_spec(("200000", "200001")), *slower)
+    assert f"replaces a record of the selector for {RANGE}" in done.stderr
+
+
 def test_a_run_that_is_too_short_leaves_the_better_selector(store):
     before = selector_of(store)
     options = ("--shape", RANGE, "--max-binaries", 3, "--time-limit", 0.001)
