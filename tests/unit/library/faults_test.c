@@ -1,9 +1,11 @@
 /* Fails each OpenCL call and each allocation in turn, on every way of loading. */
+#include "records/store/selector_file.h"
 #include "tests/unit/library/heap.h"
 #include "tests/unit/library/machine.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct route {
     const char *name;
@@ -115,4 +117,35 @@ Test(faults, each_allocation_fails_in_turn)
             nth++;
         cr_assert_gt(errors, 200, "%s", way->name);
     }
+}
+
+/* Its one leaf has only the variant that breaks a constraint at n=60, so both rankings are made. */
+static void add_selector(void)
+{
+    json_t *body = fixture_json(
+        "{'name': 'sum', 'range': {'n': {'from': 8, 'to': 4096}}, 'compute_units': 36, 'variants': ["
+        "  {'shape': {'n': 16}, 'params': {'WX': 8}, 'cost_ns': '2.5 * grid.waves + n'},"
+        "  {'shape': {'n': 1024}, 'params': {'WX': 64}, 'cost_ns': 'grid.x'}],"
+        " 'tree': [{'if': 'n < 32', 'then': 1, 'else': 2}, {'choose': []},"
+        "          {'choose': [{'variant': 1, 'factor': 1.0}]}]}");
+    clr_identity identity;
+    clrec_error error;
+    fixture_must(clr_identity_of(the.cards[0], &identity, &error), &error);
+    json_object_set_new(body, "model_key", json_string(identity.model_key.hex));
+    json_object_set_new(body, "op_key", json_string(the.f.op->key.hex));
+    fixture_must(clr_store_put_selector(the.f.files, body, &error), &error);
+    json_decref(body);
+}
+
+Test(faults, each_allocation_fails_in_turn_with_a_selector)
+{
+    add_selector();
+    clrec_plan *plan;
+    cr_assert_eq(machine_plan(0, 60, 0, NULL, &plan, NULL), CLREC_OK);
+    cr_assert(strstr(clrec_plan_info(plan)->reason, "n=16, the choice of the selector"));
+    clrec_plan_destroy(plan);
+    size_t errors = 0;
+    for (size_t nth = 1; walk_with_fault(&ROUTES[0], 0, nth, &errors);)
+        nth++;
+    cr_assert_gt(errors, 200);
 }
