@@ -116,10 +116,11 @@ typedef struct clrec_options {
  * Loads the operation `name` for `device`, which is one of the devices of `context`.
  *
  * Variables that `shape` leaves out have the spec's defaults; with no variable at all, the shape is
- * the first that was tuned. The plan takes that shape's record, the choice of a range's selector,
- * or else the nearest one that is valid for the shape and the device, with new defines if need be.
- * It tries a native binary, then a portable one, then the
- * stored source, then, if allowed, a similar device's parameters. `options` may be NULL.
+ * the first that was tuned. The plan takes that shape's record, or else the one that the selector
+ * of a range tuning predicts to be fastest, or else the nearest. Each must be valid for the shape
+ * and the device. If only their defines stand in the way, the nearest parameters are built with new
+ * ones. It tries a native binary, then a portable one, then the stored source, then, if allowed, a
+ * similar device's parameters. `options` may be NULL.
  *
  * CLREC_NOT_FOUND means that no record applies, and CLREC_WOULD_COMPILE that one does but the flags
  * forbid building it. On failure *plan is NULL.
