@@ -18,10 +18,10 @@ typedef struct merger {
     clr_store *out, *in;
     const clr_damage_sink *sink;
     clr_merge_counts *counts;
-    json_t *intact;           /* paths, as keys, that were found intact in `out` */
-    clr_record_list incoming; /* they compete last, when every refutation has been copied */
+    json_t *intact;              /* paths, as keys, that were found intact in `out` */
+    clr_record_list incoming;    /* they compete last, when every refutation has been copied */
     clr_selector_list selectors; /* likewise */
-    json_t *names;            /* as keys: those that the inputs have trials of */
+    json_t *names;               /* as keys: those that the inputs have trials of */
 } merger;
 
 static clrec_status copy_bytes(merger *merge, const char *path, clrec_error *error)
@@ -206,7 +206,8 @@ static clrec_status join_name(merger *merge, clr_record *records, size_t count, 
     for (size_t i = 0; i < selectors->count; i++)
         if (clr_json_has_string(selectors->items[i].body, "name", name))
             CLR_TRY(clr_merge_selector(merge->out, &selectors->items[i],
-                                       &(clr_record_list){.items = records, .count = count}, error));
+                                       &(clr_record_list){.items = records, .count = count},
+                                       error));
     bool has_range = false;
     for (size_t i = 0; i < count; i++) {
         clrec_error cause;

@@ -1,8 +1,8 @@
 /*
  * The part of a merge that concerns range tunings. A selector and its records were fitted together,
- * so of two for one range, one wins whole: that of the later source, the one whose records all still
- * serve, that of the later list, or else the faster. merge.c reviews a name's records, joins its
- * selectors, then the records, and last removes those of the losers.
+ * so of two for one range, one wins whole: that of the later source, the one whose records all
+ * still serve, that of the later list, or else the faster. merge.c reviews a name's records, joins
+ * its selectors, then the records, and last removes those of the losers.
  */
 #ifndef CLR_MANAGE_MERGE_MERGE_SELECTOR_H
 #define CLR_MANAGE_MERGE_MERGE_SELECTOR_H

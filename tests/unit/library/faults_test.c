@@ -123,7 +123,8 @@ Test(faults, each_allocation_fails_in_turn)
 static void add_selector(void)
 {
     json_t *body = fixture_json(
-        "{'name': 'sum', 'range': {'n': {'from': 8, 'to': 4096}}, 'compute_units': 36, 'variants': ["
+        "{'name': 'sum', 'range': {'n': {'from': 8, 'to': 4096}}, 'compute_units': 36, 'variants': "
+        "["
         "  {'shape': {'n': 16}, 'params': {'WX': 8}, 'cost_ns': '2.5 * grid.waves + n'},"
         "  {'shape': {'n': 1024}, 'params': {'WX': 64}, 'cost_ns': 'grid.x'}],"
         " 'tree': [{'if': 'n < 32', 'then': 1, 'else': 2}, {'choose': []},"

@@ -16,7 +16,7 @@ enum { MAX_TITLE_ROWS = 8, MAX_ROWS = 100000, MAX_FILE_BYTES = 64 << 20 };
 typedef struct reader {
     const clr_op *op;
     clr_csv csv;
-    json_t *header; /* each column's name, spelt as the spec does if it is a variable */
+    json_t *header;    /* each column's name, spelt as the spec does if it is a variable */
     char decimal_mark; /* as some field of the file shows it, or 0 */
     clrec_error *error;
 } reader;
@@ -95,7 +95,9 @@ static char mark_shown(const char *field, bool whole)
         return 0;
     if (!whole || with_point == with_comma)
         return clr_csv_decimal_mark(field);
-    return (char)(with_point != floor(with_point) ? ',' : with_comma != floor(with_comma) ? '.' : 0);
+    return (char)(with_point != floor(with_point)   ? ','
+                  : with_comma != floor(with_comma) ? '.'
+                                                    : 0);
 }
 
 /* "1.000" cannot be read alone, so the first field that tells decides for the whole file. */
@@ -116,7 +118,8 @@ static void find_decimal_mark(reader *self)
 /* "1.024" is a thousand and more where it has to be whole. */
 static bool parse_number(const reader *self, const char *field, bool whole, double *number)
 {
-    bool decimal_comma = self->decimal_mark ? self->decimal_mark == ',' : self->csv.separator == ';';
+    bool decimal_comma =
+        self->decimal_mark ? self->decimal_mark == ',' : self->csv.separator == ';';
     for (int attempt = 0; attempt < 2; attempt++, decimal_comma = !decimal_comma)
         if (clr_csv_number(field, decimal_comma, number) && isfinite(*number) &&
             (!whole || (*number == floor(*number) && fabs(*number) <= 0x1p53)))
@@ -154,7 +157,8 @@ static clrec_status read_variable(const reader *self, const char *name, const ch
     else if (whole && may_be_thousands(self, field, number))
         return clr_fail(self->error, CLREC_BAD_INPUT,
                         "line %zu: %s is \"%.80s\", which may mean %.0f or %.0f; write it in "
-                        "digits alone", self->csv.line, name, field, number, 1000 * number);
+                        "digits alone",
+                        self->csv.line, name, field, number, 1000 * number);
     else
         json_object_set_new(shape, name,
                             whole ? json_integer((json_int_t)number) : json_real(number));
