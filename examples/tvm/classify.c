@@ -6,7 +6,6 @@
  *     cc classify.c $(pkg-config --cflags --libs clrecords) -o classify
  *     ./classify out image.f32 scores.f32
  */
-#define _POSIX_C_SOURCE 200809L
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
@@ -32,7 +31,7 @@ static void require(bool holds, const char *message)
 static double now_ms(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    timespec_get(&now, TIME_UTC);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 

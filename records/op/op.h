@@ -80,18 +80,18 @@ typedef struct clr_arg {
     const char *name;
     clr_arg_kind kind;
     clr_access access;
-    bool weight;   /* an input whose data, a blob, bundles keep and plans upload */
     clr_type type; /* for an image: one channel as the host stores it, with `lanes` channels */
     bool raw;      /* declared as "bytes": it matches any type in the kernel's signature */
     bool constant; /* BUFFER in constant memory */
+    bool weight;   /* an input whose data, a blob, bundles keep and plans upload */
     /* Only LOCAL and temp sizes, and SCALAR values, may read parameters. */
     const clr_expr *size;     /* BUFFER, LOCAL, and an ALIAS that is a sub-buffer */
     const clr_expr *value;    /* SCALAR */
     const unsigned char *hex; /* SCALAR given byte by byte, or NULL; `value` is its text */
     size_t hex_bytes;
-    cl_mem_object_type image_type; /* IMAGE; else 0 */
     /* IMAGE: NULL along an axis that it lacks. `depth` also counts the layers of an array. */
     const clr_expr *width, *height, *depth;
+    cl_mem_object_type image_type; /* IMAGE; else 0 */
     cl_image_format format;        /* IMAGE */
     cl_bool normalized;            /* SAMPLER */
     cl_addressing_mode addressing; /* SAMPLER */
@@ -99,11 +99,11 @@ typedef struct clr_arg {
     size_t target;                 /* ALIAS: the index of an earlier BUFFER */
     const clr_expr *offset;        /* ALIAS: in elements, or NULL for the very same buffer */
     clr_fill fill;                 /* `in` and `inout` */
-    bool has_expect;
-    clr_fill expect;
+    clr_fill expect;               /* if has_expect */
     /* Right means |got - want| <= atol + rtol * |want|. Never NULL for an output. */
     const clr_expr *rtol, *atol;
-    const clr_bounds *field_bounds;    /* an output of structs has these, one for each field */
+    const clr_bounds *field_bounds; /* an output of structs has these, one for each field */
+    bool has_expect;
     bool unordered;                    /* an output whose elements may come in any order */
     bool has_own_access, has_own_atol; /* the spec states them, so they are not the defaults */
 } clr_arg;

@@ -1,11 +1,13 @@
 /* Runs ramp from an embedded store at each ROWS COLS of its arguments, and prints the KIND. */
 #define CL_TARGET_OPENCL_VERSION 120
-#include "records.h"
-
 #include <clrecords/clrecords.h>
 
 #include <stdio.h>
 #include <stdlib.h>
+
+/* Defined in the C file that the test exports. */
+extern const unsigned char ramp_bundle[];
+extern const size_t ramp_bundle_size;
 
 enum { MAX_ELEMENTS = 1 << 16 };
 
