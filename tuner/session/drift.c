@@ -9,11 +9,12 @@
 #include <string.h>
 
 static const double NOISE = 0.02, CLOSE_BEHIND = 1.1;
-/* A smaller change is left to the factor. A few microseconds are the scheduler's, not the clock's.
- */
+/* A smaller change is left to the factor. A few microseconds are the scheduler's doing. */
 static const double JUMP = 1.25, MIN_JUMP_NS = 50e3;
 /* A new clock rate gives the same reading twice. A busy host does not. */
 static const double STEADY = 0.03;
+/* A GPU's highest clock rate is about ten times its lowest. */
+static const double MAX_CHANGE = 16;
 enum { MAX_RECENT = 4096, MAX_DOUBTFUL = 32 };
 
 clr_drift clr_drift_none(void)
@@ -38,6 +39,12 @@ void clr_drift_set_baseline(clr_drift *drift, json_t *params, const clr_digest *
     drift->baseline_ns = 0;
     drift->worker = 0;
     drift->is_unconfirmed = false;
+}
+
+bool clr_drift_is_plausible(const clr_drift *drift, double time_ns)
+{
+    double first_ns = drift->baseline_ns > 0 ? drift->baseline_ns : drift->search_ns;
+    return time_ns < MAX_CHANGE * first_ns && first_ns < MAX_CHANGE * time_ns;
 }
 
 static void set_factor(clr_drift *drift)

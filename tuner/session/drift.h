@@ -31,6 +31,12 @@ void clr_drift_clear(clr_drift *drift);
 void clr_drift_set_baseline(clr_drift *drift, json_t *params, const clr_digest *program,
                             double search_ns);
 
+/*
+ * Whether a change of clock rate could explain this reading. If not, other work on the machine
+ * delayed the baseline, now or the first time, and no time should be scaled by it.
+ */
+bool clr_drift_is_plausible(const clr_drift *drift, double time_ns);
+
 /* Takes the first reading of a baseline from an earlier run, which alone sets the factor. */
 void clr_drift_calibrate(clr_drift *drift, double time_ns);
 

@@ -71,7 +71,7 @@ static void on_reading(clr_job *job)
     clr_shape_search *shape_search = shape_search_of(job);
     clr_drift *drift = &shape_search->drift;
     json_t *doubtful = NULL;
-    if (job->cancelled || time_ns_of(job) <= 0)
+    if (job->cancelled || !clr_drift_is_plausible(drift, time_ns_of(job)))
         clr_drift_set_baseline(drift, NULL, NULL, 0);
     else if (job->goes_first)
         clr_drift_calibrate(drift, time_ns_of(job));

@@ -66,3 +66,17 @@ Test(drift, only_a_steady_jump_puts_recent_trials_in_doubt)
         clr_drift_clear(&drift);
     }
 }
+
+Test(drift, a_reading_that_no_clock_rate_explains_is_not_plausible)
+{
+    clr_drift drift = clr_drift_none();
+    json_t *params = json_object();
+    clr_drift_set_baseline(&drift, params, &(clr_digest){0}, 80e3);
+    cr_assert(clr_drift_is_plausible(&drift, 320e3));
+    cr_assert(clr_drift_is_plausible(&drift, 20e3));
+    cr_assert_not(clr_drift_is_plausible(&drift, 7.9e6));
+    cr_assert_not(clr_drift_is_plausible(&drift, 800));
+    cr_assert_not(clr_drift_is_plausible(&drift, 0));
+    json_decref(params);
+    clr_drift_clear(&drift);
+}
