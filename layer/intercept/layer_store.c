@@ -28,9 +28,11 @@ static json_t *list_modules(void)
     clr_record_list records = {0};
     if (clr_layer_store(&store, NULL) == CLREC_OK &&
         clr_store_list_records(store, NULL, NULL, NULL, &records, NULL) == CLREC_OK)
-        for (const clr_record *at = records.items; at < records.items + records.count; at++)
+        for (size_t i = 0; i < records.count; i++) {
+            const clr_record *at = &records.items[i];
             if (json_object_get(at->notes, "module") && !clr_json_flag(at->notes, "learned"))
                 json_object_set_new(build_keys, at->build_key.hex, json_true());
+        }
     clr_record_list_clear(&records);
     return build_keys;
 }

@@ -72,7 +72,8 @@ static clrec_status find_op(reviewer *self, const clr_record *record, const clr_
 static clrec_status gather(reviewer *self, const clr_record *records, size_t count,
                            clrec_error *error)
 {
-    for (const clr_record *record = records; record < records + count; record++) {
+    for (size_t i = 0; i < count; i++) {
+        const clr_record *record = &records[i];
         const clr_op *op;
         CLR_TRY(find_op(self, record, &op, error));
         if (!op)

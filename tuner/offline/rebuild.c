@@ -81,7 +81,8 @@ static bool next_task(rebuild *self, wanted_record *wanted, clr_build_task *task
 static size_t plan_round(rebuild *self, clr_build_task *tasks)
 {
     size_t count = 0;
-    for (wanted_record *wanted = self->wanted; wanted < self->wanted + self->count; wanted++) {
+    for (size_t i = 0; i < self->count; i++) {
+        wanted_record *wanted = &self->wanted[i];
         clr_build_task *task = &tasks[count];
         if (wanted->done || !next_task(self, wanted, task))
             continue;
@@ -101,7 +102,8 @@ static size_t plan_round(rebuild *self, clr_build_task *tasks)
 
 static clrec_status end_round(rebuild *self, const clr_build_task *tasks, clrec_error *error)
 {
-    for (wanted_record *wanted = self->wanted; wanted < self->wanted + self->count; wanted++) {
+    for (size_t i = 0; i < self->count; i++) {
+        wanted_record *wanted = &self->wanted[i];
         const clr_build_task *task = &tasks[wanted->task];
         if (wanted->done)
             continue;

@@ -108,8 +108,8 @@ static clrec_status add_renamed(const rebuild_state *self, clr_record_list *own,
         return CLREC_OK; /* another model's newer format is no reason to stop */
     clrec_status status = clr_review_list(session->store, &all, error);
     own->items = clr_must(realloc(own->items, (own->count + all.count + 1) * sizeof *own->items));
-    for (clr_record *record = all.items; status == CLREC_OK && record < all.items + all.count;
-         record++) {
+    for (size_t i = 0; status == CLREC_OK && i < all.count; i++) {
+        clr_record *record = &all.items[i];
         if (clr_digest_equal(&record->identity.model_key, &here->model_key) || record->withdrawn ||
             !clr_same_card(&record->identity, here, is_cpu) || has_like(own, record))
             continue;
