@@ -1,5 +1,6 @@
 """Fixtures of the end-to-end tests, which run the built programs as a user would."""
 
+import fcntl
 import filecmp
 import os
 import platform
@@ -32,11 +33,14 @@ def intel_runtime(monkeypatch):
         pytest.skip("Intel's runtime exists only for x86-64")
     folder, wanted = BUILD / "intel-runtime", ROOT / "tests" / "requirements-intel.txt"
     installed = folder / wanted.name
-    if not installed.exists() or not filecmp.cmp(wanted, installed, shallow=False):
-        shutil.rmtree(folder, ignore_errors=True)
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--ignore-installed"]
-        subprocess.run([*pip, "--prefix", folder, "-r", wanted], check=True)
-        shutil.copy(wanted, installed)
+    # Tests run side by side, and two may be the first to need it.
+    with (BUILD / "intel-runtime.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not installed.exists() or not filecmp.cmp(wanted, installed, shallow=False):
+            shutil.rmtree(folder, ignore_errors=True)
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--ignore-installed"]
+            subprocess.run([*pip, "--prefix", folder, "-r", wanted], check=True)
+            shutil.copy(wanted, installed)
     monkeypatch.setenv("OCL_ICD_VENDORS", str(folder / "lib" / "libintelocl.so"))
 
 
