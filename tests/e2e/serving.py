@@ -11,7 +11,7 @@ SOURCE = """
 kernel void negate(global int *dst, global const int *src)
 {
     const int i = get_global_id(0);
-    for (volatile int turn = 0; !SHORT && i == 0 && turn < 2000; turn++)
+    for (volatile int turn = 0; !SHORT && i == 0 && turn < 12000; turn++)
         continue;
     dst[i] = -src[SHORT ? i & 511 : i];
 }

@@ -15,7 +15,7 @@ inline __attribute__((always_inline)) float same(const global float *restrict at
 kernel void tuned(ARGS)
 {
     const int i = get_global_id(0), x = get_local_id(0);
-    for (volatile int turn = 0; !FAULT && i == 0 && turn < 1500; turn++)
+    for (volatile int turn = 0; !FAULT && i == 0 && turn < 12000; turn++)
         continue;
     %s
 }
