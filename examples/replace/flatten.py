@@ -9,7 +9,7 @@ import sys
 os.environ.setdefault("DEV", "CL")
 
 import numpy as np
-from tinygrad import Tensor
+from tinygrad.tensor import Tensor
 
 
 def main(output: str, side: int = 2048, window: int = 255, passes: int = 100) -> None:
@@ -18,7 +18,7 @@ def main(output: str, side: int = 2048, window: int = 255, passes: int = 100) ->
     image = Tensor(pixels).realize()
     background = image
     for _ in range(passes):
-        blurred = background.avg_pool2d(window, stride=1, padding=window // 2).realize()
+        blurred = background.avg_pool2d((window, window), stride=1, padding=window // 2).realize()
         background = (0.9 * blurred + 0.1 * image).realize()
     np.save(output, (image - background).numpy())
 

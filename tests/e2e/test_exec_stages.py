@@ -85,7 +85,7 @@ def test_the_example_replaces_a_kernel_of_tinygrads(monkeypatch):
         pytest.skip("the example starts Python without ASan's runtime")
     monkeypatch.setenv("PATH", str(BUILD / "bin"), prepend=":")
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path.cwd()))
-    race = [sys.executable, ROOT / "examples/replace/race.py", "out", "64", "9", "3"]
+    race = [sys.executable, ROOT / "examples/replace/compare.py", "out", "64", "9", "3"]
     done = subprocess.run(race, capture_output=True, text=True)
     assert done.returncode == 0 and "3 launches replaced by box" in done.stderr, done.stderr
 

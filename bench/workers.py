@@ -1,6 +1,6 @@
 """How far one coordinator goes, with simulated workers: no device is involved.
 
-    python3 bench/scale.py [busy|many]
+    python3 bench/workers.py [busy|many]
 
 busy: 16 hosts of 16 workers, 0.2 to 0.6 s a trial, 20 ms a round trip. The share is measured by the
       workers, from the start of the first trial to the start of the last.

@@ -1,6 +1,6 @@
 """Captures flatten.py, replaces its slowest kernel with box.cl, and times both whole programs.
 
-Usage: race.py FOLDER [SIDE [WINDOW [PASSES]]]. It needs tinygrad, and uses the first platform.
+Usage: compare.py FOLDER [SIDE [WINDOW [PASSES]]]. It needs tinygrad, and uses the first platform.
 """
 
 import json
