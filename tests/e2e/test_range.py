@@ -93,13 +93,12 @@ def test_a_range_gets_a_few_binaries_and_a_selector(tuned):
 def test_an_application_embeds_it_and_runs_unseen_shapes_without_compiling(store):
     export = ("--format", "c", "--symbol", "ramp", "--shape", "rows=5,cols=77")
     run("clrecords", "export", store, *export, "--out", "records.c")
-    flags = ["-fsanitize=address,undefined"] * (
-        b"libasan" in (BUILD / "lib/libclrecords.so").read_bytes()
-    )
+    sanitized = b"__asan_init" in (BUILD / "lib/libclrecords.so").read_bytes()
+    compiler = ["clang", "-fsanitize=address,undefined"] if sanitized else ["cc"]
     link = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lclrecords", "-lOpenCL"]
     sources = [DATA / "application.c", "records.c"]
     subprocess.run(
-        ["cc", *flags, "-I.", f"-I{ROOT / 'include'}", *sources, "-o", "app", *link], check=True
+        [*compiler, f"-I{ROOT / 'include'}", *sources, "-o", "app", *link], check=True
     )
     shutil.rmtree(store)
     # The last two lie outside the range.

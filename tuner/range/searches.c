@@ -101,11 +101,12 @@ static size_t most_promising(const clr_range_tuning *tuning)
 /* Whether there are programs, and none serves a second shape, as when a size is a define. */
 static bool has_binary_per_shape(clr_range_tuning *tuning)
 {
-    for (const clr_range_program *at = tuning->programs;
-         at < tuning->programs + tuning->program_count; at++)
+    for (size_t program = 0; program < tuning->program_count; program++) {
+        const clr_range_program *at = &tuning->programs[program];
         for (size_t i = 0; i < tuning->probe_count; i++)
             if (i != at->origin && clr_range_is_valid(tuning, at->rows[0], i))
                 return false;
+    }
     return tuning->program_count > 1;
 }
 
