@@ -115,7 +115,10 @@ def records(store):
     return run_json("clrecords", "list", store)
 
 
-def trials(store, *options, damaged=False):
+def trials(store, *options, damaged=False, with_retimed=False):
+    """A busy machine can look like a change of speed at any time, which adds rows."""
     done = run("clrecords", "export", store, "--format", "csv", *options, code=None)
     assert done.returncode in ((1,) if damaged else (0, 3)), done.stderr
-    return list(csv.DictReader(io.StringIO(done.stdout)))
+    rows = csv.DictReader(io.StringIO(done.stdout))
+    retimed = "timed again after a change of speed"
+    return [row for row in rows if with_retimed or row["message"] != retimed]

@@ -97,9 +97,7 @@ def test_an_application_embeds_it_and_runs_unseen_shapes_without_compiling(store
     compiler = ["clang", "-fsanitize=address,undefined"] if sanitized else ["cc"]
     link = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lclrecords", "-lOpenCL"]
     sources = [DATA / "application.c", "records.c"]
-    subprocess.run(
-        [*compiler, f"-I{ROOT / 'include'}", *sources, "-o", "app", *link], check=True
-    )
+    subprocess.run([*compiler, f"-I{ROOT / 'include'}", *sources, "-o", "app", *link], check=True)
     shutil.rmtree(store)
     # The last two lie outside the range.
     shapes = [

@@ -16,7 +16,7 @@ from tuning import (
 
 
 def times_ms():
-    return {int(row["V"]): float(row["time_ms"]) for row in trials("store")}
+    return {int(row["V"]): float(row["time_ms"]) for row in trials("store", with_retimed=True)}
 
 
 @pytest.mark.parametrize("bad_ns", [0, -1000, 3600 * 10**9, 9 * 10**6])

@@ -12,7 +12,7 @@ static int64_t scaled_ns(const clr_shape_search *shape_search, int64_t measured_
 
 clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shape_search,
                                 const json_t *params, const clr_job_result *result,
-                                clrec_error *error)
+                                const char *remark, clrec_error *error)
 {
     bool works = result->outcome == CLR_TRIAL_OK;
     clr_trial trial = {
@@ -34,7 +34,7 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
         .ended_ns = clr_wall_ns(),
         .elapsed_ns = clr_now_ns() - tuning->options.began_ns,
         .resources = json_object_get(result->head, "resources"),
-        .message = works ? NULL : result->message,
+        .message = works ? remark : result->message,
         .overrules = works && tuning->session->retry_failed};
     if (trial.overrules || clr_job_result_refutes(result))
         trial.kernel_key = tuning->kernel_key;
@@ -55,7 +55,7 @@ clrec_status clr_tuning_record_result(clr_tuning *tuning, clr_shape_search *shap
 {
     double best_ns = clr_shape_search_best_ns(shape_search);
     double cutoff_ns = clr_shape_search_cutoff_ns(shape_search);
-    CLR_TRY(clr_tuning_journal(tuning, shape_search, params, result, error));
+    CLR_TRY(clr_tuning_journal(tuning, shape_search, params, result, NULL, error));
     if (result->outcome == CLR_TRIAL_OK)
         clr_drift_note_trial(&shape_search->drift, params, (double)result->time_ns);
     if (result->outcome == CLR_TRIAL_OK)

@@ -17,11 +17,11 @@ CLR_CHECKED clrec_status clr_tuning_record_result(clr_tuning *tuning,
                                                   const json_t *params,
                                                   const clr_job_result *result, clrec_error *error);
 
-/* Only journals it. */
+/* Only journals it. `remark` becomes the message of a trial that works, and may be NULL. */
 CLR_CHECKED clrec_status clr_tuning_journal(clr_tuning *tuning,
                                             const clr_shape_search *shape_search,
                                             const json_t *params, const clr_job_result *result,
-                                            clrec_error *error);
+                                            const char *remark, clrec_error *error);
 
 /* Tells the workers the shape's best time and cutoff, scaled to the device's present speed. */
 void clr_tuning_announce_best(clr_tuning *tuning, const clr_shape_search *shape_search);

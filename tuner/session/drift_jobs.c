@@ -47,7 +47,7 @@ static void on_remeasured(clr_job *job)
         clrec_error error;
         shape_search->drift.has_remeasured = true;
         if (clr_tuning_journal(tuning, shape_search, clr_job_item_params(job, 0), job->results,
-                               &error) != CLREC_OK)
+                               "timed again after a change of speed", &error) != CLREC_OK)
             tuning->failure = error;
     }
     clr_job_destroy(job);

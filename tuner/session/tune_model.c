@@ -211,7 +211,7 @@ static clrec_status journal_demotions(clr_tuning *tuning, clr_shape_search *shap
                                  .message = finalist->message,
                                  .limit_ns = clr_pool_timeout_ns(tuning->session->pool)};
         clr_shape_search_demote(shape_search, finalist);
-        CLR_TRY(clr_tuning_journal(tuning, shape_search, finalist->params, &result, error));
+        CLR_TRY(clr_tuning_journal(tuning, shape_search, finalist->params, &result, NULL, error));
     }
     return CLREC_OK;
 }
