@@ -21,26 +21,9 @@ bool clr_build_run(clr_program *program, cl_uint count, const cl_device_id *devi
  * first compiles it for the other devices, which the application expects to stay built.
  */
 void clr_build_supersede(clr_program *program, cl_uint count, const cl_device_id *devices);
-void clr_build_clear(clr_build *build);
-
-/*
- * Empties `build` and gives it the options and devices of a call on `handle`. False if memory ran
- * out, or a device is not the program's, which is an error for the driver to report.
- */
-bool clr_build_begin(cl_program handle, cl_uint count, const cl_device_id *devices,
-                     const char *options, clr_build *build);
 
 /* Records what a capture or learning needs of a program that the driver has just linked. */
 void clr_build_record_link(clr_program *program);
-
-bool clr_build_is_for(const clr_build *build, cl_device_id device);
-
-/* A device's metadata, which is JSON's null if unknown. NULL if the build is not for the device. */
-const json_t *clr_build_metadata(const clr_build *build, cl_device_id device);
-
-/* Appends a device's stored binary, or else that of `from`. Nothing if the build is not for it. */
-CLR_CHECKED clrec_status clr_build_binary(const clr_build *build, cl_program from,
-                                          cl_device_id device, clr_text *out);
 
 /*
  * A second program compiled from the same source, for queries that neither the stored program nor

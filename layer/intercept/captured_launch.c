@@ -1,6 +1,6 @@
 #include "layer/intercept/captured_launch.h"
 
-#include "layer/intercept/build.h"
+#include "layer/intercept/build_state.h"
 #include "layer/intercept/driver.h"
 #include "layer/intercept/metadata.h"
 #include "records/op/image.h"

@@ -5,7 +5,7 @@
 #include "layer/intercept/handle_table.h"
 #include "layer/intercept/info_reply.h"
 #include "layer/intercept/metadata.h"
-#include "layer/intercept/programs.h"
+#include "layer/intercept/program_table.h"
 #include "layer/intercept/settings.h"
 
 #include <stdlib.h>

@@ -12,14 +12,4 @@
 
 void clr_linking_hooks(cl_icd_dispatch *hooks);
 
-/* The rest take a locked program. This one has the driver do a compilation that was put off. */
-void clr_unit_compile_now(clr_program *program);
-
-/* Answers clGetProgramBuildInfo for a compilation that was put off. False to leave it be. */
-bool clr_unit_build_info(clr_program *program, cl_program_build_info name, size_t capacity,
-                         void *value, size_t *size_ret, cl_int *code);
-
-/* Forgets what the program was compiled from. */
-void clr_unit_clear(clr_program *program);
-
 #endif

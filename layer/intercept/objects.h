@@ -1,6 +1,6 @@
 /*
  * What the layer records about an application's programs, builds and kernels. This header has only
- * the types: programs.c, build.c and kernels.c each own one of them.
+ * the types: program_table.c, build_state.c and kernels.c each own one of them.
  *
  * The application only ever holds its own cl_program. When the store has the binary, a second
  * program is made from that (`stored`), and kernels are created from it instead.
@@ -33,7 +33,7 @@ typedef struct clr_build {
     cl_program source_build; /* see clr_program_source_build */
     json_t *types;           /* capture: what the kernels' typedefs stand for */
     struct clr_pending_binary *pending_binary; /* learning: see pending_binary.h */
-    struct clr_tuned_build *_Atomic tuned;     /* see tuned_launch.h */
+    struct clr_tuned_build *_Atomic tuned;     /* see tuned_build.h */
 } clr_build;
 
 typedef struct clr_binary_origin clr_binary_origin;
@@ -53,7 +53,7 @@ typedef struct clr_program {
     bool driver_has_built;           /* `handle` itself has been through the compiler */
     bool options_differ;             /* between its builds, of which `build` is the last */
     clr_build build;                 /* zeroed before the first */
-    clr_unit *unit;                  /* see linking.h; NULL unless it can be linked */
+    clr_unit *unit;                  /* see unit.h; NULL unless it can be linked */
     _Atomic size_t kernel_count;
 } clr_program;
 

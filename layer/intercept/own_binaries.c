@@ -1,8 +1,8 @@
 #include "layer/intercept/own_binaries.h"
 
-#include "layer/intercept/build.h"
+#include "layer/intercept/build_state.h"
 #include "layer/intercept/pending_binary.h"
-#include "layer/intercept/programs.h"
+#include "layer/intercept/program_info.h"
 #include "layer/intercept/settings.h"
 
 #include <stdlib.h>

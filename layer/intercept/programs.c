@@ -1,70 +1,17 @@
 #include "layer/intercept/programs.h"
 
 #include "layer/intercept/build.h"
+#include "layer/intercept/build_state.h"
 #include "layer/intercept/driver.h"
-#include "layer/intercept/handle_table.h"
 #include "layer/intercept/info_reply.h"
-#include "layer/intercept/linking.h"
 #include "layer/intercept/own_binaries.h"
-#include "layer/intercept/pending_binary.h"
+#include "layer/intercept/program_info.h"
+#include "layer/intercept/program_table.h"
 #include "layer/intercept/settings.h"
+#include "layer/intercept/unit.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static clr_handle_table programs = CLR_EMPTY_HANDLE_TABLE;
-
-clr_program *clr_program_lock(cl_program handle, bool retain)
-{
-    clr_program *program = retain ? clr_handle_table_retain(&programs, handle)
-                                  : clr_handle_table_find(&programs, handle);
-    if (program)
-        pthread_mutex_lock(&program->lock);
-    return program;
-}
-
-void clr_program_unlock(clr_program *program)
-{
-    if (program)
-        pthread_mutex_unlock(&program->lock);
-}
-
-const clr_program *clr_program_find(cl_program handle)
-{
-    return clr_handle_table_find(&programs, handle);
-}
-
-clr_program *clr_program_create(cl_context context)
-{
-    clr_program *program = calloc(1, sizeof *program);
-    if (!program || pthread_mutex_init(&program->lock, NULL) != 0) {
-        free(program);
-        return NULL;
-    }
-    program->context = context;
-    return program;
-}
-
-bool clr_program_track(clr_program *program)
-{
-    return clr_handle_table_add(&programs, &program->entry, program->handle);
-}
-
-void clr_program_release(cl_program handle)
-{
-    clr_program_destroy(clr_handle_table_release(&programs, handle));
-}
-
-void clr_program_destroy(clr_program *program)
-{
-    if (!program)
-        return;
-    clr_unit_clear(program);
-    clr_build_clear(&program->build);
-    pthread_mutex_destroy(&program->lock);
-    free(program->source);
-    free(program);
-}
 
 static char *join(cl_uint count, const char **strings, const size_t *lengths)
 {
@@ -111,7 +58,7 @@ static cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint cou
 
 static cl_int CL_API_CALL retain(cl_program handle)
 {
-    clr_handle_table_retain(&programs, handle);
+    clr_program_retain(handle);
     return clr_driver.clRetainProgram(handle);
 }
 
@@ -146,61 +93,6 @@ static cl_int CL_API_CALL build(cl_program handle, cl_uint count, const cl_devic
     if (notify && (code == CL_SUCCESS || code == CL_BUILD_PROGRAM_FAILURE))
         notify(handle, user_data);
     return code;
-}
-
-/* `from` may have fewer devices than the application's program, or list them in another order. */
-static cl_int answer_binaries(const clr_program *program, cl_program from, cl_program_info name,
-                              size_t capacity, void *value, size_t *size_ret)
-{
-    cl_program handle = program->handle;
-    size_t list_bytes = 0;
-    cl_int code = clr_driver.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, 0, NULL, &list_bytes);
-    size_t count = list_bytes / sizeof(cl_device_id);
-    if (size_ret)
-        *size_ret = count * sizeof(size_t);
-    if (code != CL_SUCCESS || !value)
-        return code;
-    if (capacity < count * sizeof(size_t))
-        return CL_INVALID_VALUE;
-    cl_device_id *devices = malloc(list_bytes + 1);
-    if (!devices)
-        return CL_OUT_OF_HOST_MEMORY;
-    code = clr_driver.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, list_bytes, devices, NULL);
-    for (size_t i = 0; i < count && code == CL_SUCCESS; i++) {
-        clr_text binary = {0};
-        if (clr_build_binary(&program->build, from, devices[i], &binary) == CLREC_NO_MEMORY)
-            code = CL_OUT_OF_HOST_MEMORY;
-        else if (name == CL_PROGRAM_BINARY_SIZES)
-            ((size_t *)value)[i] = binary.size;
-        else if (((void **)value)[i] && binary.size)
-            memcpy(((void **)value)[i], binary.data, binary.size);
-        clr_text_free(&binary);
-    }
-    free(devices);
-    return code;
-}
-
-cl_int clr_program_info(clr_program *program, cl_program_info name, size_t capacity, void *value,
-                        size_t *size_ret)
-{
-    clr_build *built = &program->build;
-    cl_program from = program->handle;
-    if (program->origin)
-        return clr_driver.clGetProgramInfo(from, name, capacity, value, size_ret);
-    if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES) {
-        clr_unit_compile_now(program);
-        cl_program other = built->stored;
-        if (built->pending_binary && clr_pending_binary_note_read(built->pending_binary))
-            other = clr_program_source_build(program);
-        if (other)
-            return answer_binaries(program, other, name, capacity, value, size_ret);
-    } else if (built->stored &&
-               (name == CL_PROGRAM_NUM_KERNELS || name == CL_PROGRAM_KERNEL_NAMES ||
-                name == CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT ||
-                name == CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT)) {
-        from = built->stored;
-    }
-    return clr_driver.clGetProgramInfo(from, name, capacity, value, size_ret);
 }
 
 static cl_int CL_API_CALL get_info(cl_program handle, cl_program_info name, size_t capacity,

@@ -1,44 +1,14 @@
 #include "layer/intercept/tuned_launch.h"
 
-#include "layer/intercept/build.h"
+#include "layer/intercept/build_state.h"
 #include "layer/intercept/launch_match.h"
 #include "layer/intercept/settings.h"
+#include "layer/intercept/tuned_build.h"
 #include "layer/intercept/tuned_rules.h"
 #include "records/load/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A rule in the context of one program. */
-typedef struct bound_rule {
-    clr_tuned_rule *rule;
-    atomic_flag in_use; /* a plan serves one thread at a time; this guards the rest */
-    clrec_plan *plan;   /* of a replacement, made at its first launch */
-    bool is_broken, has_temps;
-    cl_event last_run; /* kept only with temps */
-    cl_command_queue last_queue;
-} bound_rule;
-
-struct clr_tuned_build {
-    clr_tuned_build *next;
-    cl_device_id device;
-    size_t count;
-    bound_rule rules[];
-};
-
-void clr_tuned_build_destroy(clr_tuned_build *tuned)
-{
-    while (tuned) {
-        clr_tuned_build *next = tuned->next;
-        for (size_t i = 0; i < tuned->count; i++) {
-            clrec_plan_destroy(tuned->rules[i].plan);
-            if (tuned->rules[i].last_run)
-                clr_driver.clReleaseEvent(tuned->rules[i].last_run);
-        }
-        free(tuned);
-        tuned = next;
-    }
-}
 
 static clr_tuned_build *find_device(clr_tuned_build *tuned, cl_device_id device)
 {
@@ -67,7 +37,7 @@ static clr_tuned_build *bind_rules(clr_build *build, cl_device_id device)
     return tuned;
 }
 
-static clrec_status load_plan(bound_rule *bound, cl_context context, cl_device_id device,
+static clrec_status load_plan(clr_bound_rule *bound, cl_context context, cl_device_id device,
                               clrec_error *error)
 {
     const clr_tuned_rule *rule = bound->rule;
@@ -87,7 +57,7 @@ static clrec_status load_plan(bound_rule *bound, cl_context context, cl_device_i
 }
 
 /* Gives the plan the kernel's memory. With NULL it takes that away, so that it can be freed. */
-static clrec_status set_memory(const bound_rule *bound, const clr_kernel *kernel,
+static clrec_status set_memory(const clr_bound_rule *bound, const clr_kernel *kernel,
                                clrec_error *error)
 {
     const clr_step *step = bound->rule->original->steps->step;
@@ -102,7 +72,7 @@ static clrec_status set_memory(const bound_rule *bound, const clr_kernel *kernel
 }
 
 /* Runs share the plan's temps. Waiting for the last one could deadlock, so it is only asked. */
-static bool could_overlap(const bound_rule *bound, cl_command_queue queue)
+static bool could_overlap(const clr_bound_rule *bound, cl_command_queue queue)
 {
     if (!bound->last_run)
         return false;
@@ -118,7 +88,7 @@ static bool could_overlap(const bound_rule *bound, cl_command_queue queue)
     return status > CL_COMPLETE;
 }
 
-static clrec_status prepare_plan(bound_rule *bound, const clr_enqueue_call *call,
+static clrec_status prepare_plan(clr_bound_rule *bound, const clr_enqueue_call *call,
                                  const clr_kernel *kernel, cl_device_id device, clrec_error *error)
 {
     if (!bound->plan && !bound->is_broken)
@@ -131,8 +101,8 @@ static clrec_status prepare_plan(bound_rule *bound, const clr_enqueue_call *call
     return clrec_plan_prepare(bound->plan, error);
 }
 
-static clrec_status enqueue_plan(bound_rule *bound, const clr_enqueue_call *call, cl_event *event,
-                                 clrec_error *error)
+static clrec_status enqueue_plan(clr_bound_rule *bound, const clr_enqueue_call *call,
+                                 cl_event *event, clrec_error *error)
 {
     cl_event done = NULL;
     CLR_TRY(clrec_plan_enqueue(bound->plan, call->queue, call->wait_count, call->waits,
@@ -150,7 +120,7 @@ static clrec_status enqueue_plan(bound_rule *bound, const clr_enqueue_call *call
     return CLREC_OK;
 }
 
-static bool launch_replacement(bound_rule *bound, const clr_enqueue_call *call,
+static bool launch_replacement(clr_bound_rule *bound, const clr_enqueue_call *call,
                                const clr_kernel *kernel, cl_device_id device, cl_event *event,
                                cl_int *code)
 {

@@ -9,14 +9,8 @@
 #include "layer/intercept/enqueue.h"
 #include "layer/intercept/objects.h"
 
-/* The rules for one build on each device that it has been launched on, with their plans. */
-typedef struct clr_tuned_build clr_tuned_build;
-
 /* False if nothing was enqueued. Otherwise *code is the call's result. `event` may be NULL. */
 bool clr_tuned_launch(const clr_enqueue_call *call, const clr_kernel *kernel, cl_event *event,
                       cl_int *code);
-
-/* Accepts NULL. */
-void clr_tuned_build_destroy(clr_tuned_build *tuned);
 
 #endif
