@@ -156,8 +156,8 @@ static clr_line_head *add_head(clr_line_parser *parser, json_t *members)
 }
 
 /*
- * Journals from version 1.0 have no "cause", so their lines are classed by their messages. The
- * phrases are what that version wrote: they must not follow changes to today's messages.
+ * Journals from release 1 have no "cause", so their lines are classed by their messages. The
+ * phrases are what that release wrote: they must not follow changes to today's messages.
  */
 static clr_cause infer_cause(const clr_trial *trial)
 {
