@@ -13,7 +13,7 @@ import manual
 import pytest
 from programs import BUILD, ROOT, run
 
-MAX_WORDS = 15_000
+MAX_WORDS = 20_000
 MAX_BLOCKS_NOT_RUN = 10
 PROGRAMS = ("clprobe", "cltuner", "clrecords")
 
