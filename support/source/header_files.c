@@ -36,6 +36,17 @@ void clr_headers_free(clr_header *list)
     }
 }
 
+/* Returns `name` if it is a file's. Otherwise frees it and returns NULL. */
+static char *if_found(const clr_source_root *root, char *name, bool *no_memory)
+{
+    clrec_status status = name ? clr_source_root_find(root, name, false, NULL) : CLREC_NO_MEMORY;
+    *no_memory |= status == CLREC_NO_MEMORY;
+    if (status == CLREC_OK)
+        return name;
+    free(name);
+    return NULL;
+}
+
 char *clr_header_search(const clr_includes *includes, const char *including, const char *target,
                         bool quoted, bool *no_memory)
 {
@@ -45,14 +56,15 @@ char *clr_header_search(const clr_includes *includes, const char *including, con
         folder = folder ? folder : "";
         char *name =
             clr_path_join(folder, i ? strlen(folder) : clr_path_folder_length(folder), target);
-        clrec_status status =
-            name ? clr_source_root_find(includes->source_root, name, false, NULL) : CLREC_NO_MEMORY;
-        *no_memory |= status == CLREC_NO_MEMORY;
-        if (status == CLREC_OK)
+        name = if_found(includes->source_root, name, no_memory);
+        if (name)
             return name;
-        free(name);
     }
-    return NULL;
+    static const char prefix[] = "clprobe/";
+    if (strncmp(target, prefix, strlen(prefix)) != 0)
+        return NULL;
+    return if_found(includes->source_root,
+                    clr_format(CLR_SHIPPED_FOLDER "%s", target + strlen(prefix)), no_memory);
 }
 
 const char *clr_include_name_end(const char *text)

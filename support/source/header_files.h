@@ -29,8 +29,8 @@ void clr_headers_free(clr_header *list);
 
 /*
  * The path of an included file, which the caller frees, or NULL. A name in quotes is looked for
- * beside the including file first. Then come the include folders, and last the spec's folder.
- * Sets *no_memory if an allocation fails.
+ * beside the including file first. Then come the include folders, the spec's folder, and for
+ * clprobe/NAME the shipped headers. Sets *no_memory if an allocation fails.
  */
 char *clr_header_search(const clr_includes *includes, const char *including, const char *target,
                         bool quoted, bool *no_memory);

@@ -35,9 +35,25 @@ static char *disk_path(const clr_source_root *root, const char *name)
     return path;
 }
 
-/* The text of a file that an application passed, or NULL. Its headers lie beside its source. */
+static const clr_embedded_file *find_embedded(const clr_embedded_file *table, const char *name)
+{
+    for (const clr_embedded_file *file = table; file && file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
+
+/*
+ * The text of a shipped header, or of a file that an application passed, or NULL. An application's
+ * headers lie beside its source.
+ */
 static const char *find_in_memory(const clr_source_root *root, const char *name)
 {
+    if (strncmp(name, CLR_SHIPPED_FOLDER, strlen(CLR_SHIPPED_FOLDER)) == 0) {
+        const clr_embedded_file *file =
+            find_embedded(root->shipped, name + strlen(CLR_SHIPPED_FOLDER));
+        return file ? file->data : NULL;
+    }
     if (!root->memory_name)
         return NULL;
     if (strcmp(name, root->memory_name) == 0)
@@ -45,14 +61,6 @@ static const char *find_in_memory(const clr_source_root *root, const char *name)
     size_t length = clr_path_folder_length(root->memory_name);
     name += strncmp(name, root->memory_name, length) == 0 ? length : 0;
     return json_string_value(json_object_get(root->headers, name));
-}
-
-static const clr_embedded_file *find_embedded(const clr_source_root *root, const char *name)
-{
-    for (const clr_embedded_file *file = root->embedded; file && file->name; file++)
-        if (strcmp(file->name, name) == 0)
-            return file;
-    return NULL;
 }
 
 clrec_status clr_source_root_find(const clr_source_root *root, const char *name, bool folder,
@@ -66,7 +74,7 @@ clrec_status clr_source_root_find(const clr_source_root *root, const char *name,
         return folder ? CLREC_NOT_FOUND : CLREC_OK;
     }
     if (!root->spec_path) {
-        const clr_embedded_file *file = find_embedded(root, name);
+        const clr_embedded_file *file = find_embedded(root->embedded, name);
         *id = (clr_source_id){.memory = file ? file->data : NULL};
         return folder || file ? CLREC_OK : CLREC_NOT_FOUND;
     }
@@ -91,7 +99,7 @@ clrec_status clr_source_root_read(const clr_source_root *root, const char *name,
         return out->failed ? clr_fail_memory(error) : CLREC_OK;
     }
     if (!root->spec_path) {
-        const clr_embedded_file *file = find_embedded(root, name);
+        const clr_embedded_file *file = find_embedded(root->embedded, name);
         if (!file)
             return clr_fail(error, CLREC_BAD_INPUT, "no shipped file is called %s", name);
         clr_text_append(out, file->data, file->size);

@@ -22,7 +22,12 @@ typedef struct clr_source_root {
     const char *memory_name, *memory_text;
     /* Unless NULL, headers that it passed too: their texts by name. They hide files on disk. */
     const json_t *headers;
+    /* Unless NULL, the headers that come with clprobe. Their paths start with CLR_SHIPPED_FOLDER.
+     */
+    const clr_embedded_file *shipped;
 } clr_source_root;
+
+#define CLR_SHIPPED_FOLDER "<clprobe>/"
 
 /* Equal for every path that leads to one file. */
 typedef struct clr_source_id {

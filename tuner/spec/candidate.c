@@ -3,6 +3,7 @@
 #include "records/op/json_node.h"
 #include "support/base/alloc.h"
 #include "support/source/gather_sources.h"
+#include "tuner/spec/templates.h"
 
 static const char *const WORKLOAD_KEYS[] = {"name",      "description", "args",  "shape", "flops",
                                             "reference", "tolerance",   "bytes", NULL};
@@ -100,7 +101,8 @@ clrec_status clr_candidate_spec_read(const clr_source_root *source_root, const c
     CLR_TRY(clr_json_node_check_keys(&root, "a candidate", CANDIDATE_KEYS, error));
     CLR_TRY(clr_json_node_list(&args, SIZE_MAX, &arg_count, error));
     json_t *candidate = clr_must(json_deep_copy(given));
-    clrec_status status = clr_gather_sources(source_root, candidate, error);
+    clr_source_root with_headers = clr_with_shipped_headers(*source_root);
+    clrec_status status = clr_gather_sources(&with_headers, candidate, error);
     json_t *document = join(workload->op, candidate);
     if (status == CLREC_OK)
         status = clr_op_parse(document, &spec->op, error);

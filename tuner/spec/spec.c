@@ -7,6 +7,7 @@
 #include "tuner/spec/let.h"
 #include "tuner/spec/replaces.h"
 #include "tuner/spec/t1/t1.h"
+#include "tuner/spec/templates.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,7 +63,8 @@ static clrec_status make_op(const clr_source_root *source_root, json_t *document
 {
     clr_blobs blobs = {0};
     CLR_TRY(clr_expand_replaces(source_root, document, error));
-    clrec_status status = clr_gather_sources(source_root, document, error);
+    clr_source_root with_headers = clr_with_shipped_headers(*source_root);
+    clrec_status status = clr_gather_sources(&with_headers, document, error);
     if (status == CLREC_OK)
         status = clr_gather_data(source_root, document, &blobs, error);
     if (status == CLREC_OK)

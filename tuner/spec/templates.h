@@ -12,6 +12,16 @@
 /* Every file under templates/, by name without its folder. The build generates the table. */
 extern const clr_embedded_file clr_template_files[];
 
+/* Those of them that any kernel may include, as <clprobe/NAME>. */
+extern const clr_embedded_file clr_shipped_headers[];
+
+/* The same root, in which a kernel also finds those headers. */
+static inline clr_source_root clr_with_shipped_headers(clr_source_root root)
+{
+    root.shipped = clr_shipped_headers;
+    return root;
+}
+
 /* The file called `name` followed by `extension`, or NULL. */
 const clr_embedded_file *clr_template_file(const char *name, const char *extension);
 

@@ -170,11 +170,12 @@ static clrec_status read_source(const clr_new_spec *request, json_t *macros, clr
     json_object_foreach (macros, name, value)
         json_array_append_new(json_object_get(spec, "options"),
                               json_sprintf("-D%s=%s", name, json_string_value(value)));
-    clr_includes includes = {.source_root = &(clr_source_root){.spec_path = ""},
-                             .folders = request->include_dirs,
-                             .predefined = "",
-                             .spec = spec,
-                             .tagged = tagged};
+    clr_includes includes = {
+        .source_root = &(clr_source_root){.spec_path = "", .shipped = clr_shipped_headers},
+        .folders = request->include_dirs,
+        .predefined = "",
+        .spec = spec,
+        .tagged = tagged};
     clr_text text = {0};
     clrec_status status = clr_includes_inline(&includes, request->source_path, &text, error);
     json_object_foreach (macros, name, value) {
