@@ -74,6 +74,8 @@ static json_t *tail_of(const clr_trial *trial, int64_t number)
         set(tail, "kernel_key", json_string(trial->kernel_key.hex));
     if (trial->every_shape)
         set(tail, "every_shape", json_true());
+    if (trial->simulated)
+        set(tail, "simulated", json_true());
     if (trial->overrules)
         set(tail, "overrules", json_true());
     set(tail, "line", json_integer(number));
@@ -206,6 +208,7 @@ static bool read_tail(clr_line_parser *parser, const clr_line_head *head, json_t
         .message = clr_json_string(tail, "message", NULL),
         .resources = json_object_get(tail, "resources"),
         .every_shape = clr_json_flag(tail, "every_shape"),
+        .simulated = clr_json_flag(tail, "simulated"),
         .overrules = clr_json_flag(tail, "overrules"),
     };
     clr_digest_parse(clr_json_string(tail, "kernel_key", NULL), &line->trial.kernel_key);

@@ -88,6 +88,7 @@ typedef struct clr_trial {
      */
     clr_digest kernel_key;
     bool every_shape; /* a fault, such as a race, or an audit's pass holds for all shapes */
+    bool simulated;   /* Oclgrind found the fault, so it is in the source, whatever the device */
     bool overrules;   /* this pass lifts the earlier refutations at its shape */
 } clr_trial;
 

@@ -133,9 +133,10 @@ static clrec_status take_refutation(void *context, const char *name, const clr_t
     json_t *refutation = describe(trial);
     json_object_update_new(
         refutation,
-        clr_must(json_pack("{ss ss so so*}", "vendor", trial->identity->vendor, "outcome",
+        clr_must(json_pack("{ss ss so so* so*}", "vendor", trial->identity->vendor, "outcome",
                            clr_outcome_name(trial->outcome), "message", clr_json_text(reason),
-                           "every_shape", trial->every_shape ? json_true() : NULL)));
+                           "every_shape", trial->every_shape ? json_true() : NULL, "simulated",
+                           trial->simulated ? json_true() : NULL)));
     add_refutation(variant, refutation);
     json_decref(refutation);
     return CLREC_OK;
@@ -186,7 +187,7 @@ static bool may_have_lapsed(const json_t *refutation, const char *op_key, const 
 {
     if (!clr_json_has_string(refutation, "op_key", op_key))
         return true;
-    /* A race is in the source, and no driver mends it. */
+    /* No new driver mends a binary that was compiled without one. */
     if (clr_json_flag(refutation, "every_shape"))
         return false;
     /* A crash may have been the machine's doing after all. */
@@ -200,15 +201,25 @@ bool clr_refutation_may_have_lapsed(const json_t *refutation, const clr_digest *
     return may_have_lapsed(refutation, op_key->hex, driver_key->hex);
 }
 
-static bool lifts(const clr_findings *findings, const json_t *pass, const json_t *refutation)
+static bool holds_for(const clr_findings *findings, const json_t *refutation,
+                      const clr_identity *card)
+{
+    return clr_json_flag(refutation, "simulated") || is_on_card(findings, refutation, card);
+}
+
+/* A kernel may read the device's values, so each card clears itself of what Oclgrind found. */
+static bool lifts(const clr_findings *findings, const json_t *pass, const json_t *refutation,
+                  const clr_identity *card)
 {
     const clr_identity *passed_on = model_named(findings, clr_json_string(pass, "model_key", ""));
-    if (!is_on_card(findings, refutation, passed_on) ||
+    bool simulated = clr_json_flag(refutation, "simulated");
+    if (!(simulated ? is_on_card(findings, pass, card)
+                    : is_on_card(findings, refutation, passed_on)) ||
         clr_json_int(pass, "ended_ns", 0) <= clr_json_int(refutation, "ended_ns", 0) ||
         !clr_refutation_covers(refutation, json_object_get(pass, "shape")))
         return false;
-    /* The search's own check cannot see what is wrong at every shape, such as a race. */
-    if (clr_json_flag(refutation, "every_shape"))
+    /* The search's own check cannot see a race, or what is wrong at every shape. */
+    if (simulated || clr_json_flag(refutation, "every_shape"))
         return clr_json_flag(pass, "overrules") && clr_json_flag(pass, "every_shape");
     return clr_json_flag(pass, "overrules") ||
            may_have_lapsed(refutation, clr_json_string(pass, "op_key", ""),
@@ -216,21 +227,21 @@ static bool lifts(const clr_findings *findings, const json_t *pass, const json_t
 }
 
 static bool is_lifted(const clr_findings *findings, const clr_op *op, const json_t *passes,
-                      const json_t *refutation)
+                      const json_t *refutation, const clr_identity *card)
 {
     for (size_t i = 0; i < json_array_size(passes); i++)
-        if (lifts(findings, json_array_get(passes, i), refutation) &&
+        if (lifts(findings, json_array_get(passes, i), refutation, card) &&
             is_about(findings, json_array_get(passes, i), op))
             return true;
     return false;
 }
 
-/* The library compares model keys, so what this card did under another key is given its own. */
+/* The library compares model keys, so what holds for this card is given its key. */
 static void add_standing(const clr_findings *findings, json_t *standing, json_t *refutation,
                          const clr_identity *identity)
 {
     json_t *entry = clr_must(json_copy(refutation));
-    if (is_on_card(findings, refutation, identity))
+    if (holds_for(findings, refutation, identity))
         json_object_set_new(entry, "model_key", clr_must(json_string(identity->model_key.hex)));
     bool is_new = true;
     for (size_t i = 0; i < json_array_size(standing); i++)
@@ -247,9 +258,10 @@ json_t *clr_findings_against(const clr_findings *findings, const clr_op *op, con
     json_t *standing = NULL;
     for (const char *key = NULL; (key = clr_json_next_key(all, key));) {
         json_t *refutation = json_object_get(all, key);
-        if (!clr_json_has_string(refutation, "vendor", identity->vendor) ||
-            !is_about(findings, refutation, op) ||
-            is_lifted(findings, op, json_object_get(variant, "passes"), refutation))
+        bool is_relevant = clr_json_flag(refutation, "simulated") ||
+                           clr_json_has_string(refutation, "vendor", identity->vendor);
+        if (!is_relevant || !is_about(findings, refutation, op) ||
+            is_lifted(findings, op, json_object_get(variant, "passes"), refutation, identity))
             continue;
         standing = standing ? standing : clr_must(json_array());
         add_standing(findings, standing, refutation, identity);

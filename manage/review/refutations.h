@@ -6,7 +6,10 @@
  * One holds for every version of the spec with the same kernels (kernel_key.h), and for the card
  * under each of its model keys (records/device/same_card.h). It is lifted by a later pass at its
  * shape, but only if something had changed (the check or the driver) or the pass was meant to
- * overrule it. A kernel with a race passes now and then, so only an audit lifts that refutation.
+ * overrule it.
+ *
+ * What Oclgrind finds, such as a race, is in the source, and holds for every card. Such a kernel
+ * passes now and then, so only clr_overrule lifts that refutation, and only for the card it names.
  */
 #ifndef CLR_MANAGE_REVIEW_REFUTATIONS_H
 #define CLR_MANAGE_REVIEW_REFUTATIONS_H
@@ -16,7 +19,8 @@
 
 /*
  * Journals that the variant is wrong. `trial` needs its identity, shape, params and message, and
- * may have a cause and every_shape. It takes no lock. Records learn of it at the next clr_review.
+ * may have a cause, every_shape and simulated. It takes no lock. Records learn of it at the next
+ * clr_review.
  */
 CLR_CHECKED clrec_status clr_refute(clr_store *store, const clr_op *op, const clr_trial *trial,
                                     clrec_error *error);

@@ -295,3 +295,36 @@ def test_retry_failed_lifts_a_race_only_through_an_audit():
     make("tune", code=3)
     best, _ = make("tune", "--retry-failed")
     assert best["params"] == {"FAULT": 0} and is_served(32)
+
+
+# Work-items race where they read the same index.
+SCATTER = f"temp[(int)src[i] & 31] = i; {TWICE}"
+
+
+@pytest.mark.oclgrind
+def test_only_oclgrind_takes_back_a_race_after_an_edit():
+    write_spec(SCATTER, faults=[1], src={"fill": "i // 2"})
+    make("build", code=3, env=WITH_OCLGRIND)
+    write_spec(SCATTER, faults=[1], src={"fill": "i % 32"})
+    assert "data race" in make("build", code=3)[1] and not is_served(32)
+    write_spec(SCATTER, faults=[1], src={"fill": "31 - i % 32"}, constraints=["n <= 32"])
+    make("build", env=WITH_OCLGRIND)
+    assert is_served(32)
+
+
+@pytest.mark.heavy
+@pytest.mark.oclgrind
+def test_a_race_found_on_one_card_binds_the_others():
+    first, second = QUICK, {"OCL_ICD_VENDORS": "libpocl.so.2"}
+
+    def serves(card):
+        return run("clrecords", "explain", "store", "op", code=None, env=card).returncode == 0
+
+    write_spec(f"temp[0] = i; {TWICE}", faults=[1], constraints=["n == 32"])
+    make("build", env=second)
+    assert serves(second)
+    make("build", code=3, env=first | WITH_OCLGRIND)
+    assert not serves(second)
+    make("build", "--retry-failed", env=second)
+    assert serves(second)
+    make("build", code=3, env=first)

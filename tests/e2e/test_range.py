@@ -17,6 +17,7 @@ DATA = ROOT / "tests/data/specs/range"
 SPEC = DATA / "ramp.json"
 RANGE = "rows=1..40,cols=1..1000"
 TWO_VARIANTS = {"params": {"KIND": [0, 1]}, "defines": {"ALIGNED": 0}, "constraints": []}
+DELAY_ON_POCL = "#ifdef __SPIR__\n#define DELAY 0\n#else\n#define DELAY 200000\n#endif\n"
 SCHEMA = json.loads((ROOT / "schemas/selector.schema.json").read_text())
 
 
@@ -223,18 +224,25 @@ def test_prune_removes_what_an_interrupted_run_leaves(store):
     assert not path.exists()
 
 
-@pytest.mark.heavy
-def test_a_variant_that_shares_its_binary_is_audited_too():
-    # KIND is an argument here, so there is one binary.
+def one_binary_spec(source=("", "")):
+    """KIND is an argument here, so its two variants share a binary."""
     args = [*json.loads(SPEC.read_text())["args"], {"name": "kind", "type": "int", "value": "KIND"}]
-    spec = edited_spec(args=args, **TWO_VARIANTS)
+    spec = edited_spec(source, args=args, **TWO_VARIANTS)
     source = Path("ramp.cl").read_text().replace("int cols)", "int cols, int kind)")
     Path("ramp.cl").write_text(source.replace("KIND", "kind"))
-    tune("--shape", "rows=1..4,cols=1..256", spec=spec)
+    return spec
+
+
+@pytest.mark.heavy
+@pytest.mark.oclgrind
+def test_a_variant_that_shares_its_binary_is_audited_too():
+    # Oclgrind would take minutes over the delays.
+    spec = one_binary_spec(("? 0 : 200000", "? 0 : DELAY"))
+    Path("ramp.cl").write_text(DELAY_ON_POCL + Path("ramp.cl").read_text())
+    tune("--shape", "rows=1..4,cols=1..256", spec=spec, env={"CLTUNER_OCLGRIND": "oclgrind"})
     files = Path("store").glob("records/*/*/*.json")
     checks = sorted(json.loads(file.read_text())["checks"] for file in files)
-    own_shape = ["new_inputs", "relaunch", "poison"]
-    assert checks == [own_shape, [*own_shape, "shapes"]]
+    assert checks == [["new_inputs", "relaunch", "poison", "shapes", "oclgrind"]] * 2
 
 
 def test_a_binary_that_is_wrong_only_at_the_end_of_the_range_is_never_chosen():

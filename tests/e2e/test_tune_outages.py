@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from programs import BUILD, command, run, run_json
+from programs import BUILD, QUICK, command, run, run_json
 from stores import records, trials
 from tuning import (
     KERNEL,
@@ -114,6 +114,41 @@ def test_one_dropped_launch_does_not_make_a_variant_wrong():
     spec = write_spec([0])
     run("cltuner", "tune", spec, "--records", "store", env=outage(LAUNCH, 1, 1, "nothing"))
     assert outcomes() == {0: "ok"}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_launch_dropped_in_the_audit_is_made_again(steps):
+    Path("two.cl").write_text("""
+        kernel void copy(global int *dst, global const int *src)
+        { dst[get_global_id(0)] = src[get_global_id(0)]; }""")
+    routes = [["dst", "src"]] if steps == 1 else [["between", "src"], ["dst", "between"]]
+    launch = {"kernel": "copy", "global": [8], "local": [8]}
+    accesses = {"dst": "out", "src": "in", "between": "temp"}
+    spec = {
+        "source": "two.cl",
+        "steps": [launch | {"args": route} for route in routes],
+        "args": [
+            {"name": name, "type": "int", "size": 8, "access": accesses[name]}
+            for name in list(accesses)[: steps + 1]
+        ],
+        "reference": launch | {"args": ["dst", "src"]},
+    }
+    Path("two.json").write_text(json.dumps(spec))
+    run("cltuner", "build", "two.json", "--records", "built", env=QUICK)
+
+    def audit(*fault):
+        shutil.rmtree("store", ignore_errors=True)
+        shutil.copytree("built", "store")
+        env = QUICK | outage(*fault, effect="nothing")
+        return run_json("clrecords", "verify", "store", "--audit", env=env, code=None)["audits"][0]
+
+    # Nothing is timed here, so every run makes the same launches.
+    assert audit()["verdict"] == "passed"
+    made = calls()[LAUNCH]
+    assert made >= 10 * steps
+    verdicts = [audit(LAUNCH, first, 1)["verdict"] for first in range(1, made + 1)]
+    assert set(verdicts) <= {"passed", "not_audited"} and verdicts[-1] == "passed", verdicts
 
 
 def test_a_cache_that_cannot_be_written_is_named():

@@ -62,3 +62,11 @@ def test_a_noisy_winner_says_so():
     assert tune(spec, store="quiet")["best"]["noisy"] is False
     assert tune(spec, plan="0:jitter_us=1000")["best"]["noisy"] is True
     assert "vary too much" in shimmed("cltuner", "tune", spec, "--records", "store").stdout
+
+
+def test_in_a_space_that_gets_covered_no_variant_falls_on_one_reading():
+    # Each launch holds the device long enough for the other worker to queue for it.
+    slow = [20, 21, 22]
+    plan = " ".join(f"{variant}:launch_ms=100" for variant in slow)
+    tune(write_spec([0, *slow], own_builds=True), "--jobs", 2, plan=plan, gpu=1)
+    assert all(logged("launch").count(variant) >= 2 for variant in slow)

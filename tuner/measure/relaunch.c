@@ -98,3 +98,41 @@ clrec_status clr_test_buffers_switch(clr_test_buffers *buffers, const clr_datase
     free(temps);
     return status;
 }
+
+static bool is_untouched(const clr_guarded_memory *memory, const unsigned char *content, int poison)
+{
+    static const cl_uint usual = CLR_POISON;
+    const clr_data *data = memory->data;
+    size_t bytes = data->bytes ? data->bytes : memory->bytes / sizeof usual * sizeof usual;
+    for (size_t i = 0; i < bytes; i++) {
+        int reset = data->bytes ? data->initial[i] : ((const cl_uchar *)&usual)[i % sizeof usual];
+        if (content[i] != reset && content[i] != poison)
+            return false;
+    }
+    return true;
+}
+
+clrec_status clr_test_buffers_look_untouched(const clr_test_buffers *buffers,
+                                             const clr_launch *launch, int poison, bool *untouched,
+                                             clrec_error *error)
+{
+    bool is_pipeline = launch->step_count > 1, any = false, all = true;
+    for (size_t i = 0; i < buffers->count; i++) {
+        const clr_guarded_memory *memory = &buffers->memories[i];
+        const unsigned char *content = NULL;
+        if (!memory->object)
+            continue;
+        const clr_arg *arg = memory->data->arg;
+        bool is_used_temp =
+            arg->access == CLR_TEMP && arg->kind == CLR_ARG_BUFFER && launch->args[i].used;
+        if (!clr_data_is_output(memory->data) && !(is_pipeline && is_used_temp))
+            continue;
+        CLR_TRY(clr_guarded_memory_map(buffers->device_context, memory, &content, error));
+        bool is_as_before = is_untouched(memory, content, poison);
+        CLR_TRY(clr_guarded_memory_unmap(buffers->device_context, memory, content, error));
+        any |= is_as_before;
+        all &= is_as_before;
+    }
+    *untouched = is_pipeline ? any : all;
+    return CLREC_OK;
+}

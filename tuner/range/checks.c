@@ -241,7 +241,7 @@ static clrec_status audit(checker *self, size_t variant, clr_finalist *finalist,
     size_t row = tuning->fitted.rows[variant], index = tuning->table.rows[row].binary;
     CLR_TRY(clr_range_finalist(tuning, variant, finalist, error));
     if (tuning->programs[index].is_audited) {
-        CLR_TRY(clr_finalist_audit_own_shape(tuning->session, finalist, error));
+        CLR_TRY(clr_finalist_audit_briefly(tuning->session, finalist, error));
     } else {
         CLR_TRY(clr_finalist_check(tuning->session, finalist, error));
         if (finalist->outcome == CLR_TRIAL_OK)

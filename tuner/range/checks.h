@@ -2,7 +2,7 @@
  * Checks what a fitted selector can choose, from the binaries that will be shipped. Each variant is
  * checked at its record's shape. Each binary is checked in the region where it is chosen: at ragged
  * shapes, at the least and the greatest along each axis, and with each axis at the range's ends.
- * Its first variant gets a finalist's audit, and each other one the part at its own shape. A binary
+ * Its first variant gets a finalist's audit, and each other one a brief one. A binary
  * that fails anywhere is banned.
  */
 #ifndef CLR_TUNER_RANGE_CHECKS_H

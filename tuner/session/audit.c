@@ -36,6 +36,7 @@ typedef struct audit {
     audit_verdict verdicts[CLR_MAX_AUDIT_SHAPES]; /* the device's, for each shape */
     json_t *checks;                               /* an object whose keys name those that ran */
     bool is_bound;                                /* it has failed at another shape than its own */
+    bool is_brief; /* it gets only the first MIN_SIMULATED_SHAPES small shapes */
     size_t lost_shapes;
 } audit;
 
@@ -59,7 +60,7 @@ static void warn(const audit *self, const clr_trial *fault, bool is_fatal)
     clr_text_free(&text);
 }
 
-/* `fault` needs its shape, outcome, cause and message, and may have every_shape. */
+/* `fault` needs its shape, outcome, cause and message, and may have every_shape and simulated. */
 static clrec_status take_fault(audit *self, clr_trial fault, clrec_error *error)
 {
     clr_finalist *finalist = self->finalist;
@@ -154,12 +155,15 @@ static bool expects_a_file(const clr_op *op)
 static clrec_status audit_other_shapes(audit *self, clrec_error *error)
 {
     int64_t deadline_ns = clr_now_ns() + DEVICE_BUDGET_NS;
+    size_t tried = 0;
     for (size_t i = 0; i < self->shapes.count && self->finalist->outcome == CLR_TRIAL_OK; i++) {
         const clr_audit_shape *item = &self->shapes.items[i];
         self->verdicts[i] = AUDIT_UNDECIDED;
         if (!item->on_device || (self->is_bound && !item->is_like_tuned) ||
             self->lost_shapes >= MAX_LOST_SHAPES || clr_now_ns() > deadline_ns ||
             expects_a_file(self->finalist->problem->spec->op))
+            continue;
+        if (self->is_brief && (!item->is_small || tried++ >= MIN_SIMULATED_SHAPES))
             continue;
         CLR_TRY(audit_on_device(self, item->shape, item->is_small, &self->verdicts[i], error));
         if (self->verdicts[i] != AUDIT_UNDECIDED)
@@ -237,6 +241,7 @@ static clrec_status take_simulated_fault(audit *self, const simulation *seen, cl
                     .outcome = CLR_TRIAL_WRONG_RESULT,
                     .cause = is_overrun ? CLR_CAUSE_OUT_OF_BOUNDS : CLR_CAUSE_WRONG_VALUES,
                     .message = message,
+                    .simulated = true,
                     .every_shape = holds_at_tuned_shape(seen)},
         error);
     free(message);
@@ -248,7 +253,8 @@ static clrec_status take_simulated_fault(audit *self, const simulation *seen, cl
 static bool is_worth_simulating(const audit *self, size_t index, const simulation *seen)
 {
     const clr_audit_shape *item = &self->shapes.items[index];
-    bool has_time = seen->shapes < MIN_SIMULATED_SHAPES || seen->cpu_ns < SIMULATOR_BUDGET_NS;
+    bool has_time = seen->shapes < MIN_SIMULATED_SHAPES ||
+                    (!self->is_brief && seen->cpu_ns < SIMULATOR_BUDGET_NS);
     if (!item->is_small)
         return false;
     if (json_equal(item->shape, tuned_shape(self)))
@@ -312,9 +318,13 @@ static void list_checks(const audit *self)
             json_array_append_new(finalist->checks, json_string(names[i]));
 }
 
-clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist, clrec_error *error)
+static clrec_status run_audit(clr_session *session, clr_finalist *finalist, bool is_brief,
+                              clrec_error *error)
 {
-    audit self = {.session = session, .finalist = finalist, .checks = clr_must(json_object())};
+    audit self = {.session = session,
+                  .finalist = finalist,
+                  .is_brief = is_brief,
+                  .checks = clr_must(json_object())};
     clrec_status status =
         finalist->problem->spec->not_runnable ? CLREC_OK : run_checks(&self, error);
     list_checks(&self);
@@ -328,13 +338,13 @@ clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist, cl
     return status;
 }
 
-clrec_status clr_finalist_audit_own_shape(clr_session *session, clr_finalist *finalist,
-                                          clrec_error *error)
+clrec_status clr_finalist_audit(clr_session *session, clr_finalist *finalist, clrec_error *error)
 {
-    audit self = {.session = session, .finalist = finalist, .checks = clr_must(json_object())};
-    audit_verdict verdict;
-    clrec_status status = audit_on_device(&self, tuned_shape(&self), true, &verdict, error);
-    list_checks(&self);
-    json_decref(self.checks);
-    return status;
+    return run_audit(session, finalist, false, error);
+}
+
+clrec_status clr_finalist_audit_briefly(clr_session *session, clr_finalist *finalist,
+                                        clrec_error *error)
+{
+    return run_audit(session, finalist, true, error);
 }

@@ -21,10 +21,10 @@ CLR_CHECKED clrec_status clr_finalist_audit(clr_session *session, clr_finalist *
                                             clrec_error *error);
 
 /*
- * Only the part on the device at its own shape, which costs no build. It is for a variant whose
- * binary has had the whole audit with other launch parameters.
+ * The same at its own shape and only three small ones. It is for a variant whose binary has had the
+ * whole audit with other launch parameters, which may have hidden a race.
  */
-CLR_CHECKED clrec_status clr_finalist_audit_own_shape(clr_session *session, clr_finalist *finalist,
-                                                      clrec_error *error);
+CLR_CHECKED clrec_status clr_finalist_audit_briefly(clr_session *session, clr_finalist *finalist,
+                                                    clrec_error *error);
 
 #endif

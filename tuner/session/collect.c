@@ -137,6 +137,24 @@ static void on_done(clr_job *job)
     clr_job_destroy(job);
 }
 
+/*
+ * A search that leaves most of its space untried loses no more by one bad reading than by one
+ * variant that it never reached. Any other search may be taken to have found the very best.
+ */
+static bool may_cover_a_space(const clr_tuning *tuning)
+{
+    const double large = 5000;
+    double shards = fmax(tuning->options.search.shard_count, 1);
+    for (size_t i = 0; i < tuning->shape_count; i++) {
+        const clr_shape_search *shape_search = &tuning->shape_searches[i];
+        double share = shape_search->domain->valid / shards;
+        if (share <= large || (!tuning->options.deadline_ns &&
+                               2 * (double)clr_search_planned(shape_search->search) > share))
+            return true;
+    }
+    return false;
+}
+
 clr_job *clr_tuning_create_job(clr_tuning *tuning, const clr_digest *program)
 {
     clr_job *job = clr_job_create("trials", program);
@@ -144,6 +162,7 @@ clr_job *clr_tuning_create_job(clr_tuning *tuning, const clr_digest *program)
     job->on_done = on_done;
     job->context = tuning;
     clr_job_flag(job, "race", tuning->options.race);
+    clr_job_flag(job, "read_twice", may_cover_a_space(tuning));
     clr_job_flag(job, "keep", tuning->shares_programs);
     clr_job_flag(job, "free_buffers", tuning->options.shared_journal);
     return job;

@@ -5,6 +5,7 @@
 #include "records/base/json.h"
 #include "records/load/serving.h"
 #include "support/base/alloc.h"
+#include "tuner/audit/simulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,14 +25,38 @@ static bool is_here(const clr_session *session, const clr_final_round *final,
            clr_refutation_covers(refutation, final->problem->env->shape);
 }
 
+/* Only Oclgrind can take back what it found. A machine that lacks it has learnt nothing new. */
+static bool passes_simulation(const clr_session *session, const clr_finalist *finalist,
+                              const json_t *shape)
+{
+    const clr_problem *problem = finalist->problem;
+    clr_limits limits = clr_limits_from_hw(session->hw);
+    clr_simulator *simulator =
+        clr_simulator_open(problem->env, finalist->params, problem->spec->blobs, &limits);
+    if (!simulator)
+        return false;
+    int64_t cpu_ns = 0;
+    clr_simulator_report report = clr_simulator_run(simulator, shape, &cpu_ns);
+    clr_simulator_close(simulator);
+    return !report.gave_up && !report.findings;
+}
+
+static bool deserves_another_try(const clr_session *session, const clr_finalist *finalist,
+                                 const json_t *refutation)
+{
+    if (clr_json_flag(refutation, "simulated"))
+        return passes_simulation(session, finalist, json_object_get(refutation, "shape"));
+    return clr_refutation_may_have_lapsed(refutation, &finalist->problem->spec->op->key,
+                                          &clr_pool_identity(session->pool)->driver_key);
+}
+
 static void bar_if_refuted(const clr_session *session, const clr_final_round *final,
                            const json_t *refuted, clr_finalist *finalist)
 {
     for (size_t i = 0; i < json_array_size(refuted) && finalist->outcome == CLR_TRIAL_OK; i++) {
         const json_t *refutation = json_array_get(refuted, i);
         if (!is_here(session, final, refutation) ||
-            clr_refutation_may_have_lapsed(refutation, &final->problem->spec->op->key,
-                                           &clr_pool_identity(session->pool)->driver_key))
+            deserves_another_try(session, finalist, refutation))
             continue;
         finalist->outcome = CLR_TRIAL_WRONG_RESULT;
         finalist->cause = CLR_CAUSE_WRONG_VALUES;

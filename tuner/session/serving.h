@@ -10,7 +10,8 @@
 
 /*
  * Marks as wrong each finalist that is refuted at this shape, so that one lucky pass cannot make it
- * the winner. It may compete again under another check or driver, or with --retry-failed.
+ * the winner. It may compete again under another check or driver, or with --retry-failed. If
+ * Oclgrind refuted it, another check or driver is not enough: Oclgrind must now pass it there.
  * *record_refuted says that the variant on record has to win its place anew, if it is a finalist.
  */
 CLR_CHECKED clrec_status clr_bar_refuted(clr_session *session, clr_final_round *final,

@@ -29,6 +29,8 @@ typedef struct audit {
     clr_test_buffers buffers;
     bool has_launched;
     bool against_itself; /* the expected outputs are the variant's own, from a plain launch */
+    int poison;          /* of the launch at hand, or CLR_USUAL_POISON */
+    bool has_old_temps;  /* they are those of other inputs */
 
     json_t *checks; /* an object whose keys name those that it has passed */
     clr_outcome outcome;
@@ -166,10 +168,12 @@ static bool launch_on_poisons(audit *self)
         char when[96];
         snprintf(when, sizeof when, "with bytes of 0x%02X in its outputs, temps and guards, ",
                  POISONS[i]);
+        self->poison = POISONS[i];
         if (!is_set_up(self, clr_test_buffers_repoison(&self->buffers, POISONS[i], &self->error)) ||
             !launch_and_check(self, when, true))
             return false;
     }
+    self->poison = CLR_USUAL_POISON;
     note_pass(self, CLR_CHECK_POISON);
     return true;
 }
@@ -185,6 +189,7 @@ static bool relaunch(audit *self, const char *when)
 
 static bool relaunch_on(audit *self, const clr_dataset *dataset, const char *when)
 {
+    self->has_old_temps = true;
     begin_setup(self);
     return is_set_up(self, clr_test_buffers_switch(&self->buffers, dataset, &self->error)) &&
            is_set_up(self, clr_test_buffers_bind(&self->buffers, &self->variant, &self->error)) &&
@@ -224,6 +229,42 @@ static void relaunch_on_other_inputs(audit *self)
         relaunch_on_draw(self, CLR_DRAW_HIGH, "on inputs from the high end of their range, ");
 }
 
+static void launch_all(audit *self, bool more_draws)
+{
+    self->poison = CLR_USUAL_POISON;
+    self->has_old_temps = self->against_itself = false;
+    if (launch_first(self) && launch_on_poisons(self) && relaunch(self, "launched again, ") &&
+        more_draws && clr_op_can_redraw(self->source.env->op))
+        relaunch_on_other_inputs(self);
+}
+
+/* A step that is dropped from a pipeline leaves no sign in temps that were written before. */
+static bool may_have_been_dropped(audit *self)
+{
+    bool untouched = self->has_old_temps && self->launch->step_count > 1;
+    return untouched || (is_set_up(self, clr_test_buffers_look_untouched(
+                                             &self->buffers, self->launch, self->poison, &untouched,
+                                             &self->error)) &&
+                         untouched);
+}
+
+/*
+ * Wrong values get a second try only if a dropped launch explains them, since a race would pass it.
+ * It begins with the first launch, because the fault may lie in what an earlier one left behind.
+ */
+static void launch_all_with_retry(audit *self, bool more_draws)
+{
+    launch_all(self, more_draws);
+    if (self->cause != CLR_CAUSE_WRONG_VALUES || !may_have_been_dropped(self))
+        return;
+    self->outcome = CLR_TRIAL_OK;
+    self->cause = CLR_CAUSE_NONE;
+    clr_text_free(&self->message);
+    json_object_clear(self->checks);
+    clr_test_buffers_clear(&self->buffers);
+    launch_all(self, more_draws);
+}
+
 static void run_audit(audit *self, const json_t *item)
 {
     clr_audit_source *source = &self->source;
@@ -237,10 +278,8 @@ static void run_audit(audit *self, const json_t *item)
         return;
     source->is_tuned_shape = json_equal(source->env->shape, tuned->shape);
     if (is_set_up(self, clr_audit_variant_create(&self->variant, source, self->launch,
-                                                 source->program, &self->error)) &&
-        launch_first(self) && launch_on_poisons(self) && relaunch(self, "launched again, ") &&
-        clr_json_flag(item, "more_draws") && clr_op_can_redraw(tuned->op))
-        relaunch_on_other_inputs(self);
+                                                 source->program, &self->error)))
+        launch_all_with_retry(self, clr_json_flag(item, "more_draws"));
 }
 
 static void report(audit *self)

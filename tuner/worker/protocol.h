@@ -24,8 +24,8 @@
  *   upload    case                                       makes its buffers now, to have them ready
  *   forget    case                                       frees it, and its data in the shared file
  *   best      case, best_ns, cutoff_ns
- *   trials    program, items [{case, params}], untimed, race, keep, free_buffers, binary_only,
- *             rebuild, binary ("always" or "contender"); a binary to load
+ *   trials    program, items [{case, params}], untimed, race, read_twice, keep, free_buffers,
+ *             binary_only, rebuild, binary ("always" or "contender"); a binary to load
  *                                                        -> built, result for each item, done
  *   interleave  items [{case, params, program}], budget_ns
  *                                                        -> result for each item, done

@@ -3,12 +3,12 @@
 #include "records/base/clock.h"
 #include "tuner/compile/resource_use.h"
 #include "tuner/measure/device_check.h"
+#include "tuner/measure/relaunch.h"
 #include "tuner/measure/timer.h"
 #include "tuner/measure/undeclared_output.h"
 #include "tuner/worker/self_test.h"
 
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 /*
@@ -146,7 +146,8 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
         /* Both clocks have read this launch, and a second would hold up every worker. */
-        if (is_bottleneck && clr_first_launch_suffices(first_ns, best_ns(attempt)))
+        if (is_bottleneck && !attempt->read_twice &&
+            clr_first_launch_suffices(first_ns, best_ns(attempt)))
             return CLREC_OK;
     }
     if (is_cpu) {
@@ -238,23 +239,13 @@ static void run(clr_attempt *attempt)
         clr_variant_clear(&variant);
 }
 
-/* Whether all outputs are as the reset left them, which is also what a dropped launch gives. */
-static bool left_no_trace(clr_attempt *attempt)
+static bool may_have_been_dropped(clr_attempt *attempt)
 {
-    const clr_test_buffers *buffers = &attempt->test_case->buffers;
-    bool untouched = true;
-    for (size_t i = 0; untouched && i < buffers->count; i++) {
-        const clr_guarded_memory *memory = &buffers->memories[i];
-        const unsigned char *content = NULL;
-        clrec_error error;
-        if (!memory->object || !clr_data_is_output(memory->data))
-            continue;
-        if (clr_guarded_memory_map(buffers->device_context, memory, &content, &error) != CLREC_OK)
-            clr_worker_give_up(attempt->worker, &error);
-        untouched = memcmp(content, memory->data->initial, memory->data->bytes) == 0;
-        if (clr_guarded_memory_unmap(buffers->device_context, memory, content, &error) != CLREC_OK)
-            clr_worker_give_up(attempt->worker, &error);
-    }
+    bool untouched = false;
+    clrec_error error;
+    if (clr_test_buffers_look_untouched(&attempt->test_case->buffers, attempt->launch,
+                                        CLR_USUAL_POISON, &untouched, &error) != CLREC_OK)
+        clr_worker_give_up(attempt->worker, &error);
     return untouched;
 }
 
@@ -271,7 +262,7 @@ void clr_attempt_run(clr_attempt *attempt)
         !(refused || attempt->cause == CLR_CAUSE_WRONG_VALUES))
         return;
     clr_worker_test_device(attempt->worker);
-    if (!refused && !left_no_trace(attempt))
+    if (!refused && !may_have_been_dropped(attempt))
         return;
     clr_text_free(&attempt->message);
     json_decref(attempt->fingerprint);

@@ -16,7 +16,8 @@ typedef struct clr_attempt {
     const clr_launch *launch;
     const clr_compilation *build;
     bool untimed;
-    bool race; /* a variant that is behind the best gets less of the device */
+    bool race;       /* a variant that is behind the best gets less of the device */
+    bool read_twice; /* but two samples at least, even while other workers queue for it */
 
     clr_outcome outcome;
     clr_cause cause;

@@ -96,7 +96,8 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
                                .test_case = test_case,
                                .launch = launch,
                                .untimed = clr_json_flag(head, "untimed"),
-                               .race = clr_json_flag(head, "race")};
+                               .race = clr_json_flag(head, "race"),
+                               .read_twice = clr_json_flag(head, "read_twice")};
         contender |= try_item(&attempt, built, always);
         clr_launch_destroy(launch);
         if (clr_json_flag(head, "free_buffers"))
