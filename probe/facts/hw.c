@@ -3,6 +3,7 @@
 #include "probe/facts/answers.h"
 #include "probe/facts/family.h"
 #include "probe/facts/lanes.h"
+#include "probe/facts/matrix.h"
 #include "support/base/alloc.h"
 
 #include <string.h>
@@ -137,5 +138,6 @@ json_t *clr_hw_describe(const json_t *entry, const json_t *platform, const json_
     put_plain_values(hw, device);
     put_features(hw, device);
     put_overrides(hw, request);
+    clr_matrix_complete(hw);
     return hw;
 }

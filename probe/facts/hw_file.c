@@ -1,5 +1,6 @@
 #include "probe/facts/hw_file.h"
 
+#include "probe/facts/matrix.h"
 #include "records/base/json.h"
 #include "records/op/json_node.h"
 #include "support/base/alloc.h"
@@ -137,7 +138,9 @@ clrec_status clr_hw_file_read(const char *path, json_t **hw, clrec_error *error)
     json_t *schema = clr_must(json_loads(clr_hw_schema_files[0].data, 0, NULL));
     status = check(schema, &(clr_json_node){.json = *hw}, schema, error);
     json_decref(schema);
-    if (status != CLREC_OK)
+    if (status == CLREC_OK)
+        clr_matrix_complete(*hw);
+    else
         clr_error_prefix(error, "%s", path);
     return status;
 }

@@ -43,12 +43,21 @@ clrec_status clr_program_from_binary(cl_context context, cl_device_id device, co
                                      size_t size, const char *options, cl_program *program,
                                      clrec_error *error)
 {
+    return clr_program_from_binary_with_log(context, device, bytes, size, options, program, NULL,
+                                            error);
+}
+
+clrec_status clr_program_from_binary_with_log(cl_context context, cl_device_id device,
+                                              const void *bytes, size_t size, const char *options,
+                                              cl_program *program, clr_text *log,
+                                              clrec_error *error)
+{
     const unsigned char *binary = bytes;
     cl_int code = CL_SUCCESS;
     cl_int accepted = CL_SUCCESS;
     *program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, &accepted, &code);
     if (*program && code == CL_SUCCESS && accepted == CL_SUCCESS)
-        return build(program, device, options, NULL, error);
+        return build(program, device, options, log, error);
     if (*program)
         clReleaseProgram(*program);
     *program = NULL;

@@ -31,6 +31,12 @@ CLR_CHECKED clrec_status clr_program_from_binary(cl_context context, cl_device_i
                                                  const char *options, cl_program *program,
                                                  clrec_error *error);
 
+/* The same for PTX, whose assembler has a log. After a failure, that is appended to `log`. */
+CLR_CHECKED clrec_status clr_program_from_binary_with_log(cl_context context, cl_device_id device,
+                                                          const void *bytes, size_t size,
+                                                          const char *options, cl_program *program,
+                                                          clr_text *log, clrec_error *error);
+
 /* Appends the entry of CL_PROGRAM_BINARIES for a device that the program was built for. */
 CLR_CHECKED clrec_status clr_program_binary(cl_program program, cl_device_id device, clr_text *out,
                                             clrec_error *error);

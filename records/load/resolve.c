@@ -1,5 +1,6 @@
 /* Takes the first record that fits and whose code loads, and notes why others were skipped. */
 #include "records/base/json.h"
+#include "records/device/matrix.h"
 #include "records/load/choose.h"
 #include "records/load/handles.h"
 
@@ -116,11 +117,13 @@ static clrec_status find_code(resolution *state, const clr_candidate *candidate,
 
 /* Only a built kernel tells how much local memory its source declares. */
 static clrec_status check_local_memory(const clr_launch *launch, clr_code *code,
-                                       uint64_t limit_bytes, clrec_error *error)
+                                       const clr_device_info *target, clrec_error *error)
 {
-    for (size_t i = 0; limit_bytes && i < launch->step_count; i++) {
+    uint64_t stated_bytes = target->limits.local_mem_bytes;
+    for (size_t i = 0; stated_bytes && i < launch->step_count; i++) {
         const clr_step *step = launch->steps[i].step;
         uint64_t bytes = clr_code_kernel(code, &launch->steps[i])->declared_local_bytes;
+        uint64_t limit_bytes = clr_target_usable_local_bytes(&target->architecture, stated_bytes);
         for (size_t a = 0; a < step->arg_count; a++)
             if (launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
                 bytes += launch->args[step->args[a]].bytes;
@@ -169,8 +172,7 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
      * memory than its arrays take.
      */
     if (status == CLREC_OK && !(candidate->exact_shape && candidate->same_model))
-        status = check_local_memory(candidate->launch, code,
-                                    state->plan->target.limits.local_mem_bytes, &cause);
+        status = check_local_memory(candidate->launch, code, &state->plan->target, &cause);
     if (status == CLREC_OK) {
         *done = true;
         return take(state, candidate, code, error);

@@ -1,5 +1,7 @@
 #include "records/load/similar.h"
 
+#include "records/device/matrix.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -33,7 +35,7 @@ static bool reads(const clr_expr *expr, size_t slot)
  */
 static bool affects_variant(const clr_op *op, size_t slot)
 {
-    bool found = false;
+    bool found = reads(op->compiler, slot);
     for (size_t i = 0; i < op->define_count; i++)
         found |= reads(op->defines[i].value, slot);
     for (size_t i = 0; i < op->constraint_count; i++)
@@ -62,6 +64,8 @@ static bool replace(clr_env *env, const char *name, const clr_device_info *targe
         {"compute_units", target->identity.compute_units},
         {"max_work_group_size", limits->work_group_size},
         {"local_mem_bytes", limits->local_mem_bytes},
+        {"usable_local_mem_bytes",
+         clr_target_usable_local_bytes(&target->architecture, limits->local_mem_bytes)},
     };
     for (size_t i = 0; i < CLR_COUNT(numbers); i++)
         if (strcmp(name, numbers[i].name) == 0 && numbers[i].value) {
@@ -84,6 +88,22 @@ static bool replace(clr_env *env, const char *name, const clr_device_info *targe
     return true;
 }
 
+/* Narrows hw.matrix_vias to those that the target's architecture has too, if that is known. */
+static bool narrow_matrix_vias(clr_env *env, const clr_target *architecture, clr_value *slot)
+{
+    if (slot->kind != CLR_VALUE_LIST || !slot->count)
+        return slot->kind == CLR_VALUE_LIST;
+    clr_value *kept = clr_arena_alloc(&env->arena, slot->count, sizeof *kept);
+    if (!kept || !architecture->vendor)
+        return false;
+    size_t count = 0;
+    for (const clr_value *via = slot->items; via < slot->items + slot->count; via++)
+        if (via->kind == CLR_VALUE_STRING && clr_target_has_matrix_via(architecture, via->string))
+            kept[count++] = *via;
+    *slot = (clr_value){.kind = CLR_VALUE_LIST, .count = count, .items = kept};
+    return true;
+}
+
 static bool carries_over(const char *name, const clr_identity *tuned_on, const clr_identity *here)
 {
     if (same_chip(tuned_on, here) || strcmp(name, "device.vendor") == 0)
@@ -100,6 +120,9 @@ const char *clr_env_retarget(clr_env *env, const clr_identity *tuned_on,
     for (size_t i = 0; i < op->hw_count; i++) {
         const char *name = op->hw_names[i];
         size_t slot = op->shape_count + op->param_count + i;
+        if (strcmp(name, "matrix_vias") == 0 && !same_chip(tuned_on, &target->identity) &&
+            narrow_matrix_vias(env, &target->architecture, &env->slots[slot]))
+            continue;
         if (!replace(env, name, target, &env->slots[slot]) &&
             !carries_over(name, tuned_on, &target->identity) && affects_variant(op, slot))
             return name;

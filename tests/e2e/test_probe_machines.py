@@ -13,6 +13,7 @@ from replay_driver import DEVICES, recording, replay
 MACHINES = sorted(path.stem for path in DEVICES.glob("*.json"))
 SCHEMA = json.loads((ROOT / "schemas" / "hw.schema.json").read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
+ADDED_SINCE_RELEASE_1 = {"matrix", "matrix_vias", "usable_local_mem_bytes"}
 
 
 def clinfo(env):
@@ -35,7 +36,7 @@ def test_recorded_machine(machine):
         for d, device in enumerate(platform["devices"]):
             hw = run_json("clprobe", "--device", f"{p}:{d}", env=replay(machine))
             VALIDATOR.validate(hw)
-            assert set(hw) == set(SCHEMA["required"])
+            assert set(hw) == set(SCHEMA["required"]) | ADDED_SINCE_RELEASE_1
             answers, values = platform | device, plain_values(hw)
             del values["CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"]
             always = {"CL_DEVICE_LOCAL_MEM_SIZE", "CL_DEVICE_MAX_WORK_GROUP_SIZE"}

@@ -179,7 +179,7 @@ def test_compile_reports_what_the_compiler_tells():
     check_schema(report, "compile")
     told = {"built": True, "registers": 12, "scratch_bytes": 8, "local_bytes": 64, "log": None}
     variants = sorted(report["variants"], key=lambda variant: variant["params"]["WX"])
-    assert variants == [{"params": {"WX": size}, **told} for size in (8, 16)]
+    assert variants == [{"params": {"WX": size}, "warnings": [], **told} for size in (8, 16)]
     done = run("cltuner", "compile", write_count(kernel="other"), "--target", "sm_90", code=3)
     assert "no kernel 'other'" in done.stdout
 
@@ -222,7 +222,11 @@ def test_targets_lists_what_is_here_and_the_package_of_what_is_not():
     report = run_json("cltuner", "targets", env=env)
     check_schema(report, "targets")
     found = {row["name"]: row["targets"] for row in report["compilers"] if row["found"]}
-    assert found == {"clang": ["sm_90", "sm_91"], "ptxas": ["sm_90", "sm_91"]}
+    assert found == {
+        "clang": ["sm_90", "sm_91"],
+        "ptxas": ["sm_90", "sm_91"],
+        "ptx_rewriter": ["sm_90"],
+    }
 
 
 @pytest.mark.heavy

@@ -55,6 +55,9 @@ static void print_variant(const json_t *variant)
         clr_text_add(&text, "\n  built   ");
         clr_resources_describe(variant, &text);
         clr_text_add(&text, "\n");
+        const json_t *warnings = json_object_get(variant, "warnings");
+        for (size_t i = 0; i < json_array_size(warnings); i++)
+            clr_log_text(json_string_value(json_array_get(warnings, i)), &text);
     } else {
         clr_text_add(&text, "\n  FAILED\n");
         clr_log_text(clr_json_string(variant, "log", ""), &text);

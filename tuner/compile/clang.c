@@ -2,9 +2,10 @@
  * OpenCL C to a cubin without NVIDIA's driver: clang makes PTX, with libclc's built-in functions,
  * and ptxas assembles it. libclc has no image functions for NVIDIA, so ptxas refuses those.
  */
+#include "tuner/compile/clang.h"
+
 #include "support/base/alloc.h"
 #include "support/process/tool.h"
-#include "tuner/compile/compiler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -171,21 +172,28 @@ static clrec_status make_ptx(const toolchain *tools, const clr_target *target,
     return status;
 }
 
+clrec_status clr_clang_make_ptx(const clr_target *target, const clr_build_unit *unit, clr_text *ptx,
+                                clr_text *log, clrec_error *error)
+{
+    toolchain tools;
+    CLR_TRY(find_toolchain(&tools, error));
+    clrec_status status = make_ptx(&tools, target, unit, ptx, log, error);
+    free(tools.clang);
+    return status;
+}
+
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error)
 {
     if (target->architecture.vendor != CLR_TARGET_NVIDIA)
         return clr_fail(error, CLREC_NOT_FOUND,
                         "the compiler 'clang' builds only for NVIDIA's GPUs");
-    toolchain tools;
-    CLR_TRY(find_toolchain(&tools, error));
     clr_build_unit ptx = {.options = unit->options};
     clrec_status status =
-        make_ptx(&tools, &target->architecture, unit, &ptx.source, &build->log, error);
+        clr_clang_make_ptx(&target->architecture, unit, &ptx.source, &build->log, error);
     if (status == CLREC_OK)
         status = clr_ptxas_compiler.compile(target, &ptx, build, error);
     clr_build_unit_clear(&ptx);
-    free(tools.clang);
     return status;
 }
 

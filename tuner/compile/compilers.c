@@ -6,11 +6,11 @@
 #include <string.h>
 
 extern const clr_compiler clr_driver_compiler, clr_ptx_assembler, clr_rocm_compiler,
-    clr_clang_compiler, clr_ptxas_compiler;
+    clr_clang_compiler, clr_ptxas_compiler, clr_ptx_rewriter;
 
 static const clr_compiler *const COMPILERS[] = {
     &clr_driver_compiler, &clr_ptx_assembler,  &clr_rocm_compiler,
-    &clr_clang_compiler,  &clr_ptxas_compiler,
+    &clr_clang_compiler,  &clr_ptxas_compiler, &clr_ptx_rewriter,
 };
 
 clrec_status clr_compile_target_of(cl_context context, cl_device_id device,

@@ -4,6 +4,7 @@
 #include "support/driver/half_hint.h"
 #include "tuner/compile/compiler.h"
 #include "tuner/compile/kernel_table.h"
+#include "tuner/compile/ptx_rewrite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,29 @@ static void read_kernel_table(const clr_compile_target *target, clr_compilation 
     clr_text_free(&told);
 }
 
+/*
+ * Refuses a program whose marked instructions stayed comments. The source alone cannot tell,
+ * because this variant may leave them out.
+ */
+static clrec_status refuse_markers(const clr_compile_target *target, const clr_build_unit *unit,
+                                   clr_compilation *build, clrec_error *error)
+{
+    if (strcmp(unit->compiler, CLR_PTX_REWRITER) == 0 ||
+        target->architecture.vendor != CLR_TARGET_NVIDIA ||
+        !strstr(clr_text_string(&unit->source), CLR_PTX_MARKER))
+        return CLREC_OK;
+    clr_text ptx = {0};
+    clrec_status status = clr_program_binary(build->program, target->device, &ptx, error);
+    if (status == CLREC_OK)
+        status = clr_ptx_check_unmarked(clr_text_string(&ptx), error);
+    clr_text_free(&ptx);
+    if (status != CLREC_OK) {
+        clReleaseProgram(build->program);
+        build->program = NULL;
+    }
+    return status;
+}
+
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error)
 {
@@ -45,7 +69,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     free(options);
     if (status == CLREC_OK) {
         read_kernel_table(target, build);
-        return CLREC_OK;
+        return refuse_markers(target, unit, build, error);
     }
     /* A compiler that finds fault with a source says what it is. */
     bool has_log = strspn(clr_text_string(&build->log), " \r\n") < build->log.size;

@@ -3,6 +3,7 @@
 #include "support/process/tool.h"
 #include "tuner/compile/compiler.h"
 #include "tuner/compile/kernel_table.h"
+#include "tuner/compile/ptx_rewrite.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,20 +67,22 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
 {
     if (target->architecture.vendor != CLR_TARGET_NVIDIA)
         return clr_fail(error, CLREC_NOT_FOUND, "ptxas builds only for NVIDIA's GPUs");
+    const char *ptx = clr_text_string(&unit->source), *name = target->architecture.name;
+    if (clr_ptx_check_unmarked(ptx, error) != CLREC_OK) {
+        clr_text_add(&build->log, error->message);
+        return error->status;
+    }
+    /* These are the same chips, but only sm_90a has wgmma, and local arrays above 48 KiB. */
+    if (strcmp(name, "sm_90") == 0)
+        name = "sm_90a";
     char *path, level[32], registers[48];
     CLR_TRY(find_ptxas(&path, error));
     unsigned long max_registers = option_value(unit->options, "-cl-nv-maxrregcount", 0);
     snprintf(level, sizeof level, "-O%lu", option_value(unit->options, "-cl-nv-opt-level", 3));
     snprintf(registers, sizeof registers, "--maxrregcount=%lu", max_registers);
-    const char *words[] = {path,
-                           "-v",
-                           level,
-                           "-arch",
-                           target->architecture.name,
-                           "-o",
-                           "/dev/stdout",
-                           "/dev/stdin",
-                           max_registers ? registers : NULL,
+    const char *words[] = {path,          "-v",         level,
+                           "-arch",       name,         "-o",
+                           "/dev/stdout", "/dev/stdin", max_registers ? registers : NULL,
                            NULL};
     clrec_status status = clr_tool_run(words, &unit->source, &build->binary, &build->log, error);
     if (status == CLREC_OK)

@@ -112,7 +112,8 @@ static clrec_status build_in_sandbox(json_t *request, json_t **reply, clrec_erro
             add_kernel(&target, &build, clr_json_string(json_array_get(steps, i), "kernel", ""),
                        resources, error);
     if (status == CLREC_OK)
-        *reply = json_pack("{sOso}", "resources", resources, "binary", encode(&build.binary));
+        *reply = json_pack("{sOsoso}", "resources", resources, "binary", encode(&build.binary),
+                           "log", clr_json_text(clr_text_string(&build.log)));
     json_decref(resources);
     clr_compilation_clear(&build);
     return status;

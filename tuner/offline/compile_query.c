@@ -40,6 +40,20 @@ static clrec_status find_hw(clr_compile_query *query, json_t **hw, clrec_error *
     return CLREC_OK;
 }
 
+/* ptxas files a loss of speed, such as wgmma instructions that it serialises, under "info". */
+static json_t *warnings_of(const char *log)
+{
+    json_t *warnings = clr_must(json_array());
+    for (const char *at = log; *at; at += strspn(at, "\r\n")) {
+        char *line = clr_must(strndup(at, strcspn(at, "\r\n")));
+        if (strstr(line, "warning") || strstr(line, "Performance Loss") || strstr(line, "(C75"))
+            json_array_append_new(warnings, clr_json_text(line));
+        at += strlen(line);
+        free(line);
+    }
+    return warnings;
+}
+
 static json_t *row_of(json_t *params, const clr_build_task *task)
 {
     json_t *row = clr_must(json_pack("{sOsb}", "params", params, "built", task->built));
@@ -49,6 +63,8 @@ static json_t *row_of(json_t *params, const clr_build_task *task)
     }
     json_object_set_new(row, "log",
                         clr_json_text(task->built ? NULL : clr_text_string(&task->log)));
+    json_object_set_new(row, "warnings",
+                        warnings_of(task->built ? clr_text_string(&task->log) : ""));
     return row;
 }
 

@@ -1,6 +1,7 @@
 #include "tuner/worker/worker.h"
 
 #include "probe/probe.h"
+#include "records/device/matrix.h"
 #include "support/base/alloc.h"
 #include "tuner/worker/audit.h"
 #include "tuner/worker/case.h"
@@ -46,6 +47,8 @@ static clrec_status open_device(clr_worker *worker, const json_t *head, clrec_er
     worker->compiles_at_launch = strcasestr(identity.platform_version, "pocl") != NULL;
     worker->target = (clr_compile_target){worker->device_context.context, device.id,
                                           clr_target_of_device(device.id, &identity)};
+    worker->device_context.local_mem_bytes = clr_target_usable_local_bytes(
+        &worker->target.architecture, worker->device_context.local_mem_bytes);
     clr_compiler_prepare(clr_json_string(head, "prepare_compiler", ""), &worker->target);
     return CLREC_OK;
 }
