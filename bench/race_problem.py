@@ -72,7 +72,8 @@ class Problem:
     def macros(self) -> Json:
         """Each macro's expression. A parameter that the source never names is not a macro."""
         named = {name: name for name in self.values if re.search(rf"\b{name}\b", self.source)}
-        return named | dict(self.spec.get("defines", {}))
+        # Other tuners cannot give a launch an offset, so they get SWIZZLE as a macro.
+        return named | {k: v for k, v in self.spec.get("defines", {}).items() if v != "None"}
 
     def program(self, variant: Variant) -> str:
         lines = (f"#define {k} {self.evaluate(v, variant)}\n" for k, v in self.macros().items())

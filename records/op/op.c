@@ -148,13 +148,14 @@ static clrec_status read_define(clr_reader *reader, const clr_json_node *node, c
     define->name = node->key;
     if (!clr_is_identifier(node->key))
         return check_name(reader, node);
-    if (json_object_get(json_object_get(reader->root->json, "params"), node->key))
+    const char *text = json_string_value(node->json);
+    if (json_object_get(json_object_get(reader->root->json, "params"), node->key) &&
+        !(text && strcmp(text, "None") == 0))
         return clr_json_node_fail(node, reader->error, "is in \"params\" too; remove one");
     if (json_is_array(node->json))
         return clr_read_expr_list(reader, node, &define->value);
     clrec_status status =
         clr_read_expr(reader, node, CLR_READS_PARAMS, "a number or an expression", &define->value);
-    const char *text = json_string_value(node->json);
     if (status == CLREC_BAD_INPUT && text)
         clr_error_set(reader->error, status,
                       "%s\n  A define is an expression. For plain text, quote it: \"'%.80s'\"",
@@ -332,6 +333,10 @@ static clrec_status find_macros(clr_reader *reader, clr_param *params)
     clr_param_uses *uses = clr_param_uses_create(params, op->param_count, &op->arena);
     if (!uses || !clr_param_uses_add_source(uses, op->pipeline.source))
         return clr_fail_memory(reader->error);
+    /* A define of "None" keeps the parameter of its name from becoming a macro. */
+    for (size_t p = 0; p < op->param_count; p++)
+        if (json_object_get(json_object_get(reader->root->json, "defines"), params[p].name))
+            clr_param_uses_forget(uses, p);
     clr_param_uses_add_words(uses, op->pipeline.options);
     op->uses = uses;
     /* Strings among the values are source text too. Each launch looks at those it really has. */

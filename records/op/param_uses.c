@@ -110,6 +110,11 @@ void clr_param_uses_add_words(clr_param_uses *uses, const char *text)
     }
 }
 
+void clr_param_uses_forget(clr_param_uses *uses, size_t param)
+{
+    uses->names[param].ends[0] = 0;
+}
+
 bool clr_param_is_used(const clr_param_uses *uses, size_t param)
 {
     const name_pieces *pieces = &uses->names[param];

@@ -23,6 +23,9 @@ CLR_CHECKED bool clr_param_uses_add_source(clr_param_uses *uses, const char *sou
 /* Scans every word, quoted or not. For build options and the values of macros. */
 void clr_param_uses_add_words(clr_param_uses *uses, const char *text);
 
+/* Makes it as if the text scanned so far did not name this parameter. */
+void clr_param_uses_forget(clr_param_uses *uses, size_t param);
+
 /* Whether the text scanned so far can refer to the parameter with this index. */
 bool clr_param_is_used(const clr_param_uses *uses, size_t param);
 

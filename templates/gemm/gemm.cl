@@ -11,7 +11,7 @@
  *   PAD       floats of padding in each row of A's buffer
  *   ASYNC     fill the buffers with NVIDIA's cp.async
  *   ZIGZAG    the order of a register tile's products
- *   SWIZZLE   block rows in a band of groups that run together
+ *   SWIZZLE   block rows in a band of groups that run together; a macro, or the launch's offset
  *
  * N_ALIGNED promises that VEC divides n, and K_ALIGNED that 4 divides k. GENERAL makes both 0, so
  * that the binary fits any shape.

@@ -6,7 +6,7 @@
  * Every size and the channel count come at run time, so one binary serves all images. What must
  * have a constant size is bounded by MAX_CHANS; what grows with the reduction is an argument.
  *
- *   WX, WY    work-items of a group
+ *   WX, WY    work-items of a group; without these macros, the launch's local size
  *   ROWS      output rows an item makes, with the same horizontal weights
  *   WEIGHTS   0 computes them inline, 1 once a group in local memory, 2 in a kernel of their own
  *
@@ -14,6 +14,14 @@
  * resize_axis twice instead, through a temporary image. That changes only the launch.
  */
 #include "vector.clh"
+
+#ifdef WX
+#define GROUP_SIZE __attribute__((reqd_work_group_size(WX, WY, 1)))
+#else
+#define GROUP_SIZE
+#define WX ((int)get_local_size(0))
+#define WY ((int)get_local_size(1))
+#endif
 
 #define FLIGHT 16 /* loads of resize_axis that are issued together */
 
@@ -179,7 +187,7 @@ __kernel void make_tables(__global int *col_table, __global int *row_table, int 
 }
 #endif
 
-__kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void
+__kernel GROUP_SIZE void
 resize(__global float *restrict dst, const __global float *restrict src, int in_rows, int in_cols,
        int out_rows, int out_cols, int chans
 #if WEIGHTS > 0

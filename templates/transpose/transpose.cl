@@ -10,6 +10,14 @@
  */
 #include "stream.clh"
 
+/*
+ * Without the macro, an offset of 2 in the launch asks for it. The spec's other offset is 1 and not
+ * 0, for which PoCL would compile the kernel again.
+ */
+#ifndef DOWN
+#define DOWN (get_global_offset(0) == 2)
+#endif
+
 #define ACROSS (TILE_X / VEC) /* vectors in a row of the tile */
 #define ALONG (TILE_Y / VEC)  /* and in a column */
 

@@ -107,6 +107,8 @@ Test(op, a_parameter_is_in_the_source_if_anything_can_name_it)
         {"{`source`: {`text`: `#define SIZE(d) W##d\\nSIZE(X)`}}", true},
         {"{`source`: {`text`: `#define SIZE(d) W##d\\nSIZE(Y)`}}", false},
         {"{`options`: `-DTILE=WX`}", true},
+        {"{`source`: {`text`: `int a[WX];`}, `defines`: {`WX`: `None`}}", false},
+        {"{`source`: {`text`: `int a[WX];`}, `defines`: {`WX`: `None`, `HALF`: `WX // 2`}}", true},
         {"{`defines`: {`HALF`: `WX // 2`}}", true},
         {"{`defines`: {`TWICE`: `'2 * WX'`}}", true},
     };
