@@ -22,7 +22,9 @@ def tiles_spec(via, lanes):
         inputs[name] = generator.uniform(-1, 1, size).astype(np.float16).astype(np.float64)
         np.save(f"{name}.npy", inputs[name].ravel().astype(np.float16))
     np.save("c.npy", np.ravel([inputs["a"] @ inputs["b"].T, inputs["a"] @ inputs["d"]]))
-    args = [{"name": "c", "type": "float", "size": 1024, "access": "out", "expect": {"file": "c.npy"}}]
+    args = [
+        {"name": "c", "type": "float", "size": 1024, "access": "out", "expect": {"file": "c.npy"}}
+    ]
     args += [{"name": name, "type": "half", "fill": {"file": f"{name}.npy"}} for name in inputs]
     return {
         "source": "tiles.cl",
@@ -94,6 +96,9 @@ def test_a_kernel_includes_the_header_without_a_copy():
     # The user's own file of that name goes first, and no other shipped file is offered.
     Path("clprobe").mkdir()
     Path("clprobe/matrix.clh").write_text("#error the user's own\n")
-    assert "the user's own" in run("cltuner", "build", "scores.json", "--shape", "n=16", env=QUICK, code=3).stderr
+    assert (
+        "the user's own"
+        in run("cltuner", "build", "scores.json", "--shape", "n=16", env=QUICK, code=3).stderr
+    )
     Path("scores.cl").write_text('#include "clprobe/vector.clh"\n')
     assert "no such file" in run("cltuner", "space", "scores.json", code=2).stderr
