@@ -37,6 +37,37 @@ static void add_version(const char *ptx, const char *version, clr_text *out)
         clr_text_printf(out, "8.%ld", needed_minor);
 }
 
+/* The opening brace of the last kernel that starts before `end`, or NULL. */
+static const char *last_kernel_body(const char *text, const char *end)
+{
+    const char *entry = NULL;
+    for (const char *at = text; at < end; at++)
+        if (strncmp(at, ".entry", strlen(".entry")) == 0)
+            entry = at;
+    return entry ? memchr(entry, '{', (size_t)(end - entry)) : NULL;
+}
+
+/*
+ * setmaxnreg is ignored unless its kernel declares a register limit, and OpenCL C cannot. So the
+ * first marked .maxnreg line in a kernel moves ahead of its body, and any others are dropped.
+ */
+static void move_register_limits(const char *text, clr_text *out)
+{
+    for (const char *marker; (marker = strstr(text, CLR_PTX_MARKER ".maxnreg "));) {
+        const char *limit = marker + strlen(CLR_PTX_MARKER), *body = last_kernel_body(text, marker);
+        size_t length = strcspn(limit, "\n");
+        if (body) {
+            clr_text_append(out, text, (size_t)(body - text));
+            clr_text_append(out, limit, length);
+            clr_text_add(out, "\n");
+            text = body;
+        }
+        clr_text_append(out, text, (size_t)(marker - text));
+        text = limit + length;
+    }
+    clr_text_add(out, text);
+}
+
 static void add_without_markers(const char *text, clr_text *out)
 {
     for (const char *marker; (marker = strstr(text, CLR_PTX_MARKER));) {
@@ -57,8 +88,12 @@ clrec_status clr_ptx_rewrite(const char *ptx, clr_text *out, clrec_error *error)
     add_version(ptx, version, out);
     clr_text_append(out, after_version, (size_t)(target - after_version));
     clr_text_add(out, TARGET);
-    add_without_markers(target + value_length(target), out);
-    return out->failed ? clr_fail_memory(error) : CLREC_OK;
+    clr_text code = {0};
+    move_register_limits(target + value_length(target), &code);
+    add_without_markers(clr_text_string(&code), out);
+    bool failed = code.failed || out->failed;
+    clr_text_free(&code);
+    return failed ? clr_fail_memory(error) : CLREC_OK;
 }
 
 clrec_status clr_ptx_check_unmarked(const char *ptx, clrec_error *error)
