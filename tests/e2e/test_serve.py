@@ -61,7 +61,8 @@ def serve(*jobs, options=(), env=QUICK):
 
 def ask(server, job):
     print(json.dumps(job), file=server.stdin, flush=True)
-    return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == job["id"])
+    replies = (reply for reply in map(json.loads, server.stdout) if "progress" not in reply)
+    return next(reply for reply in replies if reply.get("id") == job["id"])
 
 
 def journal():
@@ -160,11 +161,20 @@ def test_a_hang_behind_a_launcher_costs_only_its_candidate():
     assert RIGHT.encode() not in stored_text()
 
 
-def test_a_workload_outlasts_a_tuning():
+def test_a_workload_and_its_worker_outlast_tunings():
     tune = {"id": "tune", "job": "tune", "spec": str(ROOT / "examples/specs/scale.json")}
-    replies = serve(OPEN, measure("fast"), tune | {"budget": 2}, measure("slow", SLOW), CLOSE)
-    assert replies["tune"]["devices"][0]["variants"]["ok"] == 2
-    assert (replies["slow"]["outcome"], replies["close"]["winner"]) == ("ok", "fast")
+    with start() as server:
+        ask(server, OPEN)
+        ask(server, measure("fast"))
+        warm = set(family(server.pid))
+        assert len(warm) >= 3  # the server, its host and a worker
+        for budget in (2, 3):
+            (summary,) = ask(server, tune | {"budget": budget})["result"]["devices"]
+            assert summary["variants"]["ok"] == budget
+        assert ask(server, measure("slow", SLOW))["result"]["outcome"] == "ok"
+        assert warm <= set(family(server.pid))
+        assert ask(server, CLOSE)["result"]["winner"] == "fast"
+        server.stdin.close()
 
 
 def test_an_interrupt_stores_what_was_measured():

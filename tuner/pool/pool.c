@@ -1,3 +1,4 @@
+#include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "tuner/pool/state.h"
 
@@ -110,6 +111,21 @@ void clr_pool_choose_model(clr_pool *pool, size_t model)
     for (size_t i = pool->device_count; i--;)
         if (pool->devices[i].model == model)
             pool->workers[0].device = &pool->devices[i];
+}
+
+void clr_pool_begin_tuning(clr_pool *pool, size_t model)
+{
+    if (model != pool->model)
+        clr_pool_choose_model(pool, model);
+    clr_workers_stop_one(pool, &pool->workers[0]);
+    pool->workers[0].wanted = false;
+    pool->workers[0].rescues = 0;
+    pool->totals = (clr_pool_totals){0};
+    for (size_t i = 0; i < pool->worker_count; i++) {
+        pool->workers[i].worker_failures = 0;
+        if (pool->workers[i].ready)
+            pool->totals.first_ready_ns = clr_now_ns();
+    }
 }
 
 const json_t *clr_pool_hw(const clr_pool *pool)

@@ -31,6 +31,12 @@ void clr_pool_close(clr_pool *pool);
 size_t clr_pool_model_count(const clr_pool *pool);
 void clr_pool_choose_model(clr_pool *pool, size_t model);
 
+/*
+ * Begins another tuning, while no job is open. If `model` is the chosen one, the search workers and
+ * the cases stay. The finals worker is always replaced, so that it has seen none of the programs.
+ */
+void clr_pool_begin_tuning(clr_pool *pool, size_t model);
+
 /* The hw.json and the identity of the finals worker's device. */
 const json_t *clr_pool_hw(const clr_pool *pool);
 const clr_identity *clr_pool_identity(const clr_pool *pool);
@@ -51,7 +57,10 @@ typedef struct clr_footprint {
 /* How many workers the cores and the memory allow. */
 size_t clr_pool_capacity(const clr_pool *pool, const clr_footprint *footprint);
 
-/* Plans for at most `limit` workers. They start together, since a context can take 1.5 s. */
+/*
+ * Plans for at most `limit` workers. They start together, since a context can take 1.5 s. Those of
+ * an earlier plan stay, also beyond `limit`, as far as this footprint leaves room for them.
+ */
 void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t limit);
 size_t clr_pool_worker_count(const clr_pool *pool);
 
@@ -118,7 +127,7 @@ typedef struct clr_pool_totals {
     int64_t busy_ns, build_ns, wait_ns, device_ns, binary_ns;
 } clr_pool_totals;
 
-/* Since the model was chosen. */
+/* Since the model was chosen, or the tuning began. */
 const clr_pool_totals *clr_pool_totals_of(const clr_pool *pool);
 
 #endif

@@ -58,19 +58,35 @@ size_t clr_pool_capacity(const clr_pool *pool, const clr_footprint *footprint)
     return total;
 }
 
+/* Gives the place to a worker on this device. One that is there already keeps running. */
+static void plan_place(clr_pool *pool, size_t place, const clr_pool_device *device)
+{
+    clr_pool_worker *worker = &pool->workers[place];
+    if (place < pool->worker_count && worker->device == device)
+        return;
+    if (place < pool->worker_count)
+        clr_queue_return(pool, clr_workers_stop_one(pool, worker));
+    *worker = (clr_pool_worker){.device = device};
+}
+
 void clr_pool_plan_workers(clr_pool *pool, const clr_footprint *footprint, size_t limit)
 {
     size_t capacity = clr_pool_capacity(pool, footprint);
+    limit = limit > clr_pool_worker_count(pool) ? limit : clr_pool_worker_count(pool);
     limit = limit < capacity ? limit : capacity;
     limit = limit < CLR_MAX_WORKERS - 1 ? limit : CLR_MAX_WORKERS - 1;
     /* One for each device in turn, so that a small search still uses them all. */
-    for (size_t round = 0; pool->worker_count <= limit; round++) {
-        for (size_t i = 0; i < pool->device_count && pool->worker_count <= limit; i++) {
+    size_t place = 1;
+    for (size_t round = 0; place <= limit; round++) {
+        for (size_t i = 0; i < pool->device_count && place <= limit; i++) {
             const clr_pool_device *device = &pool->devices[i];
             if (device->model == pool->model && round < device_capacity(pool, device, footprint))
-                pool->workers[pool->worker_count++] = (clr_pool_worker){.device = device};
+                plan_place(pool, place++, device);
         }
     }
+    for (size_t i = place; i < pool->worker_count; i++)
+        clr_queue_return(pool, clr_workers_stop_one(pool, &pool->workers[i]));
+    pool->worker_count = place;
 }
 
 size_t clr_pool_worker_count(const clr_pool *pool)

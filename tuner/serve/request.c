@@ -55,9 +55,9 @@ static const struct {
     {"store", is_flag, "true or false"},
     {"shapes", is_list_of_objects, "a list of one or more objects"},
     {"strategy", is_text, "a strategy's name"},
-    {"budget", is_count, "a whole number"},
-    {"seed", is_count, "a whole number"},
-    {"time_limit_s", is_seconds, "a positive number"},
+    {"budget", is_count, "a whole number from 0 up"},
+    {"seed", is_count, "a whole number from 0 up"},
+    {"time_limit_s", is_seconds, "a positive number under 1e9"},
 };
 
 enum { COMMON_KEYS = 2, MAX_KEYS = 9 };
@@ -83,8 +83,12 @@ static clrec_status check_members(const clr_json_node *root, size_t job, clrec_e
                             JOBS[job].keys[i]);
     for (size_t i = 0; i < CLR_COUNT(VALUES); i++) {
         clr_json_node member = clr_json_node_member(root, VALUES[i].key);
-        if (member.json && !VALUES[i].accepts(member.json))
-            return clr_json_node_expected(&member, VALUES[i].expected, error);
+        if (!member.json || VALUES[i].accepts(member.json))
+            continue;
+        if (json_is_number(member.json))
+            return clr_json_node_fail(&member, error, "must be %s, not %g", VALUES[i].expected,
+                                      json_number_value(member.json));
+        return clr_json_node_expected(&member, VALUES[i].expected, error);
     }
     return CLREC_OK;
 }

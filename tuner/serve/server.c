@@ -92,7 +92,6 @@ clrec_status clr_server_open(const json_t *workers, const char *store_path, clr_
         return status;
     }
     self->names = clr_must(json_array());
-    clr_workloads_reset(self->session, NULL, 0);
     send(self, json_pack("{s{ss sO}}", "ready", "version", CLR_VERSION, "hw",
                          clr_workloads_hw(self->session)));
     *server = self;
@@ -235,9 +234,7 @@ static clrec_status tune(clr_server *self, const json_t *body, const clr_spec *s
                                    .shard_count = 1},
                         .time_limit_s = clr_json_number(body, "time_limit_s", 0)};
     await_candidates(self);
-    clrec_status status = clr_session_tune(self->session, &job, error);
-    clr_workloads_reset(self->session, self->workloads, json_array_size(self->names));
-    return status;
+    return clr_session_tune(self->session, &job, error);
 }
 
 static clrec_status run_tune(clr_server *self, const clr_request *request, clrec_error *error)
@@ -273,6 +270,8 @@ void clr_server_take(clr_server *server, clr_text *line)
     if (clr_request_read(label, line, &request, &error) != CLREC_OK ||
         runners[request.kind](server, &request, &error) != CLREC_OK)
         answer(server, request.id, NULL, &error);
+    if (request.kind != CLR_REQUEST_MEASURE)
+        clr_workloads_plan_workers(server->workloads, json_array_size(server->names));
     json_decref(request.body);
 }
 

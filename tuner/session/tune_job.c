@@ -4,6 +4,8 @@
 #include "tuner/session/summary.h"
 #include "tuner/session/tune_model.h"
 
+#include <limits.h>
+
 static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
 {
     clr_identity identity;
@@ -53,7 +55,9 @@ static clrec_status tune_one_model(clr_session *session, const clr_tune_job *job
                                    size_t model, clrec_error *error)
 {
     json_t *hw = NULL;
-    clr_session_choose_model(session, model);
+    clr_pool_begin_tuning(session->pool, model);
+    session->hw = clr_pool_hw(session->pool);
+    int first_case = clr_pool_case_count(session->pool);
     CLR_TRY(clr_tune_job_hw(session->pool, job, &hw, error));
     session->hw = hw;
     clr_tuning_options options =
@@ -62,6 +66,7 @@ static clrec_status tune_one_model(clr_session *session, const clr_tune_job *job
     clrec_status status = clr_tune_model(&tuning, session, job->spec, &options, error);
     if (status == CLREC_OK)
         clr_session_emit_result(session, clr_tuning_summary(&tuning));
+    clr_pool_forget_cases(session->pool, first_case, INT_MAX);
     clr_tuning_clear(&tuning);
     session->hw = clr_pool_hw(session->pool);
     json_decref(hw);

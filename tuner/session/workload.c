@@ -26,6 +26,7 @@ struct clr_workload {
     clr_session *session;
     clr_spec spec;
     clr_problem problem;
+    clr_footprint footprint;
     clr_journal *journal;
     clr_candidate_done on_done;
     void *context;
@@ -48,17 +49,6 @@ static void announce_best(const clr_workload *self)
     clr_pool_set_best(self->session->pool, self->problem.case_id, best_ns, NO_CONTENDER_NS);
 }
 
-static clrec_status attach(clr_workload *self, clrec_error *error)
-{
-    clr_footprint footprint = {0};
-    if (self->problem.case_id >= 0)
-        return CLREC_OK;
-    CLR_TRY(clr_problem_register(&self->problem, self->session->pool, &footprint, error));
-    clr_pool_plan_workers(self->session->pool, &footprint, SIZE_MAX);
-    announce_best(self);
-    return CLREC_OK;
-}
-
 clrec_status clr_workload_open(clr_session *session, clr_spec *spec, const json_t *shape,
                                clr_candidate_done on_done, void *context, clr_workload **workload,
                                clrec_error *error)
@@ -77,10 +67,12 @@ clrec_status clr_workload_open(clr_session *session, clr_spec *spec, const json_
             : clr_fail(error, CLREC_BAD_INPUT,
                        "candidates race on one model of device; choose it with --device");
     if (status == CLREC_OK)
-        status = attach(self, error);
+        status = clr_problem_register(&self->problem, session->pool, &self->footprint, error);
     if (status == CLREC_OK)
         status = clr_journal_open(session->store, self->spec.op->name, &self->journal, error);
-    if (status != CLREC_OK)
+    if (status == CLREC_OK)
+        announce_best(self);
+    else
         clr_workload_close(self);
     *workload = status == CLREC_OK ? self : NULL;
     return status;
@@ -209,7 +201,6 @@ static clrec_status start(candidate *self, clrec_error *error)
 clrec_status clr_workload_measure(clr_workload *workload, const clr_source_root *source_root,
                                   const json_t *given, json_t *id, clrec_error *error)
 {
-    CLR_TRY(attach(workload, error));
     candidate *self = clr_alloc(1, sizeof *self);
     *self = (candidate){.workload = workload, .id = json_incref(id)};
     clrec_status status =
@@ -277,11 +268,15 @@ clrec_status clr_workloads_store(clr_workload *const *workloads, size_t count, j
     return CLREC_OK;
 }
 
-void clr_workloads_reset(clr_session *session, clr_workload *const *workloads, size_t count)
+void clr_workloads_plan_workers(clr_workload *const *workloads, size_t count)
 {
-    clr_session_choose_model(session, 0);
+    /* A worker holds the buffers of one workload at a time. */
+    clr_footprint largest = {0};
     for (size_t i = 0; i < count; i++)
-        workloads[i]->problem.case_id = -1;
+        if (workloads[i]->footprint.buffer_bytes > largest.buffer_bytes)
+            largest = workloads[i]->footprint;
+    if (count)
+        clr_pool_plan_workers(workloads[0]->session->pool, &largest, SIZE_MAX);
 }
 
 void clr_workload_close(clr_workload *workload)

@@ -3,8 +3,8 @@
  * Unlike a session's other jobs this does not block, and the workers stay up between candidates.
  *
  * Candidates race against their workload's best. Each leaves a journal line; only the few fastest
- * are kept in memory, and only the winner is stored. The session's other jobs may run only while no
- * candidate is pending, and clr_workloads_reset must follow them.
+ * are kept in memory, and only the winner is stored. Of the session's other jobs only a tuning may
+ * run while a workload is open, and only while no candidate is pending.
  */
 #ifndef CLR_TUNER_SESSION_WORKLOAD_H
 #define CLR_TUNER_SESSION_WORKLOAD_H
@@ -37,8 +37,11 @@ CLR_CHECKED clrec_status clr_workload_measure(clr_workload *workload,
 CLR_CHECKED clrec_status clr_workloads_store(clr_workload *const *workloads, size_t count,
                                              json_t *results, clrec_error *error);
 
-/* Stops the workers that another job has left. The workloads' data is sent again when needed. */
-void clr_workloads_reset(clr_session *session, clr_workload *const *workloads, size_t count);
+/*
+ * Plans as many workers as the largest of the open workloads leaves memory for. Call it after
+ * opening or closing one, and after a tuning.
+ */
+void clr_workloads_plan_workers(clr_workload *const *workloads, size_t count);
 
 /* Frees its data in the workers too. No candidate may be pending. Accepts NULL. */
 void clr_workload_close(clr_workload *workload);
