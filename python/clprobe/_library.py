@@ -7,6 +7,7 @@ from typing import Any
 from . import _errors, _programs
 
 NO_COMPILE = 1 << 0
+ALLOW_UNVERIFIED = 1 << 4
 SCALAR = 0
 
 

@@ -16,7 +16,7 @@ from ._arguments import TYPES
 from ._errors import BadInputError
 from ._library import call, function
 
-DTYPES = {opencl: np.dtype(numpy) for numpy, opencl in TYPES.items()}
+DTYPES = {opencl: np.dtype(numpy) for numpy, opencl in TYPES.items() if numpy != "bool"}
 
 
 def _dims(shape: Mapping[str, Any]) -> Any:
@@ -35,7 +35,8 @@ def _memory_of(name: str, arg: _library.Arg, value: Any) -> int:
             raise BadInputError(f"'{name}' is a view with an offset or strides; pass a copy")
         wanted = _dtype_of(arg)
         is_compound = value.dtype.kind in "cV"
-        if wanted is not None and not is_compound and value.dtype != wanted:
+        is_mask = value.dtype == bool and arg.scalar_type in (b"char", b"uchar")
+        if wanted is not None and not is_compound and not is_mask and value.dtype != wanted:
             raise BadInputError(f"'{name}' is {value.dtype}, but the kernel takes {wanted}")
         if value.nbytes < arg.size_bytes:
             raise BadInputError(f"'{name}' has {value.nbytes} bytes, and needs {arg.size_bytes}")
@@ -43,6 +44,22 @@ def _memory_of(name: str, arg: _library.Arg, value: Any) -> int:
     if not hasattr(value, "int_ptr"):
         raise BadInputError(f"'{name}' must be a PyOpenCL array or buffer, not {type(value)}")
     return int(value.int_ptr)
+
+
+def _bytes_of(name: str, arg: _library.Arg, value: Any) -> bytes:
+    """A scalar or vector in the kernel's type. A real is rounded, but an integer must be exact."""
+    given, wanted = np.asarray(value), _dtype_of(arg)
+    if wanted is None or given.dtype.kind == "V":
+        return given.tobytes()
+    if given.dtype.kind == "c" and wanted.kind == "f" and arg.lanes == 2:
+        given = np.array([given.real, given.imag])
+    if given.dtype.kind in "biuf" and given.size == arg.lanes:
+        with np.errstate(invalid="ignore"):
+            converted = given.astype(wanted)
+        if wanted.kind == "f" or converted.tolist() == given.tolist():
+            return converted.tobytes().ljust(arg.size_bytes, b"\0")
+    lanes = f"{arg.lanes} of " if arg.lanes > 1 else ""
+    raise BadInputError(f"'{name}' is {value!r:.40}, but the kernel takes {lanes}{wanted}")
 
 
 class Plan:
@@ -84,13 +101,13 @@ class Plan:
             raise BadInputError(f"{self.info['name']} has no argument '{name}'")
         arg = found.contents
         if arg.kind == _library.SCALAR:
-            data = np.asarray(value, _dtype_of(arg) if arg.lanes == 1 else None).tobytes()
+            data = _bytes_of(name, arg, value)
             call("plan_set_value", self._handle, arg.name, data, len(data))
         else:
             call("plan_set_mem", self._handle, arg.name, _memory_of(name, arg, value))
             self._given[name] = value
 
-    def __call__(self, *, wait_for: Sequence[Any] = (), **args: Any) -> Any:
+    def __call__(self, /, *, wait_for: Sequence[Any] = (), **args: Any) -> Any:
         """Enqueues the operation and returns its event. Arguments stay set for later calls."""
         import pyopencl
 
@@ -127,15 +144,19 @@ class Store:
         shape: Mapping[str, int | float | str] | None = None,
         *,
         no_compile: bool = False,
+        allow_unverified: bool = False,
     ) -> Plan:
-        """Loads an operation for a PyOpenCL queue's device, by default at the first shape tuned."""
+        """Loads an operation for a PyOpenCL queue's device, by default at the first shape tuned.
+
+        The keywords are CLREC_NO_COMPILE and CLREC_ALLOW_UNVERIFIED.
+        """
         if not hasattr(queue, "context") or not hasattr(queue, "device"):
             raise BadInputError(f"a plan needs a PyOpenCL command queue, not {type(queue)}")
         others = {k: v for k, v in (shape or {}).items() if isinstance(v, float | str)}
         dims = _dims({k: v for k, v in (shape or {}).items() if k not in others})
         options = _library.Options(
             size=c.sizeof(_library.Options),
-            flags=_library.NO_COMPILE if no_compile else 0,
+            flags=_library.NO_COMPILE * no_compile | _library.ALLOW_UNVERIFIED * allow_unverified,
             base_shape_json=json.dumps(others).encode() if others else None,
         )
         handle = c.c_void_p()

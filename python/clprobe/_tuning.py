@@ -27,6 +27,8 @@ def _call_reference(reference: Callable[..., Any], args: Mapping[str, Argument])
         for name, value in args.items()
         if not isinstance(value, Out | Temp | Local)
     }
+    if isinstance(reference, np.ufunc):
+        return reference(*list(inputs.values())[: reference.nin])
     parameters = inspect.signature(reference).parameters
     if any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values()):
         return reference(**inputs)
@@ -38,12 +40,20 @@ def _call_reference(reference: Callable[..., Any], args: Mapping[str, Argument])
 
 def _add_expected(entries: list[Json], expected: Any, folder: Path) -> None:
     outputs = {entry["name"]: entry for entry in entries if entry.get("access", "").endswith("out")}
-    if not isinstance(expected, Mapping) and expected is not None and len(outputs) == 1:
+    if not outputs:
+        raise BadInputError(
+            "no argument is an Out or an InOut, so the reference would check nothing"
+        )
+    if isinstance(expected, tuple) and len(expected) == len(outputs):
+        expected = dict(zip(outputs, expected, strict=True))
+    elif not isinstance(expected, Mapping) and expected is not None and len(outputs) == 1:
         expected = dict.fromkeys(outputs, expected)
     if not isinstance(expected, Mapping) or expected.keys() != outputs.keys():
         raise BadInputError(f"the reference must return a dict with the keys {list(outputs)}")
     for name, entry in outputs.items():
-        if np.size(expected[name]) != entry["size"]:
+        # A vector's values may come lane by lane, and the spec's reader counts those.
+        is_vector = isinstance(entry["type"], str) and entry["type"][-1].isdigit()
+        if np.size(expected[name]) != entry["size"] and not is_vector:
             raise BadInputError(
                 f"the reference gives {np.size(expected[name])} values for '{name}', "
                 f"which has {entry['size']}"
@@ -74,6 +84,18 @@ def _sizes(sizes: Expression | Sequence[Expression] | None) -> Any:
     return [sizes] if isinstance(sizes, str | int | np.integer) else sizes
 
 
+def _values(given: Any) -> Any:
+    """A parameter's values: an expression, or a list, also of one number."""
+    if isinstance(given, str):
+        return given
+    return list(given) if isinstance(given, Iterable) else [given]
+
+
+def _source(source: StrPath) -> Any:
+    is_text = isinstance(source, str) and not re.fullmatch(r"[^\n{]*\.cl", source)
+    return {"text": source} if is_text else os.fspath(source)
+
+
 def tune(
     source: str | os.PathLike[str],
     kernel: str,
@@ -81,7 +103,7 @@ def tune(
     args: Mapping[str, Argument],
     global_size: Expression | Sequence[Expression],
     local_size: Expression | Sequence[Expression] | None = None,
-    params: Mapping[str, str | Iterable[Any]] | None = None,
+    params: Mapping[str, str | float | Iterable[Any]] | None = None,
     constraints: Sequence[str] = (),
     defines: Mapping[str, Any] | None = None,
     build_options: str | Sequence[str] = (),
@@ -95,8 +117,11 @@ def tune(
 
     `source` is OpenCL C, or a `Path` to it. `args` are the kernel's, in its order; expressions can
     read the integers among them. `reference` takes inputs by name, and returns the outputs in a
-    dict. Without it, variants are compared with each other. `options` are those of `tune_spec`.
+    dict or in their order. Without it, variants are compared with each other. `options` are those
+    of `tune_spec`.
     """
+    if not isinstance(args, Mapping):
+        raise BadInputError("args must be a dict from the names of the kernel's arguments")
     with tempfile.TemporaryDirectory(prefix="clprobe-") as scratch:
         folder = Path(scratch)
         entries = [_arguments.entry(key, value, folder) for key, value in args.items()]
@@ -105,14 +130,14 @@ def tune(
         tolerance = {"rtol": rtol, "atol": atol}
         spec = {
             "name": name or kernel,
-            "source": {"text": source} if isinstance(source, str) else os.fspath(source),
+            "source": _source(source),
             "options": build_options,
             "kernel": kernel,
             "global": _sizes(global_size),
             "local": _sizes(local_size),
             "args": entries,
             "shape": {},
-            "params": {k: v if isinstance(v, str) else list(v) for k, v in (params or {}).items()},
+            "params": {key: _values(given) for key, given in (params or {}).items()},
             "defines": dict(defines or {}),
             "constraints": [constraints] if isinstance(constraints, str) else list(constraints),
             "tolerance": {key: value for key, value in tolerance.items() if value is not None},

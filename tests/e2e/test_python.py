@@ -127,6 +127,65 @@ def test_every_kind_of_argument():
     assert best["checked_against"] == "expect" and not z.imag.any()
 
 
+MIX = """typedef struct { char on; float3 at; int ids[2]; } point;
+kernel void mix(global char *kept, global float3 *moved, global const char *mask,
+                global const point *points, point origin, float2 step, int shift, int flag) {
+    int i = get_global_id(0);
+    kept[i] = mask[i] && flag;
+    moved[i] = points[i].at - origin.at + step.y * points[i].ids[1] + (float)shift;
+}"""
+
+
+def test_arrays_as_people_pass_them():
+    from pyopencl import cltypes
+
+    def reference(mask, points, origin, step, shift):
+        at = np.stack([points["at"][axis] - origin["at"][axis] for axis in "xyz"], axis=1)
+        return mask, at + step["y"] * points["ids"][:, 1:] + shift
+
+    # NumPy packs these fields, and OpenCL C does not.
+    points = np.zeros(8, [("on", bool), ("at", cltypes.float3), ("ids", np.int32, 2)])
+    points["at"]["y"], points["at"]["z"], points["ids"][:, 1] = range(8), 5, range(10, 18)
+    args = {
+        "kept": clprobe.Out(8, bool),
+        "moved": clprobe.Out(8, cltypes.float3),
+        "mask": (np.arange(16) % 3 == 0)[::-2],
+        "points": points,
+        "origin": points[3],
+        "step": cltypes.make_float2(1, 2),
+        "shift": np.array(7, np.int32),
+        "flag": np.True_,
+    }
+    Path("mix.cl").write_text(MIX)
+    best = clprobe.tune("mix.cl", "mix", args=args, reference=reference, global_size=8, jobs=1)
+    assert best["checked_against"] == "expect"
+
+
+@pytest.mark.parametrize(
+    ("scalar_type", "lanes", "value", "expected"),
+    [
+        (b"int", 1, 3.0, np.int32(3)),
+        (b"float", 1, np.array(0.1), np.float32(0.1)),
+        (b"float", 3, [1, 2, 3], np.float32([1, 2, 3, 0])),
+        (b"float", 2, 1 + 2j, np.float32([1, 2])),
+        (b"ulong", 1, 2**64 - 1, np.uint64(2**64 - 1)),
+        (b"int", 1, 2.5, None),
+        (b"uint", 1, np.int64(-1), None),
+        (b"int", 1, 2**31, None),
+        (b"float", 1, None, None),
+        (b"float", 2, [1.0], None),
+    ],
+)
+def test_a_plans_scalar_is_converted_or_refused(scalar_type, lanes, value, expected):
+    size = 0 if expected is None else expected.nbytes
+    arg = clprobe._library.Arg(scalar_type=scalar_type, lanes=lanes, size_bytes=size)
+    if expected is None:
+        with pytest.raises(clprobe.BadInputError, match="but the kernel takes"):
+            clprobe._store._bytes_of("v", arg, value)
+    else:
+        assert clprobe._store._bytes_of("v", arg, value) == expected.tobytes()
+
+
 @pytest.mark.parametrize(
     ("changes", "error", "cause"),
     [
@@ -137,6 +196,15 @@ def test_every_kind_of_argument():
         ({"reference": lambda src: src[0]}, clprobe.BadInputError, "10 values for 'dst'"),
         ({"args": {"src": [1.0]}}, clprobe.BadInputError, "'src' is list"),
         ({"x": X.astype(object)}, clprobe.BadInputError, "type object"),
+        ({"x": X[:0]}, clprobe.BadInputError, "'src' is empty"),
+        ({"args": [X]}, clprobe.BadInputError, "must be a dict"),
+        ({"args": {"dst": clprobe.Out(1, "flt")}}, clprobe.BadInputError, "'dst'.*flt"),
+        (
+            {"args": {"src": X}, "reference": np.sqrt},
+            clprobe.BadInputError,
+            "no argument is an Out",
+        ),
+        ({"time_limit": -1}, clprobe.BadInputError, "not -1"),
         ({"rtol": float("nan")}, clprobe.BadInputError, "float"),
         ({"source": " " * 9_000_000}, clprobe.BadInputError, "8 MiB"),
         ({"device": 9}, clprobe.NotFoundError, "9"),

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -58,8 +59,8 @@ np.save("got.npy", [own, y.get()])
 """
 
 
-def run_plan():
-    return subprocess.run([*python(), "-c", CLIENT], capture_output=True, text=True)
+def run_plan(client=CLIENT):
+    return subprocess.run([*python(), "-c", client], capture_output=True, text=True)
 
 
 def test_a_plan_uploads_its_weights_unless_they_are_given():
@@ -71,13 +72,28 @@ def test_a_plan_uploads_its_weights_unless_they_are_given():
     np.testing.assert_allclose(np.load("got.npy"), [X * W + BIAS, X * X + BIAS], rtol=1e-6)
 
 
+# Python has no call of its own for a bundle, so this opens one as the generated header does.
+OPEN_BUNDLE = """
+import ctypes
+store = clprobe.Store.__new__(clprobe.Store)
+store._handle = ctypes.c_void_p()
+assert ctypes.CDLL("./k.so").k_open(ctypes.byref(store._handle), None) == 0
+"""
+
+
 def test_a_bundle_has_the_weights_and_no_test_data():
     build()
     run("clrecords", "export", "store", "--format", "c", "--out", "k.c")
-    subprocess.run(["cc", f"-I{ROOT / 'include'}", "-c", "k.c"], check=True)
-    bundle = Path("k.o").read_bytes()
+    library = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lclrecords"]
+    compile_line = ["cc", f"-I{ROOT / 'include'}", "-shared", "-fPIC", "k.c", "-o", "k.so"]
+    subprocess.run([*compile_line, *library], check=True)
+    bundle = Path("k.so").read_bytes()
     assert W.tobytes() in bundle and BIAS.tobytes() in bundle and X.tobytes() not in bundle
     assert len(re.findall(rb"blobs/\w{64}.bin", bundle)) == 2
+    shutil.rmtree("store")
+    done = run_plan(CLIENT.replace('store = clprobe.Store("store")', OPEN_BUNDLE))
+    assert done.returncode == 0, done.stderr
+    np.testing.assert_allclose(np.load("got.npy"), [X * W + BIAS, X * X + BIAS], rtol=1e-6)
 
 
 @pytest.mark.parametrize(
