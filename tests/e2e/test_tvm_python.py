@@ -50,9 +50,9 @@ def layer(kind):
     return te.create_prim_func([a, b, topi.nn.matmul(a, b)])
 
 
-def network(body, **shapes):
+def network(body, dtype="float32", **shapes):
     builder = relax.BlockBuilder()
-    params = [relax.Var(name, relax.TensorType(shape, "float32")) for name, shape in shapes.items()]
+    params = [relax.Var(name, relax.TensorType(shape, dtype)) for name, shape in shapes.items()]
     with builder.function("main", params):
         with builder.dataflow():
             result = builder.emit_output(body(*params))
@@ -235,6 +235,34 @@ def test_a_network_that_differs_from_llvm_is_not_stored(quick):
     assert not list(Path("out").glob("records/*/*/*.json"))
 
 
+def test_a_division_of_integers_does_not_end_the_users_process(quick):
+    def body(x, y):
+        return relax.op.floor_divide(x, y)
+
+    best = clprobe.tvm.export_model(network(body, "int32", x=(16,), y=(16,)), "net", records="out")
+    assert best["checked_against"] == "expect"
+
+
+def test_a_type_that_the_device_lacks_is_named():
+    if clprobe.probe()["fp16_arithmetic"]:
+        pytest.skip("this PoCL has half arithmetic")
+    module = network(relax.op.nn.softmax, "float16", x=(4, 8))
+    with pytest.raises(clprobe.tvm.ExportError, match="softmax needs float16"):
+        clprobe.tvm.tune(module, records="out")
+
+
+def test_ctrl_c_keeps_the_candidates_under_way(quick, monkeypatch):
+    def interrupt_once(future):
+        monkeypatch.setattr(clprobe.tvm.tuning, "outcome_of", clprobe.tvm.measuring.outcome_of)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(clprobe.tvm.tuning, "outcome_of", interrupt_once)
+    monkeypatch.setattr(clprobe.tvm.tuning, "core_count", lambda: 1)
+    assert schedules.is_scheduled(clprobe.tvm.tune(layer("matmul"), records="out")["main"])
+    databases = Path("out/tvm").rglob("*tuning_record.json")
+    assert sum(len(path.read_text().splitlines()) for path in databases) == len(journal("out")) > 1
+
+
 def external(x):
     return relax.call_dps_packed("my_library_call", (x,), relax.TensorType((8,), "float32"))
 
@@ -248,6 +276,7 @@ def external(x):
             r"'x' has the dynamic shape \(batch, 8",
         ),
         (relax.op.unique, (8,), "relax.unique.* dynamic shape"),
+        (relax.op.exp, (0, 8), "'x' is empty"),
         (external, (8,), "operator my_library_call"),
         (lambda x: relax.op.sort(x), (8,), "sort"),
         (lambda x: relax.op.astype(x, "bfloat16"), (8,), "astype.* bfloat16"),

@@ -16,24 +16,22 @@ from .._errors import BadInputError, Error
 from .._programs import StrPath, run_json
 from .._server import Json, Server
 from . import schedules
-from .graph import ExportError, check_static, read_graph
+from .graph import ExportError, check_static, check_types, read_graph
 from .linking import Graph, Kernels, link
 from .lowering import identifier, lower
-from .reference import Array, data_file, expectation, network_inputs, run_network
+from .reference import Array, data_file, expectation, network_inputs, run_in_worker, run_network
 from .tuning import tvm_target
 from .workers import Workers
 
-LOWERING_LIMIT_S = 300
-# A whole network is one program, and may take far longer to build than one kernel.
+# A whole network is one program, for LLVM and for the driver, and may take far longer to build than
+# one kernel.
 BUILD_LIMIT_S = 1800
 
 
-def lower_calls(module: Any, graph: Graph, target: Json) -> dict[str, Kernels]:
+def lower_calls(module: Any, graph: Graph, target: Json, workers: Workers) -> dict[str, Kernels]:
     """The kernels of each function that the graph calls. Unscheduled ones get DLight's schedule."""
     names = list(dict.fromkeys(call["function"] for call in graph["calls"]))
-    jobs = [(module[name], identifier(name), target) for name in names]
-    with contextlib.closing(Workers(None, LOWERING_LIMIT_S)) as workers:
-        results = workers.map(_schedule_and_lower, jobs)
+    results = workers.map(_schedule_and_lower, [(module[n], identifier(n), target) for n in names])
     lowered = {}
     for name, result in zip(names, results, strict=True):
         if isinstance(result, Error):
@@ -66,6 +64,15 @@ def _unscheduled(module: Any) -> Any:
         module = module.attrs[schedules.UNSCHEDULED]
     functions = schedules.tir_functions(module).values()
     return None if any(map(schedules.is_scheduled, functions)) else module
+
+
+def _reference_run(
+    workers: Workers, reference: Any, given: Mapping[str, Array]
+) -> tuple[list[Array], list[Array]]:
+    result = run_in_worker(workers, run_network, reference, given)
+    if isinstance(result, Error):
+        raise ExportError(f"LLVM's build gives no result to check with: {result}; try `inputs`")
+    return result
 
 
 def _add_data(spec: Json, data: dict[str, Array], folder: Path) -> None:
@@ -109,13 +116,15 @@ def export_model(
     # Only a server can describe a device that is reached through `via`.
     with Server(options) as server:
         target = tvm_target(server.hw, "target")
-    spec = link(graph, lower_calls(fused, graph, target))
-    if reference is None:
-        warnings.warn(f"{name} is not checked; pass the unscheduled `reference`", stacklevel=2)
-        values = network_inputs(module, given)
-    else:
-        values, outputs = run_network(reference, given)
-        data.update(zip((buffer["name"] for buffer in graph["outputs"]), outputs, strict=True))
+        check_types(fused, server.hw)
+    with contextlib.closing(Workers(None, BUILD_LIMIT_S)) as workers:
+        spec = link(graph, lower_calls(fused, graph, target, workers))
+        if reference is None:
+            warnings.warn(f"{name} is not checked; pass the unscheduled `reference`", stacklevel=2)
+            values = network_inputs(module, given)
+        else:
+            values, outputs = _reference_run(workers, reference, given)
+            data.update(zip((buffer["name"] for buffer in graph["outputs"]), outputs, strict=True))
     with tempfile.TemporaryDirectory(prefix="clprobe-tvm-") as folder:
         _add_data(spec, data | dict(zip(input_names, values, strict=True)), Path(folder))
         path = Path(folder) / "network.json"

@@ -9,6 +9,10 @@ from .._errors import BadInputError
 from .linking import Buffer, Graph
 from .lowering import describe_buffer, identifier
 from .reference import Array
+from .schedules import tir_functions
+
+# The types that a device may lack, and their keys in hw.json.
+OPTIONAL_TYPES = {"float16": "fp16_arithmetic", "float64": "fp64"}
 
 
 class ExportError(BadInputError):
@@ -49,6 +53,15 @@ def check_static(module: Any) -> None:
                 binding.var.ty, relax.TensorType
             ):
                 _buffer(_operator(binding.value), binding.var.ty)
+
+
+def check_types(module: Any, hw: dict[str, Any]) -> None:
+    """Names a function whose tensors the device cannot compute with, before its compiler fails."""
+    lacking = [dtype for dtype, key in OPTIONAL_TYPES.items() if hw[key] is False]
+    for name, function in tir_functions(module).items():
+        for parameter in function.params:
+            if (dtype := str(getattr(parameter, "dtype", ""))) in lacking:
+                raise ExportError(f"{name} needs {dtype}, which {hw['device']['name']} lacks")
 
 
 class _Reader:

@@ -16,25 +16,10 @@ import tvm
 from tvm.s_tir.transform import RemoveWeightLayoutRewriteBlock
 from tvm.tirx.build import codegen_build, split_host_device_mods
 
+from .._arguments import TYPES
 from .linking import Buffer, Kernels, Step
 
 MAX_NAME_LENGTH = 48
-
-# TVM's element types in OpenCL C. It stores a boolean in a byte.
-TYPES = {
-    "bool": "char",
-    "float16": "half",
-    "float32": "float",
-    "float64": "double",
-    "int8": "char",
-    "uint8": "uchar",
-    "int16": "short",
-    "uint16": "ushort",
-    "int32": "int",
-    "uint32": "uint",
-    "int64": "long",
-    "uint64": "ulong",
-}
 
 
 def identifier(name: str) -> str:
@@ -52,6 +37,8 @@ def describe_buffer(name: str, dtype: Any, shape: Sequence[Any]) -> Buffer:
     if not all(isinstance(extent, int | tvm.tirx.IntImm) for extent in shape):
         extents = ", ".join(str(int(e) if isinstance(e, tvm.tirx.IntImm) else e) for e in shape)
         raise ValueError(f"'{name}' has the dynamic shape ({extents})")
+    if 0 in map(int, shape):
+        raise ValueError(f"'{name}' is empty, which an OpenCL buffer cannot be")
     return {"name": name, "type": TYPES[str(dtype)], "size": math.prod(map(int, shape))}
 
 

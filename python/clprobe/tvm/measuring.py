@@ -22,7 +22,7 @@ from .._programs import StrPath
 from .._server import Json, Server
 from . import linking
 from .lowering import identifier, lower
-from .reference import write_workload
+from .reference import run_in_worker, write_workload
 from .schedules import is_scheduled, tir_functions
 from .workers import Workers
 
@@ -71,7 +71,7 @@ class Builder(ms.builder.PyBuilder):  # type: ignore[misc]
     def _workload(self, name: str) -> Json | Error:
         if name not in self._workloads:
             folder = Path(tempfile.mkdtemp(dir=self._folder.name))
-            (made,) = self._workers.map(write_workload, [(self._functions[name], folder)])
+            made = run_in_worker(self._workers, write_workload, self._functions[name], folder)
             self._workloads[name] = (
                 Error(f"LLVM gives no result for {name}: {made}")
                 if isinstance(made, Error)

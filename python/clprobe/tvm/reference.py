@@ -1,8 +1,11 @@
-"""What is right: the result of TVM's LLVM build of the unscheduled code, on seeded inputs."""
+"""What is right: the result of TVM's LLVM build of the unscheduled code, on seeded inputs.
+
+LLVM's code can crash, so the builder and the exporter run it in a worker, through `run_in_worker`.
+"""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import tvm
@@ -10,26 +13,39 @@ import tvm_ffi
 from numpy.typing import NDArray
 from tvm import relax
 
+from .._errors import Error
 from .lowering import parameters
+from .workers import CrashError, Workers
 
 Array = NDArray[Any]
+T = TypeVar("T")
 
 # Relative tolerances by the size of a real. A schedule may sum in any order.
 TOLERANCES = {2: 2e-2, 4: 1e-4, 8: 1e-10}
 
 
-def seeded(shape: Any, dtype: Any, seed: int, positive: bool = False) -> Array:
-    """Wide integers are 0 or 1, because they are often indices."""
+def seeded(shape: Any, dtype: Any, seed: int, positive: bool = False, least: int = 0) -> Array:
+    """Integers start at `least`. Wide ones are 0 or 1 by default, as they are often indices."""
     random, kind = np.random.default_rng(seed), np.dtype(str(dtype))
     extents = [int(extent) for extent in shape]
     if kind.kind == "f":
         values = random.random(extents, np.float32)
         return np.asarray(values + 0.25 if positive else values * 2 - 1, kind)
-    return np.asarray(random.integers(0, 8 if kind.char in "bB" else 2, extents), kind)
+    if kind.kind == "b":
+        least = 0
+    return np.asarray(random.integers(least, 8 if least or kind.char in "bB" else 2, extents), kind)
+
+
+def run_in_worker(workers: Workers, job: Callable[..., T], *args: Any) -> T | Error:
+    """The job's last parameter is the least seeded integer. Dividing by a 0 ends the process."""
+    (result,) = workers.map(job, [(*args, 0)])
+    if isinstance(result, CrashError):
+        (result,) = workers.map(job, [(*args, 1)])
+    return result
 
 
 def data_file(path: Path, array: Array) -> dict[str, str]:
-    np.save(path, np.ravel(array).astype(np.int8) if array.dtype == bool else np.ravel(array))
+    np.save(path, np.ravel(array))
     return {"file": str(path)}
 
 
@@ -59,7 +75,7 @@ def _written(function: Any) -> list[bool]:
     return [any(parameter.same_as(buffer) for buffer in stored) for parameter in function.params]
 
 
-def write_workload(function: Any, folder: Path) -> dict[str, Any]:
+def write_workload(function: Any, folder: Path, least: int = 0) -> dict[str, Any]:
     """An unscheduled function as a workload for `cltuner serve`, with its data in `folder`."""
     buffers, written = parameters(function), _written(function)
     if not any(written):
@@ -67,7 +83,9 @@ def write_workload(function: Any, folder: Path) -> dict[str, Any]:
     compiled = tvm.compile(function.with_attr("global_symbol", "main"), target="llvm").jit()
 
     def run(positive: bool) -> tuple[list[Array], list[Array]]:
-        before = [seeded(p.shape, p.dtype, i, positive) for i, p in enumerate(function.params)]
+        before = [
+            seeded(p.shape, p.dtype, i, positive, least) for i, p in enumerate(function.params)
+        ]
         tensors = [tvm.runtime.tensor(array) for array in before]
         compiled["main"](*tensors)
         return before, [tensor.numpy() for tensor in tensors]
@@ -91,20 +109,24 @@ def _flatten(result: Any) -> list[Array]:
     return [array for part in result for array in _flatten(part)]
 
 
-def network_inputs(module: Any, given: Mapping[str, Array], positive: bool = False) -> list[Array]:
+def network_inputs(
+    module: Any, given: Mapping[str, Array], positive: bool = False, least: int = 0
+) -> list[Array]:
     """A value for each of main's parameters: the given one, or else a seeded one."""
     return [
-        given[p.name] if p.name in given else seeded(p.ty.shape, p.ty.dtype, i, positive)
+        given[p.name] if p.name in given else seeded(p.ty.shape, p.ty.dtype, i, positive, least)
         for i, p in enumerate(module["main"].params)
     ]
 
 
-def run_network(module: Any, given: Mapping[str, Array]) -> tuple[list[Array], list[Array]]:
+def run_network(
+    module: Any, given: Mapping[str, Array], least: int = 0
+) -> tuple[list[Array], list[Array]]:
     """The inputs that were used, and the outputs."""
     machine = relax.VirtualMachine(tvm.compile(module, target="llvm"), tvm.cpu())
 
     def run(positive: bool) -> tuple[list[Array], list[Array]]:
-        inputs = network_inputs(module, given, positive)
+        inputs = network_inputs(module, given, positive, least)
         return inputs, _flatten(machine["main"](*map(tvm.runtime.tensor, inputs)))
 
     return _with_finite_outputs(run)

@@ -12,8 +12,9 @@ import math
 import time
 import warnings
 from collections import Counter
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tvm
 import tvm_ffi
@@ -25,7 +26,7 @@ from .._programs import StrPath
 from .._progress import Bar
 from .._server import Json
 from . import schedules
-from .graph import check_static
+from .graph import check_static, check_types
 from .measuring import Builder, Runner, outcome_of, runner_result
 from .workers import core_count, summary
 
@@ -70,6 +71,12 @@ class _Task:
         self.failure = ""
 
 
+class _Trial(NamedTuple):
+    function: Any
+    trace: Any
+    database: Any  # where its time goes
+
+
 class _Search:
     def __init__(
         self, builder: Builder, runner: Runner, records: Path, seed: int, budget: float
@@ -84,6 +91,7 @@ class _Search:
         self.cost_model = ms.CostModel.create("xgb", num_tuning_cores=core_count())
         self.batch = min(max(2 * core_count(), 4), 32)
         self.tried = self.failed = 0
+        self.pending: list[tuple[_Task, _Trial, Future[Json] | Error]] = []
 
     @staticmethod
     def _database(folder: Path) -> Any:
@@ -127,20 +135,29 @@ class _Search:
         task.seen.update(by_hash)
         return context, new
 
-    def _measure(self, task: _Task, functions: list[Any], deadline: float) -> list[Json]:
-        """The outcomes of as many as were started before the deadline."""
-        started: list[Any] = []
-        affordable = functions[: int(min(len(functions), self.budget - self.tried))]
-        for job in self.builder.jobs_for(task.name, affordable, self.settings):
+    def _start(self, task: _Task, trials: list[_Trial], deadline: float) -> None:
+        """Sends as many as the budget and the deadline allow."""
+        affordable = trials[: int(min(len(trials), self.budget - self.tried))]
+        jobs = self.builder.jobs_for(task.name, [t.function for t in affordable], self.settings)
+        for trial, job in zip(affordable, jobs, strict=True):
             if time.monotonic() >= deadline:
                 break
-            started.append(job if isinstance(job, Error) else self.runner.measure(job))
-        return [
-            {"outcome": "build_failed", "message": str(s)}
-            if isinstance(s, Error)
-            else outcome_of(s)
-            for s in started
-        ]
+            started = job if isinstance(job, Error) else self.runner.measure(job)
+            self.pending.append((task, trial, started))
+
+    def collect(self) -> list[Json]:
+        """Waits for the trials under way, and keeps their times. After Ctrl-C it can go on."""
+        outcomes = []
+        while self.pending:
+            task, trial, started = self.pending[0]
+            outcomes.append(
+                {"outcome": "build_failed", "message": str(started)}
+                if isinstance(started, Error)
+                else outcome_of(started)
+            )
+            del self.pending[0]
+            self._keep(trial.database, task, trial.trace, outcomes[-1])
+        return outcomes
 
     def _keep(self, database: Any, task: _Task, trace: Any, outcome: Json) -> None:
         self.tried += 1
@@ -163,17 +180,14 @@ class _Search:
             warnings.warn(f"TVM cannot search {task.name}: {summary(failure)}", stacklevel=1)
             context, candidates, task.empty_rounds = None, [], MAX_FRUITLESS_ROUNDS
         task.empty_rounds = 0 if candidates else task.empty_rounds + 1
-        functions = [candidate.sch.mod["main"] for candidate in candidates]
+        trials = [_Trial(c.sch.mod["main"], c.sch.trace, self.found) for c in candidates]
         with_default = task.rounds == 1 and math.isinf(self._seconds(self.defaults, task))
         if with_default:
-            functions.insert(0, schedules.default_schedule(task.function, self.settings))
-        outcomes = self._measure(task, functions, deadline)
-        if with_default and outcomes:
-            self._keep(self.defaults, task, tvm.s_tir.Schedule(task.module).trace, outcomes.pop(0))
-        for candidate, outcome in zip(candidates, outcomes, strict=False):
-            self._keep(self.found, task, candidate.sch.trace, outcome)
-        if outcomes and time.monotonic() < deadline:
-            results = [runner_result(outcome) for outcome in outcomes]
+            default = schedules.default_schedule(task.function, self.settings)
+            trials.insert(0, _Trial(default, tvm.s_tir.Schedule(task.module).trace, self.defaults))
+        self._start(task, trials, deadline)
+        results = [runner_result(outcome) for outcome in self.collect()[int(with_default) :]]
+        if results and time.monotonic() < deadline:
             self.cost_model.update(context, candidates[: len(results)], results)
 
     def winner(self, task: _Task) -> Any:
@@ -227,11 +241,13 @@ def tune(
     with contextlib.ExitStack() as stack:
         builder = stack.enter_context(contextlib.closing(Builder(fused)))
         runner = stack.enter_context(contextlib.closing(Runner(device, records, **options)))
+        check_types(fused, runner.hw)
         search = _Search(
             builder, runner, Path(records), seed, math.inf if budget is None else budget
         )
         with Bar("tuning", progress) as bar, contextlib.suppress(KeyboardInterrupt):
             _run_rounds(search, tasks, deadline, bar)
+        search.collect()
     tuned = fused.clone()
     for task in tasks:
         tuned[task.name] = search.winner(task)

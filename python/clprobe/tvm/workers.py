@@ -13,6 +13,10 @@ from .._errors import Error
 T = TypeVar("T")
 
 
+class CrashError(Error):
+    """The job ended its process."""
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0))
 
@@ -47,6 +51,8 @@ class Workers:
                     results.append(future.result())
                 except TimeoutError:
                     results.append(Error(f"TVM took more than {self._timeout:g} s"))
+                except ChildProcessError:
+                    results.append(CrashError("TVM's process crashed"))
                 except Exception as failure:
                     results.append(Error(summary(failure)))
         finally:
