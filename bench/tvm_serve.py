@@ -4,10 +4,12 @@
         --release1 OLD/bin/cltuner --classify ./classify
 
 bench/tvm_lower.py writes the file, and TVM is not needed here. The target is 3 times the rate of
-release 1's `cltuner build FOLDER`. That stores nothing until a whole folder is built, so it gets
-the candidates in interleaved folders, and only the folders that end within its time cap count.
-Both take them in one order and check them against the same data,
-with the driver's cache off.
+release 1's `cltuner build FOLDER`. That builds a whole folder in parallel, and then times and
+stores one candidate after another. It gets the candidates in interleaved folders, as many as fit
+its time cap. Its rate is the higher of two: over whole commands, and between a folder's first and
+last record. The second leaves out its start and its builds, so no size of folder would do better.
+Both sides take the candidates in one order and check them against the same data, with the driver's
+cache off.
 """
 
 import argparse
@@ -114,8 +116,17 @@ def through_serve(
     return len(done) / seconds, {name: kernels for _, name, kernels in working}
 
 
+def storing_rate(store: Path) -> float:
+    """Records a second, from the first to the last."""
+    times = sorted(path.stat().st_mtime for path in store.glob("records/**/*.json"))
+    if len(times) < 2:
+        return 0
+    print(f"  release 1 stored {len(times)} records in {times[-1] - times[0]:.1f} s")
+    return (len(times) - 1) / (times[-1] - times[0])
+
+
 def through_release1(layers: Json, args: Json, folder: Path, options: argparse.Namespace) -> float:
-    count, made, seconds = 0, 0, 0.0
+    count, made, seconds, rates = 0, 0, 0.0, []
     for part, chosen in enumerate(interleave(layers, options.folders)):
         specs = folder / f"part{part}"
         specs.mkdir()
@@ -129,17 +140,22 @@ def through_release1(layers: Json, args: Json, folder: Path, options: argparse.N
         try:
             done = subprocess.run(line, capture_output=True, timeout=options.cap - seconds)
         except subprocess.TimeoutExpired:
+            print(f"  release 1 was stopped at {options.cap:g} s, in a folder of {len(chosen)}")
             break
+        finally:
+            rates.append(storing_rate(specs))
         seconds += time.monotonic() - began
         count += len(chosen)
         made += sum(bool(record["best"]) for record in json.loads(done.stdout)["records"])
         if seconds / (part + 1) > options.cap - seconds:
             break
-    if not count:
-        print(f"release 1: not {len(chosen)} in {options.cap:g} s, so its rate is an upper bound")
-        return float(len(chosen) / options.cap)
-    print(f"release 1: {count} in {seconds:.1f} s, {count / seconds:.2f}/s; {made} work")
-    return count / seconds
+    if count:
+        print(f"release 1: {count} in {seconds:.1f} s, {count / seconds:.2f}/s; {made} work")
+        rates.append(count / seconds)
+    if not max(rates):
+        raise SystemExit("release 1 stored nothing; raise --cap or --folders")
+    print(f"release 1: at most {max(rates):.2f}/s")
+    return max(rates)
 
 
 class Recorder:
