@@ -1,5 +1,7 @@
 #include "records/device/program.h"
 
+#include "records/device/missing_builtins.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +35,8 @@ clrec_status clr_program_from_source(cl_context context, cl_device_id device, co
                                      clrec_error *error)
 {
     cl_int code = CL_SUCCESS;
-    *program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    const char *parts[] = {source, clr_missing_builtins(device, source, options)};
+    *program = clCreateProgramWithSource(context, parts[1] ? 2 : 1, parts, NULL, &code);
     if (!*program)
         return clr_fail_cl(error, code, "clCreateProgramWithSource");
     return build(program, device, options, log, error);

@@ -91,6 +91,26 @@ def test_they_are_checked_and_deployed():
     assert "is 4 x 2 x 3, and this shape needs 4 x 2 x 4" in said
 
 
+@pytest.mark.parametrize("options", [[], ["-cl-std=CL3.0", "-Werror"]])
+def test_a_kernel_may_ask_about_an_image1d_buffer(options):
+    """PoCL before 6.0 lacks these three functions, and aborts without our definitions."""
+    source = """
+    kernel void ask(global int *told, image1d_buffer_t a, write_only image1d_buffer_t b) {
+        told[0] = get_image_width(a);
+        told[1] = get_image_width(b);
+        told[2] = get_image_channel_order(a) == CLK_RGBA;
+        told[3] = get_image_channel_data_type(b) == CLK_FLOAT;
+    }"""
+    args = [
+        {"name": "told", "type": "int", "size": 4, "access": "out", "expect": "[24, 40, 1, 1][i]"},
+        {"name": "a", "type": "image1d_buffer", "width": 24},
+        {"name": "b", "type": "image1d_buffer", "width": 40, "access": "temp"},
+    ]
+    spec = {"source": {"text": source}, "kernel": "ask", "global": [1], "args": args}
+    Path("ask.json").write_text(json.dumps(spec | {"options": options}))
+    assert "against the expected data" in run("cltuner", "build", "ask.json", "--jobs", 1).stdout
+
+
 APPLICATION = f"""
 import numpy as np, pyopencl as cl
 
