@@ -3,8 +3,9 @@
  * calls these functions to get the layer's hooks, and puts them between the application and the
  * driver.
  *
- * The hooks are in programs.c, linking.c, kernels.c, queues.c, events.c and launches.c. A build
- * goes on to build.c, a captured launch to capture.c, and a tuned one to tuned_launch.c.
+ * The hooks are in programs.c, linking.c, kernels.c, queues.c, events.c, launches.c and
+ * other_loaders.c. A build goes on to build.c, a captured launch to capture.c, and a tuned one to
+ * tuned_launch.c.
  *
  * The layer lives in other people's processes. It never prints or exits, and when something of its
  * own fails, the application's call goes to the driver as it was made.
@@ -16,6 +17,7 @@
 #include "layer/intercept/launches.h"
 #include "layer/intercept/linking.h"
 #include "layer/intercept/log.h"
+#include "layer/intercept/other_loaders.h"
 #include "layer/intercept/programs.h"
 #include "layer/intercept/queues.h"
 #include "layer/intercept/settings.h"
@@ -81,6 +83,7 @@ static void start(const cl_icd_dispatch *target, size_t entries)
         clr_program_hooks(&hooks);
         clr_linking_hooks(&hooks);
         clr_kernel_hooks(&hooks);
+        clr_other_loader_hooks(&hooks);
     }
     if (clr_layer.capture_state) {
         clr_queue_hooks(&hooks);

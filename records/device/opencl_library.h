@@ -24,4 +24,7 @@ CLR_CHECKED clrec_status clr_opencl_library_open(clr_opencl_library *library, cl
 /* NULL if the library lacks the function. */
 void *clr_opencl_library_find(const clr_opencl_library *library, const char *name);
 
+/* Whether a loaded file, whose path may be NULL, is named as loaders are. Not on Windows. */
+bool clr_is_opencl_path(const char *path);
+
 #endif

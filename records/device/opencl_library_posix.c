@@ -59,12 +59,17 @@ static bool try_file(clr_opencl_library *library, const char *path, int flags)
 }
 
 /* Python wheels rename the loader that they bring, as in libOpenCL-1a2b3c4d.so.1.0.0. */
+bool clr_is_opencl_path(const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    const char *name = slash ? slash + 1 : "";
+    return strstr(name, "libOpenCL.") == name || strstr(name, "libOpenCL-") == name;
+}
+
 static int note_opencl_path(struct dl_phdr_info *loaded, size_t size, void *path)
 {
     (void)size;
-    const char *slash = loaded->dlpi_name ? strrchr(loaded->dlpi_name, '/') : NULL;
-    const char *name = slash ? slash + 1 : "";
-    if (strstr(name, "libOpenCL.") != name && strstr(name, "libOpenCL-") != name)
+    if (!clr_is_opencl_path(loaded->dlpi_name))
         return 0;
     snprintf(path, PATH_MAX, "%s", loaded->dlpi_name);
     return 1;

@@ -79,6 +79,31 @@ def test_preload_reaches_a_program_that_brings_its_own_loader(tmp_path):
     assert launch["spec"] and launch["launches"] == 1
 
 
+BORROWED_CONTEXT = """
+import ctypes as c, pyopencl as cl
+
+queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+other = c.CDLL("libOpenCL.so.1")
+numbers = cl.Buffer(queue.context, 0, 16)
+other.clCreateProgramWithSource.restype = other.clCreateKernel.restype = c.c_void_p
+source = c.c_char_p(b"kernel void count(global int *a) { a[get_global_id(0)] = 7; }")
+context = c.c_void_p(queue.context.int_ptr)
+program = c.c_void_p(other.clCreateProgramWithSource(context, 1, c.byref(source), None, None))
+other.clBuildProgram(program, 0, None, None, None, None)
+kernel = c.c_void_p(other.clCreateKernel(program, b"count", None))
+other.clSetKernelArg(kernel, 0, c.c_size_t(8), c.byref(c.c_void_p(numbers.int_ptr)))
+size, handle = c.byref(c.c_size_t(4)), c.c_void_p(queue.int_ptr)
+assert not other.clEnqueueNDRangeKernel(handle, kernel, 1, None, size, None, 0, None, None)
+queue.finish()
+"""
+
+
+def test_a_library_that_borrows_its_context_from_another_loader_is_captured():
+    """pyvkfft links the system's loader, and gets its queue from the one in PyOpenCL's wheel."""
+    (launch,) = capture([*python(), "-c", BORROWED_CONTEXT])["kernels"]
+    assert launch["spec"] and launch["launches"] == 1
+
+
 @HEAVY
 def test_the_example_replaces_a_kernel_of_tinygrads(monkeypatch):
     if python() != [sys.executable]:
