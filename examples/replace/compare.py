@@ -43,7 +43,7 @@ def write_replacement(folder: Path, captured: Path, side: int, window: int) -> P
     return folder / "box.json"
 
 
-def main(folder: Path, side: int = 2048, window: int = 255, passes: int = 100) -> None:
+def main(folder: Path, side: int = 2048, window: int = 127, passes: int = 300) -> None:
     def program(output: str, count: int) -> list[object]:
         return ["--", sys.executable, HERE / "flatten.py", folder / output, side, window, count]
 

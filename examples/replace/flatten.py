@@ -12,7 +12,7 @@ import numpy as np
 from tinygrad.tensor import Tensor
 
 
-def main(output: str, side: int = 2048, window: int = 255, passes: int = 100) -> None:
+def main(output: str, side: int = 2048, window: int = 127, passes: int = 300) -> None:
     ramp = np.linspace(0, 1, side, dtype=np.float32)
     pixels = np.random.default_rng(0).random((1, 1, side, side), dtype=np.float32) + ramp
     image = Tensor(pixels).realize()
