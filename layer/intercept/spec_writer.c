@@ -3,6 +3,7 @@
 #include "layer/intercept/capture_files.h"
 #include "layer/intercept/typedefs.h"
 #include "records/op/image.h"
+#include "support/source/type_probe.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ typedef struct writer {
 
 /* An argument's type as the spec states it. */
 typedef struct spec_type {
-    bool known;
+    bool is_number; /* a scalar or a vector, which `type` describes */
     clr_type type;
     size_t bytes; /* of one element */
 } spec_type;
@@ -64,18 +65,21 @@ static json_t *name_json(const clr_captured_launch *launch, size_t index)
 
 static spec_type add_type(writer *out, const clr_captured_arg *arg, json_t *entry)
 {
-    spec_type element = {.bytes = 1};
-    if (clr_type_resolve(out->launch->kernel->program, arg->type_name, &element.type)) {
-        size_t bytes = clr_type_bytes(&element.type);
-        size_t start = arg->kind == CLR_ARG_ALIAS ? arg->offset_bytes : 0;
-        element.known = arg->kind == CLR_ARG_SCALAR ? arg->bytes == bytes
-                                                    : arg->bytes % bytes == 0 && start % bytes == 0;
-        element.bytes = element.known ? bytes : 1;
+    spec_type element = {0};
+    json_t *type = clr_type_resolve(out->launch->kernel->program, arg->type_name);
+    element.is_number =
+        json_is_string(type) && clr_type_parse(json_string_value(type), &element.type);
+    element.bytes = element.is_number ? clr_type_bytes(&element.type) : clr_struct_type_bytes(type);
+    size_t start = arg->kind == CLR_ARG_ALIAS ? arg->offset_bytes : 0;
+    bool fits = element.bytes && (arg->kind == CLR_ARG_SCALAR ? arg->bytes == element.bytes
+                                                              : arg->bytes % element.bytes == 0 &&
+                                                                    start % element.bytes == 0);
+    if (!fits) {
+        json_decref(type);
+        type = json_string("bytes");
+        element = (spec_type){.bytes = 1};
     }
-    put(out, entry, "type",
-        !element.known            ? json_string("bytes")
-        : element.type.lanes == 1 ? json_string(element.type.scalar)
-                                  : json_sprintf("%s%u", element.type.scalar, element.type.lanes));
+    put(out, entry, "type", type);
     return element;
 }
 
@@ -105,7 +109,7 @@ static json_t *value_json(const clr_type *type, const char *bytes)
 static void add_scalar(writer *out, const clr_captured_arg *arg, json_t *entry)
 {
     spec_type element = add_type(out, arg, entry);
-    json_t *value = element.known ? value_json(&element.type, arg->value) : NULL;
+    json_t *value = element.is_number ? value_json(&element.type, arg->value) : NULL;
     if (value) {
         put(out, entry, "value", value);
         return;
@@ -151,7 +155,7 @@ static void add_buffer(writer *out, const clr_captured_arg *arg, json_t *entry)
     if (arg->kind == CLR_ARG_LOCAL)
         put(out, entry, "memory", json_string("local"));
     else
-        add_data(out, arg, element.known ? &element.type : NULL, entry);
+        add_data(out, arg, element.is_number ? &element.type : NULL, entry);
 }
 
 static void add_alias(writer *out, const clr_captured_arg *arg, json_t *entry)

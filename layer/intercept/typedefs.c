@@ -2,28 +2,11 @@
 
 #include "layer/intercept/driver.h"
 #include "records/device/program.h"
+#include "support/source/type_probe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const struct scalar {
-    const char *name;
-    const char *extension; /* that its vectors need; may be NULL */
-} scalars[] = {
-    {"char", NULL},
-    {"uchar", NULL},
-    {"short", NULL},
-    {"ushort", NULL},
-    {"int", NULL},
-    {"uint", NULL},
-    {"long", NULL},
-    {"ulong", NULL},
-    {"float", NULL},
-    {"half", "cl_khr_fp16"},
-    {"double", "cl_khr_fp64"},
-};
-static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
 
 enum { NAME_BYTES = 256 };
 
@@ -54,6 +37,8 @@ static bool may_be_typedef(const char *name)
 {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
     clr_type type;
+    if (strncmp(name, "struct ", strlen("struct ")) == 0)
+        name += strlen("struct ");
     return *name && !name[strspn(name, letters)] && !parse_builtin(name, &type) &&
            strcmp(name, "void") != 0 && strcmp(name, "sampler_t") != 0 &&
            strcmp(name, "queue_t") != 0;
@@ -78,84 +63,63 @@ static json_t *unknown_names(const clr_build *build)
     return names;
 }
 
-/*
- * The kernel's required size is 1 if no type matches, else 2 + scalar index * widths + width index.
- */
-static void add_probe_kernel(clr_text *source, const char *name)
+static bool read_answer(cl_program probe, cl_device_id device, size_t index, int *answer)
 {
-    clr_text_add(source, "\n__kernel __attribute__((reqd_work_group_size(1\n");
-    for (size_t s = 0; s < CLR_COUNT(scalars); s++) {
-        for (size_t w = 0; w < CLR_COUNT(widths); w++) {
-            /* A pointer to half is allowed everywhere. */
-            bool guarded = scalars[s].extension && (w || strcmp(scalars[s].name, "half") != 0);
-            if (guarded)
-                clr_text_printf(source, "#ifdef %s\n", scalars[s].extension);
-            clr_text_printf(source, "+ %zu * __builtin_types_compatible_p(%s, %s%s)\n",
-                            1 + s * CLR_COUNT(widths) + w, name, scalars[s].name, widths[w]);
-            clr_text_add(source, guarded ? "#endif\n" : "");
-        }
-    }
-    clr_text_printf(source, ", 1, 1))) void clr_type_of_%s(void) {}\n", name);
-}
-
-static json_t *read_answer(cl_program probe, cl_device_id device, const char *name)
-{
-    char *kernel_name = clr_format("clr_type_of_%s", name);
-    cl_kernel kernel = kernel_name ? clr_driver.clCreateKernel(probe, kernel_name, NULL) : NULL;
-    free(kernel_name);
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "clr_question_%zu", index);
+    cl_kernel kernel = clr_driver.clCreateKernel(probe, name, NULL);
     size_t size[3] = {0};
     if (kernel) {
         clr_driver.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                             sizeof size, size, NULL);
         clr_driver.clReleaseKernel(kernel);
     }
-    if (size[0] < 2 || size[0] - 2 >= CLR_COUNT(scalars) * CLR_COUNT(widths))
-        return json_null();
-    return json_sprintf("%s%s", scalars[(size[0] - 2) / CLR_COUNT(widths)].name,
-                        widths[(size[0] - 2) % CLR_COUNT(widths)]);
+    *answer = (int)size[0] - 1;
+    return size[0] != 0;
 }
 
-/* A compiler that lacks the builtin leaves every name null: those arguments are plain bytes. */
-static json_t *resolve_with_compiler(const clr_program *program)
+static bool ask_compiler(void *context, const char *questions, size_t count, int *answers)
 {
+    const clr_program *program = context;
     const clr_build *build = &program->build;
-    json_t *names = unknown_names(build);
     clr_text source = {0};
-    clr_text_printf(&source, "%s\n", build->resolved.source);
-    for (size_t s = 0; s < CLR_COUNT(scalars); s++)
-        if (scalars[s].extension)
-            clr_text_printf(&source, "#ifdef %s\n#pragma OPENCL EXTENSION %s : enable\n#endif\n",
-                            scalars[s].extension, scalars[s].extension);
-    const char *name;
-    json_t *value;
-    json_object_foreach (names, name, value)
-        add_probe_kernel(&source, name);
+    clr_text_printf(&source, "%s\n\n%s", build->resolved.source, questions);
+    for (size_t i = 0; i < count; i++)
+        clr_text_printf(&source,
+                        "__kernel __attribute__((reqd_work_group_size(1 + clr_answer_%zu, 1, 1)))\n"
+                        "void clr_question_%zu(void) {}\n",
+                        i, i);
     /* Warnings would reach the program's stderr a second time. */
     char *options = clr_format("%s -w", build->resolved.options);
     cl_program probe = NULL;
-    if (options && !source.failed &&
-        clr_program_from_source(program->context, build->devices[0], source.data, options, &probe,
-                                NULL, NULL) == CLREC_OK) {
-        for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
-            json_object_iter_set_new(
-                names, at, read_answer(probe, build->devices[0], json_object_iter_key(at)));
+    bool told = options && !source.failed &&
+                clr_program_from_source(program->context, build->devices[0], source.data, options,
+                                        &probe, NULL, NULL) == CLREC_OK;
+    for (size_t i = 0; told && i < count; i++)
+        told = read_answer(probe, build->devices[0], i, &answers[i]);
+    if (probe)
         clr_driver.clReleaseProgram(probe);
-    }
     free(options);
     clr_text_free(&source);
-    return names;
+    return told;
 }
 
-bool clr_type_resolve(clr_program *program, const char *type_name, clr_type *type)
+json_t *clr_type_resolve(clr_program *program, const char *type_name)
 {
     char name[NAME_BYTES];
+    clr_type builtin;
     element_name(type_name, name);
     if (!may_be_typedef(name))
-        return parse_builtin(name, type);
+        return parse_builtin(name, &builtin) ? json_string(name) : NULL;
+    clr_build *build = &program->build;
     pthread_mutex_lock(&program->lock);
-    if (!program->build.types)
-        program->build.types = resolve_with_compiler(program);
-    bool known = parse_builtin(clr_json_string(program->build.types, name, ""), type);
+    if (!build->types) {
+        build->types = unknown_names(build);
+        clr_probe_numeric_types(build->types, ask_compiler, program);
+        clr_probe_struct_types(build->resolved.source, build->types, ask_compiler, program);
+    }
+    const json_t *known = json_object_get(build->types, name);
+    json_t *type = json_is_null(known) ? NULL : json_deep_copy(known);
     pthread_mutex_unlock(&program->lock);
-    return known;
+    return type;
 }

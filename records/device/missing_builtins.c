@@ -16,7 +16,7 @@
     "14ocl_image1d_" suffix "\");\n"                                                       \
     "int __attribute__((overloadable)) " name "(" access " image1d_buffer_t clr_image) { " \
     "return clr_" name "_" suffix "(clr_image); }\n"
-#define QUERIES(access, suffix)                                 \
+#define QUERIES(access, suffix)                                  \
     QUERY("get_image_width", "_Z19_cl_", access, suffix)         \
     QUERY("get_image_channel_order", "_Z27_cl_", access, suffix) \
     QUERY("get_image_channel_data_type", "_Z31_cl_", access, suffix)

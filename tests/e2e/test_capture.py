@@ -63,7 +63,8 @@ def test_every_kind_of_argument():
     assert (args["dst"]["type"], args["dst"]["size"]) == ("float2", 6)
     assert args["table"]["memory"] == "constant"
     assert args["tile"] == {"name": "tile", "type": "float", "size": 2, "memory": "local"}
-    assert args["how"] == {"name": "how", "type": "bytes", "hex": "030000000000003f"}
+    settings = {"struct": [["shift", "int"], ["scale", "float"]]}
+    assert args["how"] == {"name": "how", "type": settings, "hex": "030000000000003f"}
     assert args["pair"]["value"] == [1, 2]
     assert (args["big"]["hex"], args["infinite"]["hex"]) == ("f" * 16, "0000807f")
     assert args["absent"]["null"] is True

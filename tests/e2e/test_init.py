@@ -216,13 +216,33 @@ def test_defines_may_take_arguments_and_name_a_header():
     run("cltuner", "build", "k.json", "--shape", "items_x=32")
 
 
-def test_a_struct_has_its_size_and_an_image_that_specs_lack_is_marked():
-    draft = draft_of(
-        "typedef struct { char tag; float4 at; } point;\n"
-        "kernel void k(global point *all, point one, image1d_t row, image2d_array_t stack) {}\n"
-    )
-    every, one, _, stack = draft["args"]
-    assert (every["size"], one["hex"], stack["layers"]) == ("items_x * 32", "00" * 32, 2)
+STRUCTS = """
+#define ROWS 3
+#ifdef __OPENCL_VERSION__
+typedef float real;
+#else
+typedef struct { float x, y; } real;
+#endif
+struct point { signed char tag; /* not; this */ float3 at; };
+typedef struct point point_t;
+typedef struct { const unsigned int id; point_t ends[2]; real m[ROWS][50], last; } line;
+typedef struct __attribute__((packed)) { char a; int b; } tight;
+typedef struct { char a, b __attribute__((aligned(2))); int c; } shifted;
+typedef struct { int a; union { int b; float c; } u; } mixed;
+kernel void k(global line *lines, struct point one, global tight *t, shifted s, global mixed *m,
+              image1d_t row, image2d_array_t stack) {}
+"""
+
+
+def test_a_struct_has_its_fields_and_what_specs_lack_is_marked():
+    draft = draft_of(STRUCTS)
+    lines, one, tight, shifted, mixed, _, stack = draft["args"]
+    point = {"struct": [["tag", "char"], ["at", "float3"]]}
+    fields = [["id", "uint"], ["ends", point, 2], ["m", "float", 150], ["last", "float"]]
+    assert (lines["type"], lines["size"], one["type"]) == ({"struct": fields}, "items_x", point)
+    assert {tight["type"], shifted["type"], mixed["type"]} == {"bytes"}
+    assert (tight["size"], shifted["hex"], stack["layers"]) == ("items_x * 5", "00" * 8, 2)
+    assert "t has the type tight*, whose layout" in draft["description"]
     assert (
         "row has the type image1d_t, a kind of image or pipe that no spec" in draft["description"]
     )

@@ -204,8 +204,10 @@ static void note_raw_bytes(const drafter *d, const json_t *arg)
     if (clr_json_flag(arg, "unsupported"))
         clr_text_add(notes, ", a kind of image or pipe that no spec can describe.\n");
     else if (clr_json_int(arg, "bytes", 0))
-        clr_text_printf(notes, ", drafted as raw bytes, %lld each: give it a \"struct\" type.\n",
-                        (long long)clr_json_int(arg, "bytes", 0));
+        clr_text_printf(
+            notes,
+            ", whose layout is unknown or not the usual one, drafted as raw bytes, %lld each.\n",
+            (long long)clr_json_int(arg, "bytes", 0));
     else
         clr_text_printf(notes, " of unknown size, drafted as raw bytes: give its %s.\n",
                         json_object_get(arg, "memory") ? "type or its size in bytes" : "\"hex\"");

@@ -5,6 +5,7 @@
 #include "records/base/json.h"
 #include "records/op/type.h"
 #include "support/base/alloc.h"
+#include "support/source/type_probe.h"
 #include "tuner/spec/draft/study.h"
 
 #include <CL/cl.h>
@@ -162,7 +163,38 @@ static void ask_types(clr_study *study, json_t *unknown)
     clr_text_free(&codes);
 }
 
-static json_t *describe(const clr_study *study, const json_t *declared, const json_t *resolved)
+static bool ask_compiler(void *context, const char *questions, size_t count, int *numbers)
+{
+    clr_study *study = context;
+    clr_text statements = {0};
+    for (size_t i = 0; i < count; i++)
+        clr_text_printf(&statements, "CLR_SAY_NUMBER(clr_answer_%zu);\n", i);
+    char *source = clr_must(clr_format("%s\n\n%s", study->source, questions));
+    json_t *answers =
+        clr_prober_ask(&study->prober, study->macros, source, clr_text_string(&statements), count);
+    bool told = json_array_size(answers) == count;
+    for (size_t i = 0; told && i < count; i++)
+        numbers[i] = (int)strtol(json_string_value(json_array_get(answers, i)), NULL, 10);
+    json_decref(answers);
+    free(source);
+    clr_text_free(&statements);
+    return told;
+}
+
+/* Has each type that is no number as a key, with its {"struct"} or null. */
+static json_t *ask_structs(clr_study *study, json_t *resolved)
+{
+    json_t *structs = clr_must(json_object()), *answer;
+    const char *type;
+    json_object_foreach (resolved, type, answer)
+        if (!json_integer_value(json_array_get(answer, 0)))
+            json_object_set_new(structs, type, json_null());
+    clr_probe_struct_types(study->source, structs, ask_compiler, study);
+    return structs;
+}
+
+static json_t *describe(const clr_study *study, const json_t *declared, const json_t *resolved,
+                        const json_t *structs)
 {
     char *element = element_type(declared), type[MAX_TYPE_BYTES];
     const json_t *answer = json_object_get(resolved, element);
@@ -176,7 +208,9 @@ static json_t *describe(const clr_study *study, const json_t *declared, const js
     json_t *arg = clr_must(json_pack("{sO ss ss ss*}", "name", json_object_get(declared, "name"),
                                      "type", type, "access", access_of(study, declared), "memory",
                                      is_sampler ? NULL : memory_of(declared)));
-    if (strcmp(type, "bytes") == 0) {
+    if (!is_pipe && json_is_object(json_object_get(structs, element))) {
+        json_object_set(arg, "type", json_object_get(structs, element));
+    } else if (strcmp(type, "bytes") == 0) {
         json_object_set(arg, "declared", json_object_get(declared, "type"));
         json_object_set_new(arg, "unsupported", json_boolean(is_pipe || is_image(declared)));
         json_object_set(arg, "bytes", json_array_get(answer, 1));
@@ -196,7 +230,9 @@ void clr_study_signature(clr_study *study, const json_t *declared)
         free(element);
     }
     ask_types(study, unknown);
+    json_t *structs = ask_structs(study, unknown);
     json_array_foreach (declared, i, arg)
-        json_array_append_new(study->args, describe(study, arg, unknown));
+        json_array_append_new(study->args, describe(study, arg, unknown, structs));
+    json_decref(structs);
     json_decref(unknown);
 }
