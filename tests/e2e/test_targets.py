@@ -6,13 +6,15 @@ PoCL poses as NVIDIA's cards, and its "PTX" is its own binary in hexadecimal (te
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
 import pytest
+from clients import python
 from poses import pose, write_count
-from programs import ROOT, run, run_json
+from programs import BUILD, ROOT, run, run_json
 from stores import contents
 from tuning import binaries
 
@@ -82,6 +84,27 @@ def tools(scratch_folder, tuned, monkeypatch):
 def serve(env, *options, code=0):
     done = run("clrecords", "run", "store", "count", "--json", *options, env=env, code=code)
     return json.loads(done.stdout) if done.stdout else done.stderr
+
+
+PYTHON_PLAN = """
+import clprobe, pyopencl as cl, pytest
+
+queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+with pytest.raises(clprobe.NotFoundError, match="UNVERIFIED"):
+    clprobe.Store("store").plan(queue, "count")
+plan = clprobe.Store("store").plan(queue, "count", allow_unverified=True)
+assert plan.info["origin"] == "unverified binary"
+"""
+
+
+def test_python_takes_an_unverified_binary_only_when_allowed(monkeypatch):
+    run("clrecords", "rebuild", "store", "--target", "sm_90")
+    monkeypatch.setenv("PATH", str(BUILD / "bin"), prepend=os.pathsep)
+    env = os.environ | card("H200") | {"PYTHONPATH": str(ROOT / "python")}
+    # The shim passes calls on to the next library, and PyOpenCL keeps its own loader private.
+    preload = f"{env['LD_PRELOAD']} libOpenCL.so.1"
+    line = [f"{word} {preload}" if word.startswith("LD_PRELOAD=") else word for word in python()]
+    subprocess.run([*line, "-c", PYTHON_PLAN], env=env | {"LD_PRELOAD": preload}, check=True)
 
 
 def test_a_binary_is_unverified_until_it_has_run_on_that_model_and_driver():
