@@ -62,7 +62,7 @@ def copy_template(name: str, folder: Path, as_gpu: bool, constraint: str = "True
     spec: Json = json.loads(text)
     spec["shape"] |= TUNED[name]
     spec["constraints"].append(constraint)
-    spec.pop("start", None)
+    spec.pop("hints", None)
     (folder / "spec.json").write_text(json.dumps(spec))
     return spec
 

@@ -3,10 +3,10 @@
     python3 bench/first_result.py
 
 The target: the median of our three seeds' winners is within 1% of Kernel Tuner's winner, when all
-are timed again in one neutral process. The template's `start` list holds earlier winners, so the
-three seeds run without it; one more run with it is shown, and does not count.
+are timed again in one neutral process. The template's hints hold earlier winners, so the
+three seeds run without them; one more run with them is shown, and does not count.
 
-Our limit is on the whole process. The run with `start` goes first and shows how long the finals
+Our limit is on the whole process. The run with hints goes first and shows how long the finals
 take, and --time-limit leaves that much. Of a run that still overruns, only the trials that ended
 within the limit count.
 """
@@ -38,7 +38,7 @@ def our_winner(run: Run, limit_s: float) -> Variant | None:
 
 
 def our_winners(bench: Race, limit_s: float) -> dict[str, Variant]:
-    runs = [("with start", 0, {"start": bench.start})] + [(f"seed {s}", s, {}) for s in SEEDS]
+    runs = [("with hints", 0, {"hints": "gemm.hints"})] + [(f"seed {s}", s, {}) for s in SEEDS]
     winners = {}
     overruns_s: list[float] = []
     for label, seed, changes in runs:
@@ -73,8 +73,8 @@ def benchmark(bench: Race, options: argparse.Namespace) -> bool:
     if PEER not in times_ms:
         say("Nothing to compare with")
         return False
-    if "with start" in times_ms:
-        say(f"With the start list: {times_ms['with start'] / times_ms[PEER]:.3f} of its time")
+    if "with hints" in times_ms:
+        say(f"With hints: {times_ms['with hints'] / times_ms[PEER]:.3f} of its time")
     ours_ms = statistics.median(times_ms.get(f"seed {seed}", float("inf")) for seed in SEEDS)
     ratio = ours_ms / times_ms[PEER]
     return race.verdict(f"From nothing: {ratio:.3f} of its time; at most 1.01", ratio <= 1.01)

@@ -71,8 +71,9 @@ class Race:
             raise SystemExit(1)
         (folder / "hw.json").write_text(probed.output)
         self.spec: Json = json.loads((folder / "gemm.json").read_text())
-        start = self.spec.pop("start", [])
-        self.start: list[Variant] = [each for each in start if each | FIXED == each]
+        entries = json.loads((folder / self.spec.pop("hints")).read_text())["hints"]
+        hinted = [each["params"] for entry in entries for each in entry["variants"]]
+        self.hinted: list[Variant] = [each for each in hinted if each | FIXED == each]
         self.spec["shape"] = dict.fromkeys("mnk", options.shape)
         # Kernel Tuner times one launch, so variants of several launches are left out for both.
         self.spec["constraints"].append("SPLIT_K == 1")

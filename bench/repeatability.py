@@ -2,7 +2,7 @@
 
     python3 bench/repeatability.py
 
-The space is a part of gemm's around its first `start` entry, so that it has close contenders. The
+The space is a part of gemm's around its first hint, so that it has close contenders. The
 five winners and the best few of the --no-race run are timed again in one neutral process. The
 target: each winner is within 2% of the fastest of them all.
 """
@@ -22,9 +22,9 @@ def neighbourhood(bench: Race, wanted: int) -> Json:
     """Widens each parameter's list in turn, nearest values first, up to about `wanted` variants."""
     values = bench.problem.values
     everything: list[Variant] = bench.space("--list")["variants"]
-    centre = next((variant for variant in bench.start if variant in everything), None)
+    centre = next((variant for variant in bench.hinted if variant in everything), None)
     if centre is None:
-        raise SystemExit("the template has no start entry for this device and shape")
+        raise SystemExit("the template has no hint for this device and shape")
 
     def others(name: str) -> list[tuple[str, int]]:
         here = values[name].index(centre[name])

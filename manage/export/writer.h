@@ -33,7 +33,7 @@ typedef struct clr_export_format {
 } clr_export_format;
 
 /* The table of formats. X(name) stands for clr_export_format_name, which has a file of its own. */
-#define CLR_EACH_EXPORT_FORMAT(X) X(c) X(tvm) X(t4) X(csv)
+#define CLR_EACH_EXPORT_FORMAT(X) X(c) X(tvm) X(t4) X(csv) X(hints)
 
 #define CLR_DECLARE_EXPORT_FORMAT(name) extern const clr_export_format clr_export_format_##name;
 CLR_EACH_EXPORT_FORMAT(CLR_DECLARE_EXPORT_FORMAT)

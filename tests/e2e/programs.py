@@ -37,3 +37,9 @@ def run(program, *args, code=0, env=None, timeout=600):
 
 def run_json(program, *args, **options):
     return json.loads(run(program, *args, "--json", **options).stdout)
+
+
+def suggested_variants(template):
+    """The variants in a template's hints that are meant for any shape."""
+    entries = json.loads((ROOT / "templates" / template / f"{template}.hints").read_text())["hints"]
+    return [each["params"] for e in entries if "shape" not in e for each in e["variants"]]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from poses import write_count
-from programs import BUILD, ROOT, command, run, run_json
+from programs import BUILD, ROOT, command, run, run_json, suggested_variants
 from replay_driver import recording, replay
 
 pytestmark = pytest.mark.heavy
@@ -35,7 +35,7 @@ MESA_GPUS = {
 }
 # On these, more of the variants that a search tries first are built.
 CLOSELY_CHECKED = ("polaris10", "navi21", "740")
-# So many of gemm's `start` variants suit an AMD card. Its tiles are the largest, so all are built.
+# So many of gemm's suggestions suit an AMD card. Its tiles are the largest, so all are built.
 GEMM_STARTS_ON_AMD = 5
 
 
@@ -93,9 +93,9 @@ def test_every_template_builds_under_rusticl_and_starts_in_registers(gpu):
     for template, variants in zip(TEMPLATES, samples, strict=True):
         assert [v["params"] for v in variants if v["scratch_bytes"] > 64] == []
         if gpu == "740" and template in ("gemm", "conv2d"):
-            spec = json.loads((ROOT / "templates" / template / f"{template}.json").read_text())
+            suggested = suggested_variants(template)
             for variant in variants:
-                assert variant["params"] in spec["start"] and variant["scratch_bytes"] == 0
+                assert variant["params"] in suggested and variant["scratch_bytes"] == 0
                 assert min(variant["params"]["TM"], variant["params"]["TN"]) >= 4
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import template_models
-from programs import ROOT, command, run, run_json
+from programs import ROOT, command, run, run_json, suggested_variants
 from replay_driver import DEVICES, replay
 
 TEMPLATES = ROOT / "templates"
@@ -137,7 +137,7 @@ def copy_template(name, shape, profile="own", constraint="True"):
     spec = json.loads(text)
     spec["shape"] |= {key: int(size) for key, size in re.findall(r"(\w+)=(-?\d+)", shape)}
     spec["constraints"].append(constraint)
-    del spec["start"]
+    del spec["hints"]
     return spec
 
 
@@ -241,7 +241,7 @@ def test_the_constraints_alone_refuse_a_nonsense_shape(name, shape):
     spec = copy_template(name, shape, "gpu")
     space = {key: spec[key] for key in ("shape", "params", "constraints")}
     # The lists of values would hide a missing constraint, and a record need not be in them.
-    start = json.loads(Path(f"{name}.json").read_text())["start"]
+    start = suggested_variants(name)
     space["params"] = {key: sorted({each[key] for each in start}) for key in spec["params"]}
     Path("spec.json").write_text(json.dumps(space | {"let": spec.get("let", {})}))
     sound = ",".join(f"{key}={size}" for key, size in copy_template(name, "")["shape"].items())

@@ -89,7 +89,8 @@ static int run(const clr_arguments *arguments)
 
 static const clr_option options[] = {
     {"format", CLR_OPTION_TEXT, CLR_EXPORT_FORMAT_NAMES, "what to write"},
-    {"out", CLR_OPTION_TEXT, "FILE", "where to write it; t4 and csv go to stdout without this"},
+    {"out", CLR_OPTION_TEXT, "FILE",
+     "where to write it; t4, csv and hints go to stdout without this"},
     CLR_OPTION_ROW_NAME,
     CLR_OPTION_ROW_SHAPE,
     CLR_OPTION_ROW_MODEL,
@@ -103,7 +104,8 @@ const clr_command clr_command_export = {
     .operands = "DIR",
     .summary = "Write records for a program to embed, or trials for other tools",
     .details = "c is a source and a header that hold the records and their binaries, and tvm the\n"
-               "blob for TVM's SetPreCompiledPrograms. t4 and csv list every trial.",
+               "blob for TVM's SetPreCompiledPrograms. t4 and csv list every trial.\n"
+               "hints has the fastest variants of each device and shape, for tune --hints.",
     .example = "clrecords export tuning-records --format csv --name gemm --out gemm.csv",
     .options = options,
     .min_operands = 1,

@@ -3,6 +3,7 @@
 #include "support/base/alloc.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
+#include "tuner/hints/file.h"
 
 #include <stdlib.h>
 
@@ -42,6 +43,10 @@ static int run(const clr_arguments *arguments)
     clrec_status status = read_table(arguments->operands[0], &table, &error);
     for (size_t i = 0; i < options.warm_count && status == CLREC_OK; i++)
         status = read_table(json_string_value(json_array_get(warm_paths, i)), &warm[i], &error);
+    json_t *hints = clr_must(json_array());
+    options.hints = hints;
+    if (status == CLREC_OK)
+        status = clr_hints_read(json_object_get(arguments->options, "hints"), hints, &error);
     if (status == CLREC_OK)
         status = clr_replay(&table, &options, &result, &error);
     if (status == CLREC_OK) {
@@ -50,6 +55,7 @@ static int run(const clr_arguments *arguments)
             status = clr_fail(&error, CLREC_NOT_FOUND, "every variant that was tried had failed");
     }
     json_decref(result);
+    json_decref(hints);
     for (size_t i = 0; i < options.warm_count; i++)
         clr_time_table_clear(&warm[i]);
     free(warm);
@@ -64,6 +70,7 @@ static const clr_option options[] = {
     {"batch", CLR_OPTION_POSITIVE, "N", "choose N rows before learning their times (default 1)"},
     {"rolling", CLR_OPTION_FLAG, NULL, "keep a batch pending, as tune does with its builders"},
     {"warm", CLR_OPTION_TEXTS, "TABLE.csv", "start warm from another device's or shape's table"},
+    {"hints", CLR_OPTION_TEXTS, "FILE", "start warm from a file of hints, as tune does"},
     {"timing", CLR_OPTION_FLAG, NULL, "also report the CPU time that choosing took"},
     {"json", CLR_OPTION_FLAG, NULL, "print JSON, as it does anyway"},
     {0},

@@ -9,6 +9,7 @@
 #include "tools/jobs/folder_text.h"
 #include "tools/jobs/range_text.h"
 #include "tools/jobs/summary_text.h"
+#include "tuner/hints/file.h"
 #include "tuner/range/range_job.h"
 #include "tuner/spec/spec_set.h"
 
@@ -31,6 +32,8 @@ static const clr_option OPTIONS[] = {
     {"time-limit", CLR_OPTION_SECONDS, "S",
      "end the search after this long; for a range, a CSV or a folder, the whole command"},
     {"seed", CLR_OPTION_NUMBER, "N", "of the search (default 0)"},
+    {"hints", CLR_OPTION_TEXTS, "FILE", "first try what was fast elsewhere; may be repeated"},
+    {"no-hints", CLR_OPTION_FLAG, NULL, "use neither the spec's hints nor other shapes' trials"},
     {"keep", CLR_OPTION_CHOICE, "best|all", "which binaries stay in the store (default best)"},
     {"shard", CLR_OPTION_TEXT, "I/N", "search part I of N, counted from 0"},
     {"search-local", CLR_OPTION_FLAG, NULL, "also vary the local size"},
@@ -101,6 +104,21 @@ static clrec_status load_specs(tune_command *self, const clr_arguments *argument
     return CLREC_OK;
 }
 
+static clrec_status add_hints(tune_command *self, const json_t *given, clrec_error *error)
+{
+    const json_t *paths = json_object_get(given, "hints");
+    clr_spec *specs = self->is_folder ? self->folder.specs : &self->spec;
+    size_t count = self->is_folder ? self->folder.count : 1, taken = 0;
+    json_t *entries = clr_must(json_array());
+    clrec_status status = clr_hints_read(paths, entries, error);
+    for (size_t i = 0; i < count && status == CLREC_OK; i++)
+        taken += clr_spec_add_hints(&specs[i], entries, clr_json_flag(given, "no-hints"));
+    if (status == CLREC_OK && paths && !taken)
+        clr_cli_warn("--hints has no entry whose \"name\" is %s", specs->op->name);
+    json_decref(entries);
+    return status;
+}
+
 static clrec_status read_job(tune_command *self, const clr_arguments *arguments, clr_tune_job *job,
                              clrec_error *error)
 {
@@ -115,6 +133,7 @@ static clrec_status read_job(tune_command *self, const clr_arguments *arguments,
                           .no_race = clr_json_flag(given, "no-race"),
                           .hw_name = clr_json_string(given, "hw", NULL)};
     CLR_TRY(load_specs(self, arguments, job, error));
+    CLR_TRY(add_hints(self, given, error));
     if (job->hw_name)
         CLR_TRY(clr_hw_file_read(job->hw_name, &self->hw, error));
     job->hw = self->hw;

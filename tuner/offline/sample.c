@@ -43,11 +43,14 @@ static void offer(sampler *self, const json_t *base, clrec_error *why)
 
 static void draw(sampler *self, clr_search *search, size_t count, clrec_error *why)
 {
-    const json_t *start = self->problem->spec->op->start;
+    /* As in a build, given values are laid over the hints in the order of their file. */
+    clr_hint_place here = clr_hint_place_on(self->hw, self->problem->env->shape);
+    json_t *start =
+        clr_spec_known_variants(self->problem->spec, json_object_size(self->given) ? NULL : &here);
     for (size_t i = 0; json_array_size(self->variants) < count && self->misses < MAX_MISSES; i++) {
         if (i >= json_array_size(start)) {
             if (clr_search_ask(search, self->point) != CLR_SEARCH_TRY)
-                return;
+                break;
         } else if (!clr_domain_point(self->domain, json_array_get(start, i), self->point) ||
                    !clr_search_claim(search, self->point)) {
             continue;
@@ -57,6 +60,7 @@ static void draw(sampler *self, clr_search *search, size_t count, clrec_error *w
         json_decref(base);
         clr_search_tell(search, self->point, CLR_SEARCH_FAILED);
     }
+    json_decref(start);
 }
 
 clrec_status clr_sample_variants(const clr_problem *problem, const json_t *hw, const json_t *given,

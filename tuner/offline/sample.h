@@ -1,6 +1,7 @@
 /*
- * Picks variants to compile where nothing can be timed: the spec's `start` variants, which a search
- * tries first, and then a uniform sample of the space. All of them are valid on the given hardware.
+ * Picks variants to compile where nothing can be timed: the spec's `start` and hinted variants,
+ * which a search tries first, and then a uniform sample of the space. All of them are valid on the
+ * given hardware.
  */
 #ifndef CLR_TUNER_OFFLINE_SAMPLE_H
 #define CLR_TUNER_OFFLINE_SAMPLE_H

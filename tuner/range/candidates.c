@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { SHAPES_FOR_VALUES = 64, SHAPES_FOR_SIBLINGS = 24, MAX_SIBLINGS = 64, MAX_VALUES = 256 };
-enum { MAX_START_BUILDS = 3 };
+enum { MAX_START_BUILDS = 3, MAX_GENERAL_HINTS = 32 };
 
 /* What a job for a program knows. */
 typedef struct program_job {
@@ -268,13 +268,54 @@ static clrec_status adopt_anywhere(clr_range_tuning *tuning, const json_t *param
     return CLREC_OK;
 }
 
-/* A `start` list also has variants for other kinds of device, which no shape's lists hold here. */
+/* Hints and `start` also have variants for other kinds of device, which no shape's lists hold here.
+ */
 static bool is_meant_for_device(const clr_range_tuning *tuning, const json_t *params)
 {
     for (size_t i = 0; i < tuning->probe_count; i++)
         if (clr_range_lists_hold(tuning, params, i, false))
             return true;
     return false;
+}
+
+static void add_if_new(const clr_range_tuning *tuning, json_t *chosen, json_t *params)
+{
+    for (size_t i = 0; i < json_array_size(chosen); i++)
+        if (json_equal(json_array_get(chosen, i), params))
+            return;
+    if (is_meant_for_device(tuning, params))
+        json_array_append(chosen, params);
+}
+
+/*
+ * Each variant costs a build, so only some hints are taken: the winner that was measured nearest to
+ * each of the first shapes, and then the variants that are meant for any shape.
+ */
+static void choose_hints(const clr_range_tuning *tuning, json_t *chosen)
+{
+    const json_t *entries = tuning->spec->hints;
+    size_t most = json_array_size(chosen) + tuning->max_binaries;
+    for (size_t i = 0; i < tuning->probe_count && i < SHAPES_FOR_VALUES &&
+                       json_array_size(entries) && json_array_size(chosen) < most;
+         i++) {
+        clr_hint_place here =
+            clr_hint_place_on(tuning->session->hw, tuning->table.columns[i].shape);
+        clr_near_entry *near = clr_hints_nearest(entries, &here);
+        json_t *variants = clr_hint_entry_variants(near[0].entry);
+        if (json_array_size(variants))
+            add_if_new(tuning, chosen, json_array_get(variants, 0));
+        json_decref(variants);
+        free(near);
+    }
+    most = json_array_size(chosen) + MAX_GENERAL_HINTS;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (json_object_size(json_object_get(json_array_get(entries, i), "shape")))
+            continue;
+        json_t *variants = clr_hint_entry_variants(json_array_get(entries, i));
+        for (size_t k = 0; k < json_array_size(variants) && json_array_size(chosen) < most; k++)
+            add_if_new(tuning, chosen, json_array_get(variants, k));
+        json_decref(variants);
+    }
 }
 
 clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error)
@@ -285,8 +326,13 @@ clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error)
         bytes[count] = tuning->shapes[count].bytes;
     double small_bytes = fmin(clr_quantile(bytes, count, 0.5), tuning->max_data_bytes);
     const json_t *start = tuning->spec->op->start;
+    json_t *chosen = clr_must(json_array());
     for (size_t i = 0; i < json_array_size(start); i++)
-        if (is_meant_for_device(tuning, json_array_get(start, i)))
-            CLR_TRY(adopt_anywhere(tuning, json_array_get(start, i), small_bytes, error));
-    return CLREC_OK;
+        add_if_new(tuning, chosen, json_array_get(start, i));
+    choose_hints(tuning, chosen);
+    clrec_status status = CLREC_OK;
+    for (size_t i = 0; i < json_array_size(chosen) && status == CLREC_OK; i++)
+        status = adopt_anywhere(tuning, json_array_get(chosen, i), small_bytes, error);
+    json_decref(chosen);
+    return status;
 }

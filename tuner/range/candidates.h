@@ -18,7 +18,8 @@ void clr_range_list_launch_values(clr_range_tuning *tuning);
 CLR_CHECKED clrec_status clr_range_adopt(clr_range_tuning *tuning, const json_t *params,
                                          size_t column, bool has_passed, clrec_error *error);
 
-/* Adds the spec's `start` variants, each with the defines of ragged and of aligned shapes. */
+/* Adds the spec's `start` variants and some hinted ones, each with the defines of ragged and of
+ * aligned shapes. */
 CLR_CHECKED clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error);
 
 /* Falls back on the portable binary. False if there is no native one to drop, or nothing else. */

@@ -3,8 +3,8 @@
  * the loop, and its steps share this state and never call back into it:
  *
  * - searches.c runs short ordinary searches, at the shapes where the most seems to be lost.
- * - candidates.c turns their winners, the spec's `start` and earlier runs' winners into binaries
- * and rows of the table.
+ * - candidates.c turns their winners, the spec's `start` and hints, and earlier runs' winners into
+ *   binaries and rows of the table.
  * - sweeps.c times those rows wherever they stand a chance, which costs far less than a build.
  * - choice.c keeps a few of them, and fit/ makes the selector.
  * - checks.c checks what it can choose, and publish.c stores it.

@@ -2,6 +2,7 @@
 
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
+#include "tuner/hints/give.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -139,6 +140,9 @@ clrec_status clr_replay(const clr_time_table *table, const clr_replay_options *o
     clrec_status status = CLREC_OK;
     for (uint32_t source = 0; source < options->warm_count && status == CLREC_OK; source++)
         status = give_hints(&self, &options->warm[source], source, error);
+    if (status == CLREC_OK && json_array_size(options->hints) &&
+        !clr_hints_give(options->hints, NULL, &table->domain, self.search))
+        status = clr_fail(error, CLREC_BAD_INPUT, "no hinted variant is near a row of the table");
     if (status == CLREC_OK) {
         run(&self, options);
         *result = clr_must(result_json(&self, options->timed));

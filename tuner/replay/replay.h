@@ -17,6 +17,7 @@ typedef struct clr_replay_options {
     bool timed;                 /* report the CPU time that the proposals took */
     const clr_time_table *warm; /* other devices' tables, as hints */
     size_t warm_count;
+    const json_t *hints; /* entries of files of hints, or NULL; a table has no device or shape */
 } clr_replay_options;
 
 /* *result is a new object, as `cltuner replay` prints it. Its "best" is null if nothing worked. */

@@ -139,11 +139,11 @@ static bool next(void *state, uint32_t *point)
     const clr_visited_set *visited = self->generator.visited;
     if (!self->asked)
         clr_prior_init(&self->surrogate.prior, &self->surrogate.features, self->hints);
-    if (self->asked++ < HINTED_POINTS && clr_hints_next(self->hints, visited, point))
-        return true;
-    if (visited->states.count < FIRST_POINTS)
-        return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
     bool informed = self->any_worked && self->surrogate.finished >= MIN_RESULTS;
+    if ((self->asked++ < HINTED_POINTS || !informed) && clr_hints_next(self->hints, visited, point))
+        return true;
+    if (visited->states.count < FIRST_POINTS && !(informed && self->hints->leader_count))
+        return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
     return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
 }
 

@@ -195,8 +195,14 @@ void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point,
     const clr_domain *domain = search->visited.domain;
     /* Another device's limits say nothing about this one. */
     if (source < CLR_MAX_SOURCES && time_ns != CLR_SEARCH_REJECTED && on_axes(domain, point))
-        clr_timed_points_add(&search->hints.sources[source], point, domain->axis_count,
+        clr_timed_points_add(&search->hints.sources[source].points, point, domain->axis_count,
                              time_or_infinity(time_ns));
+}
+
+void clr_search_set_distance(clr_search *search, uint32_t source, double distance)
+{
+    if (source < CLR_MAX_SOURCES)
+        search->hints.sources[source].distance = distance;
 }
 
 const char *clr_search_stop_reason(const clr_search *search)

@@ -60,6 +60,9 @@ void clr_search_tell(clr_search *search, const uint32_t *point, double time_ns);
  */
 void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point, double time_ns);
 
+/* How unlike this search the source is, from 0, which is the default. Nearer ones count more. */
+void clr_search_set_distance(clr_search *search, uint32_t source, double distance);
+
 /*
  * Why the search has ended, or NULL while there is more to try:
  * - "exhausted": every valid point was tried.

@@ -108,18 +108,35 @@ static json_t *complete_from_space(const clr_build_request *request, const json_
     return params;
 }
 
+/*
+ * Where some values are given, the hints keep the order of their file. A template's first variants
+ * then say what its newer parameters are for a command line that was written before them.
+ */
+static json_t *complete_from_known(const clr_build_request *request, const json_t *hw,
+                                   const json_t *given, clrec_error *error)
+{
+    clr_hint_place here = clr_hint_place_on(hw, request->problem.env->shape);
+    json_t *known =
+        clr_spec_known_variants(request->problem.spec, json_object_size(given) ? NULL : &here);
+    json_t *params = NULL;
+    for (size_t i = 0; i < json_array_size(known) && !params; i++) {
+        params = overlay(request, hw, json_array_get(known, i), given, error);
+        if (params && !is_listed(request->problem.env, given)) {
+            json_decref(params);
+            params = NULL;
+        }
+    }
+    json_decref(known);
+    return params;
+}
+
 static clrec_status complete_params(clr_build_request *request, const json_t *hw,
                                     const json_t *given, clrec_error *error)
 {
     const clr_op *op = request->problem.spec->op;
-    for (size_t i = 0; i < json_array_size(op->start); i++) {
-        json_t *params = overlay(request, hw, json_array_get(op->start, i), given, error);
-        if (params && is_listed(request->problem.env, given)) {
-            request->params = params;
-            return CLREC_OK;
-        }
-        json_decref(params);
-    }
+    request->params = complete_from_known(request, hw, given, error);
+    if (request->params)
+        return CLREC_OK;
     clr_space *space = NULL;
     CLR_TRY(clr_space_create(op, request->problem.env->shape, hw, NULL, &space, error));
     const clr_domain *domain = clr_space_domain(space);

@@ -2,10 +2,11 @@
 
 #include "records/device/same_card.h"
 #include "support/base/alloc.h"
+#include "tuner/hints/give.h"
 
 #include <stdlib.h>
 
-enum { MAX_SOURCES = 16, MAX_HINTS = 20000, MAX_EARLY_TRIALS = 256 };
+enum { MAX_SOURCES = CLR_FIRST_ENTRY_SOURCE, MAX_HINTS = 20000, MAX_EARLY_TRIALS = 256 };
 static const double STALE_CUTOFF_MARGIN = 1.25;
 
 /*
@@ -98,8 +99,8 @@ static bool is_in_doubt(const clr_tuning *tuning, const clr_shape_search *shape_
 
 static void hint(resume_state *self, const clr_shape_search *own, const clr_trial *trial)
 {
-    if (self->only || trial->outcome != CLR_TRIAL_OK || self->hints == MAX_HINTS ||
-        (own && self->tuning->shape_count == 1))
+    if (self->only || self->tuning->spec->starts_cold || trial->outcome != CLR_TRIAL_OK ||
+        trial->time_ns <= 0 || self->hints == MAX_HINTS || (own && self->tuning->shape_count == 1))
         return;
     uint64_t key = key_of(trial, false);
     if (!clr_map_get(&self->sources, key) && self->sources.count < MAX_SOURCES)
@@ -108,10 +109,16 @@ static void hint(resume_state *self, const clr_shape_search *own, const clr_tria
     self->hints += source != 0;
     for (size_t i = 0; source && i < self->tuning->shape_count; i++) {
         clr_shape_search *shape_search = &self->tuning->shape_searches[i];
-        if (shape_search != own &&
-            clr_domain_point(shape_search->domain, trial->params, shape_search->point))
-            clr_search_hint(shape_search->search, (uint32_t)source - 1, shape_search->point,
-                            (double)trial->time_ns);
+        if (shape_search == own ||
+            !clr_domain_point(shape_search->domain, trial->params, shape_search->point))
+            continue;
+        clr_hint_place here =
+            clr_hint_place_on(self->tuning->session->hw, shape_search->problem.env->shape);
+        clr_hint_place there = {trial->identity->name, trial->identity->vendor, trial->shape};
+        clr_search_hint(shape_search->search, (uint32_t)source - 1, shape_search->point,
+                        (double)trial->time_ns);
+        clr_search_set_distance(shape_search->search, (uint32_t)source - 1,
+                                clr_hint_distance(&here, &there));
     }
 }
 

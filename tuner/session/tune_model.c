@@ -3,6 +3,7 @@
 #include "manage/review/kernel_key.h"
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
+#include "tuner/hints/give.h"
 #include "tuner/session/background_jobs.h"
 #include "tuner/session/collect.h"
 #include "tuner/session/drift_jobs.h"
@@ -88,6 +89,9 @@ static clrec_status prepare(clr_tuning *tuning, clrec_error *error)
             options.budget = (uint64_t)fmin(
                 ceil(tuning->spec->budget_fraction * shape_search->domain->valid), 1e18);
         CLR_TRY(clr_search_create(shape_search->domain, &options, &shape_search->search, error));
+        clr_hint_place here =
+            clr_hint_place_on(tuning->session->hw, shape_search->problem.env->shape);
+        clr_hints_give(tuning->spec->hints, &here, shape_search->domain, shape_search->search);
     }
     CLR_TRY(clr_tuning_resume(tuning, error));
     for (size_t i = 0; i < tuning->shape_count; i++) {

@@ -16,7 +16,7 @@ json_t *clr_domain_params(const clr_domain *domain, const uint32_t *point)
 /*
  * 1 and 1.0 are different macros, so a value of the same type is preferred to a merely equal one.
  */
-static bool find_value(const clr_axis *axis, const clr_value *value, uint32_t *index)
+bool clr_axis_find(const clr_axis *axis, const clr_value *value, uint32_t *index)
 {
     bool found = false;
     for (uint32_t i = 0; i < axis->count; i++) {
@@ -38,7 +38,7 @@ bool clr_domain_point(const clr_domain *domain, const json_t *params, uint32_t *
         const json_t *json = json_object_get(params, domain->axes[a].name);
         clr_value value;
         found = json && clr_value_from_json(json, &arena, &value, NULL) == CLREC_OK &&
-                find_value(&domain->axes[a], &value, &point[a]);
+                clr_axis_find(&domain->axes[a], &value, &point[a]);
     }
     clr_arena_free(&arena);
     return found;

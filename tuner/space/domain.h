@@ -44,6 +44,9 @@ uint64_t clr_domain_numbered(const clr_domain *domain, double max_total);
 /* Gives the point with this number. False if it is not valid. */
 bool clr_domain_point_at(const clr_domain *domain, uint64_t index, uint32_t *point);
 
+/* Gives the index of a value. False, with *index unchanged, if the axis lacks it. */
+bool clr_axis_find(const clr_axis *axis, const clr_value *value, uint32_t *index);
+
 /* The point as a new object of names and values. NULL if memory ran out. */
 json_t *clr_domain_params(const clr_domain *domain, const uint32_t *point);
 

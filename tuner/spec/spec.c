@@ -1,8 +1,11 @@
 #include "tuner/spec/spec.h"
 
+#include "records/base/json.h"
+#include "records/op/json_node.h"
 #include "records/op/launch.h"
 #include "support/base/alloc.h"
 #include "support/text/user_json.h"
+#include "tuner/hints/file.h"
 #include "tuner/spec/gather_data.h"
 #include "tuner/spec/let.h"
 #include "tuner/spec/replaces.h"
@@ -58,6 +61,53 @@ static clrec_status check_fixed_data(const clr_op *op, clrec_error *error)
     return status;
 }
 
+/* Reads the file that "hints" names, and takes that key out of the document. */
+static clrec_status take_hints(const clr_source_root *source_root, json_t *document, clr_spec *spec,
+                               clrec_error *error)
+{
+    clr_json_node root = {.json = document}, node = clr_json_node_member(&root, "hints");
+    const char *name = json_string_value(node.json);
+    if (node.json && !name)
+        return clr_json_node_expected(&node, "a file's name", error);
+    clr_text bytes = {0};
+    clrec_status status = CLREC_OK;
+    if (name) {
+        spec->hints = clr_must(json_array());
+        status = clr_source_root_read(source_root, name, CLR_MAX_JSON_BYTES, &bytes, error);
+        if (status == CLREC_OK)
+            status = clr_hints_parse(name, &bytes, spec->hints, error);
+        if (status != CLREC_OK)
+            clr_json_node_prefix_error(&node, error);
+    }
+    clr_text_free(&bytes);
+    json_object_del(document, "hints");
+    return status;
+}
+
+size_t clr_spec_add_hints(clr_spec *spec, const json_t *entries, bool cold)
+{
+    json_t *all = clr_must(cold || !spec->hints ? json_array() : json_copy(spec->hints));
+    size_t before = json_array_size(all);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        if (strcmp(clr_json_string(entry, "name", spec->op->name), spec->op->name) == 0)
+            json_array_append(all, entry);
+    }
+    json_decref(spec->hints);
+    spec->hints = all;
+    spec->starts_cold = cold;
+    return json_array_size(all) - before;
+}
+
+json_t *clr_spec_known_variants(const clr_spec *spec, const clr_hint_place *here)
+{
+    json_t *known = clr_must(json_copy(spec->op->start));
+    json_t *hinted = clr_hinted_variants(spec->hints, here);
+    json_array_extend(known, hinted);
+    json_decref(hinted);
+    return known;
+}
+
 static clrec_status make_op(const clr_source_root *source_root, json_t *document, clr_spec *spec,
                             clrec_error *error)
 {
@@ -71,6 +121,11 @@ static clrec_status make_op(const clr_source_root *source_root, json_t *document
         status = clr_op_parse(document, &spec->op, error);
     if (status == CLREC_OK) {
         keep_blobs(spec, &blobs);
+        /* Only now is the name known by which the file's entries are chosen. */
+        json_t *entries = spec->hints;
+        spec->hints = NULL;
+        clr_spec_add_hints(spec, entries, false);
+        json_decref(entries);
         status = check_fixed_data(spec->op, error);
     }
     for (size_t b = 0; b < blobs.count; b++)
@@ -87,6 +142,7 @@ static clrec_status interpret(const clr_source_root *source_root, clr_spec *spec
     if (json_integer_value(json_object_get(root, "format")) > CLR_SPEC_FORMAT)
         return clr_op_parse(root, &spec->op, error);
     if (!clr_is_t1(root)) {
+        CLR_TRY(take_hints(source_root, root, spec, error));
         CLR_TRY(clr_expand_let(root, error));
         allow_bare_space(root, spec);
         return make_op(source_root, root, spec, error);
@@ -121,8 +177,11 @@ clrec_status clr_spec_from_json(const clr_source_root *source_root, json_t *docu
                                 clr_spec *spec, clrec_error *error)
 {
     *spec = (clr_spec){0};
-    CLR_TRY(clr_expand_let(document, error));
-    clrec_status status = make_op(source_root, document, spec, error);
+    clrec_status status = take_hints(source_root, document, spec, error);
+    if (status == CLREC_OK)
+        status = clr_expand_let(document, error);
+    if (status == CLREC_OK)
+        status = make_op(source_root, document, spec, error);
     if (status != CLREC_OK)
         clr_spec_clear(spec);
     return status == CLREC_NEWER_FORMAT ? (error->status = CLREC_BAD_INPUT) : status;
@@ -140,6 +199,7 @@ void clr_spec_clear(clr_spec *spec)
         clr_text_free(&spec->blobs[b]);
     free(spec->blobs);
     free(spec->not_runnable);
+    json_decref(spec->hints);
     clr_op_destroy(spec->op);
     clr_user_json_destroy(spec->file);
     *spec = (clr_spec){0};

@@ -12,10 +12,17 @@
 #include "records/op/op.h"
 #include "support/source/source_root.h"
 #include "support/text/user_json.h"
+#include "tuner/hints/nearest.h"
 
 typedef struct clr_spec {
     clr_op *op;
     clr_text *blobs; /* the bytes of op->blobs, in that order */
+    /*
+     * The entries of its hints (tuner/hints/file.h), or NULL. They are no part of the operation, so
+     * they change no key and are not stored.
+     */
+    json_t *hints;
+    bool starts_cold; /* a search takes no hints from the store's other shapes and devices */
     /* Why it can be counted but not run (a CUDA kernel, a missing source); or NULL. */
     char *not_runnable;
     /* A T1 file's search settings, which the command line overrides. NULL or 0 if absent. */
@@ -50,6 +57,16 @@ void clr_spec_locate(const clr_spec *spec, clrec_error *error);
  * is tried first. A step whose local size reads a parameter is left as it is. Replaces spec->op.
  */
 CLR_CHECKED clrec_status clr_spec_search_local(clr_spec *spec, clrec_error *error);
+
+/*
+ * Adds those of the entries that bear the spec's name, or none, to its hints. With `cold`, they
+ * are the only ones that a search gets. Returns how many it took.
+ */
+size_t clr_spec_add_hints(clr_spec *spec, const json_t *entries, bool cold);
+
+/* A new array of the variants to prefer where nothing is timed: `start`, then the hinted ones. */
+json_t *clr_spec_known_variants(const clr_spec *spec, const clr_hint_place *here);
+
 void clr_spec_clear(clr_spec *spec);
 
 #endif
