@@ -35,8 +35,10 @@ TUNED = {
     "conv2d": {"height": 4, "width": 8, "in_channels": 8, "out_channels": 16},
     "gemm": {"m": 32, "n": 32, "k": 128},
     "gemv": {"m": 16, "n": 2048},
+    "gemv_q4": {"m": 16, "n": 1024},
     "reduce": {"n": 16384},
     "resize": {"in_rows": 32, "in_cols": 64, "out_rows": 16, "out_cols": 32, "chans": 3},
+    "rmsnorm": {"rows": 16, "cols": 256},
     "softmax": {"rows": 16, "cols": 256},
     "transpose": {"rows": 64, "cols": 64},
 }

@@ -1,6 +1,7 @@
 """What each template computes, in NumPy and in double precision.
 
-A model takes a function that makes a named input of given dimensions, then the shape.
+A model takes a function that makes a named input of given dimensions, then the shape. It
+returns the first argument, or a tuple of the first few.
 """
 
 import numpy as np
@@ -53,3 +54,24 @@ def resize(make, in_rows, in_cols, out_rows, out_cols, chans):
     image = make("src", in_rows, in_cols, chans, change=np.abs)
     down, across = triangle(in_rows, out_rows), triangle(in_cols, out_cols)
     return np.einsum("yi,ijc,xj->yxc", down, image, across, optimize=True)
+
+
+def gemv_q4(make, m, n):
+    blocks = -(-n // 32)
+    packed = make("nibbles", m, blocks, 16, change=lambda values: 128 * values + 128).astype(int)
+    weights = (np.concatenate([packed % 16, packed // 16], axis=2) - 8) * make(
+        "scales", m, blocks, 1
+    )
+    return weights.reshape(m, -1)[:, :n] @ make("x", n)
+
+
+def rmsnorm(make, rows, cols):
+    def tiny_and_huge(values):
+        """Epsilon rules the first row, and the last one's squares are too large for a half."""
+        values[0] *= 1e-3
+        values[-1] *= 6e4
+        return values
+
+    src = make("src", rows, cols, change=tiny_and_huge)
+    rstd = 1 / np.sqrt(np.mean(src**2, axis=1, keepdims=True) + 1e-5)
+    return src * rstd * make("weight", cols), rstd

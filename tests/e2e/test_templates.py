@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import template_models
-from programs import ROOT, command, run, run_json, suggested_variants
+from programs import QUICK, ROOT, command, run, run_json, suggested_variants
 from replay_driver import DEVICES, replay
 
 TEMPLATES = ROOT / "templates"
 NAMES = sorted(path.stem for path in TEMPLATES.glob("*/*.json"))
+DTYPES = {"float": np.float32, "half": np.float16, "uchar": np.uint8}
 
 # The spaces of these devices are run on whatever device the tests have.
 GPU = {
@@ -54,6 +55,8 @@ LIGHT = [
     ("gemm", "m=5,n=67,k=515", "nvidia", "SLICES == 4 and FILL > 0 and TM * TN * BK <= 64"),
     ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "gpu", "STAGES == 2 and TM * TN * BK <= 128"),
     ("gemv", "m=37,n=4099", "gpu", "SPLIT > 1"),
+    ("gemv_q4", "m=37,n=1003", "gpu", "SPLICE and ROWS == 2"),
+    ("rmsnorm", "rows=7,cols=1003", "gpu", "HELD == 2 and VEC == 4 and WX <= 64"),
     ("reduce", "n=100003", "gpu", "True"),
     ("softmax", "rows=37,cols=101", "gpu", "PASSES == 1"),
     ("transpose", "rows=137,cols=101", "gpu", "STAGE == 1"),
@@ -81,6 +84,10 @@ HEAVY = [
     ("gemv", "m=1,n=1", "gpu", "True"),
     ("gemv", "m=131,n=68", "gpu", "True"),
     ("gemv", "m=3,n=10007", "own", "True"),
+    ("gemv_q4", "m=1,n=1", "gpu", "ROWS <= 4"),
+    ("gemv_q4", "m=19,n=4128", "gpu", "not SPLICE and WORDS < 4 and ROWS == 4"),
+    ("rmsnorm", "rows=1,cols=1", "gpu", "HELD <= 2"),
+    ("rmsnorm", "rows=5,cols=4104", "own", "VEC == 8 and not GENERAL"),
     ("reduce", "n=1", "gpu", "True"),
     ("reduce", "n=1000003", "own", "True"),
     ("softmax", "rows=1,cols=1", "gpu", "True"),
@@ -113,6 +120,8 @@ RACES = [
     ("conv2d", conv(1, 5, 3, 4, 7, 3, 3, 1, 1), "gpu", "STAGES == 2 and TM * TN <= 8"),
     ("conv2d", conv(1, 5, 3, 3, 7, 3, 3, 2, 1), "gpu", "STAGES == 0 and TM * TN <= 8"),
     ("gemv", "m=5,n=2053", "gpu", "SPLIT == 2"),
+    ("gemv_q4", "m=5,n=531", "gpu", "ROWS == 4 and WX == 16 and WY == 2"),
+    ("rmsnorm", "rows=3,cols=139", "gpu", "HELD == 1 and VEC == 4 and WX == 16 and WY == 2"),
     ("reduce", "n=5003", "gpu", "PER_ITEM <= 8"),
     ("softmax", "rows=5,cols=37", "gpu", "PASSES == 1 and WX > 1"),
     ("softmax", "rows=5,cols=37", "gpu", "PASSES == 2 and WX > 1"),
@@ -145,15 +154,18 @@ def expect_model(spec):
     """Gives the spec inputs from files, and the host's answer in place of its reference."""
     args, generator = {arg["name"]: arg for arg in spec["args"]}, np.random.default_rng(7)
 
-    def make(name, *dimensions, change=lambda values: values):
-        values = change(generator.uniform(-1, 1, dimensions)).astype(np.float32)
-        np.save(f"{name}.npy", values.ravel())
-        args[name]["fill"] = {"file": f"{name}.npy"}
+    def save(arg, key, values):
+        values = values.astype(DTYPES[arg["type"]])
+        np.save(f"{arg['name']}.npy", values.ravel())
+        arg[key] = {"file": f"{arg['name']}.npy"}
         return values.astype(np.float64)
 
-    answer = getattr(template_models, spec["name"])(make, **spec["shape"])
-    np.save("answer.npy", np.ravel(answer).astype(np.float32))
-    spec["args"][0]["expect"] = {"file": "answer.npy"}
+    def make(name, *dimensions, change=lambda values: values):
+        return save(args[name], "fill", change(generator.uniform(-1, 1, dimensions)))
+
+    answers = getattr(template_models, spec["name"])(make, **spec["shape"])
+    for index, answer in enumerate(answers if isinstance(answers, tuple) else [answers]):
+        save(spec["args"][index], "expect", np.asarray(answer))
     return {key: value for key, value in spec.items() if key != "reference"}
 
 
@@ -231,6 +243,8 @@ def test_a_general_binary_serves_another_shape(name, params, built, other):
         ("conv2d", "padding=2000000000,stride=2000000000"),
         ("conv2d", "height=1,width=1,padding=0"),
         ("gemv", "m=1,n=2147483648"),
+        ("gemv_q4", "m=-1,n=-32"),
+        ("rmsnorm", "rows=1,cols=2147483648"),
         ("softmax", "rows=-1,cols=-1"),
         ("transpose", "rows=-2,cols=-2"),
         ("resize", image(-4, -4, -2, -2, 3)),
@@ -255,6 +269,24 @@ def test_the_params_of_release_1_name_the_same_gemm():
     run("cltuner", "build", "gemm", "--params", f"{given},SPLIT_K=2", *shape, "--records", "out")
     params = run_json("clrecords", "run", "out", "gemm", *shape)["params"]
     assert [params[name] for name in ("SPLIT_K", "SLICES", "FILL", "GENERAL")] == [2, 1, 0, 0]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("name", "shape", "term", "dropped"),
+    [
+        ("gemv_q4", "m=4,n=8192", "* x[i]", "* (i == 77 ? 0 : x[i])"),
+        ("rmsnorm", "rows=4,cols=8192", "value * value", "(i == 77 ? 0 : value * value)"),
+        ("rmsnorm", "rows=4,cols=8192", "+ epsilon", ""),
+    ],
+)
+def test_the_tolerance_does_not_hide_a_dropped_term(name, shape, term, dropped):
+    spec = copy_template(name, shape)
+    faulty = reference_alone(spec) | {"source": "faulty.cl", "reference": spec["reference"]}
+    text = Path(spec["reference"]["source"]).read_text()
+    Path("faulty.cl").write_text(text.replace(term, dropped))
+    summary = run_json("cltuner", *tune_words(faulty, 1), code=3, env=QUICK)
+    assert outcomes(summary) == {"wrong_result": 1}
 
 
 def test_every_template_is_tested():
