@@ -27,12 +27,11 @@ endif()
 
 # Stands in for the OpenCL library where that loads no layers. It is preloaded into every process
 # of the application, which a library that is built with a sanitizer cannot be.
-include(preload/ListCalls.cmake)
-clr_list_opencl_calls(${CMAKE_CURRENT_BINARY_DIR}/opencl_api.inc)
-add_library(clrecords_preload MODULE preload/preload.c)
+add_library(clrecords_preload MODULE preload/preload.c
+                                     ${PROJECT_SOURCE_DIR}/records/device/icd_driver_posix.c)
 add_dependencies(clr_layer_runner clrecords_preload)
 target_link_libraries(clrecords_preload PRIVATE clr_settings Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(clrecords_preload PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(clrecords_preload PRIVATE ${PROJECT_BINARY_DIR}/records)
 target_include_directories(clrecords_preload SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_options(clrecords_preload PRIVATE
   -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION=300 -DCL_USE_DEPRECATED_OPENCL_1_0_APIS

@@ -11,6 +11,11 @@ add_library(clr_records_objects OBJECT ${sources})
 target_link_libraries(clr_records_objects PRIVATE clr_settings clr_opencl ${private_libraries})
 # So that an application's linker can drop what only the programs call.
 target_compile_options(clr_records_objects PRIVATE -ffunction-sections -fdata-sections)
+if(NOT WIN32)
+  include(${PROJECT_SOURCE_DIR}/cmake/OpenCLCalls.cmake)
+  clr_list_opencl_calls(${CMAKE_CURRENT_BINARY_DIR}/opencl_api.inc)
+  target_include_directories(clr_records_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 # For this tree, with the internal headers.
 add_library(clr_records STATIC $<TARGET_OBJECTS:clr_records_objects>)

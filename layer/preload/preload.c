@@ -7,6 +7,7 @@
  * It is in every process of the application, so it does nothing before the first OpenCL call.
  */
 #include "layer/runner/capture_state.h"
+#include "records/device/opencl_library.h"
 
 #include <CL/cl_icd.h>
 #include <CL/cl_layer.h>
@@ -22,9 +23,9 @@
 static cl_icd_dispatch real, layered; /* NULL for a function that the real library lacks */
 static _Thread_local bool is_starting;
 
-static void find(void *library, const char *name, void *entry)
+static void find(void *library, const clr_icd_driver *icd, const char *name, void *entry)
 {
-    void *function = library ? dlsym(library, name) : NULL;
+    void *function = icd ? clr_icd_driver_find(icd, name) : dlsym(library, name);
     memcpy(entry, (const void *)&function, sizeof function);
 }
 
@@ -32,7 +33,11 @@ static void find_real_library(void)
 {
     const char *path = getenv(CLR_ENV_OPENCL);
     void *library = path && *path ? dlopen(path, RTLD_LAZY) : NULL;
-#define CALL(result, name, ...) find(library, #name, (void *)&real.name);
+    if (!library)
+        return;
+    clr_icd_driver icd;
+    bool is_icd = !dlsym(library, CLR_OPENCL_TELLTALE) && clr_icd_driver_open(library, &icd);
+#define CALL(result, name, ...) find(library, is_icd ? &icd : NULL, #name, (void *)&real.name);
 #define VOID_CALL(name, ...) CALL(void, name, __VA_ARGS__)
 #include "opencl_api.inc"
 #undef CALL
@@ -56,7 +61,7 @@ static void add_hooks(void)
     __typeof__(clInitLayer) *init = NULL;
     void *layer = open_layer();
     if (layer)
-        find(layer, "clInitLayer", (void *)&init);
+        find(layer, NULL, "clInitLayer", (void *)&init);
     const cl_icd_dispatch *hooks = NULL;
     cl_uint count = 0;
     if (!init || init(sizeof real / sizeof(void *), &real, &count, &hooks) != CL_SUCCESS)

@@ -7,6 +7,7 @@
 #define CLR_RECORDS_DEVICE_OPENCL_LIBRARY_H
 
 #include "records/base/error.h"
+#include "records/device/icd_driver.h"
 
 #include <stdbool.h>
 
@@ -17,6 +18,7 @@ typedef struct clr_opencl_library {
     bool is_global; /* look in the whole process first, so that LD_PRELOAD has its usual effect */
     void *handle;   /* NULL if the application is linked with it */
     void *(*load_pointer)(const char *name); /* a Pixel phone's way to give its functions */
+    clr_icd_driver icd; /* has a table if the library is a driver that expects a loader */
 } clr_opencl_library;
 
 CLR_CHECKED clrec_status clr_opencl_library_open(clr_opencl_library *library, clrec_error *error);

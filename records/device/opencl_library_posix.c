@@ -33,6 +33,8 @@ static const char *const USUAL[] = {
 
 void *clr_opencl_library_find(const clr_opencl_library *library, const char *name)
 {
+    if (library->icd.table)
+        return clr_icd_driver_find(&library->icd, name);
     if (library->load_pointer)
         return library->load_pointer(name);
     void *function = library->is_global ? dlsym(RTLD_DEFAULT, name) : NULL;
@@ -53,7 +55,8 @@ static bool try_file(clr_opencl_library *library, const char *path, int flags)
         memcpy((void *)&library->load_pointer, &functions[1], sizeof library->load_pointer);
         enable();
     }
-    bool is_opencl = clr_opencl_library_find(library, CLR_OPENCL_TELLTALE) != NULL;
+    bool is_opencl = clr_opencl_library_find(library, CLR_OPENCL_TELLTALE) ||
+                     clr_icd_driver_open(library->handle, &library->icd);
     library->is_global = flags & RTLD_GLOBAL;
     return is_opencl;
 }
@@ -92,7 +95,9 @@ clrec_status clr_opencl_library_open(clr_opencl_library *library, clrec_error *e
         if (try_file(library, named, RTLD_GLOBAL))
             return CLREC_OK;
         return clr_fail(error, CLREC_NOT_FOUND, "CLRECORDS_OPENCL names %s: %s", named,
-                        library->handle ? "it is no OpenCL library" : dlerror());
+                        !library->handle                ? dlerror()
+                        : library->icd.get_platform_ids ? "that driver finds no device of its own"
+                                                        : "it is no OpenCL library");
     }
     char first_cause[256] = "";
     for (size_t i = 0; i < sizeof USUAL / sizeof *USUAL; i++) {

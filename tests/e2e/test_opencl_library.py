@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from clients import fill, write_fill
 from programs import BUILD, QUICK, run, run_json
 
 PIXEL = """#include <dlfcn.h>
@@ -44,6 +45,17 @@ def test_the_variable_names_the_library(no_loader, loader):
     assert run_json("clprobe", "--list", env=no_loader | {"CLRECORDS_OPENCL": loader}) == listed
     for name, cause in [("./missing.so", "No such file"), ("libm.so.6", "no OpenCL library")]:
         assert cause in run("clprobe", env={"CLRECORDS_OPENCL": name}, code=3).stderr
+
+
+def test_a_driver_that_expects_a_loader_runs_without_one(no_loader):
+    """PoCL's library exports no OpenCL function but those that a loader needs."""
+    alone = no_loader | {"CLRECORDS_OPENCL": "libpocl.so.2"}
+    (device,) = run_json("clprobe", "--list", env=alone)
+    assert device["platform"] == "Portable Computing Language"
+    write_fill()
+    done = run("cltuner", "capture", "--out", "out", "--", *fill(), env=alone)
+    assert "result: 10" in done.stdout and "1 spec in out" in done.stdout
+    assert "1 made" in run("cltuner", "build", "out", "--jobs", 1, env=alone).stdout
 
 
 def test_a_pixels_library_gives_its_functions_by_name(no_loader, loader):

@@ -1,17 +1,17 @@
 # Writes CALL(result, name, (parameters), (arguments)) for each function that the OpenCL headers
-# declare and that has an entry in the dispatch table. preload.c must define every one of them.
+# declare and that has an entry in the dispatch table. The preloaded library defines every one of
+# them, and records/device/icd_driver_posix.c finds them in that table.
 function(clr_list_opencl_calls output)
-  find_path(CLR_OPENCL_HEADERS CL/cl_icd.h HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
   set(word "[A-Za-z_0-9]+")
   set(declarations "")
   foreach(header cl cl_gl cl_egl cl_ext)
-    file(READ ${CLR_OPENCL_HEADERS}/CL/${header}.h text)
+    file(READ ${OpenCL_INCLUDE_DIR}/CL/${header}.h text)
     string(REPLACE ";" "@" text "${text}")
     string(REGEX REPLACE "[][]" "" text "${text}")
     string(REGEX MATCHALL "extern CL_API_ENTRY[^@]*" found "${text}")
     list(APPEND declarations ${found})
   endforeach()
-  file(READ ${CLR_OPENCL_HEADERS}/CL/cl_icd.h table)
+  file(READ ${OpenCL_INCLUDE_DIR}/CL/cl_icd.h table)
   set(names "")
   set(calls "")
   foreach(declaration IN LISTS declarations)
