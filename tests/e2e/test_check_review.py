@@ -11,7 +11,6 @@ from tuning import (
     counts,
     outcomes,
     refusal,
-    shared_driver_cache,  # noqa: F401
     shimmed,
     tune,
     winner,

@@ -21,11 +21,6 @@ DELAY_ON_POCL = "#ifdef __SPIR__\n#define DELAY 0\n#else\n#define DELAY 200000\n
 SCHEMA = json.loads((ROOT / "schemas/selector.schema.json").read_text())
 
 
-@pytest.fixture(autouse=True)
-def shared_driver_cache(scratch_folder, tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "range-cache"))
-
-
 def tune(*options, spec=SPEC, store="store", **how):
     """The variants are so few that the search ends by itself, long before the limit."""
     return run_json(
@@ -63,9 +58,9 @@ def chosen(store, shape):
 
 
 @pytest.fixture(scope="module")
-def tuned(tmp_path_factory):
+def tuned(tmp_path_factory, driver_caches):
     folder = tmp_path_factory.mktemp("range")
-    env = {"POCL_CACHE_DIR": tmp_path_factory.getbasetemp() / "range-cache", "CLTUNER_OCLGRIND": ""}
+    env = {"POCL_CACHE_DIR": driver_caches / "shared", "CLTUNER_OCLGRIND": ""}
     options = ("--shape", RANGE, "--max-binaries", 3, "--save-times", folder / "times.csv")
     return folder / "store", tune(*options, store=folder / "store", env=env)
 

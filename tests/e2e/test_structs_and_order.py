@@ -11,7 +11,6 @@ from tuning import (
     TAG,
     counts,
     outcomes,
-    shared_driver_cache,  # noqa: F401
     tune,
     verdicts,
     write_spec,

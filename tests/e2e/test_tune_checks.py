@@ -12,7 +12,6 @@ from tuning import (
     counts,
     logged,
     outcomes,
-    shared_driver_cache,  # noqa: F401
     tune,
     verdicts,
     winner,

@@ -13,7 +13,6 @@ from tuning import (
     arguments,
     binaries,
     logged,
-    shared_driver_cache,  # noqa: F401
     shimmed,
     tune,
     winner,

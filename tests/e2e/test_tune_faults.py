@@ -15,7 +15,6 @@ from tuning import (
     logged,
     outcomes,
     refusal,
-    shared_driver_cache,  # noqa: F401
     shimmed,
     tune,
     verdicts,

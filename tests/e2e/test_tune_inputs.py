@@ -8,7 +8,6 @@ from programs import ROOT, run
 from tuning import (
     counts,
     outcomes,
-    shared_driver_cache,  # noqa: F401
     shimmed,
     tune,
     winner,

@@ -12,7 +12,6 @@ from tuning import (
     arguments,
     counts,
     outcomes,
-    shared_driver_cache,  # noqa: F401
     tune,
     winner,
     write_spec,

@@ -21,7 +21,6 @@ from tuning import (
     log,
     logged,
     outcomes,
-    shared_driver_cache,  # noqa: F401
     shim,
     shimmed,
     tune,

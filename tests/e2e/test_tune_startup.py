@@ -6,7 +6,6 @@ from tuning import (
     hanging_tuner,
     log,
     logged,
-    shared_driver_cache,  # noqa: F401
     shim,
     wait_until,
     write_spec,

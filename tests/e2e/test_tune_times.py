@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from programs import QUICK_ICD
 from stores import trials
 from tuning import (
     logged,
-    shared_driver_cache,  # noqa: F401
     shimmed,
     tune,
     winner,
@@ -64,9 +64,10 @@ def test_a_noisy_winner_says_so():
     assert "vary too much" in shimmed("cltuner", "tune", spec, "--records", "store").stdout
 
 
-def test_in_a_space_that_gets_covered_no_variant_falls_on_one_reading():
+def test_in_a_space_that_gets_covered_no_variant_falls_on_one_reading(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
     # Each launch holds the device long enough for the other worker to queue for it.
-    slow = [20, 21, 22]
-    plan = " ".join(f"{variant}:launch_ms=100" for variant in slow)
+    slow = [1, 2, 3, 4]
+    plan = " ".join(f"{variant}:launch_ms=200 {variant}:time_us=200000" for variant in slow)
     tune(write_spec([0, *slow], own_builds=True), "--jobs", 2, plan=plan, gpu=1)
     assert all(logged("launch").count(variant) >= 2 for variant in slow)

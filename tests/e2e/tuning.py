@@ -8,7 +8,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import pytest
 from programs import BUILD, command, run
 from stores import FAULTS, trials
 
@@ -57,12 +56,6 @@ def arguments(expect=True, **changes):
     if expect:
         args[0]["expect"] = "2 * i + 2"
     return [{**arg, **changes.get(arg["name"], {})} for arg in args]
-
-
-@pytest.fixture(autouse=True)
-def shared_driver_cache(scratch_folder, tmp_path_factory, monkeypatch):
-    """These tests count what the driver is asked to build, so its own cache may save their time."""
-    monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "tuning-cache"))
 
 
 def shim(plan="", **settings):
