@@ -45,6 +45,16 @@ CLR_CHECKED clrec_status clr_read_text(clr_reader *reader, const clr_json_node *
 CLR_CHECKED clrec_status clr_read_expr_list(clr_reader *reader, const clr_json_node *node,
                                             const clr_expr **expr);
 
+/* In this order, since each may use the names that those before it declare. */
+CLR_CHECKED clrec_status clr_read_shape(clr_reader *reader);
+CLR_CHECKED clrec_status clr_read_params(clr_reader *reader, clr_param **out);
+CLR_CHECKED clrec_status clr_read_defines(clr_reader *reader);
+CLR_CHECKED clrec_status clr_read_constraints(clr_reader *reader);
+CLR_CHECKED clrec_status clr_read_start(clr_reader *reader);
+
+/* Checks an object of parameters' values. If `complete`, it must have them all. */
+CLR_CHECKED clrec_status clr_check_variant(clr_reader *reader, const clr_json_node *node, bool complete);
+
 CLR_CHECKED clrec_status clr_read_args(clr_reader *reader);
 
 /* The `fill`, `expect` and `tolerance` of a buffer or an image. */

@@ -65,16 +65,25 @@ static clrec_status read_range(parser *self)
     return CLREC_OK;
 }
 
+/* Allocates an item for each entry of the list `key`, which must have 1 to `max_count`. */
+static clrec_status make_room(const parser *self, const char *key, size_t max_count,
+                              size_t item_bytes, void **items)
+{
+    size_t count = json_array_size(json_object_get(self->selector->body, key));
+    if (!count || count > max_count)
+        return invalid(self, key);
+    *items = clr_arena_alloc(&self->selector->arena, count, item_bytes);
+    return *items ? CLREC_OK : clr_fail_memory(self->error);
+}
+
 static clrec_status read_variants(parser *self)
 {
     clr_selector *selector = self->selector;
     const json_t *variants = json_object_get(selector->body, "variants");
     size_t count = json_array_size(variants);
-    if (!count || count > CLR_MAX_SELECTOR_VARIANTS)
-        return invalid(self, "variants");
-    selector->variants = clr_arena_alloc(&selector->arena, count, sizeof *selector->variants);
-    if (!selector->variants)
-        return clr_fail_memory(self->error);
+    void *room = NULL;
+    CLR_TRY(make_room(self, "variants", CLR_MAX_SELECTOR_VARIANTS, sizeof *selector->variants, &room));
+    selector->variants = room;
     self->knows_grid = true;
     for (; selector->variant_count < count; selector->variant_count++) {
         const json_t *given = json_array_get(variants, selector->variant_count);
@@ -117,11 +126,9 @@ static clrec_status read_tree(parser *self)
     clr_selector *selector = self->selector;
     const json_t *tree = json_object_get(selector->body, "tree");
     size_t count = json_array_size(tree);
-    if (!count || count > MAX_NODES)
-        return invalid(self, "tree");
-    selector->nodes = clr_arena_alloc(&selector->arena, count, sizeof *selector->nodes);
-    if (!selector->nodes)
-        return clr_fail_memory(self->error);
+    void *room = NULL;
+    CLR_TRY(make_room(self, "tree", MAX_NODES, sizeof *selector->nodes, &room));
+    selector->nodes = room;
     self->knows_grid = false;
     for (size_t i = 0; i < count; i++) {
         const json_t *given = json_array_get(tree, i);

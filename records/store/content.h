@@ -4,6 +4,7 @@
  * so a file that was copied to the wrong place counts as damaged.
  *
  * There is no content.c: each reader is beside its writer, in record.c, document.c or binary.c.
+ * The walk over many is in list.c.
  */
 #ifndef CLR_RECORDS_STORE_CONTENT_H
 #define CLR_RECORDS_STORE_CONTENT_H
@@ -15,6 +16,23 @@
 
 CLR_CHECKED clrec_status clr_record_read(clr_store *store, const char *path, clr_record *record,
                                          clrec_error *error);
+
+/* A kind of file that is kept by name and model, as records and selectors are. */
+typedef struct clr_listed_kind {
+    clr_file_kind kind;
+    clr_path (*folder)(const char *name, const clr_digest *model_key);
+    clrec_status (*read)(clr_store *store, const char *path, void *item, clrec_error *error);
+    size_t item_bytes;
+} clr_listed_kind;
+
+/*
+ * Reads all such files of a name and a model, either of which may be NULL for any. Damaged ones go
+ * to `sink`. The caller owns the array and its `count` items, even after a failure.
+ */
+CLR_CHECKED clrec_status clr_store_read_all(clr_store *store, const clr_listed_kind *listed,
+                                            const char *name, const clr_digest *model_key,
+                                            const clr_damage_sink *sink, void **items,
+                                            size_t *count, clrec_error *error);
 
 /* The JSON of the record's file, or NULL without memory. Of the envelope it has only a format of 2.
  */

@@ -41,40 +41,61 @@ static bool is_of_model(const char *path, const clr_digest *model_key)
     return !model_key || strncmp(model, model_key->hex, strcspn(model, "/")) == 0;
 }
 
-static clrec_status read_listed(clr_store *store, const char *path, const clr_digest *model_key,
-                                clr_record_list *list, clrec_error *error)
+static clrec_status read_listed(clr_store *store, const clr_listed_kind *listed, const char *path,
+                                const clr_digest *model_key, char *items, size_t *count,
+                                clrec_error *error)
 {
     clr_file_kind kind = clr_path_kind(path);
     if (kind == CLR_FILE_FOLDER)
         return clr_fail_wrong_type(store, path, "it is not a plain folder", error);
-    if (kind != CLR_FILE_RECORD || !is_of_model(path, model_key))
+    if (kind != listed->kind || !is_of_model(path, model_key))
         return CLREC_OK;
-    CLR_TRY(clr_record_read(store, path, &list->items[list->count], error));
-    list->count++;
+    CLR_TRY(listed->read(store, path, items + *count * listed->item_bytes, error));
+    ++*count;
     return CLREC_OK;
+}
+
+clrec_status clr_store_read_all(clr_store *store, const clr_listed_kind *listed, const char *name,
+                                const clr_digest *model_key, const clr_damage_sink *sink,
+                                void **items, size_t *count, clrec_error *error)
+{
+    *items = NULL;
+    *count = 0;
+    clr_path_list files = {0};
+    clrec_error cause;
+    unsigned depth = !name ? 3 : !model_key ? 2 : 1;
+    clrec_status status =
+        clr_store_walk(store, listed->folder(name, model_key).text, depth, &files, &cause);
+    status = clr_skip_damaged(status, &cause, sink, error);
+    if (status == CLREC_OK && files.count) {
+        *items = calloc(files.count, listed->item_bytes);
+        if (!*items)
+            status = clr_fail_memory(error);
+    }
+    for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
+        status = read_listed(store, listed, files.paths[i], model_key, *items, count, &cause);
+        status = clr_skip_damaged(status, &cause, sink, error);
+    }
+    clr_path_list_clear(&files);
+    return status;
+}
+
+static clrec_status read_record(clr_store *store, const char *path, void *item, clrec_error *error)
+{
+    return clr_record_read(store, path, item, error);
 }
 
 clrec_status clr_store_list_records(clr_store *store, const char *name, const clr_digest *model_key,
                                     const clr_damage_sink *sink, clr_record_list *list,
                                     clrec_error *error)
 {
-    *list = (clr_record_list){0};
-    clr_path_list files = {0};
-    clrec_error cause;
-    unsigned depth = !name ? 3 : !model_key ? 2 : 1;
+    static const clr_listed_kind records = {CLR_FILE_RECORD, clr_path_of_records, read_record,
+                                            sizeof(clr_record)};
+    void *items;
+    size_t count;
     clrec_status status =
-        clr_store_walk(store, clr_path_of_records(name, model_key).text, depth, &files, &cause);
-    status = clr_skip_damaged(status, &cause, sink, error);
-    if (status == CLREC_OK && files.count) {
-        list->items = calloc(files.count, sizeof *list->items);
-        if (!list->items)
-            status = clr_fail_memory(error);
-    }
-    for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
-        status = read_listed(store, files.paths[i], model_key, list, &cause);
-        status = clr_skip_damaged(status, &cause, sink, error);
-    }
-    clr_path_list_clear(&files);
+        clr_store_read_all(store, &records, name, model_key, sink, &items, &count, error);
+    *list = (clr_record_list){.items = items, .count = count};
     if (status != CLREC_OK)
         clr_record_list_clear(list);
     else if (list->count)

@@ -1,7 +1,7 @@
 #include "records/store/selector_file.h"
 
 #include "records/base/json.h"
-#include "records/store/envelope.h"
+#include "records/store/content.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,30 +59,22 @@ void clr_selector_list_clear(clr_selector_list *list)
     *list = (clr_selector_list){0};
 }
 
+static clrec_status read_selector(clr_store *store, const char *path, void *item, clrec_error *error)
+{
+    return clr_selector_read(store, path, item, error);
+}
+
 clrec_status clr_store_list_selectors(clr_store *store, const char *name,
                                       const clr_digest *model_key, const clr_damage_sink *sink,
                                       clr_selector_list *list, clrec_error *error)
 {
-    *list = (clr_selector_list){0};
-    clr_path_list files = {0};
-    clrec_error cause;
-    unsigned depth = !name ? 3 : !model_key ? 2 : 1;
+    static const clr_listed_kind selectors = {CLR_FILE_SELECTOR, clr_path_of_selectors,
+                                              read_selector, sizeof(clr_selector)};
+    void *items;
+    size_t count;
     clrec_status status =
-        clr_store_walk(store, clr_path_of_selectors(name, model_key).text, depth, &files, &cause);
-    status = clr_skip_damaged(status, &cause, sink, error);
-    if (status == CLREC_OK && files.count) {
-        list->items = calloc(files.count, sizeof *list->items);
-        if (!list->items)
-            status = clr_fail_memory(error);
-    }
-    for (size_t i = 0; status == CLREC_OK && i < files.count; i++) {
-        if (clr_path_kind(files.paths[i]) != CLR_FILE_SELECTOR)
-            continue;
-        status = clr_selector_read(store, files.paths[i], &list->items[list->count], &cause);
-        list->count += status == CLREC_OK;
-        status = clr_skip_damaged(status, &cause, sink, error);
-    }
-    clr_path_list_clear(&files);
+        clr_store_read_all(store, &selectors, name, model_key, sink, &items, &count, error);
+    *list = (clr_selector_list){.items = items, .count = count};
     if (status != CLREC_OK)
         clr_selector_list_clear(list);
     return status;
