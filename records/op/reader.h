@@ -53,7 +53,8 @@ CLR_CHECKED clrec_status clr_read_constraints(clr_reader *reader);
 CLR_CHECKED clrec_status clr_read_start(clr_reader *reader);
 
 /* Checks an object of parameters' values. If `complete`, it must have them all. */
-CLR_CHECKED clrec_status clr_check_variant(clr_reader *reader, const clr_json_node *node, bool complete);
+CLR_CHECKED clrec_status clr_check_variant(clr_reader *reader, const clr_json_node *node,
+                                           bool complete);
 
 CLR_CHECKED clrec_status clr_read_args(clr_reader *reader);
 

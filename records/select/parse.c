@@ -82,7 +82,8 @@ static clrec_status read_variants(parser *self)
     const json_t *variants = json_object_get(selector->body, "variants");
     size_t count = json_array_size(variants);
     void *room = NULL;
-    CLR_TRY(make_room(self, "variants", CLR_MAX_SELECTOR_VARIANTS, sizeof *selector->variants, &room));
+    CLR_TRY(
+        make_room(self, "variants", CLR_MAX_SELECTOR_VARIANTS, sizeof *selector->variants, &room));
     selector->variants = room;
     self->knows_grid = true;
     for (; selector->variant_count < count; selector->variant_count++) {

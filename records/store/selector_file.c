@@ -59,7 +59,8 @@ void clr_selector_list_clear(clr_selector_list *list)
     *list = (clr_selector_list){0};
 }
 
-static clrec_status read_selector(clr_store *store, const char *path, void *item, clrec_error *error)
+static clrec_status read_selector(clr_store *store, const char *path, void *item,
+                                  clrec_error *error)
 {
     return clr_selector_read(store, path, item, error);
 }

@@ -11,7 +11,6 @@ import pytest
 from programs import BUILD, QUICK, ROOT, run
 from stores import only
 from test_store_reports import key_of
-from tuning import shared_driver_cache  # noqa: F401
 
 NO_COMPILE = 1
 OK, WRONG, NOT_FOUND = "CLREC_OK", "CLREC_WRONG_RESULT", "CLREC_NOT_FOUND"
