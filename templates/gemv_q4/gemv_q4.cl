@@ -9,7 +9,6 @@
  *   WY       rows of work-items in a group
  *   ROWS     rows of the matrix that an item works on together, reading x once for all
  *   WORDS    how many of a block's four words an item takes
- *   AHEAD    1 loads the next weights before it multiplies the last
  *   SPLICE   1 makes floats of nibbles with bit operations, where conversions are slow
  *
  * Every binary serves every shape.
@@ -20,7 +19,7 @@
 
 #define SHARERS (4 / WORDS) /* items that share a block */
 
-/* The nibbles at these bits of a word's four bytes, less 8. `shift` is 0 or 4. */
+/* The low (`shift` is 0) or high (4) nibbles of a word's bytes, less 8. `zero` is 0 at run time. */
 INLINE float4 centred(uint word, int shift, uint zero)
 {
 #if SPLICE
@@ -41,27 +40,20 @@ INLINE float4 centred(uint word, int shift, uint zero)
 typedef struct {
     UNUSED_FIRST;
     uint words[ROWS][WORDS];
-#if AHEAD == 1
-    ushort scales[ROWS];
-#else
     float scales[ROWS];
-#endif
 } weights;
 
 /* Rows after `last` repeat it, since every item must reach the barriers. */
 INLINE void load_weights(weights *to, const __global uchar *nibbles, const __global half *scales,
                          uint blocks, int last, uint part)
 {
+    const __global VECTOR(uint, WORDS) *from = (const __global VECTOR(uint, WORDS) *)nibbles;
     UNROLL for (int r = 0; r < ROWS; r++) {
         const uint row = min(r, last) * blocks;
-        UNPACK(uint, WORDS, words, ((const __global VECTOR(uint, WORDS) *)nibbles)[row * SHARERS + part]);
+        UNPACK(uint, WORDS, words, from[row * SHARERS + part]);
         UNROLL for (int w = 0; w < WORDS; w++)
             to->words[r][w] = LANE(words, w);
-#if AHEAD == 1
-        to->scales[r] = ((const __global ushort *)scales)[row + part / SHARERS];
-#else
         to->scales[r] = vload_half(row + part / SHARERS, scales);
-#endif
     }
 }
 
@@ -70,9 +62,10 @@ typedef struct {
     float at[ROWS];
 } row_sums;
 
-INLINE void accumulate(row_sums *sums, const weights *held, const __global float *x, uint part, uint zero)
+INLINE void accumulate(row_sums *sums, const weights *held, const __global float4 *x, uint part,
+                       uint zero)
 {
-    const __global float4 *from = (const __global float4 *)x + part / SHARERS * 8 + part % SHARERS * WORDS;
+    const __global float4 *from = x + part / SHARERS * 8 + part % SHARERS * WORDS;
     float4 low[WORDS], high[WORDS];
     UNROLL for (int w = 0; w < WORDS; w++)
         low[w] = from[w], high[w] = from[w + 4];
@@ -86,12 +79,7 @@ INLINE void accumulate(row_sums *sums, const weights *held, const __global float
             products += b.lo * high[w].lo;
             products += b.hi * high[w].hi;
         }
-#if AHEAD == 1
-        const ushort bits = held->scales[r];
-        sums->at[r] += vload_half(0, (const half *)&bits) * (products.x + products.y);
-#else
         sums->at[r] += held->scales[r] * (products.x + products.y);
-#endif
     }
 }
 
@@ -123,7 +111,7 @@ gemv_q4(__global float *restrict y, const __global uchar *restrict nibbles,
     __local float scratch[WY][ROWS][WX + LEADERS];
     const int lane = (int)get_local_id(0), blocks = CEIL_DIV(n, 32);
     const int first = min((int)(get_group_id(0) * WY + get_local_id(1)) * ROWS, m);
-    /* NVIDIA masks and splices in one instruction only if it takes the exponent for a variable. */
+    /* NVIDIA masks and splices in one instruction only if the exponent is no constant. */
     const uint zero = (uint)m >> 31;
 
     const int top = min(first, m - 1), last = m - 1 - top;
@@ -133,24 +121,18 @@ gemv_q4(__global float *restrict y, const __global uchar *restrict nibbles,
     UNROLL for (int r = 0; r < ROWS; r++)
         sums.at[r] = 0;
 
-    /* With AHEAD, two sets of weights take turns: one arrives while the other is multiplied. */
+    /*
+     * A turn ends by loading the next one's weights, so that they are all in flight together.
+     * Within a turn, a compiler would save registers by loading each row only when it is needed.
+     */
     const uint parts = (uint)n / 32 * SHARERS;
-    weights even, odd;
-    if (AHEAD && lane < parts)
-        load_weights(&even, nibbles, scales, blocks, last, lane);
+    weights held;
+    if (lane < parts)
+        load_weights(&held, nibbles, scales, blocks, last, lane);
     _Pragma("unroll 1") for (uint part = lane; part < parts; part += WX) {
-        if (!AHEAD)
-            load_weights(&even, nibbles, scales, blocks, last, part);
-        else if (AHEAD == 1 && part + WX < parts)
-            load_weights(&odd, nibbles, scales, blocks, last, part + WX);
-        accumulate(&sums, &even, x, part, zero);
-        if (AHEAD == 2 && part + WX < parts)
-            load_weights(&even, nibbles, scales, blocks, last, part + WX);
-        if (AHEAD == 1 && (part += WX) < parts) {
-            if (part + WX < parts)
-                load_weights(&even, nibbles, scales, blocks, last, part + WX);
-            accumulate(&sums, &odd, x, part, zero);
-        }
+        accumulate(&sums, &held, (const __global float4 *)x, part, zero);
+        if (part + WX < parts)
+            load_weights(&held, nibbles, scales, blocks, last, part + WX);
     }
 
     /* A last block that is not full is taken a weight at a time. */

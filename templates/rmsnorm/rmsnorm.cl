@@ -14,28 +14,39 @@
 
 #define STRIDE (WX * VEC)
 
-#if ALIGNED && VEC > 1
-#if PACKED
-INLINE floatv load_packed(const __global half *from)
+#if ALIGNED && AS_INTEGERS
+/*
+ * NVIDIA's compiler splits vloada_half8 into eight loads, so the halves travel as integers there.
+ * Under Mesa that would put them in scratch memory.
+ */
+typedef VECTOR(ushort, VEC) loaded;
+
+INLINE loaded load(const __global half *from)
 {
-    const VECTOR(ushort, VEC) bits = AT(const __global, ushort, VEC, from);
-    return VECTOR(vloada_half, VEC)(0, (const half *)&bits);
+    return AT(const __global, ushort, VEC, from);
 }
-INLINE void store_packed(floatv values, __global half *to)
+
+INLINE floatv widen(loaded bits)
 {
-    VECTOR(ushort, VEC) bits;
-    VECTOR(vstorea_half, VEC)(values, 0, (half *)&bits);
+    return VECTOR(vload_half, VEC)(0, (const half *)&bits);
+}
+
+INLINE void store(floatv values, __global half *to)
+{
+    loaded bits;
+    VECTOR(vstore_half, VEC)(values, 0, (half *)&bits);
     AT(__global, ushort, VEC, to) = bits;
 }
-#define LOAD_HALVES(from) load_packed(from)
-#define STORE_HALVES(values, to) store_packed(values, to)
 #else
-#define LOAD_HALVES(from) VECTOR(vloada_half, VEC)(0, from)
-#define STORE_HALVES(values, to) VECTOR(vstorea_half, VEC)(values, 0, to)
+typedef floatv loaded;
+#define widen(values) (values)
+#if ALIGNED && VEC > 1
+#define load(from) VECTOR(vloada_half, VEC)(0, from)
+#define store(values, to) VECTOR(vstorea_half, VEC)(values, 0, to)
+#else
+#define load(from) VECTOR(vload_half, VEC)(0, from)
+#define store(values, to) VECTOR(vstore_half, VEC)(values, 0, to)
 #endif
-#else
-#define LOAD_HALVES(from) VECTOR(vload_half, VEC)(0, from)
-#define STORE_HALVES(values, to) VECTOR(vstore_half, VEC)(values, 0, to)
 #endif
 
 __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void
@@ -52,15 +63,16 @@ rmsnorm(__global half *restrict dst, __global float *restrict rstd,
     /* A row past the end is an empty one, since every item must reach the barriers. */
     const int length = row < rows ? cols : 0, whole = length & -VEC;
     const int first = x * VEC, rest = first + HELD * STRIDE;
-    floatv held[MAX(HELD, 1)], squares = 0;
+    loaded held[MAX(HELD, 1)];
     UNROLL for (int i = 0; i < HELD; i++)
-        held[i] = first + i * STRIDE < whole ? LOAD_HALVES(src + first + i * STRIDE) : 0;
+        held[i] = first + i * STRIDE < whole ? load(src + first + i * STRIDE) : (loaded)0;
+    floatv squares = 0;
     for (int at = rest; at < whole; at += STRIDE) {
-        const floatv values = LOAD_HALVES(src + at);
+        const floatv values = widen(load(src + at));
         squares += values * values;
     }
     UNROLL for (int i = 0; i < HELD; i++)
-        squares += held[i] * held[i];
+        squares += widen(held[i]) * widen(held[i]);
     float own = reduce_vector(SUM, squares);
     for (int at = whole + x; !ALIGNED && at < length; at += WX)
         own += vload_half(at, src) * vload_half(at, src);
@@ -72,10 +84,10 @@ rmsnorm(__global half *restrict dst, __global float *restrict rstd,
     UNROLL for (int i = 0; i < HELD; i++) {
         const int at = first + i * STRIDE;
         if (at < whole)
-            STORE_HALVES(held[i] * scale * LOAD_HALVES(weight + at), dst + at);
+            store(widen(held[i]) * scale * widen(load(weight + at)), dst + at);
     }
     for (int at = rest; at < whole; at += STRIDE)
-        STORE_HALVES(LOAD_HALVES(src + at) * scale * LOAD_HALVES(weight + at), dst + at);
+        store(widen(load(src + at)) * scale * widen(load(weight + at)), dst + at);
     for (int at = whole + x; !ALIGNED && at < length; at += WX)
         vstore_half(vload_half(at, src) * scale * vload_half(at, weight), at, dst);
 }
