@@ -158,13 +158,15 @@ def work_of(case: Case) -> tuple[int, str]:
     return (4 * s["n"] if case.template == "reduce" else 8 * s["rows"] * s["cols"]), "GB/s"
 
 
-def report(case: Case, ours: float, peer: str, theirs: float, target: float | None) -> bool:
-    work, unit = work_of(case)
+def report(
+    label: str, amount: tuple[int, str], ours: float, peer: str, theirs: float, target: float | None
+) -> bool:
+    work, unit = amount
     ratio = theirs / ours
     met = target is None or ratio >= target
     verdict = "" if target is None else f"target {target:.2f}: {'met' if met else 'MISSED'}"
     print(
-        f"{case.label:19}{work / ours / 1e9:8.0f} {unit:8}{peer:18}{work / theirs / 1e9:8.0f}"
+        f"{label:26}{work / ours / 1e9:8.0f} {unit:8}{peer:18}{work / theirs / 1e9:8.0f}"
         f"{ratio:7.2f}x  {verdict}",
         flush=True,
     )
@@ -178,7 +180,7 @@ def against_vendor(case: Case, ours: float, torch: Torch) -> tuple[bool, float]:
         peer, theirs = "cuDNN", torch.conv2d(case.shape)
     else:
         peer, theirs = "copy", torch.copy(work_of(case)[0])
-    return report(case, ours, peer, theirs, case.target), theirs / ours
+    return report(case.label, work_of(case), ours, peer, theirs, case.target), theirs / ours
 
 
 def against_clblast(products: list[tuple[Case, float]], kind: str, device_name: str) -> bool:
@@ -195,8 +197,8 @@ def against_clblast(products: list[tuple[Case, float]], kind: str, device_name: 
             times[case.label].append(peer.measure())
     met = True
     for case, ours in products:
-        met &= report(case, ours, "CLBlast installed", times[case.label][0], 1)
-        met &= report(case, ours, "CLBlast tuned", min(times[case.label]), 1)
+        met &= report(case.label, work_of(case), ours, "CLBlast installed", times[case.label][0], 1)
+        met &= report(case.label, work_of(case), ours, "CLBlast tuned", min(times[case.label]), 1)
     return met
 
 
