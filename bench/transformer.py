@@ -4,7 +4,9 @@
 
 The method is that of templates.py: a new process loads the winner, checks it and times each launch
 between events. The peers run through PyTorch in a CUDA graph, which saves them about 2 us a call.
-Both sides get uniform random data. Exits with 1 if a target is missed.
+Both sides get uniform random data. Ours is timed after 50 ms of launches, by when matrix cores have
+slowed the clock. The targets go by a peer that starts rested; a second line has it warmed up too.
+Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -12,12 +14,15 @@ import os
 import statistics
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from templates import Case, Torch, report, run_json, time_ours
 
 LAYERS_TARGET = 0.75  # of the geometric mean
+WARM_UP_S = 0.05
 
 
 def product(m: int, n: int, k: int, target: float | None = None) -> Case:
@@ -59,16 +64,24 @@ class HalfTorch(Torch):
     def halves(self, *shape: int) -> Any:
         return self.random(*shape).half()
 
-    def linear(self, m: int, n: int, k: int) -> float:
-        a, b, out = self.halves(m, k), self.halves(n, k), self.halves(m, n)
-        return self.measure(lambda: self.torch.mm(a, b.T, out=out))
+    def rested_and_warm(self, peer: str, call: Callable[[], object]) -> dict[str, float]:
+        self.torch.cuda.synchronize()
+        time.sleep(0.2)
+        rested = self.measure(call)
+        for _ in range(round(WARM_UP_S / rested)):
+            call()
+        return {peer: rested, f"{peer}, warm": self.measure(call)}
 
-    def attention(self, s: dict[str, int], backend: str) -> float:
+    def linear(self, m: int, n: int, k: int) -> dict[str, float]:
+        a, b, out = self.halves(m, k), self.halves(n, k), self.halves(m, n)
+        return self.rested_and_warm("cuBLAS", lambda: self.torch.mm(a, b.T, out=out))
+
+    def attention(self, s: dict[str, int], peer: str, backend: str) -> dict[str, float]:
         q, k, v = (self.halves(s["batch"], s["heads"], s["keys"], s["head_size"]) for _ in range(3))
         nn = self.torch.nn
         with nn.attention.sdpa_kernel(getattr(nn.attention.SDPBackend, backend)):
             attend = nn.functional.scaled_dot_product_attention
-            return self.measure(lambda: attend(q, k, v, is_causal=True))
+            return self.rested_and_warm(peer, lambda: attend(q, k, v, is_causal=True))
 
 
 def work_of(case: Case) -> tuple[int, str]:
@@ -91,9 +104,9 @@ def time_peers(case: Case, torch: HalfTorch) -> dict[str, float]:
     if unit == "GB/s":
         return {"copy": torch.copy(work)}
     if case.template == "gemm_f16":
-        return {"cuBLAS": torch.linear(**case.shape)}
-    backends = {"flash": "FLASH_ATTENTION", "cuDNN": "CUDNN_ATTENTION"}
-    return {peer: torch.attention(case.shape, backend) for peer, backend in backends.items()}
+        return torch.linear(**case.shape)
+    flash = torch.attention(case.shape, "flash", "FLASH_ATTENTION")
+    return flash | torch.attention(case.shape, "cuDNN", "CUDNN_ATTENTION")
 
 
 def benchmark(cases: list[Case], args: argparse.Namespace, records: Path) -> bool:
@@ -112,7 +125,7 @@ def benchmark(cases: list[Case], args: argparse.Namespace, records: Path) -> boo
         for rank, (peer, theirs) in enumerate(time_peers(case, torch).items()):
             target = None if rank else case.target
             met &= report(case.label, work_of(case), ours, peer, theirs, target)
-            layer_ratios += [theirs / ours] if case in LAYERS else []
+            layer_ratios += [theirs / ours] if case in LAYERS and not rank else []
         print(f"    {ours * 1e6:.1f} us after {note}")
     if len(layer_ratios) == len(LAYERS):
         mean = statistics.geometric_mean(layer_ratios)
