@@ -27,6 +27,8 @@ SMALL_GPU: Json = {
     "image_support": True,
     "image2d_max_width": 4096,
     "image2d_max_height": 4096,
+    "usable_local_mem_bytes": 32768,
+    "warp_sizes": [32],
     "matrix_vias": [],
 }
 
@@ -34,6 +36,7 @@ SMALL_GPU: Json = {
 TUNED = {
     "conv2d": {"height": 4, "width": 8, "in_channels": 8, "out_channels": 16},
     "gemm": {"m": 32, "n": 32, "k": 128},
+    "gemm_f16": {"m": 32, "n": 32, "k": 64},
     "gemv": {"m": 16, "n": 2048},
     "gemv_q4": {"m": 16, "n": 1024},
     "reduce": {"n": 16384},
@@ -56,7 +59,7 @@ def assignments(values: Json) -> str:
 def copy_template(name: str, folder: Path, as_gpu: bool, constraint: str = "True") -> Json:
     """Writes the sources and spec.json into the folder, and returns the spec."""
     folder.mkdir(parents=True, exist_ok=True)
-    for path in [*ROOT.glob(f"templates/{name}/*.cl"), *ROOT.glob("templates/common/*")]:
+    for path in [*ROOT.glob(f"templates/{name}/*.cl*"), *ROOT.glob("templates/common/*")]:
         shutil.copy(path, folder)
     text = (ROOT / "templates" / name / f"{name}.json").read_text()
     if as_gpu:

@@ -13,11 +13,11 @@
  * BIAS, RELU and GELU come from the shape. A binary fits any m, n and k, but cp.async needs k to be
  * a multiple of 8, and ptx_wgmma needs that of n too.
  */
-#include "block_order.clh"
-#include "epilogue.clh"
+#include "gemm_f16_block_order.clh"
+#include "gemm_f16_epilogue.clh"
 
 #if WARPGROUPS
-#include "warpgroups.clh"
+#include "gemm_f16_warpgroups.clh"
 #else
-#include "tiles.clh"
+#include "gemm_f16_tiles.clh"
 #endif

@@ -4,11 +4,20 @@ A model takes a function that makes a named input of given dimensions, then the 
 returns the first argument, or a tuple of the first few.
 """
 
+import math
+
 import numpy as np
 
 
 def gemm(make, m, n, k):
     return make("a", m, k) @ make("b", k, n)
+
+
+def gemm_f16(make, m, n, k, bias, activation):
+    sums = make("a", m, k) @ make("b", n, k).T + bias * make("bias", n)
+    if activation == "gelu":
+        return sums * (1 + np.vectorize(math.erf)(sums / math.sqrt(2))) / 2
+    return np.maximum(sums, 0) if activation == "relu" else sums
 
 
 def gemv(make, m, n):

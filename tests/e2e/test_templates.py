@@ -29,6 +29,9 @@ GPU = {
     "image_support": True,
     "image2d_max_width": 4096,
     "image2d_max_height": 4096,
+    "usable_local_mem_bytes": 32768,
+    "warp_sizes": [32],
+    "matrix_vias": [],
 }
 PROFILES = {
     "own": None,
@@ -54,6 +57,7 @@ LIGHT = [
     ("gemm", "m=37,n=68,k=132", "nvidia", "STAGES == 2 and TM * TN * BK <= 128"),
     ("gemm", "m=5,n=67,k=515", "nvidia", "SLICES == 4 and FILL > 0 and TM * TN * BK <= 64"),
     ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "gpu", "STAGES == 2 and TM * TN * BK <= 128"),
+    ("gemm_f16", "m=37,n=51,k=75,bias=1,activation=gelu", "gpu", "TM * TN == 1 and BK == 16"),
     ("gemv", "m=37,n=4099", "gpu", "SPLIT > 1"),
     ("gemv_q4", "m=37,n=1003", "gpu", "SPLICE and ROWS == 2"),
     ("rmsnorm", "rows=7,cols=1003", "gpu", "HELD == 2 and VEC == 4 and WX <= 64"),
@@ -81,6 +85,8 @@ HEAVY = [
     ("conv2d", conv(1, 13, 17, 3, 7, 7, 5, 3, 4), "gpu", "STAGES > 0 and IMAGE"),
     ("conv2d", conv(2, 5, 6, 8, 11, 2, 3, 1, 2), "gpu", "STAGES == 0 and IMAGE"),
     ("conv2d", conv(2, 9, 9, 17, 16, 3, 3, 2, 0), "own", "STAGES == 0 and not IMAGE"),
+    ("gemm_f16", "m=1,n=1,k=1", "own", "TM * TN == 1"),
+    ("gemm_f16", "m=211,n=70,k=72,activation=relu", "gpu", "TM * TN == 2 and SWIZZLE == 4"),
     ("gemv", "m=1,n=1", "gpu", "True"),
     ("gemv", "m=131,n=68", "gpu", "True"),
     ("gemv", "m=3,n=10007", "own", "True"),
@@ -119,6 +125,8 @@ RACES = [
     ("conv2d", conv(1, 5, 3, 4, 8, 3, 2, 1, 0), "gpu", "GENERAL and STAGES and TM * TN <= 8"),
     ("conv2d", conv(1, 5, 3, 4, 7, 3, 3, 1, 1), "gpu", "STAGES == 2 and TM * TN <= 8"),
     ("conv2d", conv(1, 5, 3, 3, 7, 3, 3, 2, 1), "gpu", "STAGES == 0 and TM * TN <= 8"),
+    ("gemm_f16", "m=17,n=19,k=35,bias=1", "gpu", "STAGES == 1 and BK == 16 and BN <= 32"),
+    ("gemm_f16", "m=33,n=34,k=56", "gpu", "STAGES == 2 and BK == 16 and TM * TN == 4"),
     ("gemv", "m=5,n=2053", "gpu", "SPLIT == 2"),
     ("gemv_q4", "m=5,n=531", "gpu", "ROWS == 4 and WX == 16 and WY == 2"),
     ("rmsnorm", "rows=3,cols=139", "gpu", "HELD == 1 and VEC == 4 and WX == 16 and WY == 2"),
@@ -144,7 +152,8 @@ def copy_template(name, shape, profile="own", constraint="True"):
     if hw := PROFILES[profile]:
         text = re.sub(r"\bhw\.([\w.]+)", lambda match: repr(hw[match[1]]), text)
     spec = json.loads(text)
-    spec["shape"] |= {key: int(size) for key, size in re.findall(r"(\w+)=(-?\d+)", shape)}
+    for key, value in re.findall(r"(\w+)=([^,]+)", shape):
+        spec["shape"][key] = value if value.isalpha() else int(value)
     spec["constraints"].append(constraint)
     del spec["hints"]
     return spec
@@ -176,6 +185,8 @@ def reference_alone(spec):
     used = {name for launch in launches for name in launch.get("args", [])}
     alone = {key: spec[key] for key in ("name", "shape", "tolerance")}
     alone["let"] = spec.get("let", {})
+    text = Path(reference["source"]).read_text()
+    alone["defines"] = {key: value for key, value in spec.get("defines", {}).items() if key in text}
     args = [arg for arg in spec["args"] if not used or arg["name"] in used]
     steps = [{key: value for key, value in step.items() if key != "source"} for step in launches]
     return alone | {"source": reference["source"], "args": args, "steps": steps}
@@ -242,6 +253,8 @@ def test_a_general_binary_serves_another_shape(name, params, built, other):
         ("conv2d", "height=-1,width=-1,padding=2"),
         ("conv2d", "padding=2000000000,stride=2000000000"),
         ("conv2d", "height=1,width=1,padding=0"),
+        ("gemm_f16", "m=-4,n=-4,k=-4"),
+        ("gemm_f16", "activation=tanh"),
         ("gemv", "m=1,n=2147483648"),
         ("gemv_q4", "m=-1,n=-32"),
         ("rmsnorm", "rows=1,cols=2147483648"),
@@ -275,6 +288,8 @@ def test_the_params_of_release_1_name_the_same_gemm():
 @pytest.mark.parametrize(
     ("name", "shape", "term", "dropped"),
     [
+        ("gemm_f16", "m=4,n=4,k=8192", "i < (size_t)k", "i < (size_t)k - 1"),
+        ("gemm_f16", "m=4,n=4,k=8192,bias=1", "if (BIAS)", "if (!BIAS)"),
         ("gemv_q4", "m=4,n=8192", "* x[i]", "* (i == 77 ? 0 : x[i])"),
         ("rmsnorm", "rows=4,cols=8192", "value * value", "(i == 77 ? 0 : value * value)"),
         ("rmsnorm", "rows=4,cols=8192", "+ epsilon", ""),
