@@ -65,7 +65,7 @@ static void fill(bench *b)
     MUST(clr_store_list_records(store, NULL, NULL, NULL, &all, &error));
     if (all.count != RECORDS)
         abort();
-    MUST(clr_bundle_write(store, &all, &b->bundle, &error));
+    MUST(clr_bundle_write(store, &all, false, &b->bundle, &error));
     clr_record_list_clear(&all);
     clr_store_close(store);
 }

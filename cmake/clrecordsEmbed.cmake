@@ -1,9 +1,11 @@
-# clrecords_embed(<target> STORE <dir> [NAME <name>] [TARGETS <arch>...] [STATIC] [NO_OPENCL])
+# clrecords_embed(<target> STORE <dir> [NAME <name>] [TARGETS <arch>...] [STATIC] [NO_OPENCL]
+#                 [TEST_DATA])
 #
 # Compiles the store's records and binaries into <target>, and links it with libclrecords (the
 # static one with STATIC). The target can then include "<name>.h" and call <name>_open(); the name
 # defaults to embedded_records. No device is needed. With NO_OPENCL the target is not linked with
-# OpenCL's library, so it starts where there is none.
+# OpenCL's library, so it starts where there is none. TEST_DATA adds the input files that
+# clrec_plan_self_test needs for a spec whose data is not generated.
 #
 # TARGETS adds binaries for those GPU architectures, such as gfx1100 or sm_90, which the build
 # compiles in a copy of the store. The program must ask for them with CLREC_ALLOW_UNVERIFIED.
@@ -11,10 +13,10 @@
 # CLRECORDS_PROGRAM names the `clrecords` to run. When cross-compiling it defaults to the one on the
 # PATH, and otherwise to the one that came with the library.
 function(clrecords_embed target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;NO_OPENCL" "STORE;NAME" "TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;NO_OPENCL;TEST_DATA" "STORE;NAME" "TARGETS")
   if(NOT TARGET ${target} OR NOT DEFINED arg_STORE OR DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Usage: clrecords_embed(<target> STORE <dir> [NAME <name>] "
-                        "[TARGETS <arch>...] [STATIC] [NO_OPENCL])")
+                        "[TARGETS <arch>...] [STATIC] [NO_OPENCL] [TEST_DATA])")
   endif()
   if(NOT DEFINED arg_NAME)
     set(arg_NAME embedded_records)
@@ -58,6 +60,10 @@ function(clrecords_embed target)
   set(kept "${folder}/${arg_NAME}")
   set(exported "${store}")
   set(compile "")
+  set(test_data "")
+  if(arg_TEST_DATA)
+    set(test_data --test-data)
+  endif()
   if(arg_TARGETS)
     # The copy keeps only its binaries from one build to the next, so nothing is compiled twice.
     set(exported "${folder}/store")
@@ -73,7 +79,7 @@ function(clrecords_embed target)
     BYPRODUCTS "${kept}.c" "${kept}.h"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}/fresh"
     ${compile}
-    COMMAND ${program} export "${exported}" --format c --out "${fresh}.c"
+    COMMAND ${program} export "${exported}" --format c --out "${fresh}.c" ${test_data}
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${fresh}.c" "${fresh}.h" "${folder}")
   add_dependencies(${target} ${target}_${arg_NAME}_export)
   target_sources(${target} PRIVATE "${kept}.c" "${kept}.h")

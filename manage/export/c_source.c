@@ -125,7 +125,8 @@ static clrec_status write_c(const clr_export *request, clr_text *out, clrec_erro
     if (status == CLREC_OK)
         status = make_symbol(request->symbol, stem, &symbol, error);
     if (status == CLREC_OK)
-        status = clr_bundle_write(request->store, request->records, &bundle, error);
+        status = clr_bundle_write(request->store, request->records, request->with_test_data,
+                                  &bundle, error);
     if (status == CLREC_OK)
         status = write_files(&bundle, base, stem, symbol, out, error);
     clr_text_free(&bundle);

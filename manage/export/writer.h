@@ -19,6 +19,7 @@ typedef struct clr_export {
     const size_t *damaged; /* how many damaged files `sink` has been told of */
     const char *out_path;  /* NULL for stdout, which only a format of trials can go to */
     const char *symbol;    /* --symbol, or NULL */
+    bool with_test_data;   /* --test-data */
     void (*withdrawn)(const clr_record *); /* told of each record that is left out as not served */
 } clr_export;
 

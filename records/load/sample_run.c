@@ -52,10 +52,10 @@ static clrec_status fill_input(sample_run *self, const clr_arg *arg, unsigned ch
     if (arg->fill.kind == CLR_FILL_BLOB)
         status = clr_store_get_blob(self->scratch.loader.store, &arg->fill.blob, &blob, error);
     if (status == CLREC_NOT_FOUND)
-        clr_error_set(
-            error, status,
-            "the test data of '%s' is a file that this store lacks; a bundle holds only weights",
-            arg->name);
+        clr_error_set(error, status,
+                      "the test data of '%s' is a file that this store lacks; for a bundle, export "
+                      "with --test-data or embed with TEST_DATA",
+                      arg->name);
     const clr_fill_task task = {
         self->scratch.current->candidate.env, arg, &arg->fill, &blob, CLR_DRAW_USUAL, bytes};
     if (status == CLREC_OK)

@@ -11,6 +11,7 @@ typedef struct packer {
     clr_text files;
     clr_path_list paths;
     json_t *index;
+    bool with_test_data;
 } packer;
 
 /* Adds the bytes from `start` to the end of pack->files to the index, as the file `path`. */
@@ -72,14 +73,19 @@ static clrec_status pack_blob(packer *pack, const clr_digest *blob, clrec_error 
     return add_to_index(pack, path.text, start, error);
 }
 
-static clrec_status pack_weights(packer *pack, const clr_digest *document, clrec_error *error)
+/* Packs the files that fill the operation's arguments: those of its weights, or all of them. */
+static clrec_status pack_fills(packer *pack, const clr_digest *document, bool only_weights,
+                               clrec_error *error)
 {
     clr_op *op;
     CLR_TRY(clr_store_get_op(pack->store, document, &op, error));
     clrec_status status = CLREC_OK;
-    for (size_t i = 0; status == CLREC_OK && i < op->arg_count; i++)
-        if (op->args[i].weight && clr_arg_kind_is_memory(op->args[i].kind))
-            status = pack_blob(pack, &op->args[i].fill.blob, error);
+    for (size_t i = 0; status == CLREC_OK && i < op->arg_count; i++) {
+        const clr_arg *arg = &op->args[i];
+        if (clr_arg_kind_is_memory(arg->kind) && arg->fill.kind == CLR_FILL_BLOB &&
+            (arg->weight || !only_weights))
+            status = pack_blob(pack, &arg->fill.blob, error);
+    }
     clr_op_destroy(op);
     return status;
 }
@@ -91,8 +97,10 @@ static clrec_status pack_record(packer *pack, const clr_record *record, clrec_er
         json_t *body;
         CLR_TRY(clr_document_read(pack->store, path.text, &body, error));
         CLR_TRY(pack_json(pack, path.text, CLR_TYPE_DOCUMENT, body, error));
-        CLR_TRY(pack_weights(pack, &record->document, error));
+        CLR_TRY(pack_fills(pack, &record->document, true, error));
     }
+    if (pack->with_test_data && record->sample)
+        CLR_TRY(pack_fills(pack, &record->document, false, error));
     for (size_t i = 0; i < record->binary_count; i++)
         CLR_TRY(pack_binary(pack, &record->binaries[i], error));
     if (clr_record_range(record))
@@ -122,10 +130,10 @@ static bool append_sorted(packer *pack, clr_text *out)
     return !out->failed;
 }
 
-clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records, clr_text *out,
-                              clrec_error *error)
+clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records, bool with_test_data,
+                              clr_text *out, clrec_error *error)
 {
-    packer pack = {.store = store, .index = json_object()};
+    packer pack = {.store = store, .index = json_object(), .with_test_data = with_test_data};
     clrec_status status = CLREC_OK;
     for (size_t i = 0; status == CLREC_OK && i < records->count; i++)
         status = pack_record(&pack, &records->items[i], error);

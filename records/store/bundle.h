@@ -9,10 +9,11 @@
 #include "records/store/record.h"
 
 /*
- * Appends the records with their documents, binaries and weights, but no test data. The same
- * records give the same bytes, in any order. Fails if anything that they name is damaged.
+ * Appends the records with their documents, binaries and weights. The input files of their
+ * self-tests go in only `with_test_data`, since they can be large, and private if captured. The
+ * same records give the same bytes, in any order. Fails if anything that they name is damaged.
  */
 CLR_CHECKED clrec_status clr_bundle_write(clr_store *store, const clr_record_list *records,
-                                          clr_text *out, clrec_error *error);
+                                          bool with_test_data, clr_text *out, clrec_error *error);
 
 #endif

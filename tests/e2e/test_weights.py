@@ -81,13 +81,28 @@ assert ctypes.CDLL("./k.so").k_open(ctypes.byref(store._handle), None) == 0
 """
 
 
-def test_a_bundle_has_the_weights_and_no_test_data():
-    build()
-    run("clrecords", "export", "store", "--format", "c", "--out", "k.c")
+def export(*options):
+    run("clrecords", "export", "store", "--format", "c", "--out", "k.c", *options)
     library = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lclrecords"]
     compile_line = ["cc", f"-I{ROOT / 'include'}", "-shared", "-fPIC", "k.c", "-o", "k.so"]
     subprocess.run([*compile_line, *library], check=True)
-    bundle = Path("k.so").read_bytes()
+    return Path("k.so").read_bytes()
+
+
+def test_a_bundle_can_test_itself_if_it_was_given_the_test_data():
+    build()
+    client = [BUILD / "tests/self_test_client", "./k.so", "weigh", "0", "test"]
+    export()
+    said = subprocess.check_output(client, text=True)
+    assert said.startswith("CLREC_NOT_FOUND") and "--test-data" in said
+    bundle = export("--test-data")
+    assert X.tobytes() in bundle and len(re.findall(rb"blobs/\w{64}.bin", bundle)) == 3
+    assert subprocess.check_output(client, text=True).startswith("CLREC_OK")
+
+
+def test_a_bundle_has_the_weights_and_no_test_data():
+    build()
+    bundle = export()
     assert W.tobytes() in bundle and BIAS.tobytes() in bundle and X.tobytes() not in bundle
     assert len(re.findall(rb"blobs/\w{64}.bin", bundle)) == 2
     shutil.rmtree("store")

@@ -64,6 +64,7 @@ static int run(const clr_arguments *arguments)
         .selection = clr_cli_selection(arguments),
         .out_path = clr_cli_out_path(arguments, "-"),
         .symbol = clr_json_string(arguments->options, "symbol", NULL),
+        .with_test_data = clr_json_flag(arguments->options, "test-data"),
     };
     bool as_json = clr_json_flag(arguments->options, "json");
     if (!request.out_path && (as_json || !format->of_trials)) {
@@ -95,6 +96,7 @@ static const clr_option options[] = {
     CLR_OPTION_ROW_SHAPE,
     CLR_OPTION_ROW_MODEL,
     {"symbol", CLR_OPTION_TEXT, "NAME", "for c: the name of the bundle in the program"},
+    {"test-data", CLR_OPTION_FLAG, NULL, "for c: add the input files that self-tests need"},
     {"json", CLR_OPTION_FLAG, NULL, "print what was written"},
     {0},
 };

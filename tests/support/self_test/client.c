@@ -1,12 +1,15 @@
 /*
  * Usage: self_test_client STORE NAME FLAGS STEP...
  *
+ * STORE is a folder, or a library that was compiled from an export called k.c.
+ *
  * Each step prints its status, the plan's origin and any message. A step is `test`, `enqueue`,
  * `n=N` to reshape, `scale` to give examples/specs/scale.json its arguments, or `launch` to launch
  * that by hand, as it was prepared, and print its first output.
  */
 #include <clrecords/clrecords.h>
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +56,15 @@ static clrec_status take_step(clrec_plan *plan, const char *step, clrec_error *e
     return clrec_plan_reshape(plan, &(clrec_dim){"n", strtol(step + 2, NULL, 10)}, 1, error);
 }
 
+static clrec_status open_store(const char *path, clrec_store **store, clrec_error *error)
+{
+    void *library = strstr(path, ".so") ? dlopen(path, RTLD_NOW) : NULL;
+    if (!library)
+        return clrec_store_open(path, store, error);
+    return clrec_store_open_bundle(dlsym(library, "k_bundle"),
+                                   *(const size_t *)dlsym(library, "k_bundle_size"), store, error);
+}
+
 int main(int argc, char **argv)
 {
     cl_platform_id platform;
@@ -67,7 +79,7 @@ int main(int argc, char **argv)
     clrec_store *store = NULL;
     clrec_plan *plan = NULL;
     clrec_error error;
-    if (clrec_store_open(argv[1], &store, &error) ||
+    if (open_store(argv[1], &store, &error) ||
         clrec_plan_create(store, context, device, argv[2], NULL, 0, &options, &plan, &error))
         fprintf(stderr, "%s\n", error.message);
     for (int i = 4; plan && i < argc; i++) {

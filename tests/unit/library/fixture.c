@@ -150,6 +150,6 @@ void fixture_bundle(fixture *f, clr_text *out)
     clrec_error error;
     clr_record_list records;
     fixture_must(clr_store_list_records(f->files, NULL, NULL, NULL, &records, &error), &error);
-    fixture_must(clr_bundle_write(f->files, &records, out, &error), &error);
+    fixture_must(clr_bundle_write(f->files, &records, false, out, &error), &error);
     clr_record_list_clear(&records);
 }

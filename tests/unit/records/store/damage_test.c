@@ -123,7 +123,7 @@ static clrec_status read_bundle(const void *bytes, size_t size)
 Test(damage, in_a_bundle)
 {
     clr_text text = {0};
-    MUST(clr_bundle_write(the.store, &(clr_record_list){&the.record, 1}, &text, &error));
+    MUST(clr_bundle_write(the.store, &(clr_record_list){&the.record, 1}, false, &text, &error));
     cr_assert_eq(read_bundle(text.data, text.size), CLREC_OK);
     unsigned char *bytes = (unsigned char *)text.data;
     size_t harmless = 0;

@@ -60,7 +60,7 @@ Test(nearest, every_other_shape_comes_once_and_in_order)
     clr_text bytes = {0};
     clr_store *stores[2] = {the.store};
     MUST(clr_store_list_records(the.store, "grid", NULL, NULL, &list, &error));
-    MUST(clr_bundle_write(the.store, &list, &bytes, &error));
+    MUST(clr_bundle_write(the.store, &list, false, &bytes, &error));
     MUST(clr_store_open_bundle(bytes.data, bytes.size, &stores[1], &error));
 
     const char *untuned[] = {"{\"mm\": 9, \"m\": 20, \"k\": 6}",

@@ -92,7 +92,7 @@ Test(store, every_kind_of_shape_is_listed_from_a_folder_and_a_bundle)
     clr_text bytes = {0};
     clr_store *bundle;
     MUST(clr_store_list_records(the.store, NULL, NULL, NULL, &list, &error));
-    MUST(clr_bundle_write(the.store, &list, &bytes, &error));
+    MUST(clr_bundle_write(the.store, &list, false, &bytes, &error));
     MUST(clr_store_open_bundle(bytes.data, bytes.size, &bundle, &error));
     check_listed_shapes(bundle, CLR_COUNT(shapes));
     cr_assert_eq(count_records(bundle, NULL, NULL), list.count);
@@ -103,7 +103,7 @@ Test(store, every_kind_of_shape_is_listed_from_a_folder_and_a_bundle)
     list.items[0] = list.items[5];
     list.items[5] = first;
     clr_text again = {0};
-    MUST(clr_bundle_write(the.store, &list, &again, &error));
+    MUST(clr_bundle_write(the.store, &list, false, &again, &error));
     cr_assert(again.size == bytes.size && memcmp(again.data, bytes.data, bytes.size) == 0);
     clr_text_free(&again);
     clr_text_free(&bytes);
