@@ -5,8 +5,58 @@
 
 #include <stdlib.h>
 
+enum { MAX_REMEMBERED = 1024, MAX_REMEMBERED_BYTES = 64 << 20 };
+
+typedef struct clr_read_binary {
+    uint64_t id;
+    clr_text bytes;
+    json_t *notes;
+} read_binary;
+
+static uint64_t id_of(const clr_binary *binary)
+{
+    return clr_digest_prefix(&binary->key) ^ clr_digest_prefix(&binary->sha256);
+}
+
+static void forget_read(clr_session *session)
+{
+    for (size_t i = 0; i < session->read_count; i++) {
+        clr_text_free(&session->read[i].bytes);
+        json_decref(session->read[i].notes);
+    }
+    free(session->read);
+    session->read = NULL;
+    session->read_count = session->read_bytes = 0;
+}
+
+/*
+ * Many trials can share a binary, and reading one means hashing it, so it is remembered. The result
+ * lasts until the next call. NULL if the binary is damaged.
+ */
+static const read_binary *read_once(clr_session *session, const clr_binary *binary)
+{
+    read_binary fresh = {.id = id_of(binary)};
+    for (size_t i = 0; i < session->read_count; i++)
+        if (session->read[i].id == fresh.id)
+            return &session->read[i];
+    if (clr_store_get_binary(session->store, binary, &fresh.bytes, &fresh.notes, NULL) !=
+        CLREC_OK) {
+        clr_text_free(&fresh.bytes);
+        return NULL;
+    }
+    if (session->read_count == MAX_REMEMBERED || session->read_bytes > MAX_REMEMBERED_BYTES)
+        forget_read(session);
+    session->read = clr_grow(session->read, session->read_count, sizeof fresh);
+    session->read[session->read_count] = fresh;
+    session->read_bytes += fresh.bytes.size;
+    return &session->read[session->read_count++];
+}
+
 void clr_binary_cache_mark_unused(clr_session *session, const clr_binary *binary)
 {
+    if (clr_map_get(&session->is_unused, id_of(binary)))
+        return;
+    clr_must(clr_map_put(&session->is_unused, id_of(binary), 1));
     session->unused = clr_grow(session->unused, session->unused_count, sizeof *binary);
     session->unused[session->unused_count++] = *binary;
 }
@@ -61,20 +111,16 @@ void clr_binary_cache_find(clr_session *session, const clr_digest *build_key,
         clr_text *place = &found->of_kind[stored[i].kind];
         if (place->size && covers(found->launched, code_keys))
             continue;
-        clr_text bytes = {0};
-        json_t *notes = NULL;
-        clrec_status status =
-            clr_store_get_binary(session->store, &stored[i], &bytes, &notes, NULL);
-        if (status == CLREC_OK) {
-            clr_text_free(place);
-            *place = bytes;
-            json_decref(found->launched);
-            found->launched = json_incref(json_object_get(notes, "launched"));
-        } else {
-            clr_text_free(&bytes);
+        const read_binary *intact = read_once(session, &stored[i]);
+        if (!intact) {
             clr_binary_cache_mark_unused(session, &stored[i]);
+            continue;
         }
-        json_decref(notes);
+        clr_text_free(place);
+        clr_text_append(place, intact->bytes.data, intact->bytes.size);
+        clr_must(clr_text_reserve(place, 0));
+        json_decref(found->launched);
+        found->launched = json_incref(json_object_get(intact->notes, "launched"));
     }
 }
 
@@ -126,8 +172,15 @@ clrec_status clr_binary_cache_sweep(clr_session *session, const char *name, clre
     for (size_t i = 0; i < session->unused_count && status == CLREC_OK; i++)
         if (!is_kept(session, &session->unused[i]))
             status = clr_store_drop_binary(session->store, name, &session->unused[i], error);
+    clr_binary_cache_clear(session);
+    return status;
+}
+
+void clr_binary_cache_clear(clr_session *session)
+{
+    forget_read(session);
+    clr_map_clear(&session->is_unused);
     free(session->unused);
     session->unused = NULL;
     session->unused_count = 0;
-    return status;
 }

@@ -42,4 +42,7 @@ void clr_binary_cache_mark_all_unused(clr_session *session, const clr_digest *bu
 CLR_CHECKED clrec_status clr_binary_cache_sweep(clr_session *session, const char *name,
                                                 clrec_error *error);
 
+/* Frees what the session remembers of stored binaries. It removes none. */
+void clr_binary_cache_clear(clr_session *session);
+
 #endif

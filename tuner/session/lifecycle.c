@@ -1,6 +1,6 @@
 /* Opening, interrupting and closing a session. */
 #include "support/base/alloc.h"
-#include "tuner/session/state.h"
+#include "tuner/session/binary_cache.h"
 
 #include <stdlib.h>
 
@@ -56,6 +56,6 @@ void clr_session_close(clr_session *session)
         return;
     clr_pool_close(session->pool);
     clr_store_close(session->store);
-    free(session->unused);
+    clr_binary_cache_clear(session);
     free(session);
 }

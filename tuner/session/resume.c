@@ -19,6 +19,7 @@ typedef struct resume_state {
     clr_map latest;         /* variant to 1 + ended_ns */
     clr_map sources; /* a (shape, model, source text) to 1 + its number as a source of hints */
     size_t hints;
+    clr_map marked; /* the build keys whose binaries have been marked */
 } resume_state;
 
 static clr_shape_search *shape_search_of(const resume_state *self, const clr_trial *trial)
@@ -144,15 +145,18 @@ static clrec_status find_latest(void *context, const char *name, const clr_trial
  * A run that was killed leaves the binary of every variant that was a finalist at some time. This
  * marks the likely ones for the sweep. Workers learn of a new best a little late, hence the margin.
  */
-static void mark_binaries_unused(clr_tuning *tuning, const clr_shape_search *shape_search,
+static void mark_binaries_unused(resume_state *self, const clr_shape_search *shape_search,
                                  const json_t *params, double time_ns)
 {
     clr_launch *launch = NULL;
     bool early = clr_shape_search_tried(shape_search) < MAX_EARLY_TRIALS;
     if ((early || time_ns <= STALE_CUTOFF_MARGIN * clr_shape_search_best_ns(shape_search) ||
          !shape_search->final.count) &&
-        clr_problem_launch(&shape_search->problem, params, &launch, NULL) == CLREC_OK)
-        clr_binary_cache_mark_all_unused(tuning->session, &launch->build_key);
+        clr_problem_launch(&shape_search->problem, params, &launch, NULL) == CLREC_OK &&
+        !clr_map_get(&self->marked, clr_digest_prefix(&launch->build_key))) {
+        clr_must(clr_map_put(&self->marked, clr_digest_prefix(&launch->build_key), 1));
+        clr_binary_cache_mark_all_unused(self->tuning->session, &launch->build_key);
+    }
     clr_launch_destroy(launch);
 }
 
@@ -182,7 +186,7 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
         return CLREC_OK;
     }
     if (trial->outcome == CLR_TRIAL_OK) {
-        mark_binaries_unused(self->tuning, shape_search, params, (double)trial->time_ns);
+        mark_binaries_unused(self, shape_search, params, (double)trial->time_ns);
         clr_shape_search_avoid_spill(shape_search, params, trial->resources,
                                      (double)trial->time_ns);
     }
@@ -210,6 +214,7 @@ static clrec_status read_journals(clr_tuning *tuning, clr_shape_search *only, cl
         status = clr_journal_read(store, name, take_latest, &self, NULL, error);
     clr_map_clear(&self.latest);
     clr_map_clear(&self.sources);
+    clr_map_clear(&self.marked);
     return status;
 }
 

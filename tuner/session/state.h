@@ -6,6 +6,7 @@
 #ifndef CLR_TUNER_SESSION_STATE_H
 #define CLR_TUNER_SESSION_STATE_H
 
+#include "records/base/map.h"
 #include "records/store/binary.h"
 #include "tuner/pool/pool.h"
 #include "tuner/session/session.h"
@@ -22,6 +23,9 @@ struct clr_session {
     atomic_bool interrupted;
     clr_binary *unused; /* stored binaries that the next sweep may remove */
     size_t unused_count;
+    clr_map is_unused;              /* so that each is listed once */
+    struct clr_read_binary *read;   /* stored binaries that were read since the last sweep */
+    size_t read_count, read_bytes;
 };
 
 /* Points the pool and `hw` at one model of device. Stops the workers. */
