@@ -166,6 +166,8 @@ def tune_spec(
     budget: int | None = None,
     time_limit: float | None = None,
     seed: int | None = None,
+    hints: StrPath | Sequence[StrPath] = (),
+    no_hints: bool = False,
     progress: bool | None = None,
     **options: object,
 ) -> dict[str, Any]:
@@ -175,6 +177,7 @@ def tune_spec(
     so far is stored before KeyboardInterrupt goes on, and the same call resumes. The progress bar
     shows by default in terminals and notebooks. `options` are those of `cltuner serve`.
     """
+    hint_files = [hints] if isinstance(hints, str | os.PathLike) else hints
     with (
         Bar("tuning", progress) as bar,
         Server({"records": records, "device": device, **options}) as server,
@@ -188,6 +191,8 @@ def tune_spec(
             budget=budget,
             seed=seed,
             time_limit_s=time_limit,
+            hints=[os.fspath(path) for path in hint_files],
+            no_hints=no_hints,
         ).result()
         summaries = result["devices"]
         best = [_best_of(summary) for summary in summaries][0]

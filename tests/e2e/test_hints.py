@@ -1,11 +1,13 @@
 """Hints: exporting them, the order that they give a search, and that they decide nothing else."""
 
 import json
+import os
 from pathlib import Path
 
+import clprobe
 import jsonschema
 import pytest
-from programs import ROOT, run, run_json
+from programs import BUILD, ROOT, run, run_json
 from tuning import (
     counts,
     logged,
@@ -209,3 +211,13 @@ def test_a_copy_of_a_template_keeps_its_hints():
     run("cltuner", "init", "--from", "reduce", "--out", "copy")
     first = built("copy/reduce.json", "--shape", "n=4096")
     assert first == {"WX": 1, "VEC": 8, "FLIGHT": 4, "PER_ITEM": 1024}
+
+
+def test_python_and_serve_take_hints(monkeypatch):
+    monkeypatch.setenv("PATH", str(BUILD / "bin"), prepend=os.pathsep)
+    spec = many(hints=write_hints(entry(123), name="own.hints"))
+    given = Path(write_hints(entry(321)))
+    best = clprobe.tune_spec(spec, budget=1, jobs=1, hints=given, no_hints=True)
+    assert best["params"] == {"V": 321}
+    with pytest.raises(clprobe.BadInputError, match="gone.hints"):
+        clprobe.tune_spec(spec, hints=[given, "gone.hints"])

@@ -43,6 +43,14 @@ static bool is_list_of_objects(const json_t *value)
     return json_array_size(value) > 0;
 }
 
+static bool is_list_of_texts(const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!json_is_string(json_array_get(value, i)))
+            return false;
+    return json_is_array(value);
+}
+
 static const struct {
     const char *key;
     bool (*accepts)(const json_t *value);
@@ -58,9 +66,11 @@ static const struct {
     {"budget", is_count, "a whole number from 0 up"},
     {"seed", is_count, "a whole number from 0 up"},
     {"time_limit_s", is_seconds, "a positive number under 1e9"},
+    {"hints", is_list_of_texts, "a list of files' names"},
+    {"no_hints", is_flag, "true or false"},
 };
 
-enum { COMMON_KEYS = 2, MAX_KEYS = 9 };
+enum { COMMON_KEYS = 2, MAX_KEYS = 11 };
 
 static const struct {
     const char *name;
@@ -70,8 +80,10 @@ static const struct {
     [CLR_REQUEST_OPEN] = {"open", 2, {"id", "job", "workload", "spec", "shape"}},
     [CLR_REQUEST_MEASURE] = {"measure", 2, {"id", "job", "workload", "candidate"}},
     [CLR_REQUEST_CLOSE] = {"close", 1, {"id", "job", "workload", "store"}},
-    [CLR_REQUEST_TUNE] =
-        {"tune", 1, {"id", "job", "spec", "shapes", "strategy", "budget", "seed", "time_limit_s"}},
+    [CLR_REQUEST_TUNE] = {"tune",
+                          1,
+                          {"id", "job", "spec", "shapes", "strategy", "budget", "seed",
+                           "time_limit_s", "hints", "no_hints"}},
 };
 
 static clrec_status check_members(const clr_json_node *root, size_t job, clrec_error *error)

@@ -2,6 +2,7 @@
 
 #include "clrecords/clrecords.h"
 #include "support/base/alloc.h"
+#include "tuner/hints/file.h"
 #include "tuner/serve/request.h"
 #include "tuner/session/workload.h"
 #include "tuner/spec/candidate.h"
@@ -237,12 +238,28 @@ static clrec_status tune(clr_server *self, const json_t *body, const clr_spec *s
     return clr_session_tune(self->session, &job, error);
 }
 
+static clrec_status add_hints(clr_server *self, const json_t *body, clr_spec *spec,
+                              clrec_error *error)
+{
+    json_t *entries = clr_must(json_array());
+    clrec_status status = clr_hints_read(json_object_get(body, "hints"), entries, error);
+    if (!clr_spec_add_hints(spec, entries, clr_json_flag(body, "no_hints")) &&
+        json_array_size(entries))
+        on_event(self,
+                 &(clr_session_event){.kind = CLR_SESSION_WARNING,
+                                      .message = "no entry of the hints has the spec's name"});
+    json_decref(entries);
+    return status;
+}
+
 static clrec_status run_tune(clr_server *self, const clr_request *request, clrec_error *error)
 {
     clr_spec spec = {0};
     self->tuning_id = request->id;
     self->summaries = clr_must(json_array());
     clrec_status status = load_tunable(json_object_get(request->body, "spec"), &spec, error);
+    if (status == CLREC_OK)
+        status = add_hints(self, request->body, &spec, error);
     if (status == CLREC_OK)
         status = tune(self, request->body, &spec, error);
     if (status == CLREC_OK)

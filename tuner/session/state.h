@@ -23,8 +23,8 @@ struct clr_session {
     atomic_bool interrupted;
     clr_binary *unused; /* stored binaries that the next sweep may remove */
     size_t unused_count;
-    clr_map is_unused;              /* so that each is listed once */
-    struct clr_read_binary *read;   /* stored binaries that were read since the last sweep */
+    clr_map is_unused;            /* so that each is listed once */
+    struct clr_read_binary *read; /* stored binaries that were read since the last sweep */
     size_t read_count, read_bytes;
 };
 
