@@ -1,5 +1,7 @@
 #include "manage/journal/trial.h"
 
+#include "support/text/label.h"
+
 #include <string.h>
 
 static const struct {
@@ -35,6 +37,7 @@ static const struct {
     [CLR_CAUSE_FAR_BEHIND] = {"far_behind", CLR_FAULT_VARIANT},
     [CLR_CAUSE_CRASH] = {"crash", CLR_FAULT_VARIANT},
     [CLR_CAUSE_UNDECLARED_OUTPUT] = {"undeclared_output", CLR_FAULT_SPEC},
+    [CLR_CAUSE_LAUNCH_TOO_LONG] = {"launch_too_long", CLR_FAULT_VARIANT},
     [CLR_CAUSE_KILLED] = {"killed", CLR_FAULT_MACHINE},
 };
 
@@ -57,6 +60,12 @@ bool clr_outcome_parse(const char *name, clr_outcome *outcome)
 clr_cause clr_usual_cause(clr_outcome outcome)
 {
     return OUTCOMES[outcome].usual_cause;
+}
+
+void clr_describe_long_launch(double launch_ns, double limit_ns, clr_text *out)
+{
+    clr_text_printf(out, "a launch takes %s, and --max-launch-ms allows %s",
+                    clr_label_time(launch_ns).text, clr_label_time(limit_ns).text);
 }
 
 clr_fault clr_fault_of(clr_cause cause)

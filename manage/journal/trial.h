@@ -8,6 +8,7 @@
 #ifndef CLR_MANAGE_JOURNAL_TRIAL_H
 #define CLR_MANAGE_JOURNAL_TRIAL_H
 
+#include "records/base/text.h"
 #include "records/device/identity.h"
 
 /* How far a trial got. Users see these, in summaries and in JSON. */
@@ -19,7 +20,7 @@ typedef enum clr_outcome {
     CLR_TRIAL_WRONG_RESULT,
     CLR_TRIAL_TIMED_OUT,
     CLR_TRIAL_CRASHED,
-    CLR_TRIAL_TOO_SLOW, /* cut short, unchecked, for being far slower than the best */
+    CLR_TRIAL_TOO_SLOW, /* far slower than the best, and so cut short; or over the launch limit */
     CLR_OUTCOME_COUNT
 } clr_outcome;
 
@@ -45,6 +46,7 @@ typedef enum clr_cause {
     CLR_CAUSE_CRASH,              /* the worker died in its build or launch */
     CLR_CAUSE_KILLED,             /* the system kept killing the worker, as for lack of memory */
     CLR_CAUSE_UNDECLARED_OUTPUT,  /* the spec calls a buffer an input that is an output */
+    CLR_CAUSE_LAUNCH_TOO_LONG,    /* one of its launches takes more than --max-launch-ms */
     CLR_CAUSE_COUNT
 } clr_cause;
 
@@ -64,6 +66,9 @@ const char *clr_cause_name(clr_cause cause);
 /* False if `name` is NULL or unknown. */
 bool clr_cause_parse(const char *name, clr_cause *cause);
 
+/* Appends the message for CLR_CAUSE_LAUNCH_TOO_LONG. */
+void clr_describe_long_launch(double launch_ns, double limit_ns, clr_text *out);
+
 /* The cause to assume where only the outcome is known. */
 clr_cause clr_usual_cause(clr_outcome outcome);
 
@@ -75,15 +80,15 @@ typedef struct clr_trial {
     const json_t *params;
     clr_outcome outcome;
     int64_t time_ns, spread_ns; /* OK: the median and half the interquartile range */
-    int64_t measured_ns;        /* the median as read, if time_ns is corrected for drift; else 0 */
-    int64_t launches;           /* how many were timed */
-    int64_t build_ns;           /* 0 if the build was shared, and counted for another trial */
-    int64_t limit_ns;           /* TIMED_OUT and TOO_SLOW: the limit that it ran into */
-    int64_t ended_ns;           /* since 1970 */
-    int64_t elapsed_ns;         /* since its run began */
-    const json_t *resources;    /* as in resources.h; may be NULL */
-    const char *message;        /* for people: what went wrong, or the build log; may be NULL */
-    clr_cause cause;            /* CLR_CAUSE_NONE for CLR_TRIAL_OK */
+    int64_t measured_ns;     /* the median as read, if corrected for drift; or a too long launch */
+    int64_t launches;        /* how many were timed */
+    int64_t build_ns;        /* 0 if the build was shared, and counted for another trial */
+    int64_t limit_ns;        /* TIMED_OUT and TOO_SLOW: the limit that it ran into */
+    int64_t ended_ns;        /* since 1970 */
+    int64_t elapsed_ns;      /* since its run began */
+    const json_t *resources; /* as in resources.h; may be NULL */
+    const char *message;     /* for people: what went wrong, or the build log; may be NULL */
+    clr_cause cause;         /* CLR_CAUSE_NONE for CLR_TRIAL_OK */
     /* For manage/review/refutations.h. The key is set on a refutation and on a pass that overrules.
      */
     clr_digest kernel_key;

@@ -92,7 +92,9 @@ static json_t *parse_value(const clr_option *option, const char *text, const cha
         *expected = "a whole number from 1";
         return parse_integer(text, &integer) && integer >= 1 ? json_integer(integer) : NULL;
     case CLR_OPTION_SECONDS:
-        *expected = "a number of seconds above 0";
+    case CLR_OPTION_MILLISECONDS:
+        *expected = option->kind == CLR_OPTION_SECONDS ? "a number of seconds above 0"
+                                                       : "a number of milliseconds above 0";
         return parse_real(text, &real) && real > 0 && real <= 1e9 ? json_real(real) : NULL;
     case CLR_OPTION_VALUES:
         *expected = "NAME=VALUE pairs with commas between them, each name once";

@@ -17,8 +17,9 @@ typedef enum clr_option_kind {
     CLR_OPTION_NUMBER,   /* a whole number from 0 */
     CLR_OPTION_POSITIVE, /* a whole number from 1 */
     CLR_OPTION_SECONDS,  /* a real above 0 */
-    CLR_OPTION_TEXTS,    /* may be repeated; an array of strings */
-    CLR_OPTION_VALUES    /* "m=64,n=32", may be repeated; an array of objects */
+    CLR_OPTION_MILLISECONDS,
+    CLR_OPTION_TEXTS, /* may be repeated; an array of strings */
+    CLR_OPTION_VALUES /* "m=64,n=32", may be repeated; an array of objects */
 } clr_option_kind;
 
 typedef struct clr_option {

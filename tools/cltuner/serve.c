@@ -15,6 +15,7 @@ enum { READ_BYTES = 1 << 16, BUSY_WAIT_MS = 5, IDLE_WAIT_MS = 200 };
 
 static const clr_option OPTIONS[] = {
     {"records", CLR_OPTION_TEXT, "DIR", "the store (default ./tuning-records)"},
+    CLR_MAX_LAUNCH_OPTION,
     CLR_SESSION_OPTIONS,
     {0},
 };

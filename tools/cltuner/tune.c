@@ -41,6 +41,7 @@ static const clr_option OPTIONS[] = {
     {"no-race", CLR_OPTION_FLAG, NULL, "time every variant in full, however slow"},
     {"hw", CLR_OPTION_TEXT, "FILE",
      "use this hw.json in place of a probe, with any --bench figures"},
+    CLR_MAX_LAUNCH_OPTION,
     CLR_SESSION_OPTIONS,
     {0},
 };

@@ -24,6 +24,8 @@
     {"local-mem-bytes", CLR_OPTION_POSITIVE, "N", "use this as hw.local_mem_bytes"}, \
     {"max-work-group-size", CLR_OPTION_POSITIVE, "N", "use this as hw.max_work_group_size"}, \
     {"json", CLR_OPTION_FLAG, NULL, "print JSON"}
+#define CLR_MAX_LAUNCH_OPTION \
+    {"max-launch-ms", CLR_OPTION_MILLISECONDS, "MS", "let no variant win whose longest launch takes more"}
 /* clang-format on */
 
 /* A zeroed struct can be closed. It must not be moved while it is open. */

@@ -191,3 +191,27 @@ clrec_status clr_run_sample(clr_test_buffers *buffers, clr_variant *variant, int
     variant->estimate_ns = reading.run_ns / runs;
     return CLREC_OK;
 }
+
+clrec_status clr_time_longest_step(clr_test_buffers *buffers, clr_variant *variant,
+                                   int64_t *longest_ns, bool *by_device, clrec_error *error)
+{
+    *longest_ns = 0;
+    *by_device = true;
+    buffers->inputs_intact = false;
+    CLR_TRY(prepare_run(buffers, true, true, error));
+    for (size_t i = 0; i < variant->launch->step_count; i++) {
+        span events = {0};
+        clr_reading reading = {0};
+        int64_t began_ns = clr_now_ns();
+        CLR_TRY(enqueue_step(buffers, variant, i, &events.first, error));
+        clrec_status status = add_span(&events, &reading, error);
+        reading.host_ns = clr_now_ns() - began_ns;
+        release_span(&events);
+        CLR_TRY(status);
+        bool confirmed = clr_reading_is_confirmed(&reading, buffers->device_context->queue);
+        int64_t step_ns = confirmed ? reading.run_ns : reading.host_ns;
+        *longest_ns = step_ns > *longest_ns ? step_ns : *longest_ns;
+        *by_device &= confirmed;
+    }
+    return CLREC_OK;
+}

@@ -33,4 +33,12 @@ CLR_CHECKED clrec_status clr_run_once(clr_test_buffers *buffers, clr_variant *va
 CLR_CHECKED clrec_status clr_run_sample(clr_test_buffers *buffers, clr_variant *variant,
                                         int64_t *launches, clrec_error *error);
 
+/*
+ * One run with a step at a time, which gives the longest step's time. *by_device is false if the
+ * host's clock stood in for some step.
+ */
+CLR_CHECKED clrec_status clr_time_longest_step(clr_test_buffers *buffers, clr_variant *variant,
+                                               int64_t *longest_ns, bool *by_device,
+                                               clrec_error *error);
+
 #endif

@@ -4,8 +4,14 @@
 #include "tuner/pool/state.h"
 #include "tuner/worker/protocol.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+int64_t clr_max_launch_ns(const json_t *options)
+{
+    return (int64_t)ceil(clr_json_number(options, "max-launch-ms", 0) * 1e6);
+}
 
 static clrec_status reserve_data(clr_pool *pool, clr_env *env, clr_footprint *footprint,
                                  clrec_error *error)
@@ -59,6 +65,9 @@ clrec_status clr_pool_add_case(clr_pool *pool, const clr_case_plan *plan, int *c
         "expected", plan->reference_kind, "reference_variant", plan->reference_variant,
         "over_expect", plan->over_expect, "copy_from", plan->copy_from));
     json_object_set_new(added.head, "review", json_integer(plan->review));
+    int64_t max_launch_ns = clr_max_launch_ns(pool->options);
+    if (max_launch_ns)
+        json_object_set_new(added.head, "max_launch_ns", json_integer(max_launch_ns));
     added.fillers = clr_alloc(pool->host_count, sizeof *added.fillers);
     pool->cases = clr_grow(pool->cases, pool->case_count, sizeof added);
     pool->cases[pool->case_count++] = added;

@@ -18,8 +18,8 @@ typedef void (*clr_pool_warn)(void *context, const char *message);
 
 /*
  * Starts the hosts and probes their devices. `options` are the command line's: device, via,
- * worker-path, link-timeout, jobs, timeout, check, cold-cache and the probe's overrides.
- * `warn` is told of trouble that the pool recovers from.
+ * worker-path, link-timeout, jobs, timeout, max-launch-ms, check, cold-cache and the probe's
+ * overrides. `warn` is told of trouble that the pool recovers from.
  */
 CLR_CHECKED clrec_status clr_pool_open(const json_t *options, clr_pool_warn warn,
                                        void *warn_context, clr_pool **pool, clrec_error *error);
@@ -43,6 +43,9 @@ const clr_identity *clr_pool_identity(const clr_pool *pool);
 size_t clr_pool_device_count(const clr_pool *pool);
 bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key);
 int64_t clr_pool_timeout_ns(const clr_pool *pool);
+
+/* The limit that the options put on each timed launch, or 0 for none. */
+int64_t clr_max_launch_ns(const json_t *options);
 
 /* What kind of device a hw.json describes. */
 bool clr_hw_is_cpu(const json_t *hw);

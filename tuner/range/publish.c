@@ -85,7 +85,8 @@ static bool is_intact(const clr_range_tuning *tuning, size_t variant, clr_record
 static bool is_earlier_better(const clr_range_tuning *tuning, clr_record *general)
 {
     const json_t *body = tuning->before.body, *coverage = json_object_get(body, "coverage");
-    bool better = !tuning->has_refuted &&
+    /* Nothing says that the earlier choices keep to a limit on launches. */
+    bool better = !tuning->has_refuted && !tuning->session->max_launch_ns &&
                   clr_json_has_string(body, "op_key", tuning->spec->op->key.hex) &&
                   clr_json_has_string(body, "list_key", list_key(tuning).hex) &&
                   clr_json_number(coverage, "binaries", INFINITY) <= (double)tuning->max_binaries &&

@@ -86,7 +86,8 @@ typedef struct clr_range_tuning {
     json_t *audits;      /* for each audited variant, by digest, the names of the checks that ran */
     clr_selector before; /* what an earlier run stored for this range; empty if none */
     bool has_refuted;    /* some variant has turned out to be wrong */
-    bool keeps_before;   /* that selector is faster than the new one, and stays */
+    const json_t *long_launch_shape; /* the last one at which a variant was too long, or NULL */
+    bool keeps_before;               /* that selector is faster than the new one, and stays */
 } clr_range_tuning;
 
 /* Keeps the first. */

@@ -193,6 +193,9 @@ static void on_result(clr_job *job, size_t item)
     clrec_error error;
     if (result->outcome == CLR_TRIAL_OK) {
         take_time(tuning, cell, (double)result->time_ns);
+    } else if (result->cause == CLR_CAUSE_LAUNCH_TOO_LONG) {
+        clr_table_cell(&tuning->table, cell.row, cell.column)->is_too_long = true;
+        tuning->long_launch_shape = tuning->table.columns[cell.column].shape;
     } else if (result->cause == CLR_CAUSE_LAUNCH_REFUSED) {
         clr_table_ban(&tuning->table, cell.row);
     } else if (result->outcome == CLR_TRIAL_BUILD_FAILED) {

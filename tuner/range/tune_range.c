@@ -6,6 +6,7 @@
 #include "tuner/range/checks.h"
 #include "tuner/range/choice.h"
 #include "tuner/range/coverage.h"
+#include "tuner/range/long_launches.h"
 #include "tuner/range/publish.h"
 #include "tuner/range/resume.h"
 #include "tuner/range/searches.h"
@@ -204,13 +205,15 @@ static clrec_status keep_unrefuted(clr_range_tuning *tuning, size_t max_binaries
     return CLREC_OK;
 }
 
-/* Each choice must have a time of its own to be scored by. */
+/* Each choice must have a time of its own to be scored by, or to be held to a limit. */
 static clrec_status time_choices(clr_range_tuning *tuning, clrec_error *error)
 {
-    for (size_t i = 0; i < tuning->probe_count && !is_interrupted(tuning); i++) {
+    bool has_limit = tuning->session->max_launch_ns;
+    size_t count = has_limit ? tuning->table.used_count : tuning->probe_count;
+    for (size_t i = 0; i < count && !is_interrupted(tuning); i++) {
         const clr_column *column = &tuning->table.columns[i];
-        if ((column->is_held_out || column->is_listed) && column->best_ns > 0 &&
-            tuning->fitted.choices[i] != SIZE_MAX)
+        bool is_scored = (column->is_held_out || column->is_listed) && column->best_ns > 0;
+        if ((has_limit || is_scored) && tuning->fitted.choices[i] != SIZE_MAX)
             clr_range_sweep_cell(tuning, tuning->fitted.rows[tuning->fitted.choices[i]], i);
     }
     while (tuning->open_sweeps)
@@ -243,6 +246,8 @@ static clrec_status fit_and_check(clr_range_tuning *tuning, clrec_error *error)
             continue;
         CLR_TRY(clr_range_fit(tuning, error));
         CLR_TRY(time_choices(tuning, error));
+        if (clr_range_ban_long_choices(tuning))
+            continue;
         CLR_TRY(clr_range_check(tuning, deadline_ns, &passed, error));
         passed &= !any_variant_is_banned(tuning);
     }
@@ -284,6 +289,7 @@ static clrec_status run(clr_range_tuning *tuning, const char **stopped, clr_reco
     if (found)
         CLR_TRY(widen(tuning, error));
     CLR_TRY(fit_and_check(tuning, error));
+    clr_range_warn_of_long_launches(tuning);
     if (!tuning->fitted.choices)
         return CLREC_OK;
     CLR_TRY(clr_range_publish(tuning, general, error));

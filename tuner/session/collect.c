@@ -36,6 +36,10 @@ clrec_status clr_tuning_journal(clr_tuning *tuning, const clr_shape_search *shap
         .resources = json_object_get(result->head, "resources"),
         .message = works ? remark : result->message,
         .overrules = works && tuning->session->retry_failed};
+    if (result->cause == CLR_CAUSE_LAUNCH_TOO_LONG) {
+        trial.measured_ns = result->time_ns;
+        trial.limit_ns = tuning->session->max_launch_ns;
+    }
     if (trial.overrules || clr_job_result_refutes(result))
         trial.kernel_key = tuning->kernel_key;
     return clr_journal_append(tuning->journal, &trial, error);

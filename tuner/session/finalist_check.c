@@ -3,6 +3,7 @@
 #include "manage/journal/resources.h"
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
+#include "tuner/session/conditions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,9 @@ static clrec_status try_binary(clr_session *session, clr_finalist *finalist, con
     clr_job *job = clr_job_create("trials", &finalist->loaded);
     job->for_finals_worker = true;
     clr_job_add_item(job, finalist->problem->case_id, finalist->params);
-    clr_job_flag(job, "untimed", !time_ns);
+    /* Workers hold only timed launches to a limit, and this run may not have timed the variant. */
+    bool needs_length = session->max_launch_ns && finalist->resumed;
+    clr_job_flag(job, "untimed", !time_ns && !needs_length);
     clr_job_flag(job, "binary_only", true);
     clr_job_flag(job, "keep", true);
     clr_binary_cache_attach(session, binary, job);
@@ -68,7 +71,7 @@ static clrec_status try_binaries(clr_session *session, clr_finalist *finalist, c
         if (!binary->size)
             continue;
         CLR_TRY(try_binary(session, finalist, binary, NULL, error));
-        if (finalist->outcome == CLR_TRIAL_OK)
+        if (finalist->outcome == CLR_TRIAL_OK || finalist->cause == CLR_CAUSE_LAUNCH_TOO_LONG)
             break;
         clr_binary_cache_mark_all_unused(session, &finalist->build_key);
         clr_text_free(binary);
@@ -175,6 +178,22 @@ clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, s
     clrec_status status = time_until_done(session, finalists, count, failed_before, error);
     free(failed_before);
     return status;
+}
+
+void clr_finalist_hold_to_limit(const clr_session *session, clr_finalist *finalist)
+{
+    double time_ns = clr_samples_estimate(&finalist->samples).median;
+    clr_launch *launch = NULL;
+    if (finalist->outcome == CLR_TRIAL_OK && clr_run_is_too_long(session, time_ns, 1) &&
+        clr_problem_launch(finalist->problem, finalist->params, &launch, NULL) == CLREC_OK &&
+        clr_run_is_too_long(session, time_ns, launch->step_count)) {
+        clr_text why = {0};
+        clr_describe_long_launch(time_ns / (double)launch->step_count,
+                                 (double)session->max_launch_ns, &why);
+        set_outcome(finalist, CLR_TRIAL_TOO_SLOW, CLR_CAUSE_LAUNCH_TOO_LONG, clr_text_string(&why));
+        clr_text_free(&why);
+    }
+    clr_launch_destroy(launch);
 }
 
 static bool is_slower(double native_ns, double portable_ns)

@@ -32,4 +32,7 @@ CLR_CHECKED clrec_status clr_finalist_check_fallback(clr_session *session, clr_f
 CLR_CHECKED clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists,
                                             size_t count, clrec_error *error);
 
+/* Fails a finalist whose interleaved timing shows it to be over --max-launch-ms after all. */
+void clr_finalist_hold_to_limit(const clr_session *session, clr_finalist *finalist);
+
 #endif

@@ -3,6 +3,7 @@
 #include "records/load/serving.h"
 #include "support/base/alloc.h"
 #include "tuner/session/audit.h"
+#include "tuner/session/conditions.h"
 #include "tuner/session/finalist_check.h"
 #include "tuner/session/publish.h"
 #include "tuner/session/serving.h"
@@ -53,7 +54,8 @@ static bool is_still_valid(clr_session *session, const clr_problem *problem,
     bool stands =
         clr_digest_equal(&record->op_key, &problem->spec->op->key) &&
         clr_problem_valid_launch(problem, record->params, session->hw, &launch, NULL) == CLREC_OK &&
-        clr_may_serve(NULL, NULL, problem->env, NULL, NULL) == CLREC_OK;
+        clr_may_serve(NULL, NULL, problem->env, NULL, NULL) == CLREC_OK &&
+        !clr_run_is_too_long(session, (double)record->time_ns, launch->step_count);
     clr_launch_destroy(launch);
     return stands;
 }
@@ -65,7 +67,7 @@ static bool is_still_valid(clr_session *session, const clr_problem *problem,
 static bool has_lost_before(clr_session *session, clr_finalist *finalist, const clr_record *record)
 {
     if (!finalist->resumed || json_equal(finalist->params, record->params) ||
-        clr_json_flag(record->notes, "cold_cache") != session->cold_cache)
+        !clr_conditions_match(session, record))
         return false;
     const json_t *beaten = json_object_get(record->notes, "beaten");
     for (size_t i = 0; i < json_array_size(beaten); i++)
@@ -157,6 +159,8 @@ static clrec_status run_final_round(clr_session *session, clr_final_round *final
     }
     if (!final->problem->spec->not_runnable)
         CLR_TRY(clr_finalists_time(session, final->finalists, final->count, error));
+    for (size_t i = 0; i < final->count; i++)
+        clr_finalist_hold_to_limit(session, &final->finalists[i]);
     while ((*winner = pick_winner(final, has_incumbent))) {
         CLR_TRY(complete_binaries(session, *winner, error));
         if ((*winner)->outcome == CLR_TRIAL_OK)
@@ -176,8 +180,7 @@ static clrec_status is_unchanged(clr_session *session, const clr_final_round *fi
     /* A record without `checks` is from before there were audits. */
     *unchanged = final->count == 1 && !final->force && record->checks &&
                  clr_digest_equal(&document, &record->document) &&
-                 clr_json_flag(record->notes, "cold_cache") == session->cold_cache &&
-                 clr_record_is_ready(session, record);
+                 clr_conditions_match(session, record) && clr_record_is_ready(session, record);
     return CLREC_OK;
 }
 

@@ -37,6 +37,7 @@ clrec_status clr_session_open(const clr_session_options *options, clr_session **
     self->options = *options;
     self->retry_failed = clr_json_flag(options->workers, "retry-failed");
     self->cold_cache = clr_json_flag(options->workers, "cold-cache");
+    self->max_launch_ns = clr_max_launch_ns(options->workers);
     atomic_init(&self->interrupted, false);
     clrec_status status = open_parts(self, error);
     if (status != CLREC_OK)

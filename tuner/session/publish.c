@@ -5,6 +5,7 @@
 #include "records/store/selector_file.h"
 #include "support/base/alloc.h"
 #include "support/driver/native.h"
+#include "tuner/session/conditions.h"
 #include "tuner/session/serving.h"
 
 #include <math.h>
@@ -94,14 +95,14 @@ static json_t *make_notes(const clr_session *session, const clr_final_round *fin
             json_array_append(beaten, final->finalists[i].params);
     const json_t *earlier = json_object_get(final->record.notes, "beaten");
     if (clr_digest_equal(&final->record.op_key, &final->problem->spec->op->key) &&
-        clr_json_flag(final->record.notes, "cold_cache") == session->cold_cache)
+        clr_conditions_match(session, &final->record))
         for (size_t i = 0; i < json_array_size(earlier) && json_array_size(beaten) < MAX_BEATEN;
              i++)
             json_array_append(beaten, json_array_get(earlier, i));
-    json_t *notes = clr_must(json_pack("{soso*sO*so*}", "beaten", beaten, "unchecked",
+    json_t *notes = clr_must(json_pack("{soso*sO*}", "beaten", beaten, "unchecked",
                                        list_gaps(session, final->problem), "anchor",
-                                       final->problem->reference_variant, "cold_cache",
-                                       session->cold_cache ? json_true() : NULL));
+                                       final->problem->reference_variant));
+    clr_conditions_note(session, notes);
     /* A selector's variant that wins again here still belongs to that selector. */
     if (clr_digest_equal(&final->record.op_key, &final->problem->spec->op->key) &&
         json_equal(final->record.params, winner->params) && clr_record_range(&final->record))

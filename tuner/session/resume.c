@@ -3,6 +3,7 @@
 #include "records/device/same_card.h"
 #include "support/base/alloc.h"
 #include "tuner/hints/give.h"
+#include "tuner/session/conditions.h"
 
 #include <stdlib.h>
 
@@ -75,8 +76,13 @@ static bool deserves_another_try(const clr_tuning *tuning, const clr_shape_searc
     const clr_pool *pool = tuning->session->pool;
     if (trial->outcome == CLR_TRIAL_OK)
         return false;
-    return !clr_pool_has_driver(pool, &trial->identity->driver_key) ||
-           (trial->outcome == CLR_TRIAL_TIMED_OUT && trial->limit_ns < clr_pool_timeout_ns(pool)) ||
+    if (!clr_pool_has_driver(pool, &trial->identity->driver_key))
+        return true;
+    int64_t max_launch_ns = tuning->session->max_launch_ns;
+    if (trial->cause == CLR_CAUSE_LAUNCH_TOO_LONG)
+        return !max_launch_ns ||
+               (max_launch_ns > trial->limit_ns && max_launch_ns >= trial->measured_ns);
+    return (trial->outcome == CLR_TRIAL_TIMED_OUT && trial->limit_ns < clr_pool_timeout_ns(pool)) ||
            (trial->outcome == CLR_TRIAL_TOO_SLOW && !tuning->options.race) ||
            (trial->outcome == CLR_TRIAL_REJECTED &&
             fits_current_limits(tuning, shape_search, trial));
@@ -160,6 +166,47 @@ static void mark_binaries_unused(resume_state *self, const clr_shape_search *sha
     clr_launch_destroy(launch);
 }
 
+/*
+ * The least that the longest launch of a variant that works takes, if that is over the limit; else
+ * 0. One of several steps may still be too long, which the finals find out.
+ */
+static double long_launch_ns(const clr_tuning *tuning, const clr_shape_search *shape_search,
+                             const json_t *params, double time_ns)
+{
+    clr_launch *launch = NULL;
+    bool is_too_long =
+        clr_run_is_too_long(tuning->session, time_ns, 1) &&
+        clr_problem_launch(&shape_search->problem, params, &launch, NULL) == CLREC_OK &&
+        clr_run_is_too_long(tuning->session, time_ns, launch->step_count);
+    double launch_ns = is_too_long ? time_ns / (double)launch->step_count : 0;
+    clr_launch_destroy(launch);
+    return launch_ns;
+}
+
+static clrec_status score(resume_state *self, clr_shape_search *shape_search, const json_t *params,
+                          const clr_trial *trial, clrec_error *error)
+{
+    double time_ns = (double)trial->time_ns, launch_ns = (double)trial->measured_ns;
+    bool is_too_long = trial->cause == CLR_CAUSE_LAUNCH_TOO_LONG;
+    if (trial->outcome == CLR_TRIAL_OK) {
+        mark_binaries_unused(self, shape_search, params, time_ns);
+        launch_ns = long_launch_ns(self->tuning, shape_search, params, time_ns);
+        is_too_long = launch_ns > 0;
+        if (!is_too_long)
+            clr_shape_search_avoid_spill(shape_search, params, trial->resources, time_ns);
+    }
+    if (!is_too_long)
+        return clr_shape_search_score(shape_search, params, trial->outcome, trial->cause, time_ns,
+                                      trial->message, true, error);
+    clr_text why = {0};
+    clr_describe_long_launch(launch_ns, (double)self->tuning->session->max_launch_ns, &why);
+    clrec_status status = clr_shape_search_score(
+        shape_search, params, CLR_TRIAL_TOO_SLOW, CLR_CAUSE_LAUNCH_TOO_LONG, launch_ns,
+        launch_ns > 0 ? clr_text_string(&why) : trial->message, true, error);
+    clr_text_free(&why);
+    return status;
+}
+
 static clrec_status take_latest(void *context, const char *name, const clr_trial *trial,
                                 clrec_error *error)
 {
@@ -185,14 +232,7 @@ static clrec_status take_latest(void *context, const char *name, const clr_trial
         json_array_append_new(shape_search->retries, params);
         return CLREC_OK;
     }
-    if (trial->outcome == CLR_TRIAL_OK) {
-        mark_binaries_unused(self, shape_search, params, (double)trial->time_ns);
-        clr_shape_search_avoid_spill(shape_search, params, trial->resources,
-                                     (double)trial->time_ns);
-    }
-    clrec_status status =
-        clr_shape_search_score(shape_search, params, trial->outcome, trial->cause,
-                               (double)trial->time_ns, trial->message, true, error);
+    clrec_status status = score(self, shape_search, params, trial, error);
     json_decref(params);
     return status;
 }

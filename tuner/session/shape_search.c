@@ -112,11 +112,26 @@ void clr_shape_search_avoid_spill(clr_shape_search *shape_search, const json_t *
         clr_search_tell(shape_search->search, shape_search->point, penalty * time_ns);
 }
 
+/*
+ * The strategy ranks it behind every variant that works, but in order among its like. So a search
+ * that has found only long launches can still move towards shorter ones.
+ */
+static void note_long_launch(clr_shape_search *shape_search, const json_t *params, double time_ns)
+{
+    const double penalty = 1e6;
+    if (shape_search->shortest_long_ns <= 0 || time_ns < shape_search->shortest_long_ns)
+        shape_search->shortest_long_ns = time_ns;
+    if (clr_domain_point(shape_search->domain, params, shape_search->point))
+        clr_search_tell(shape_search->search, shape_search->point, penalty * time_ns);
+}
+
 clrec_status clr_shape_search_score(clr_shape_search *shape_search, const json_t *params,
                                     clr_outcome outcome, clr_cause cause, double time_ns,
                                     const char *message, bool resumed, clrec_error *error)
 {
     shape_search->resumed += resumed;
+    if (cause == CLR_CAUSE_LAUNCH_TOO_LONG && time_ns > 0)
+        note_long_launch(shape_search, params, time_ns);
     if (clr_domain_point(shape_search->domain, params, shape_search->point))
         clr_search_tell(shape_search->search, shape_search->point,
                         outcome == CLR_TRIAL_OK         ? time_ns

@@ -31,8 +31,9 @@ typedef struct clr_shape_search {
 
     uint64_t counts[CLR_OUTCOME_COUNT];
     uint64_t resumed;
-    uint64_t mismatches; /* failures that only a change to the spec can mend */
-    double *times_ns;    /* of the variants that work */
+    uint64_t mismatches;     /* failures that only a change to the spec can mend */
+    double shortest_long_ns; /* of the launches that were over --max-launch-ms; 0 for none */
+    double *times_ns;        /* of the variants that work */
     struct {
         json_t *params;
         char *message;
@@ -45,7 +46,8 @@ CLR_CHECKED clrec_status clr_shape_search_init(clr_shape_search *shape_search, c
                                                clrec_error *error);
 void clr_shape_search_clear(clr_shape_search *shape_search);
 
-/* Counts and ranks a result, and tells the strategy. `time_ns` is corrected for drift. */
+/* Counts and ranks a result, and tells the strategy. `time_ns` is corrected for drift. For a
+ * launch that is too long, it is that launch's time if known. */
 CLR_CHECKED clrec_status clr_shape_search_score(clr_shape_search *shape_search,
                                                 const json_t *params, clr_outcome outcome,
                                                 clr_cause cause, double time_ns,

@@ -19,7 +19,8 @@ struct clr_session {
     clr_store *store; /* NULL only with CLR_SESSION_READ_IF_ANY */
     const json_t *hw; /* of the chosen model */
     bool cold_cache;
-    bool retry_failed; /* earlier verdicts against a variant do not count */
+    int64_t max_launch_ns; /* 0 for no limit */
+    bool retry_failed;     /* earlier verdicts against a variant do not count */
     atomic_bool interrupted;
     clr_binary *unused; /* stored binaries that the next sweep may remove */
     size_t unused_count;

@@ -6,6 +6,7 @@
 #include "tuner/hints/give.h"
 #include "tuner/session/background_jobs.h"
 #include "tuner/session/collect.h"
+#include "tuner/session/conditions.h"
 #include "tuner/session/drift_jobs.h"
 #include "tuner/session/finalize.h"
 #include "tuner/session/propose.h"
@@ -237,13 +238,26 @@ static clrec_status finalize_shape(clr_tuning *tuning, clr_shape_search *shape_s
     }
 }
 
+/* The earlier record stays, since a limit that nothing meets must not cost the user a kernel. */
+static void warn_if_all_are_too_long(const clr_tuning *tuning, const clr_shape_search *shape_search)
+{
+    const clr_final_round *final = &shape_search->final;
+    if (tuning->session->max_launch_ns && !final->has_record &&
+        shape_search->counts[CLR_TRIAL_TOO_SLOW])
+        clr_warn_of_long_launches(
+            tuning->session, shape_search->problem.env->shape, shape_search->shortest_long_ns,
+            final->record.params ? "; the earlier record is still stored" : "");
+}
+
 static clrec_status finalize_shapes(clr_tuning *tuning, clrec_error *error)
 {
     int lock;
     CLR_TRY(clr_store_lock(tuning->session->store, tuning->spec->op->name, &lock, error));
     clrec_status status = CLREC_OK;
-    for (size_t i = 0; i < tuning->shape_count && status == CLREC_OK; i++)
+    for (size_t i = 0; i < tuning->shape_count && status == CLREC_OK; i++) {
         status = finalize_shape(tuning, &tuning->shape_searches[i], error);
+        warn_if_all_are_too_long(tuning, &tuning->shape_searches[i]);
+    }
     if (status == CLREC_OK)
         status = clr_binary_cache_sweep(tuning->session, tuning->spec->op->name, error);
     clr_store_unlock(lock);

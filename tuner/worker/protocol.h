@@ -19,7 +19,7 @@
  *   open      device, model, driver, timeout_ns, check, cold_cache, prepare_compiler
  *                                                        -> opened
  *   case      case, document, shape, hw, offset, expected, fill, reference_variant, over_expect,
- *             copy_from, review, blob_sizes; the blobs
+ *             copy_from, review, max_launch_ns, blob_sizes; the blobs
  *                                                        -> filled: gaps; if `fill` was set
  *   upload    case                                       makes its buffers now, to have them ready
  *   forget    case                                       frees it, and its data in the shared file

@@ -4,6 +4,7 @@
 #include "support/base/alloc.h"
 #include "tuner/measure/timer.h"
 #include "tuner/measure/timing_buffers.h"
+#include "tuner/worker/launch_limit.h"
 #include "tuner/worker/programs.h"
 #include "tuner/worker/trial.h"
 
@@ -23,7 +24,7 @@ static clr_timing_buffers scratch;
 typedef struct sweep {
     clr_worker *worker;
     const json_t *head;
-    const clr_env *base;
+    const clr_case *base;
     clr_text *blobs;
     clr_built *built;
     int64_t warm_up_ns; /* still to be spent before a time counts */
@@ -102,6 +103,9 @@ static clrec_status take_time(sweep *self, clr_attempt *attempt, clr_variant *va
     if (!worker->locked_ns && clr_worker_lock(worker) && !worker->device_context.is_cpu)
         self->warm_up_ns = WAKE_NS;
     clr_worker_phase(worker, CLR_PHASE_LAUNCH, worker->timeout_ns);
+    CLR_TRY(clr_limit_before_timing(attempt, self->base, &scratch.buffers, variant, error));
+    if (attempt->outcome != CLR_TRIAL_OK)
+        return CLREC_OK;
     int64_t *launches = &attempt->samples.launches;
     for (int64_t end_ns = clr_now_ns() + self->warm_up_ns; self->warm_up_ns;) {
         CLR_TRY(clr_run_sample(&scratch.buffers, variant, launches, error));
@@ -115,6 +119,7 @@ static clrec_status take_time(sweep *self, clr_attempt *attempt, clr_variant *va
         time_ns = clr_estimate_of(samples_ns, count).median;
     }
     clr_samples_add(&attempt->samples, time_ns);
+    clr_limit_after_timing(attempt, self->base);
     attempt->host_clock = variant->clock == CLR_CLOCK_HOST;
     return CLREC_OK;
 }
@@ -148,10 +153,10 @@ static void serve_item(sweep *self, const clr_message *message, const json_t *it
     if (!self->base) {
         /* The case has no data. It only brings the operation and the device's facts. */
         clr_launch *unused = NULL;
-        self->base = clr_case_of_item(worker, item, &unused)->env;
+        self->base = clr_case_of_item(worker, item, &unused);
         clr_launch_destroy(unused);
     }
-    const clr_env *base = self->base;
+    const clr_env *base = self->base->env;
     clr_env *env = NULL;
     clr_launch *launch = NULL;
     clrec_error error;

@@ -6,6 +6,7 @@
 #include "tuner/measure/relaunch.h"
 #include "tuner/measure/timer.h"
 #include "tuner/measure/undeclared_output.h"
+#include "tuner/worker/launch_limit.h"
 #include "tuner/worker/self_test.h"
 
 #include <math.h>
@@ -142,6 +143,14 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;
     bool first_is_fair = !is_cpu && !was_idle && variant->clock == CLR_CLOCK_DEVICE;
+    if (is_cpu) {
+        clr_worker_lock(worker);
+        clr_worker_catch_up(worker);
+    }
+    clr_case *test_case = attempt->test_case;
+    CLR_TRY(clr_limit_before_timing(attempt, test_case, &test_case->buffers, variant, error));
+    if (attempt->outcome != CLR_TRIAL_OK)
+        return CLREC_OK;
     if (first_is_fair && clr_first_launch_counts(first_ns, best_ns(attempt))) {
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
@@ -149,10 +158,6 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
         if (is_bottleneck && !attempt->read_twice &&
             clr_first_launch_suffices(first_ns, best_ns(attempt)))
             return CLREC_OK;
-    }
-    if (is_cpu) {
-        clr_worker_lock(worker);
-        clr_worker_catch_up(worker);
     }
     CLR_TRY(take_samples(attempt, variant, was_idle ? WAKE_NS - first_ns : 0, error));
     attempt->host_clock = variant->clock == CLR_CLOCK_HOST;
@@ -226,6 +231,8 @@ static void run(clr_attempt *attempt)
         fits_local_memory(attempt, &variant)) {
         clr_case_buffers(worker, attempt->test_case);
         status = measure(attempt, &variant, &error);
+        if (status == CLREC_OK)
+            clr_limit_after_timing(attempt, attempt->test_case);
         attempt->retire |= status != CLREC_OK && !context_survived(attempt, variant.cause);
         clr_worker_unlock(worker);
     }

@@ -214,9 +214,13 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t r
                                size_t *size)
 {
     cl_int code = REAL(clGetEventProfilingInfo)(event, query, room, value, size);
+    static cl_event started;
+    started = query == CL_PROFILING_COMMAND_START ? event : started;
+    /* With "steps", a span from one event to another is that many launches long. */
+    long steps = event != started && planned(bound, "steps") ? planned(bound, "steps") : 1;
     if (code == CL_SUCCESS && value && bound >= 0)
         *(cl_ulong *)value =
-            (cl_ulong)(START_NS + (query == CL_PROFILING_COMMAND_END ? launch_ns() : 0));
+            (cl_ulong)(START_NS + (query == CL_PROFILING_COMMAND_END ? steps * launch_ns() : 0));
     if (code == CL_SUCCESS && value && planned(-1, "no_timer"))
         *(cl_ulong *)value = query - CL_PROFILING_COMMAND_QUEUED;
     return code;

@@ -116,7 +116,7 @@ bool clr_column_is_fitted(const clr_column *column)
 double clr_table_loss(const clr_range_table *table, size_t row, size_t column)
 {
     clr_cell cell = clr_table_get(table, row, column);
-    if (cell.state == CLR_CELL_INVALID)
+    if (cell.state == CLR_CELL_INVALID || cell.is_too_long)
         return CLR_UNCOVERED_LOSS;
     double ratio = cell.state == CLR_CELL_TIMED ? cell.time_ns / table->columns[column].best_ns
                                                 : UNTIMED_RATIO;

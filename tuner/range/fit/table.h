@@ -41,6 +41,7 @@ typedef struct clr_cell {
     float grid[CLR_GRID_FACT_COUNT];
     float time_ns;
     uint8_t state;
+    bool is_too_long; /* for --max-launch-ms; it stays ASKED */
 } clr_cell;
 
 typedef struct clr_row {
