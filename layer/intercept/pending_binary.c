@@ -91,14 +91,26 @@ static void sweep(bool everything)
     }
 }
 
+static void *store_remaining(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    sweep(true);
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+/*
+ * The exiting thread's thread-local objects are already destroyed, and Oclgrind uses one in every
+ * call. So a new thread calls the driver.
+ */
 static void store_all(void)
 {
     /* A forked child has the handler, but not the driver's threads. */
     if (getpid() != learning_process)
         return;
-    pthread_mutex_lock(&lock);
-    sweep(true);
-    pthread_mutex_unlock(&lock);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, store_remaining, NULL) == 0)
+        pthread_join(thread, NULL);
 }
 
 /*

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from clients import fill, python, scene, write_fill
-from programs import BUILD, run
+from programs import BUILD, OCLGRIND, ROOT, run
 from replay_driver import recording, replay
 
 from layer import COLD, COMPILING, DEBUG, counts, execute, execute_without_compiling, plain
@@ -44,6 +44,13 @@ def test_a_process_that_skips_its_exit_handlers_is_named_as_not_learned():
     done, summary = execute(scene("abrupt_exit"), "--learn")
     (reason,) = summary["not_learned"]
     assert counts(summary) == (0, 1, 0) and "_exit" in reason and reason in done.stderr
+
+
+@pytest.mark.oclgrind
+def test_learning_at_exit_suits_a_driver_with_thread_local_objects():
+    program = [*python(), ROOT / "tests/compat/release1.1/app.py"]
+    assert counts(execute(program, "--learn", env=OCLGRIND)[1]) == (0, 1, 1)
+    assert counts(execute(program, env=OCLGRIND)[1]) == (1, 0, 0)
 
 
 def test_a_built_capture_answers_until_a_header_is_edited():
