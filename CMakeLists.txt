@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(clprobe VERSION 1.0.0 LANGUAGES C
+project(clprobe VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Probe OpenCL devices, tune kernels and ship their binaries")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)

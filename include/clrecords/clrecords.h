@@ -37,7 +37,7 @@
 extern "C" {
 #endif
 
-/* The release of the library that is running, as "1.0.0". */
+/* The release of the library that is running, as "1.1.0". */
 CLREC_API const char *clrec_version(void);
 
 /* "CLREC_NOT_FOUND" and so on. Never NULL. */

@@ -1,0 +1,1 @@
+{"format": 1, "device_ns": 8758016}
