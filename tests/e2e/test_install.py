@@ -265,7 +265,7 @@ def try_package(*requirement):
     assert "right: True" in shell(*example, env=env)
     assert "scale" in shell("clrecords", "list", "out", env=env)
     shell("clrecords", "exec", "learned", "--learn", "--", "true", env=env)
-    assert "gemm" in shell("cltuner", "templates", env=env)
+    main_job(Path("venv"), "out")
 
 
 def test_the_package_from_a_git_url_and_from_the_wheel(git_url, monkeypatch):
