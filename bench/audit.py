@@ -6,6 +6,7 @@
 
 `variants` builds seeded, unchanged variants of each template, half from PoCL's space and half from
 a small GPU's. None may fail or be restricted. A run resumes from its results.
+`--templates NAME...` limits it, or `winners`, to some templates.
 
 `winners` tunes each template briefly, and no winner may fail. `cost` times the finals of gemm at
 4096^3 against those of release 1's programs in FOLDER, which have no audit. `rate` has both search
@@ -30,11 +31,11 @@ from audit_subjects import Json
 SMALL = {"gemm": "TM * TN * BK <= 64", "conv2d": "TM * TN * BK <= 64"}
 
 
-def audit_variants(scratch: Path, count: int, results: Path) -> bool:
+def audit_variants(scratch: Path, names: list[str], count: int, results: Path) -> bool:
     os.environ["POCL_CACHE_DIR"] = str(scratch / "cache")
     known = {result["variant"] for result in subjects.read_lines(results)}
     work: list[tuple[int, tuple[Path, Json]]] = []
-    for name in subjects.TUNED:
+    for name in names:
         for as_gpu in True, False:
             folder = scratch / f"{name}-{'gpu' if as_gpu else 'cpu'}"
             subjects.copy_template(name, folder, as_gpu, SMALL.get(name, "True"))
@@ -134,7 +135,9 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--results", type=Path, default=Path("audit.jsonl"))
     parser.add_argument("--release1", type=Path, help="the folder of its programs")
-    parser.add_argument("--templates", nargs="*", default=list(subjects.TUNED))
+    parser.add_argument(
+        "--templates", nargs="+", choices=subjects.TUNED, default=list(subjects.TUNED)
+    )
     parser.add_argument("--budget", type=int, default=8)
     parser.add_argument("--size", type=int)
     parser.add_argument("--variants", type=int, default=128)
@@ -143,7 +146,8 @@ def main() -> int:
         parser.error("this part needs --release1")
     with tempfile.TemporaryDirectory() as folder:
         if options.part == "variants":
-            return int(not audit_variants(Path(folder), options.count, options.results))
+            sound = audit_variants(Path(folder), options.templates, options.count, options.results)
+            return int(not sound)
         os.environ["CUDA_CACHE_DISABLE"] = "1"
         part = {"winners": audit_winners, "cost": audit_cost, "rate": search_rate}[options.part]
         return int(not part(Path(folder), options))
