@@ -20,6 +20,23 @@ def gemm_f16(make, m, n, k, bias, activation):
     return np.maximum(sums, 0) if activation == "relu" else sums
 
 
+def attention(make, batch, heads, kv_heads, queries, keys, head_size, causal):
+    def peaked_and_large(values):
+        """Without its shift a softmax overflows in the last row."""
+        values[-1, -1, -1] *= 50
+        return 8 * values
+
+    q = make("q", batch, heads, queries, head_size, change=peaked_and_large)
+    k, v = (make(name, batch, kv_heads, keys, head_size) for name in "kv")
+    k, v = (np.repeat(each, heads // kv_heads, axis=1) for each in (k, v))
+    scores = q @ k.swapaxes(2, 3) / math.sqrt(head_size)
+    seen = np.tri(queries, keys, keys - queries if causal else keys, dtype=bool)
+    largest = scores.max(axis=3, keepdims=True, where=seen, initial=-np.inf)
+    powers = np.exp(np.where(seen, scores - largest, -np.inf))
+    # A query that sees no key gives zeros. Any other has a power of 1.
+    return powers / np.maximum(powers.sum(axis=3, keepdims=True), 1) @ v
+
+
 def gemv(make, m, n):
     return make("a", m, n) @ make("x", n)
 

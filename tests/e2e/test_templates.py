@@ -51,6 +51,17 @@ def image(*sizes):
     return ",".join(f"{name}={size}" for name, size in zip(names.split(), sizes, strict=True))
 
 
+def heads(*sizes):
+    names = "batch heads kv_heads queries keys head_size causal"
+    return ",".join(f"{name}={size}" for name, size in zip(names.split(), sizes, strict=True))
+
+
+def pinned(name, shape, profile, path):
+    """A case whose constraint leaves the audit no other shape, to save a simulator's time."""
+    sizes = shape.replace("=", " == ").split(",")
+    return name, shape, profile, " and ".join([path, *sizes])
+
+
 # Template, shape, whose space, and a constraint that picks one path through the kernel.
 LIGHT = [
     ("gemm", "m=67,n=131,k=259", "own", "STAGES == 0 and SPLIT_K > 1"),
@@ -58,6 +69,7 @@ LIGHT = [
     ("gemm", "m=5,n=67,k=515", "nvidia", "SLICES == 4 and FILL > 0 and TM * TN * BK <= 64"),
     ("conv2d", conv(2, 7, 9, 5, 13, 3, 2, 2, 1), "gpu", "STAGES == 2 and TM * TN * BK <= 128"),
     ("gemm_f16", "m=37,n=51,k=75,bias=1,activation=gelu", "gpu", "TM * TN == 1 and BK == 16"),
+    ("attention", heads(2, 4, 2, 19, 75, 13, 1), "gpu", "BQ == 32 and BK == 16 and splits > 1"),
     ("gemv", "m=37,n=4099", "gpu", "SPLIT > 1"),
     ("gemv_q4", "m=37,n=1003", "gpu", "SPLICE and ROWS == 2"),
     ("rmsnorm", "rows=7,cols=1003", "gpu", "HELD == 2 and VEC == 4 and WX <= 64"),
@@ -87,6 +99,9 @@ HEAVY = [
     ("conv2d", conv(2, 9, 9, 17, 16, 3, 3, 2, 0), "own", "STAGES == 0 and not IMAGE"),
     ("gemm_f16", "m=1,n=1,k=1", "own", "TM * TN == 1"),
     ("gemm_f16", "m=211,n=70,k=72,activation=relu", "gpu", "TM * TN == 2 and SWIZZLE == 4"),
+    ("attention", heads(1, 2, 1, 53, 35, 24, 1), "own", "BQ == 32 and BK == HEAD == 16"),
+    ("attention", heads(1, 1, 1, 1, 1, 1, 1), "gpu", "BK == 16"),
+    ("attention", heads(1, 6, 2, 1, 1003, 40, 0), "gpu", "BK == 32 and HEAD == 48 and splits > 1"),
     ("gemv", "m=1,n=1", "gpu", "True"),
     ("gemv", "m=131,n=68", "gpu", "True"),
     ("gemv", "m=3,n=10007", "own", "True"),
@@ -127,6 +142,8 @@ RACES = [
     ("conv2d", conv(1, 5, 3, 3, 7, 3, 3, 2, 1), "gpu", "STAGES == 0 and TM * TN <= 8"),
     ("gemm_f16", "m=17,n=19,k=35,bias=1", "gpu", "STAGES == 1 and BK == 16 and BN <= 32"),
     ("gemm_f16", "m=33,n=34,k=56", "gpu", "STAGES == 2 and BK == 16 and TM * TN == 4"),
+    pinned("attention", heads(1, 2, 1, 9, 7, 19, 1), "gpu", "BQ == 32 and BK == HEAD == 16"),
+    pinned("attention", heads(1, 2, 1, 3, 67, 8, 0), "gpu", "BK == 16 and splits > 1"),
     ("gemv", "m=5,n=2053", "gpu", "SPLIT == 2"),
     ("gemv_q4", "m=5,n=531", "gpu", "ROWS == 4 and WX == 16 and WY == 2"),
     ("rmsnorm", "rows=3,cols=139", "gpu", "HELD == 1 and VEC == 4 and WX == 16 and WY == 2"),
@@ -233,6 +250,12 @@ def test_the_reference_agrees_with_the_host(name, shape):
     [
         ("gemm", "GENERAL=1,FILL=8", "m=64,n=64,k=64", "m=3,n=13,k=257"),
         ("conv2d", "GENERAL=1", conv(1, 4, 4, 8, 16, 1, 1, 1, 0), conv(2, 7, 5, 3, 7, 3, 2, 2, 1)),
+        (
+            "attention",
+            "BK=16,HEAD=16,FILL=8",
+            heads(1, 1, 1, 16, 16, 16, 0),
+            heads(1, 3, 1, 2, 99, 21, 1),
+        ),
         ("gemv", "GENERAL=1", "m=64,n=64", "m=5,n=131"),
         ("transpose", "GENERAL=1", "rows=64,cols=64", "rows=37,cols=19"),
         ("softmax", "PASSES=1", "rows=4,cols=64", "rows=5,cols=9001"),
@@ -255,6 +278,9 @@ def test_a_general_binary_serves_another_shape(name, params, built, other):
         ("conv2d", "height=1,width=1,padding=0"),
         ("gemm_f16", "m=-4,n=-4,k=-4"),
         ("gemm_f16", "activation=tanh"),
+        ("attention", "heads=8,kv_heads=3"),
+        ("attention", "queries=-4,keys=-4"),
+        ("attention", "causal=2"),
         ("gemv", "m=1,n=2147483648"),
         ("gemv_q4", "m=-1,n=-32"),
         ("rmsnorm", "rows=1,cols=2147483648"),
@@ -290,6 +316,8 @@ def test_the_params_of_release_1_name_the_same_gemm():
     [
         ("gemm_f16", "m=4,n=4,k=8192", "i < (size_t)k", "i < (size_t)k - 1"),
         ("gemm_f16", "m=4,n=4,k=8192,bias=1", "if (BIAS)", "if (!BIAS)"),
+        ("attention", heads(1, 1, 1, 32, 1024, 8, 1), "key < seen", "key < seen - 1"),
+        ("attention", heads(1, 1, 1, 1, 512, 128, 0), "0; i < head", "1; i < head"),
         ("gemv_q4", "m=4,n=8192", "* x[i]", "* (i == 77 ? 0 : x[i])"),
         ("rmsnorm", "rows=4,cols=8192", "value * value", "(i == 77 ? 0 : value * value)"),
         ("rmsnorm", "rows=4,cols=8192", "+ epsilon", ""),
