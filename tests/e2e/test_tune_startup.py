@@ -23,3 +23,10 @@ def test_on_a_gpu_the_judge_has_its_buffers_before_the_search_ends():
     with hanging_tuner(write_spec([0], own_builds=True), plan="0:hang_build", gpu=1):
         (stuck,) = {pid for pid, event, _ in log() if event == "hang"}
         wait_until(lambda: any(event == "buffer" and pid != stuck for pid, event, _ in log()))
+
+
+def test_the_first_worker_tries_variants_while_the_others_are_still_opening_the_driver():
+    # One context is the probe's. If the finals worker took the other, nothing would be tried.
+    spec, plan = write_spec([0, 1, 2, 3, 4, 5]), "-1:contexts=2 5:hang_launch"
+    with hanging_tuner(spec, plan=plan, jobs=6, gpu=1):
+        assert set(logged("launch")) == {0, 1, 2, 3, 4, 5}

@@ -132,9 +132,9 @@ def is_alive(pid):
 
 
 @contextlib.contextmanager
-def hanging_tuner(spec, *options, plan, **settings):
-    """A tuner with one worker, in a process group of its own, once that worker hangs."""
-    words = command("cltuner", "tune", spec, "--records", "store", "--json", "--jobs", 1)
+def hanging_tuner(spec, *options, plan, jobs=1, **settings):
+    """A tuner in a process group of its own, once a worker hangs."""
+    words = command("cltuner", "tune", spec, "--records", "store", "--json", "--jobs", jobs)
     with subprocess.Popen(
         [*words, "--no-race", "--timeout", "600", *map(str, options)],
         env={**os.environ, **shim(plan, **settings)},

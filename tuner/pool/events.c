@@ -123,6 +123,7 @@ static clrec_status on_opened(clr_pool *pool, clr_pool_worker *worker, const clr
     (void)message;
     (void)error;
     worker->ready = true;
+    pool->hosts[worker->device->host].next_start_ns = 0;
     if (!pool->totals.first_ready_ns)
         pool->totals.first_ready_ns = clr_now_ns();
     return CLREC_OK;

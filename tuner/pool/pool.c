@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { START_POLL_MS = 5 };
+
 static clrec_status add_hosts(clr_pool *pool, clrec_error *error)
 {
     const json_t *vias = json_object_get(pool->options, "via");
@@ -162,7 +164,8 @@ const clr_pool_totals *clr_pool_totals_of(const clr_pool *pool)
 
 clrec_status clr_pool_step(clr_pool *pool, int limit_ms, clrec_error *error)
 {
-    clr_workers_start(pool);
+    if (clr_workers_start(pool, clr_now_ns()) && limit_ms > START_POLL_MS)
+        limit_ms = START_POLL_MS;
     for (const clr_job *job = pool->queue; job; job = job->next)
         if (!clr_workers_remain(pool, job->for_finals_worker))
             return clr_fail(error, CLREC_FAILED, "no worker is left: %s",

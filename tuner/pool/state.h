@@ -21,7 +21,8 @@ typedef struct clr_pool_host {
     clr_link link;
     clr_host_state state;
     int64_t retry_ns;
-    unsigned losses; /* since its last finished job */
+    int64_t next_start_ns; /* no worker starts here before then */
+    unsigned losses;       /* since its last finished job */
     int64_t first_loss_ns;
     int64_t cores, memory_bytes;
     json_t *devices; /* hw.json of each; NULL until probed */
@@ -121,7 +122,8 @@ const clrec_error *clr_cases_failure(const clr_pool *pool, const clr_job *job);
 void clr_cases_clear(clr_pool *pool);
 
 /* workers.c */
-void clr_workers_start(clr_pool *pool);
+/* Starts the workers that the queue needs. True if some must wait their turn; call again soon. */
+bool clr_workers_start(clr_pool *pool, int64_t now_ns);
 /* Returns the job that the worker had, if any. It will be started again. */
 clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
 /* The same, for one that failed: its time until now counts as busy. */

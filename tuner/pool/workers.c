@@ -11,6 +11,13 @@
 static const double PROCESS_BYTES = 400e6, CONTEXT_BYTES = 500e6;
 static const double USABLE_SHARE = 0.8;
 enum { MAX_WORKER_FAILURES = 3 };
+/*
+ * A GPU's driver may open contexts under one lock, which it shares out evenly. On an H100, 16
+ * workers that start together are all ready after 3.6 s. This far apart, the first is ready after
+ * 1 s and the last no later. The gaps end when a host's first worker is ready, so a driver that
+ * opens quickly loses next to nothing.
+ */
+static const int64_t START_GAP_NS = 80 * CLR_NS_PER_MS;
 
 bool clr_hw_is_cpu(const json_t *hw)
 {
@@ -99,9 +106,19 @@ void clr_pool_start_finals_worker(clr_pool *pool)
     pool->workers[0].wanted = true;
 }
 
-static void start(clr_pool *pool, clr_pool_worker *worker)
+static bool has_ready_worker(const clr_pool *pool, size_t host)
+{
+    for (size_t i = 0; i < pool->worker_count; i++)
+        if (pool->workers[i].ready && pool->workers[i].device->host == host)
+            return true;
+    return false;
+}
+
+static void start(clr_pool *pool, clr_pool_worker *worker, int64_t now_ns)
 {
     const clr_pool_device *device = worker->device;
+    if (!clr_hw_is_cpu(device->hw) && !has_ready_worker(pool, device->host))
+        pool->hosts[device->host].next_start_ns = now_ns + START_GAP_NS;
     pool->serial = pool->serial % (UINT32_MAX / CLR_MAX_WORKERS - 1) + 1;
     worker->number = pool->serial << CLR_WORKER_INDEX_BITS | (uint32_t)(worker - pool->workers);
     /* A machine's CPU devices share its cores, and so one lock. */
@@ -170,7 +187,7 @@ static void rescue_finals_worker(clr_pool *pool)
     }
 }
 
-void clr_workers_start(clr_pool *pool)
+bool clr_workers_start(clr_pool *pool, int64_t now_ns)
 {
     move_finals_worker(pool);
     rescue_finals_worker(pool);
@@ -182,15 +199,20 @@ void clr_workers_start(clr_pool *pool)
     /* Each job that waits gets one worker started, unless one is free or on its way. */
     for (size_t i = 1; i < pool->worker_count && workers_needed; i++)
         workers_needed -= pool->workers[i].number && !pool->workers[i].job;
-    for (size_t i = 0; i < pool->worker_count; i++) {
-        clr_pool_worker *worker = &pool->workers[i];
+    bool any_waits = false;
+    /* The finals worker goes last, since it is needed last. */
+    for (size_t i = 1; i <= pool->worker_count; i++) {
+        clr_pool_worker *worker = &pool->workers[i % pool->worker_count];
+        const clr_pool_host *host = &pool->hosts[worker->device->host];
         bool needed = worker->is_finals_worker ? worker->wanted : workers_needed > 0;
-        if (!needed || worker->number || is_lost(pool, worker) ||
-            pool->hosts[worker->device->host].state != CLR_HOST_UP)
+        if (!needed || worker->number || is_lost(pool, worker) || host->state != CLR_HOST_UP)
             continue;
-        start(pool, worker);
+        if (now_ns >= host->next_start_ns)
+            start(pool, worker, now_ns);
+        any_waits |= !worker->number;
         workers_needed -= !worker->is_finals_worker;
     }
+    return any_waits;
 }
 
 bool clr_workers_remain(const clr_pool *pool, bool finals_worker)

@@ -65,7 +65,8 @@ static void on_done(clr_job *job)
 static bool deliver(clr_pool *pool, const json_t *heads, clrec_error *error)
 {
     for (size_t i = 0; i < json_array_size(heads); i++) {
-        clr_workers_start(pool);
+        while (clr_workers_start(pool, pool->hosts->next_start_ns))
+            continue;
         clr_queue_dispatch(pool);
         json_t *head = json_array_get(heads, i);
         uint64_t from = (uint64_t)clr_json_int(head, "from", 0) % (WORKERS + 1);

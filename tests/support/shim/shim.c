@@ -76,6 +76,23 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
     return REAL(clGetPlatformIDs)(room, platforms, count);
 }
 
+/* With "contexts", the run gets only so many, and a process that asks for another hangs. */
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
+                           const cl_device_id *devices,
+                           void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *),
+                           void *user, cl_int *code)
+{
+    bool granted = !planned(-1, "contexts");
+    for (long i = 0; !granted && i < planned(-1, "contexts"); i++) {
+        char path[4096];
+        snprintf(path, sizeof path, "%s.context%ld", getenv("SHIM_LOG"), i);
+        granted = symlink("taken", path) == 0;
+    }
+    if (!granted)
+        pause();
+    return REAL(clCreateContext)(properties, count, devices, notify, user, code);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, void *value,
                        size_t *size)
 {
