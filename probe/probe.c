@@ -6,6 +6,7 @@
 #include "probe/facts/hw.h"
 #include "probe/facts/lanes.h"
 #include "probe/facts/listing.h"
+#include "probe/facts/matrix.h"
 #include "probe/facts/select.h"
 #include "probe/facts/tvm.h"
 #include "support/base/alloc.h"
@@ -39,7 +40,7 @@ static json_t *try_call(probe_state *probe, clr_sandbox_job job, json_t *input, 
     clrec_error error;
     if (call(probe, job, input, &output, &error) == CLREC_OK)
         return output;
-    const json_t *entry = job == clr_job_benchmark ? json_object_get(input, "entry") : input;
+    const json_t *entry = json_object_get(input, "entry") ? json_object_get(input, "entry") : input;
     clr_error_prefix(&error, "device %d: %s", (int)clr_json_int(entry, "index", 0), what);
     clr_push(probe->warnings, clr_json_text(error.message));
     return NULL;
@@ -118,6 +119,26 @@ static json_t *run_benchmarks(probe_state *probe, json_t *entry, json_t *hw)
     return results;
 }
 
+static void prove_matrix(probe_state *probe, json_t *entry, json_t *hw)
+{
+    json_t *tiles = clr_must(json_copy(json_object_get(hw, "matrix")));
+    for (size_t i = 0; i < json_array_size(tiles); i++) {
+        json_t *tile = json_array_get(tiles, i);
+        const char *via = clr_json_string(tile, "via", "");
+        char what[64];
+        snprintf(what, sizeof what, "%s is left out, because its tile failed", via);
+        json_t *input = clr_must(json_pack("{s:O, s:O}", "entry", entry, "matrix", tile));
+        json_t *reply = try_call(probe, clr_job_prove_matrix, input, what);
+        clr_matrix_set_proven(hw, via, reply != NULL);
+        /* An instruction that faults leaves the driver unusable for the rest of its process. */
+        if (!reply)
+            clr_sandbox_close(&probe->sandbox);
+        json_decref(reply);
+        json_decref(input);
+    }
+    json_decref(tiles);
+}
+
 static json_t *describe(probe_state *probe, json_t *entry)
 {
     const json_t *device = clr_recorded_device(probe->recording, entry);
@@ -130,8 +151,10 @@ static json_t *describe(probe_state *probe, json_t *entry)
     clr_put(hw, "identity", identity ? identity : json_null());
     clr_put(hw, "tvm", clr_tvm_describe(hw, probe->tvm_version));
     warn_of_gaps(probe, hw);
-    if (clr_json_flag(probe->request, "bench"))
+    if (clr_json_flag(probe->request, "bench")) {
+        prove_matrix(probe, entry, hw);
         clr_put(hw, "bench", run_benchmarks(probe, entry, hw));
+    }
     return hw;
 }
 

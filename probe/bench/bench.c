@@ -1,6 +1,7 @@
 #include "probe/bench/bench.h"
 
 #include "probe/device/record.h"
+#include "probe/matrix/proof.h"
 #include "records/base/json.h"
 #include "support/base/alloc.h"
 
@@ -13,19 +14,38 @@ const clr_benchmark clr_benchmarks[] = {
     {"local memory", NULL, {"local_mem_bytes_per_s"}, clr_bench_local_memory},
     {"launch", NULL, {"launch_latency_ns", "launch_round_trip_ns"}, clr_bench_launch},
     {"cache", NULL, {"last_cache_bytes", "caches", "latency_curve"}, clr_bench_caches},
+    /* Where local memory is only global memory, too large an array is a wild write. */
+    {"local size", "local_mem_dedicated", {"usable_local_mem_bytes"}, clr_bench_local_size},
     {0},
 };
 
-clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *error)
+/* A context can take seconds to make, so the sandbox's process keeps it between steps. */
+static clr_bench_context bench;
+
+static clrec_status open_device(const json_t *input, clrec_error *error)
 {
-    /* A context can take seconds to make, so the sandbox's process keeps it between steps. */
-    static clr_bench_context bench;
     clr_device device;
     CLR_TRY(clr_device_at(json_object_get(input, "entry"), &device, error));
     if (bench.device.id != device.id) {
         clr_bench_close(&bench);
         CLR_TRY(clr_bench_open(&bench, &device, error));
     }
+    return CLREC_OK;
+}
+
+clrec_status clr_job_prove_matrix(json_t *input, json_t **results, clrec_error *error)
+{
+    CLR_TRY(open_device(input, error));
+    clrec_status status = clr_matrix_prove(bench.context, bench.device.id, bench.queue,
+                                           json_object_get(input, "matrix"), error);
+    if (status == CLREC_OK)
+        *results = clr_must(json_object());
+    return status;
+}
+
+clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *error)
+{
+    CLR_TRY(open_device(input, error));
     bench.hw = json_object_get(input, "hw");
     *results = clr_must(json_object());
     clrec_status status =

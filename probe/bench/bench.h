@@ -29,6 +29,10 @@ extern const clr_benchmark clr_benchmarks[];
 /* A sandbox job. The input is {"entry": a row of clr_listing, "hw": hw.json, "benchmark": row}. */
 clrec_status clr_job_benchmark(json_t *input, json_t **results, clrec_error *error);
 
+/* A sandbox job that fails unless a tile comes out right. The input is {"entry", "matrix"}. */
+clrec_status clr_job_prove_matrix(json_t *input, json_t **results, clrec_error *error);
+
+clrec_status clr_bench_local_size(clr_bench_context *bench, json_t *results, clrec_error *error);
 clrec_status clr_bench_memory(clr_bench_context *bench, json_t *results, clrec_error *error);
 clrec_status clr_bench_local_memory(clr_bench_context *bench, json_t *results, clrec_error *error);
 clrec_status clr_bench_fp32(clr_bench_context *bench, json_t *results, clrec_error *error);

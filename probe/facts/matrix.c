@@ -7,13 +7,13 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Each instruction's largest tile. An n of 0 is the device's smallest sub-group size. */
+/* wgmma also takes multiples of its n. An n of 0 is the device's smallest sub-group size. */
 static const struct {
     const char *via, *extension; /* without an extension, the architecture decides */
     int m, n, k;
 } TILES[] = {
     {"ptx_mma", NULL, 16, 8, 16},
-    {"ptx_wgmma", NULL, 64, 256, 16},
+    {"ptx_wgmma", NULL, 64, 8, 16},
     {"amd_mfma", NULL, 16, 16, 16},
     {"amd_wmma", NULL, 16, 16, 16},
     {"intel_xmx", "cl_intel_subgroup_matrix_multiply_accumulate", 8, 0, 16},

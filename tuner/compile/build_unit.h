@@ -12,7 +12,6 @@
 #include "records/op/launch.h"
 
 #define CLR_PTX_ASSEMBLER "ptx_assembler"
-#define CLR_PTX_REWRITER "ptx_rewriter"
 #define CLR_ROCM_COMPILER "rocm"
 #define CLR_CLANG_COMPILER "clang"
 #define CLR_PTXAS_COMPILER "ptxas"

@@ -4,7 +4,7 @@
 #include "support/driver/half_hint.h"
 #include "tuner/compile/compiler.h"
 #include "tuner/compile/kernel_table.h"
-#include "tuner/compile/ptx_rewrite.h"
+#include "support/driver/ptx_rewrite.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "support/base/alloc.h"
 #include "tuner/compile/clang.h"
 #include "tuner/compile/kernel_table.h"
-#include "tuner/compile/ptx_rewrite.h"
+#include "support/driver/ptx_rewrite.h"
 
 #include <stdlib.h>
 #include <string.h>

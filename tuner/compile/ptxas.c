@@ -3,7 +3,7 @@
 #include "support/process/tool.h"
 #include "tuner/compile/compiler.h"
 #include "tuner/compile/kernel_table.h"
-#include "tuner/compile/ptx_rewrite.h"
+#include "support/driver/ptx_rewrite.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,4 @@
-#include "tuner/compile/ptx_rewrite.h"
-
-#include "tuner/compile/build_unit.h"
+#include "support/driver/ptx_rewrite.h"
 
 #include <stdlib.h>
 #include <string.h>

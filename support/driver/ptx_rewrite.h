@@ -1,16 +1,17 @@
 /*
- * The text edit behind the compiler ptx_rewriter. NVIDIA's driver assembles for sm_90, which lacks
+ * The text edit behind the compiler ptx_rewriter and the probe's wgmma tile. NVIDIA's driver assembles for sm_90, which lacks
  * wgmma, so a kernel writes such instructions as marked comments. This makes them live, and
  * retargets the PTX to sm_90a. The other compilers use it to refuse PTX that still has a marker,
  * which would run and give wrong results. The PTX comes from outside, so any text must be safe.
  */
-#ifndef CLR_TUNER_COMPILE_PTX_REWRITE_H
-#define CLR_TUNER_COMPILE_PTX_REWRITE_H
+#ifndef CLR_SUPPORT_DRIVER_PTX_REWRITE_H
+#define CLR_SUPPORT_DRIVER_PTX_REWRITE_H
 
 #include "records/base/error.h"
 #include "records/base/text.h"
 
-/* Users' kernels have these texts: never change them. */
+/* Users' specs and kernels have these texts: never change them. */
+#define CLR_PTX_REWRITER "ptx_rewriter"
 #define CLR_PTX_MARKER "//WGMMA "
 #define CLR_PTX_REWRITER_MACRO "CLR_PTX_REWRITER"
 
