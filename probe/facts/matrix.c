@@ -19,14 +19,17 @@ static const struct {
     {"intel_xmx", "cl_intel_subgroup_matrix_multiply_accumulate", 8, 0, 16},
 };
 
+static bool is_word(const json_t *value, const char *word)
+{
+    return json_is_string(value) && strcmp(json_string_value(value), word) == 0;
+}
+
 static bool lists(const json_t *hw, const char *key, const char *word)
 {
     const json_t *words = json_object_get(hw, key);
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *listed = json_string_value(json_array_get(words, i));
-        if (listed && strcmp(listed, word) == 0)
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (is_word(json_array_get(words, i), word))
             return true;
-    }
     return false;
 }
 
@@ -95,17 +98,23 @@ void clr_matrix_complete(json_t *hw)
         clr_put(hw, "matrix_vias", vias_of(hw));
 }
 
+bool clr_matrix_offers(const json_t *hw, const char *via)
+{
+    return lists(hw, "matrix_vias", via);
+}
+
 void clr_matrix_set_proven(json_t *hw, const char *via, bool proven)
 {
-    json_t *entries = json_object_get(hw, "matrix");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
+    json_t *entries = json_object_get(hw, "matrix"), *vias = json_object_get(hw, "matrix_vias");
+    for (size_t i = json_array_size(entries); i--;) {
         if (!clr_json_has_string(json_array_get(entries, i), "via", via))
             continue;
         if (proven)
             clr_put(json_array_get(entries, i), "proven", json_true());
         else
             json_array_remove(entries, i);
-        break;
     }
-    clr_put(hw, "matrix_vias", vias_of(hw));
+    for (size_t i = json_array_size(vias); !proven && i--;)
+        if (is_word(json_array_get(vias, i), via))
+            json_array_remove(vias, i);
 }

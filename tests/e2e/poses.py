@@ -8,15 +8,20 @@ from stores import FAULTS
 
 QUERIES = {
     "platform_version": 0x0901,
+    "platform": 0x0902,
     "type": 0x1000,
     "units": 0x1002,
     "group": 0x1004,
+    "local_type": 0x1022,
+    "local_bytes": 0x1023,
     "name": 0x102B,
     "vendor": 0x102C,
     "driver": 0x102D,
     "version": 0x102F,
     "extensions": 0x1030,
+    "major": 0x4000,
     "minor": 0x4001,
+    "warp": 0x4003,
     "fixed_group": 0x4031,
 }
 ROCM = {

@@ -139,6 +139,22 @@ kernel void count(global int *out)
     assert use[1]["local_bytes"] == 1024
 
 
+def test_the_probes_wgmma_tile_assembles_only_when_it_is_rewritten(ptxas):
+    params = {"WX": [128], "BY": ["ptx_rewriter", "driver"]}
+    spec = write_count(kernel="multiply_tile", params=params, compiler="BY")
+    tile = (ROOT / "probe/matrix/wgmma_tile.cl").read_text()
+    Path("count.cl").write_text(tile)
+    words = ["cltuner", "compile", spec, "--target", "sm_90"]
+    report = ask("nvptx", *words, "--json")
+    by = {variant["params"]["BY"]: variant for variant in report["variants"]}
+    assert by["ptx_rewriter"]["local_bytes"] == 10240 and by["ptx_rewriter"]["warnings"] == []
+    assert "would stay comments" in by["driver"]["log"]
+
+    # The assembler mends a missing fence, and says so.
+    Path("count.cl").write_text(tile.replace("wgmma.fence.sync.aligned;", ""))
+    assert "(C75" in inside("nvptx", *command(*words, "--params", "BY=ptx_rewriter"))
+
+
 def test_gemm_builds_for_nvidia(ptxas):
     variants = compile_sample("nvptx", "gemm", "--target", "sm_90", budget=3)
     assert all(v["scratch_bytes"] == 0 and v["registers"] > 64 for v in variants)

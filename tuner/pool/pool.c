@@ -93,6 +93,7 @@ void clr_pool_close(clr_pool *pool)
         clr_link_destroy(&pool->hosts[i].link);
         json_decref(pool->hosts[i].devices);
     }
+    json_decref(pool->matrix_proofs);
     free(pool->hosts);
     free(pool->devices);
     free(pool);

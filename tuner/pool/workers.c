@@ -215,6 +215,16 @@ bool clr_workers_start(clr_pool *pool, int64_t now_ns)
     return any_waits;
 }
 
+void clr_workers_start_all(clr_pool *pool)
+{
+    for (size_t i = 1; i < pool->worker_count; i++) {
+        clr_pool_worker *worker = &pool->workers[i];
+        if (!worker->number && !is_lost(pool, worker) &&
+            pool->hosts[worker->device->host].state == CLR_HOST_UP)
+            start(pool, worker);
+    }
+}
+
 bool clr_workers_remain(const clr_pool *pool, bool finals_worker)
 {
     for (size_t i = 0; i < pool->worker_count; i++)

@@ -5,6 +5,7 @@
 #include "tuner/session/tune_model.h"
 
 #include <limits.h>
+#include <string.h>
 
 static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
 {
@@ -13,21 +14,44 @@ static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
            clr_digest_equal(&identity.model_key, &clr_pool_identity(pool)->model_key);
 }
 
-clrec_status clr_tune_job_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
+static clrec_status copy_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
                              clrec_error *error)
 {
     if (describes_chosen_model(job->hw, pool)) {
-        *hw = json_incref(job->hw);
+        *hw = clr_must(json_deep_copy(job->hw));
         return CLREC_OK;
     }
     if (job->hw && clr_pool_model_count(pool) == 1)
         return clr_fail(error, CLREC_BAD_INPUT, "%s is not of %s; make it anew with clprobe",
                         job->hw_name ? job->hw_name : "the hw.json", clr_pool_identity(pool)->name);
-    *hw = clr_must(json_copy((json_t *)clr_pool_hw(pool)));
+    *hw = clr_must(json_deep_copy(clr_pool_hw(pool)));
     json_t *bench = json_object_get(job->bench_hw, "bench");
     if (bench && describes_chosen_model(job->bench_hw, pool))
         json_object_set(*hw, "bench", bench);
     return CLREC_OK;
+}
+
+static bool reads_matrix_vias(const clr_op *op)
+{
+    for (size_t i = 0; i < op->hw_count; i++)
+        if (strcmp(op->hw_names[i], "matrix_vias") == 0)
+            return true;
+    return false;
+}
+
+clrec_status clr_tune_job_hw(clr_pool *pool, const clr_tune_job *job, json_t **hw,
+                             clrec_error *error)
+{
+    CLR_TRY(copy_hw(pool, job, hw, error));
+    uint64_t budget = job->search.budget ? job->search.budget : job->spec->budget;
+    size_t workers = budget && budget < SIZE_MAX ? (size_t)budget : SIZE_MAX;
+    clrec_status status =
+        reads_matrix_vias(job->spec->op) ? clr_pool_prove_matrix(pool, workers, *hw, error) : CLREC_OK;
+    if (status != CLREC_OK) {
+        json_decref(*hw);
+        *hw = NULL;
+    }
+    return status;
 }
 
 /* Each model's deadline is its share of the limit, so time that one leaves over goes to the next.

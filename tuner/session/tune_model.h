@@ -24,8 +24,11 @@ CLR_CHECKED clrec_status clr_tuning_init(clr_tuning *tuning, clr_session *sessio
 CLR_CHECKED clrec_status clr_tuning_check_spec(const clr_tuning *tuning, bool at_end,
                                                clrec_error *error);
 
-/* The hw.json that a job tunes the chosen model with, as a new reference. */
-CLR_CHECKED clrec_status clr_tune_job_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
+/*
+ * The hw.json that a job tunes the chosen model with, as a new reference. If the spec reads
+ * hw.matrix_vias, those are proved first. Call it right after choosing the model.
+ */
+CLR_CHECKED clrec_status clr_tune_job_hw(clr_pool *pool, const clr_tune_job *job, json_t **hw,
                                          clrec_error *error);
 
 /* clr_session_tune, except that an interrupt stays set for the caller to see. */

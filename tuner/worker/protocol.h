@@ -33,6 +33,7 @@
  *                                                        -> result with checks, done
  *   simulate  program, items [{case, params}]            -> result with Oclgrind's log, done
  *   compile   compiler, options; the source              -> done, with a binary
+ *   prove     matrix, an entry of hw.json                -> done
  *   sweep     program, items [{case, shape, params, best_ns}], reserve, blob_sizes; the blobs and a
  *             binary                                     -> result for each item, done
  *   sample    items [{case, params}], untimed            -> result with sample, done

@@ -1,5 +1,6 @@
 #include "tuner/worker/worker.h"
 
+#include "probe/matrix/proof.h"
 #include "probe/probe.h"
 #include "records/device/matrix.h"
 #include "support/base/alloc.h"
@@ -82,6 +83,16 @@ static void serve_compile(clr_worker *worker, const clr_message *message)
     clr_build_unit_clear(&unit);
 }
 
+static void serve_prove(clr_worker *worker, const clr_message *message)
+{
+    const clr_device_context *on = &worker->device_context;
+    clrec_error error;
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
+    clrec_status status = clr_matrix_prove(on->context, on->device, on->queue,
+                                           json_object_get(message->head, "matrix"), &error);
+    answer(worker, json_pack("{ss}", "type", "done"), status, &error);
+}
+
 static void serve_self_test(clr_worker *worker, const clr_message *message)
 {
     clr_worker_test_compiler(worker);
@@ -102,6 +113,7 @@ static const struct {
     {"trials", clr_serve_trials},
     {"interleave", clr_serve_interleaved_timing},
     {"compile", serve_compile},
+    {"prove", serve_prove},
     {"sweep", clr_serve_sweep},
     {"upload", clr_serve_upload},
     {"forget", clr_serve_forget},
