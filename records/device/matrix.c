@@ -26,9 +26,17 @@ bool clr_target_has_matrix_via(const clr_target *target, const char *via)
 }
 
 /* NVIDIA's driver states 48 KiB for every card. Only on Hopper has it been seen to give more. */
-uint64_t clr_target_usable_local_bytes(const clr_target *target, uint64_t stated_bytes)
+uint64_t clr_target_local_limit_bytes(const clr_target *target, uint64_t stated_bytes)
 {
     const uint64_t hopper_bytes = (uint64_t)227 * 1024;
     bool is_hopper = target->vendor == CLR_TARGET_NVIDIA && target->number == 90;
     return is_hopper && stated_bytes < hopper_bytes ? hopper_bytes : stated_bytes;
+}
+
+/* An array of the whole limit does not build there: the driver adds a few bytes, and alignment. */
+uint64_t clr_target_usable_local_bytes(const clr_target *target, uint64_t stated_bytes)
+{
+    const uint64_t driver_bytes = 128;
+    uint64_t usable_bytes = clr_target_local_limit_bytes(target, 0);
+    return usable_bytes > stated_bytes + driver_bytes ? usable_bytes - driver_bytes : stated_bytes;
 }

@@ -11,7 +11,10 @@
 /* `via` is a name in hw.matrix_vias. Intel's devices have no target, so never "intel_xmx". */
 bool clr_target_has_matrix_via(const clr_target *target, const char *via);
 
-/* The most that a kernel's own local arrays may take, given CL_DEVICE_LOCAL_MEM_SIZE. */
+/* The most local memory that a built kernel may report, given CL_DEVICE_LOCAL_MEM_SIZE. */
+uint64_t clr_target_local_limit_bytes(const clr_target *target, uint64_t stated_bytes);
+
+/* The part of that which its own arrays may take. */
 uint64_t clr_target_usable_local_bytes(const clr_target *target, uint64_t stated_bytes);
 
 #endif

@@ -123,7 +123,7 @@ static clrec_status check_local_memory(const clr_launch *launch, clr_code *code,
     for (size_t i = 0; stated_bytes && i < launch->step_count; i++) {
         const clr_step *step = launch->steps[i].step;
         uint64_t bytes = clr_code_kernel(code, &launch->steps[i])->declared_local_bytes;
-        uint64_t limit_bytes = clr_target_usable_local_bytes(&target->architecture, stated_bytes);
+        uint64_t limit_bytes = clr_target_local_limit_bytes(&target->architecture, stated_bytes);
         for (size_t a = 0; a < step->arg_count; a++)
             if (launch->op->args[step->args[a]].kind == CLR_ARG_LOCAL)
                 bytes += launch->args[step->args[a]].bytes;

@@ -9,7 +9,11 @@ enum {
     CU_ATTRIBUTE_MAJOR = 75,
     CU_ATTRIBUTE_MINOR = 76,
     CU_JIT_MAX_REGISTERS = 0,
+    CU_JIT_ERROR_LOG_BUFFER = 5,
+    CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
     CU_JIT_OPTIMIZATION_LEVEL = 7,
+    CU_JIT_TARGET = 9,
+    CU_TARGET_COMPUTE_90A = 0x10000 + 90,
     CU_JIT_INPUT_PTX = 1,
     /* From cl_nv_device_attribute_query. */
     CL_NV_MAJOR = 0x4000,
@@ -137,35 +141,42 @@ clrec_status clr_assembler_open(clr_assembler *assembler, cl_device_id device, c
     return CLREC_OK;
 }
 
+typedef struct jit_options {
+    unsigned count;
+    int names[5];
+    void *values[5];
+    char log[400];
+} jit_options;
+
+static void add_option(jit_options *jit, int name, uintptr_t value)
+{
+    jit->names[jit->count] = name;
+    jit->values[jit->count++] = (void *)value;
+}
+
 /* The build options that act after the PTX stage. */
-static unsigned jit_options(const char *options, int names[2], void *values[2])
+static void add_build_options(jit_options *jit, const char *options)
 {
     static const struct {
         const char *flag;
         int name;
     } flags[] = {{"-cl-nv-maxrregcount", CU_JIT_MAX_REGISTERS},
                  {"-cl-nv-opt-level", CU_JIT_OPTIMIZATION_LEVEL}};
-    unsigned count = 0;
     for (size_t i = 0; options && i < CLR_COUNT(flags); i++) {
         const char *at = strstr(options, flags[i].flag);
         if (!at)
             continue;
         at += strlen(flags[i].flag);
-        names[count] = flags[i].name;
-        values[count++] = (void *)(uintptr_t)strtoul(at + strspn(at, "= "), NULL, 10);
+        add_option(jit, flags[i].name, strtoul(at + strspn(at, "= "), NULL, 10));
     }
-    return count;
 }
 
-static int link_ptx(struct clr_cuda *cuda, clr_text *ptx, const char *options, clr_text *cubin)
+static int link_ptx(struct clr_cuda *cuda, clr_text *ptx, jit_options *jit, clr_text *cubin)
 {
-    int names[2];
-    void *values[2];
-    unsigned count = jit_options(options, names, values);
     void *state = NULL;
     void *bytes = NULL;
     size_t size = 0;
-    int code = cuda->link_create(count, names, values, &state);
+    int code = cuda->link_create(jit->count, jit->names, jit->values, &state);
     if (code != 0)
         return code;
     code =
@@ -178,6 +189,35 @@ static int link_ptx(struct clr_cuda *cuda, clr_text *ptx, const char *options, c
     return code;
 }
 
+/* `target` is a CUjit_target, or 0 for the device's usual one. */
+static clrec_status assemble(struct clr_cuda *cuda, clr_text *ptx, const char *options,
+                             uintptr_t target, clr_text *cubin, clrec_error *error)
+{
+    jit_options jit = {0};
+    add_build_options(&jit, options);
+    add_option(&jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)jit.log);
+    add_option(&jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, sizeof jit.log - 1);
+    if (target)
+        add_option(&jit, CU_JIT_TARGET, target);
+    int code = cuda->push(cuda->context);
+    if (code == 0) {
+        void *popped;
+        code = link_ptx(cuda, ptx, &jit, cubin);
+        cuda->pop(&popped);
+    }
+    if (code != 0)
+        return clr_fail(error, CLREC_FAILED, "the driver made no cubin: CUDA error %d%s%.*s", code,
+                        jit.log[0] ? ": " : "", (int)strcspn(jit.log, "\r\n"), jit.log);
+    return cubin->failed ? clr_fail_memory(error) : CLREC_OK;
+}
+
+static bool is_hopper(struct clr_cuda *cuda)
+{
+    int major = 0, minor = 0;
+    return cuda->attribute(&major, CU_ATTRIBUTE_MAJOR, cuda->device) == 0 &&
+           cuda->attribute(&minor, CU_ATTRIBUTE_MINOR, cuda->device) == 0 && major == 9 && !minor;
+}
+
 clrec_status clr_assemble_ptx(clr_assembler *assembler, cl_device_id device, const void *ptx,
                               size_t size, const char *options, clr_text *cubin, clrec_error *error)
 {
@@ -187,16 +227,12 @@ clrec_status clr_assemble_ptx(clr_assembler *assembler, cl_device_id device, con
     clr_text_append(&text, ptx, strnlen(ptx, size));
     if (text.failed)
         return clr_fail_memory(error);
-    int code = cuda->push(cuda->context);
-    if (code == 0) {
-        void *popped;
-        code = link_ptx(cuda, &text, options, cubin);
-        cuda->pop(&popped);
-    }
+    clrec_status status = assemble(cuda, &text, options, 0, cubin, error);
+    /* Unlike OpenCL, this linker allows local arrays above 48 KiB only when told of sm_90a. */
+    if (status == CLREC_FAILED && is_hopper(cuda))
+        status = assemble(cuda, &text, options, CU_TARGET_COMPUTE_90A, cubin, error);
     clr_text_free(&text);
-    if (code != 0)
-        return clr_fail(error, CLREC_FAILED, "the driver made no cubin: CUDA error %d", code);
-    return cubin->failed ? clr_fail_memory(error) : CLREC_OK;
+    return status;
 }
 
 void clr_assembler_close(clr_assembler *assembler)

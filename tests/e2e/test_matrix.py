@@ -61,7 +61,7 @@ def space_of(hw, vias="['plain'] + hw.matrix_vias", constraint="True"):
 @pytest.mark.parametrize(
     ("machine", "device", "vias", "usable_bytes"),
     [
-        ("nvidia_h200_after_pocl", "H200", ["ptx_mma", "ptx_wgmma"], 227 * 1024),
+        ("nvidia_h200_after_pocl", "H200", ["ptx_mma", "ptx_wgmma"], 227 * 1024 - 128),
         ("nvidia_gtx560m", "0", [], 48 * 1024),
         ("amd_rdna3_clover_and_rocm", "1:0", ["amd_wmma"], 64 * 1024),
         ("amd_rdna3_clover_and_rocm", "0:0", [], 64 * 1024),

@@ -6,6 +6,7 @@
 #include "tuner/worker/protocol.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 clrec_status clr_finalist_init(clr_finalist *finalist, const clr_problem *problem,
                                const json_t *params, clrec_error *error)
@@ -29,6 +30,7 @@ void clr_finalist_clear(clr_finalist *finalist)
     json_decref(finalist->resources);
     clr_binaries_clear(&finalist->binaries);
     free(finalist->message);
+    free(finalist->assembler_message);
     *finalist = (clr_finalist){0};
 }
 
@@ -61,6 +63,8 @@ void clr_finalist_take_cubin(clr_finalist *finalist, clr_job *assembly)
         finalist->assembled = false;
     else if (!native->size)
         clr_text_append(native, assembly->binary.data, assembly->binary.size);
+    if (assembly->failure.status != CLREC_OK && !finalist->assembler_message)
+        finalist->assembler_message = clr_must(strdup(assembly->failure.message));
 }
 
 static clr_job *rebuild_job(clr_session *session, clr_finalist *finalist)

@@ -20,6 +20,7 @@ typedef struct clr_finalist {
 
     clr_binaries binaries;
     bool assembled;    /* a cubin was asked for */
+    char *assembler_message; /* owned; why its PTX gave no cubin, or NULL */
     bool rebuilt;      /* from source, after the search */
     clr_digest loaded; /* the key under which the finals worker holds its program */
     clr_outcome outcome;

@@ -22,6 +22,16 @@ clrec_status clr_publish_operation(clr_store *store, const clr_spec *spec, clr_d
     return clr_store_put_op(store, spec->op, document, error);
 }
 
+static void warn_of_ptx(const clr_session *session, const clr_finalist *winner)
+{
+    char *warning = clr_must(clr_format(
+        "no working cubin could be made through libcuda.so.1 (%s); the record holds PTX, which the "
+        "driver compiles at each cold load",
+        winner->assembler_message ? winner->assembler_message : "the cubin failed its check"));
+    clr_session_warn(session, warning);
+    free(warning);
+}
+
 static clrec_status put_binaries(clr_session *session, const clr_finalist *winner,
                                  clr_record *record, clrec_error *error)
 {
@@ -41,9 +51,7 @@ static clrec_status put_binaries(clr_session *session, const clr_finalist *winne
         clr_session_warn(session,
                          "the driver gave no binary that works; the record will load from source");
     else if (clr_binary_is_ptx(best->data, best->size))
-        clr_session_warn(
-            session, "no working cubin could be made through libcuda.so.1; the record holds PTX, "
-                     "which the driver compiles at each cold load");
+        warn_of_ptx(session, winner);
     return status;
 }
 

@@ -48,7 +48,7 @@ static clrec_status open_device(clr_worker *worker, const json_t *head, clrec_er
     worker->compiles_at_launch = strcasestr(identity.platform_version, "pocl") != NULL;
     worker->target = (clr_compile_target){worker->device_context.context, device.id,
                                           clr_target_of_device(device.id, &identity)};
-    worker->device_context.local_mem_bytes = clr_target_usable_local_bytes(
+    worker->device_context.local_mem_bytes = clr_target_local_limit_bytes(
         &worker->target.architecture, worker->device_context.local_mem_bytes);
     clr_compiler_prepare(clr_json_string(head, "prepare_compiler", ""), &worker->target);
     return CLREC_OK;
