@@ -84,7 +84,10 @@ def test_a_plain_probe_and_an_older_file_have_the_same_entries(machine, device, 
         ({"name": "gfx90c"}, []),
         ({"name": "gfx1201"}, []),
         ({"extensions": "cl_intel_subgroup_matrix_multiply_accumulate_tf32"}, []),
-        ({"extensions": "cl_intel_subgroup_matrix_multiply_accumulate"}, [("intel_xmx", 8, 16, 16)]),
+        (
+            {"extensions": "cl_intel_subgroup_matrix_multiply_accumulate"},
+            [("intel_xmx", 8, 16, 16)],
+        ),
     ],
 )
 def test_other_vendors_entries(answers, tiles):
@@ -152,7 +155,9 @@ def test_nothing_is_proved_needlessly_and_another_chip_takes_only_what_it_has():
     hw["matrix"][0]["proven"] = True
     hw["matrix_vias"] = ["ptx_mma"]
     Path("given.json").write_text(json.dumps(hw))
-    spec = write_count(params={"WX": [8], "VIA": ["ptx_mma"]}, constraints=["VIA in hw.matrix_vias"])
+    spec = write_count(
+        params={"WX": [8], "VIA": ["ptx_mma"]}, constraints=["VIA in hw.matrix_vias"]
+    )
     tune(spec, env, "--hw", "given.json")
     assert not Path("tiles").exists()
     serve = ["clrecords", "run", "store", "count", "--similar-device"]
@@ -185,9 +190,13 @@ def test_rewritten_ptx_is_stored_loaded_and_exported(store):
     assert ptx.encode() in Path("kernels.o").read_bytes()
 
 
-@pytest.mark.parametrize("other", [{"driver": "590"}, {"name": "H200"}, {"name": "A100", "capability": (8, 6)}])
+@pytest.mark.parametrize(
+    "other", [{"driver": "590"}, {"name": "H200"}, {"name": "A100", "capability": (8, 6)}]
+)
 def test_the_library_never_builds_it_plainly(store, other):
-    done = run("clrecords", "run", "store", "count", "--similar-device", env=card(**other), code=None)
+    done = run(
+        "clrecords", "run", "store", "count", "--similar-device", env=card(**other), code=None
+    )
     assert done.returncode and NEEDS_TUNER in done.stderr
 
 
