@@ -13,7 +13,8 @@ static const char SOURCE[] =
     "    uint id = get_local_id(0), step = get_local_size(0), right = 0;\n"
     "    for (uint i = id; i < WORDS; i += step) words[i] = i * count + 1;\n"
     "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "    for (uint i = id; i < WORDS; i += step) right += words[other - i] == (other - i) * count + 1;\n"
+    "    for (uint i = id; i < WORDS; i += step) right += words[other - i] == (other - i) * count "
+    "+ 1;\n"
     "    out[id] = right;\n"
     "}\n";
 

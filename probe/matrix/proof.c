@@ -79,7 +79,8 @@ static clrec_status build_rewritten(tile *self, clrec_error *error)
     return explain(status, &log, error);
 }
 
-/* Small whole numbers, whose sums are exact. They have no period that could hide a mixed-up lane. */
+/* Small whole numbers, whose sums are exact. They have no period that could hide a mixed-up lane.
+ */
 static int value_at(int matrix, int index)
 {
     uint32_t mixed = (uint32_t)(3 * index + matrix + 1) * 2654435761u;

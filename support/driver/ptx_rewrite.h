@@ -1,8 +1,9 @@
 /*
- * The text edit behind the compiler ptx_rewriter and the probe's wgmma tile. NVIDIA's driver assembles for sm_90, which lacks
- * wgmma, so a kernel writes such instructions as marked comments. This makes them live, and
- * retargets the PTX to sm_90a. The other compilers use it to refuse PTX that still has a marker,
- * which would run and give wrong results. The PTX comes from outside, so any text must be safe.
+ * The text edit behind the compiler ptx_rewriter and the probe's wgmma tile. NVIDIA's driver
+ * assembles for sm_90, which lacks wgmma, so a kernel writes such instructions as marked comments.
+ * This makes them live, and retargets the PTX to sm_90a. The other compilers use it to refuse PTX
+ * that still has a marker, which would run and give wrong results. The PTX comes from outside, so
+ * any text must be safe.
  */
 #ifndef CLR_SUPPORT_DRIVER_PTX_REWRITE_H
 #define CLR_SUPPORT_DRIVER_PTX_REWRITE_H

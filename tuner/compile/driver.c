@@ -2,9 +2,9 @@
 #include "records/device/program.h"
 #include "support/base/alloc.h"
 #include "support/driver/half_hint.h"
+#include "support/driver/ptx_rewrite.h"
 #include "tuner/compile/compiler.h"
 #include "tuner/compile/kernel_table.h"
-#include "support/driver/ptx_rewrite.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,9 +5,9 @@
  */
 #include "records/device/program.h"
 #include "support/base/alloc.h"
+#include "support/driver/ptx_rewrite.h"
 #include "tuner/compile/clang.h"
 #include "tuner/compile/kernel_table.h"
-#include "support/driver/ptx_rewrite.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* NVIDIA's assembler as a program, which needs no GPU and no driver: PTX in, and a cubin out. */
 #include "support/base/alloc.h"
+#include "support/driver/ptx_rewrite.h"
 #include "support/process/tool.h"
 #include "tuner/compile/compiler.h"
 #include "tuner/compile/kernel_table.h"
-#include "support/driver/ptx_rewrite.h"
 
 #include <stdio.h>
 #include <stdlib.h>

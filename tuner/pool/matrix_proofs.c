@@ -16,7 +16,8 @@ static void recover(clr_pool *pool, const clr_job *job)
 }
 
 /* The search's workers all start now. The first one ready does this while the rest still start. */
-static clrec_status run_proof(clr_pool *pool, size_t workers, json_t *tile, bool *proven, clrec_error *error)
+static clrec_status run_proof(clr_pool *pool, size_t workers, json_t *tile, bool *proven,
+                              clrec_error *error)
 {
     clr_pool_plan_workers(pool, &(clr_footprint){0}, workers);
     clr_workers_start_all(pool);
@@ -25,8 +26,9 @@ static clrec_status run_proof(clr_pool *pool, size_t workers, json_t *tile, bool
     clrec_status status = clr_pool_run(pool, job, error);
     *proven = job->failure.status == CLREC_OK;
     if (status == CLREC_OK && !*proven) {
-        char *warning = clr_must(clr_format("%s is left out, because its tile failed: %s",
-                                            clr_json_string(tile, "via", ""), job->failure.message));
+        char *warning =
+            clr_must(clr_format("%s is left out, because its tile failed: %s",
+                                clr_json_string(tile, "via", ""), job->failure.message));
         pool->warn(pool->warn_context, warning);
         free(warning);
         recover(pool, job);
@@ -35,7 +37,8 @@ static clrec_status run_proof(clr_pool *pool, size_t workers, json_t *tile, bool
     return status;
 }
 
-static clrec_status prove(clr_pool *pool, size_t workers, json_t *tile, bool *proven, clrec_error *error)
+static clrec_status prove(clr_pool *pool, size_t workers, json_t *tile, bool *proven,
+                          clrec_error *error)
 {
     char *key = clr_must(clr_format("%zu %s", pool->model, clr_json_string(tile, "via", "")));
     const json_t *known = json_object_get(pool->matrix_proofs, key);

@@ -52,7 +52,8 @@ int64_t clr_max_launch_ns(const json_t *options);
  * model. An entry that fails is removed, with a warning.
  * Up to `workers` search workers are started meanwhile, for the tuning that follows.
  */
-CLR_CHECKED clrec_status clr_pool_prove_matrix(clr_pool *pool, size_t workers, json_t *hw, clrec_error *error);
+CLR_CHECKED clrec_status clr_pool_prove_matrix(clr_pool *pool, size_t workers, json_t *hw,
+                                               clrec_error *error);
 
 /* What kind of device a hw.json describes. */
 bool clr_hw_is_cpu(const json_t *hw);

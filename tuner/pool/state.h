@@ -89,7 +89,7 @@ struct clr_pool {
 
     clr_job *queue;
     size_t open_jobs, open_first_jobs;
-    clr_map holders; /* program to the number of the worker that keeps it */
+    clr_map holders;       /* program to the number of the worker that keeps it */
     json_t *matrix_proofs; /* "MODEL VIA" to whether its tile was right; may be NULL */
     clr_pool_totals totals;
     clrec_error last_worker_failure;

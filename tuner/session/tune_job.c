@@ -15,7 +15,7 @@ static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
 }
 
 static clrec_status copy_hw(const clr_pool *pool, const clr_tune_job *job, json_t **hw,
-                             clrec_error *error)
+                            clrec_error *error)
 {
     if (describes_chosen_model(job->hw, pool)) {
         *hw = clr_must(json_deep_copy(job->hw));
@@ -45,8 +45,9 @@ clrec_status clr_tune_job_hw(clr_pool *pool, const clr_tune_job *job, json_t **h
     CLR_TRY(copy_hw(pool, job, hw, error));
     uint64_t budget = job->search.budget ? job->search.budget : job->spec->budget;
     size_t workers = budget && budget < SIZE_MAX ? (size_t)budget : SIZE_MAX;
-    clrec_status status =
-        reads_matrix_vias(job->spec->op) ? clr_pool_prove_matrix(pool, workers, *hw, error) : CLREC_OK;
+    clrec_status status = reads_matrix_vias(job->spec->op)
+                              ? clr_pool_prove_matrix(pool, workers, *hw, error)
+                              : CLREC_OK;
     if (status != CLREC_OK) {
         json_decref(*hw);
         *hw = NULL;

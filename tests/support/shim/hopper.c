@@ -110,7 +110,8 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 {
     (void)count, (void)devices;
     const char *ptx = (const char *)*binaries, *minor = getenv("POSE_4001");
-    const char *header = minor && strcmp(minor, "u:0") == 0 && strstr(ptx, REWRITTEN) ? REWRITTEN : PLAIN;
+    const char *header =
+        minor && strcmp(minor, "u:0") == 0 && strstr(ptx, REWRITTEN) ? REWRITTEN : PLAIN;
     if (accepted)
         *accepted = CL_SUCCESS;
     if (ptx[*sizes - 1] == '\0' && strncmp(ptx, header, strlen(header)) == 0)
