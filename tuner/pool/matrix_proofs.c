@@ -20,10 +20,11 @@ static clrec_status run_proof(clr_pool *pool, size_t workers, json_t *tile, bool
                               clrec_error *error)
 {
     clr_pool_plan_workers(pool, &(clr_footprint){0}, workers);
-    clr_workers_start_all(pool);
     clr_job *job = clr_job_create("prove", NULL);
     json_object_set(job->request, "matrix", tile);
+    pool->wants_all_workers = true;
     clrec_status status = clr_pool_run(pool, job, error);
+    pool->wants_all_workers = false;
     *proven = job->failure.status == CLREC_OK;
     if (status == CLREC_OK && !*proven) {
         char *warning =

@@ -89,8 +89,9 @@ struct clr_pool {
 
     clr_job *queue;
     size_t open_jobs, open_first_jobs;
-    clr_map holders;       /* program to the number of the worker that keeps it */
-    json_t *matrix_proofs; /* "MODEL VIA" to whether its tile was right; may be NULL */
+    clr_map holders;        /* program to the number of the worker that keeps it */
+    json_t *matrix_proofs;  /* "MODEL VIA" to whether its tile was right; may be NULL */
+    bool wants_all_workers; /* they start, though no job waits for them yet */
     clr_pool_totals totals;
     clrec_error last_worker_failure;
 };
@@ -125,9 +126,6 @@ void clr_cases_clear(clr_pool *pool);
 /* workers.c */
 /* Starts the workers that the queue needs. True if some must wait their turn; call again soon. */
 bool clr_workers_start(clr_pool *pool, int64_t now_ns);
-void clr_workers_start(clr_pool *pool);
-/* Starts every planned search worker, though no job waits for it yet. */
-void clr_workers_start_all(clr_pool *pool);
 /* Returns the job that the worker had, if any. It will be started again. */
 clr_job *clr_workers_stop_one(clr_pool *pool, clr_pool_worker *worker);
 /* The same, for one that failed: its time until now counts as busy. */

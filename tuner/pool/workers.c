@@ -191,7 +191,7 @@ bool clr_workers_start(clr_pool *pool, int64_t now_ns)
 {
     move_finals_worker(pool);
     rescue_finals_worker(pool);
-    size_t workers_needed = 0;
+    size_t workers_needed = pool->wants_all_workers ? pool->worker_count : 0;
     for (const clr_job *job = pool->queue; job; job = job->next) {
         pool->workers[0].wanted |= job->for_finals_worker;
         workers_needed += job->for_finals_worker ? 0 : job->needs_driver ? pool->worker_count : 1;
@@ -213,16 +213,6 @@ bool clr_workers_start(clr_pool *pool, int64_t now_ns)
         workers_needed -= !worker->is_finals_worker;
     }
     return any_waits;
-}
-
-void clr_workers_start_all(clr_pool *pool)
-{
-    for (size_t i = 1; i < pool->worker_count; i++) {
-        clr_pool_worker *worker = &pool->workers[i];
-        if (!worker->number && !is_lost(pool, worker) &&
-            pool->hosts[worker->device->host].state == CLR_HOST_UP)
-            start(pool, worker);
-    }
 }
 
 bool clr_workers_remain(const clr_pool *pool, bool finals_worker)
