@@ -19,9 +19,16 @@ static inline uint64_t clr_mix(uint64_t x)
     return x ^ x >> 31;
 }
 
+/* A seed's generator as it is after that many draws. */
+static inline clr_random clr_random_after(uint64_t seed, uint64_t draws)
+{
+    return (clr_random){seed + draws * UINT64_C(0x9E3779B97F4A7C15)};
+}
+
 static inline uint64_t clr_random_next(clr_random *random)
 {
-    return clr_mix(random->state += UINT64_C(0x9E3779B97F4A7C15));
+    *random = clr_random_after(random->state, 1);
+    return clr_mix(random->state);
 }
 
 /* Uniform on [0, bound), for a bound above 0. */

@@ -57,7 +57,7 @@ static clrec_status fill_input(sample_run *self, const clr_arg *arg, unsigned ch
                       "with --test-data or embed with TEST_DATA",
                       arg->name);
     const clr_fill_task task = {
-        self->scratch.current->candidate.env, arg, &arg->fill, &blob, CLR_DRAW_USUAL, bytes};
+        self->scratch.current->candidate.env, arg, &arg->fill, &blob, CLR_DRAW_USUAL, bytes, NULL};
     if (status == CLREC_OK)
         status = clr_fill_write(&task, data, error);
     if (status == CLREC_OK)

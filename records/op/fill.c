@@ -1,17 +1,27 @@
 #include "records/op/fill.h"
 
 #include "records/base/random.h"
+#include "records/op/random_fill.h"
 
 #include <math.h>
 #include <string.h>
 
+/* Copies the first `done` bytes over the rest, in pieces that stay in the cache. */
+static void repeat(unsigned char *bytes, size_t done, size_t size)
+{
+    enum { PIECE_BYTES = 1 << 16 };
+    for (size_t piece = done; done < size;) {
+        memcpy(bytes + done, bytes, piece < size - done ? piece : size - done);
+        done += piece;
+        piece = piece < PIECE_BYTES ? done : piece;
+    }
+}
+
 void clr_pattern_fill(unsigned char *bytes, size_t size, uint32_t pattern, size_t phase)
 {
-    size_t done = 0;
-    for (; done < size && done < sizeof pattern; done++)
-        bytes[done] = ((const unsigned char *)&pattern)[(phase + done) % sizeof pattern];
-    for (; done < size; done *= 2)
-        memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+    for (size_t i = 0; i < size && i < sizeof pattern; i++)
+        bytes[i] = ((const unsigned char *)&pattern)[(phase + i) % sizeof pattern];
+    repeat(bytes, sizeof pattern, size);
 }
 
 /* Reals in [-1, 1); any byte; wider integers small enough that their sums stay in range. */
@@ -21,30 +31,6 @@ static void default_range(const clr_type *type, double *low, double *high)
     double count = type->scalar_bytes == 1 ? 256 : 200;
     *low = is_real ? -1 : type->kind == CLR_SIGNED ? -count / 2 : 0;
     *high = is_real ? 1 : type->scalar_bytes == 1 ? *low + count : count / 2;
-}
-
-static double draw_unit(clr_draw draw, clr_random *random)
-{
-    double unit = clr_random_unit(random);
-    return draw == CLR_DRAW_LOW ? unit / 4 : draw == CLR_DRAW_HIGH ? 0.75 + 0.2499 * unit : unit;
-}
-
-/* Replaces one number in eight by one that an even draw would hardly ever give. */
-static double make_extreme(double number, double low, double high, uint64_t bits)
-{
-    double origin = low <= 0 && high > 0 ? 0 : low;
-    switch (bits % 32) {
-    case 0:
-        return low;
-    case 1:
-        return nextafter(high, low);
-    case 2:
-        return origin;
-    case 3:
-        return origin + ldexp(number - origin, -1 - (int)(bits / 32 % 12));
-    default:
-        return number;
-    }
 }
 
 /* Fills one field of a struct, or with field 0 all of any other type. */
@@ -65,26 +51,19 @@ static clrec_status fill_random_field(const clr_fill_task *task, size_t field, u
     }
     if (!(low <= high) || !isfinite(high - low))
         return clr_fail(error, CLREC_BAD_INPUT, "[%g, %g) is no range", low, high);
-    clr_random random = {fill->seed ^ clr_mix(task->draw + (field << 8))};
-    bool is_real = type->kind == CLR_FLOATING;
-    float below_high = low < high ? nextafterf((float)high, -INFINITY) : (float)high;
-    for (size_t at = first.at; at < task->bytes; at += stride) {
-        double number = low + (high - low) * draw_unit(task->draw, &random);
-        if (task->draw == CLR_DRAW_EXTREME)
-            number = make_extreme(number, low, high, clr_random_next(&random));
-        if (is_real && type->scalar_bytes == sizeof(float)) {
-            float single = (float)number < below_high ? (float)number : below_high;
-            memcpy(out + at, &single, sizeof single);
-            continue;
-        }
-        clr_value value = {.kind = CLR_VALUE_REAL, .real = is_real ? number : floor(number)};
-        if (!is_real && fabs(value.real) < 0x1p63)
-            value = clr_value_int((int64_t)value.real);
-        if (!clr_scalar_store(type, &value, out + at))
-            return clr_fail(error, CLREC_BAD_INPUT, "the range [%g, %g) does not fit %s", low, high,
-                            type->scalar);
-    }
-    return CLREC_OK;
+    const clr_random_fill plan = {.type = type,
+                                  .low = low,
+                                  .high = high,
+                                  .seed = fill->seed ^ clr_mix(task->draw + (field << 8)),
+                                  .draw = task->draw,
+                                  .out = out + first.at,
+                                  .stride = stride};
+    size_t count = task->bytes / stride;
+    bool fits = task->for_parts ? task->for_parts(count, clr_random_fill_part, &plan)
+                                : clr_random_fill_part(&plan, 0, count);
+    return fits ? CLREC_OK
+                : clr_fail(error, CLREC_BAD_INPUT, "the range [%g, %g) does not fit %s", low, high,
+                           type->scalar);
 }
 
 static clrec_status fill_random(const clr_fill_task *task, unsigned char *out, clrec_error *error)
@@ -127,8 +106,8 @@ static clrec_status fill_expression(const clr_fill_task *task, unsigned char *ou
         varies = varies || &env->slots[slots[i]] == env->index;
     for (size_t i = 0; i < task->bytes / stride; i++) {
         if (i && !varies) {
-            memcpy(out + i * stride, out, stride);
-            continue;
+            repeat(out, stride, task->bytes);
+            break;
         }
         clr_value value;
         *env->index = clr_value_int((int64_t)i);

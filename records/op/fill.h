@@ -27,6 +27,9 @@ typedef struct clr_fill_task {
     const clr_text *blob; /* the data file that it names; may be NULL for other fills */
     clr_draw draw;
     size_t bytes;
+    /* Shares a loop among threads, as clr_parallel_for does. NULL for the calling thread alone. */
+    bool (*for_parts)(size_t count, bool (*part)(const void *, size_t, size_t),
+                      const void *context);
 } clr_fill_task;
 
 /* Writes task->bytes to `out`. An error begins with the JSON path of the fill. */

@@ -47,25 +47,36 @@ static uint64_t load_bits(const unsigned char *scalar, unsigned scalar_bytes)
     return bits;
 }
 
+/* Inline, so that each constant `size` gets a loop of whole loads. */
+static inline uint64_t sum_of_part(const clr_output *output, clr_scalar_place place, unsigned size)
+{
+    size_t count = element_count(output), stride = clr_type_bytes(&output->arg->type);
+    bool is_real = place.type->kind == CLR_FLOATING;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = load_bits(output->data + i * stride + place.at, size);
+        if (is_real && is_finite(bits, size))
+            continue;
+        uint64_t where = (output->arg->unordered ? 0 : (uint64_t)i * stride) + place.at;
+        sum += clr_mix(clr_mix(where + 1) + (is_real ? 0 : bits));
+    }
+    return sum;
+}
+
 /* A sum, so that the order of an unordered output's elements does not count. */
 static uint32_t output_checksum(const clr_output *output, const clr_tolerance *tolerances)
 {
     const clr_type *element = &output->arg->type;
-    size_t count = element_count(output), stride = clr_type_bytes(element);
     uint64_t sum = 0;
     for (size_t part = 0; part < clr_type_value_count(element); part++) {
         clr_scalar_place place = clr_type_place(element, part);
+        const clr_tolerance *tolerance = &tolerances[place.field];
         unsigned size = place.type->scalar_bytes;
-        bool is_real = place.type->kind == CLR_FLOATING;
-        if (!is_real && (tolerances[place.field].rtol > 0 || tolerances[place.field].atol >= 1))
+        if (place.type->kind != CLR_FLOATING && (tolerance->rtol > 0 || tolerance->atol >= 1))
             continue;
-        for (size_t i = 0; i < count; i++) {
-            uint64_t bits = load_bits(output->data + i * stride + place.at, size);
-            if (is_real && is_finite(bits, size))
-                continue;
-            uint64_t where = (output->arg->unordered ? 0 : (uint64_t)i * stride) + place.at;
-            sum += clr_mix(clr_mix(where + 1) + (is_real ? 0 : bits));
-        }
+        sum += size == 2   ? sum_of_part(output, place, 2)
+               : size == 4 ? sum_of_part(output, place, 4)
+                           : sum_of_part(output, place, size);
     }
     return (uint32_t)sum;
 }

@@ -140,7 +140,7 @@ double clr_scalar_load(const clr_type *type, const void *scalar)
     scalar_bits in = {.u64 = 0};
     memcpy(&in, scalar, type->scalar_bytes);
     if (type->scalar_bytes == 2)
-        return clr_half_to_double(in.u16);
+        return clr_half_to_float(in.u16);
     return type->scalar_bytes == 4 ? in.f32 : in.f64;
 }
 
@@ -171,38 +171,4 @@ void clr_scalar_print(clr_text *out, const clr_type *type, const void *scalar)
         clr_text_printf(out, "%" PRIu64, load_bits(type->scalar_bytes, scalar));
     else
         clr_value_repr(out, &(clr_value){.kind = CLR_VALUE_REAL, .real = shortest(type, scalar)});
-}
-
-uint16_t clr_half_from_double(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    uint64_t sign = bits >> 48 & 0x8000;
-    int exponent = (int)(bits >> 52 & 0x7FF) - 1023;
-    if (exponent > 15)
-        return (uint16_t)(sign | (isnan(value) ? 0x7E00 : 0x7C00));
-    if (exponent < -25)
-        return (uint16_t)sign;
-    uint64_t significand = (bits & ((UINT64_C(1) << 52) - 1)) | UINT64_C(1) << 52;
-    int dropped = exponent < -14 ? 42 - 14 - exponent : 42;
-    uint64_t kept = significand >> dropped;
-    uint64_t rest = significand - (kept << dropped);
-    uint64_t halfway = UINT64_C(1) << (dropped - 1);
-    kept += rest > halfway || (rest == halfway && (kept & 1));
-    /* The leading one, and a carry out of the rounding, add themselves to the exponent. */
-    return (uint16_t)(sign | (kept + (exponent < -14 ? 0 : (uint64_t)(exponent + 14) << 10)));
-}
-
-double clr_half_to_double(uint16_t half)
-{
-    unsigned exponent = half >> 10 & 31U;
-    unsigned fraction = half & 1023U;
-    double size;
-    if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
-    else if (exponent == 0)
-        size = fraction * 0x1p-24;
-    else
-        size = (fraction + 1024) * 0x1p-25 * (1U << exponent);
-    return half & 0x8000 ? -size : size;
 }

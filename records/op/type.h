@@ -7,6 +7,7 @@
 #define CLR_RECORDS_OP_TYPE_H
 
 #include "records/expr/value.h"
+#include "records/op/half.h"
 
 typedef enum clr_number_kind { CLR_SIGNED, CLR_UNSIGNED, CLR_FLOATING } clr_number_kind;
 
@@ -77,9 +78,5 @@ double clr_scalar_load(const clr_type *type, const void *scalar);
 
 /* Appends one scalar with all of its digits. */
 void clr_scalar_print(clr_text *out, const clr_type *type, const void *scalar);
-
-/* IEEE binary16, rounding to the nearest even. */
-uint16_t clr_half_from_double(double value);
-double clr_half_to_double(uint16_t half);
 
 #endif

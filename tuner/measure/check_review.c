@@ -3,6 +3,7 @@
 #include "records/base/json.h"
 #include "records/op/fast_math.h"
 #include "tuner/measure/guarded_memory.h"
+#include "tuner/measure/relaunch.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -118,7 +119,7 @@ static bool is_only_read(const clr_data *data)
 
 static clrec_status review_written(review *self, const clr_data *data, size_t values)
 {
-    if (data->arg->access != CLR_OUT || data->arg->has_expect)
+    if (data->arg->has_expect || !clr_data_has_gaps(data))
         return CLREC_OK;
     size_t unwritten = 0, first_index = 0, count = clr_data_scalar_count(data);
     bool exceeds_padding = false;

@@ -1,6 +1,8 @@
 #include "tuner/measure/dataset.h"
 
 #include "support/base/alloc.h"
+#include "support/process/parallel.h"
+#include "tuner/measure/bulk.h"
 
 #include <float.h>
 #include <math.h>
@@ -125,7 +127,8 @@ static clrec_status fill_one(const clr_dataset *dataset, const clr_data *data, c
                              const clr_text *blobs, unsigned char *out, clrec_error *error)
 {
     const clr_op *op = dataset->env->op;
-    clr_fill_task task = {dataset->env, data->arg, fill, NULL, dataset->draw, data->bytes};
+    clr_fill_task task = {dataset->env, data->arg,       fill, NULL, dataset->draw,
+                          data->bytes,  clr_parallel_for};
     for (size_t i = 0; fill->kind == CLR_FILL_BLOB && i < op->blob_count; i++)
         if (clr_digest_equal(&op->blobs[i], &fill->blob))
             task.blob = &blobs[i];
@@ -141,7 +144,7 @@ clrec_status clr_dataset_fill(clr_dataset *dataset, const clr_text *blobs, clrec
         if (!data->bytes)
             continue;
         if (arg->access == CLR_OUT)
-            clr_pattern_fill(data->initial, data->bytes, CLR_POISON, 0);
+            clr_bulk_poison(data->initial, data->bytes);
         else
             CLR_TRY(fill_one(dataset, data, &arg->fill, blobs, data->initial, error));
         if (arg->has_expect && clr_data_is_output(data)) {
@@ -153,13 +156,21 @@ clrec_status clr_dataset_fill(clr_dataset *dataset, const clr_text *blobs, clrec
     return CLREC_OK;
 }
 
-void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched)
+typedef struct poison_change {
+    const clr_data *data;
+    const unsigned char *untouched;
+} poison_change;
+
+static bool distinguish_part(const void *context, size_t first, size_t end)
 {
-    if (data->arg->access != CLR_OUT || data->arg->type.kind == CLR_FLOATING)
-        return;
-    for (size_t i = 0; i < clr_data_scalar_count(data); i++) {
+    const clr_data *data = ((const poison_change *)context)->data;
+    const unsigned char *untouched = ((const poison_change *)context)->untouched;
+    bool is_exact = !data->field_tolerances && data->rtol == 0 && data->atol < 1;
+    for (size_t i = first; i < end; i++) {
         clr_scalar_place place = clr_type_place(&data->arg->type, i);
         size_t at = place.at, size = place.type->scalar_bytes;
+        if (is_exact && data->initial[at] != data->expected[at])
+            continue;
         /* Two runs of an unordered output differ anyway, and a short integer is any by chance. */
         bool written = !untouched || memcmp(untouched + at, data->expected + at, size) == 0 ||
                        (data->arg->unordered && size < 4);
@@ -167,6 +178,14 @@ void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched)
             clr_data_values_agree(data, &place, data->initial + at, data->expected + at))
             data->initial[at + size - 1] ^= 0x80;
     }
+    return true;
+}
+
+void clr_data_distinguish_poison(clr_data *data, const unsigned char *untouched)
+{
+    if (data->arg->access == CLR_OUT && data->arg->type.kind != CLR_FLOATING)
+        clr_parallel_for(clr_data_scalar_count(data), distinguish_part,
+                         &(poison_change){data, untouched});
 }
 
 bool clr_data_values_agree(const clr_data *data, const clr_scalar_place *place,

@@ -1,5 +1,6 @@
 #include "tuner/measure/reference_output.h"
 
+#include "tuner/measure/bulk.h"
 #include "tuner/measure/host_check.h"
 
 #include <string.h>
@@ -26,8 +27,8 @@ static void invert_poison(adoption *work)
 {
     for (size_t i = 0; i < work->buffers.count; i++) {
         clr_data *data = &work->dataset->data[i];
-        for (size_t at = may_equal_poison(work, data) ? data->bytes : 0; at--;)
-            data->initial[at] ^= 0xFF;
+        if (may_equal_poison(work, data))
+            clr_bulk_invert(data->initial, data->bytes);
     }
 }
 
@@ -56,7 +57,7 @@ static clrec_status keep_outputs(adoption *work, clrec_error *error)
         if (!sound)
             clr_error_set(error, CLREC_BAD_INPUT, "%s", clr_text_string(&why));
         else if (is_adopted(work, data))
-            memcpy(data->expected, content, data->bytes);
+            clr_bulk_copy(data->expected, content, data->bytes);
         clr_text_free(&why);
         CLR_TRY(clr_guarded_memory_unmap(work->buffers.device_context, memory, content, error));
         if (!sound)

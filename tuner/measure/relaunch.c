@@ -1,6 +1,7 @@
 #include "tuner/measure/relaunch.h"
 
 #include "support/base/alloc.h"
+#include "tuner/measure/bulk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +15,13 @@ static bool is_gap(const clr_data *data, const clr_scalar_place *place)
 
 bool clr_data_has_gaps(const clr_data *data)
 {
-    size_t count = data->bytes && data->arg->access == CLR_OUT ? clr_data_scalar_count(data) : 0;
-    for (size_t i = 0; i < count; i++) {
-        clr_scalar_place place = clr_type_place(&data->arg->type, i);
+    const clr_type *type = &data->arg->type;
+    if (!data->bytes || data->arg->access != CLR_OUT)
+        return false;
+    if (!type->fields && type->lanes == type->stored_lanes)
+        return !clr_bulk_all_differ(data->expected, data->initial, data->bytes, type->scalar_bytes);
+    for (size_t i = 0, count = clr_data_scalar_count(data); i < count; i++) {
+        clr_scalar_place place = clr_type_place(type, i);
         if (is_gap(data, &place))
             return true;
     }

@@ -2,6 +2,7 @@
 
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
+#include "tuner/measure/bulk.h"
 #include "tuner/measure/check_review.h"
 #include "tuner/measure/reference_output.h"
 #include "tuner/worker/programs.h"
@@ -139,7 +140,9 @@ clr_case *clr_case_of_item(clr_worker *worker, const json_t *item, clr_launch **
 
 static clrec_status map(clr_worker *worker, clr_case *self, int protection, clrec_error *error)
 {
-    void *mapping = mmap(NULL, mapping_bytes(self), protection, MAP_SHARED, worker->shared_file,
+    /* A reader would take a fault for every few pages. The writer shares its among threads. */
+    int flags = MAP_SHARED | (protection == PROT_READ ? MAP_POPULATE : 0);
+    void *mapping = mmap(NULL, mapping_bytes(self), protection, flags, worker->shared_file,
                          (off_t)self->offset);
     if (mapping == MAP_FAILED)
         return clr_fail_errno(error, "cannot map %zu bytes of data", mapping_bytes(self));
@@ -217,9 +220,9 @@ static clrec_status copy_from_case(clr_worker *worker, clr_case *self, const jso
             continue;
         const clr_data *theirs = &model->dataset.data[index];
         if (ours->arg->access != CLR_OUT && theirs->arg->access != CLR_OUT)
-            memcpy(ours->initial, theirs->initial, ours->bytes);
+            clr_bulk_copy(ours->initial, theirs->initial, ours->bytes);
         if (clr_data_is_output(ours)) {
-            memcpy(ours->expected, theirs->expected, ours->bytes);
+            clr_bulk_copy(ours->expected, theirs->expected, ours->bytes);
             clr_data_distinguish_poison(ours, NULL);
         }
     }

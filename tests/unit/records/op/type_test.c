@@ -6,8 +6,8 @@
 Test(type, every_half_survives_a_round_trip_and_ties_go_to_even)
 {
     for (uint16_t half = 0; half < 0x7C00; half++) {
-        double value = clr_half_to_double(half);
-        double next = half == 0x7BFF ? 65536 : clr_half_to_double((uint16_t)(half + 1));
+        double value = clr_half_to_float(half);
+        double next = half == 0x7BFF ? 65536 : clr_half_to_float((uint16_t)(half + 1));
         double tie = (value + next) / 2;
         if (clr_half_from_double(value) != half ||
             clr_half_from_double(-value) != (half | 0x8000) ||
@@ -16,9 +16,11 @@ Test(type, every_half_survives_a_round_trip_and_ties_go_to_even)
             clr_half_from_double(tie) != half + half % 2)
             cr_assert_fail("0x%04x", half);
     }
-    cr_assert_eq(clr_half_to_double(0x3C00), 1);
-    cr_assert_eq(clr_half_to_double(1), 0x1p-24);
-    cr_assert(isnan(clr_half_to_double(clr_half_from_double(NAN))));
+    cr_assert_eq(clr_half_to_float(0x3C00), 1);
+    cr_assert_eq(clr_half_to_float(1), 0x1p-24);
+    cr_assert_eq(clr_half_to_float(0x83FF), -1023 * 0x1p-24);
+    cr_assert_eq(clr_half_to_float(0xFC00), -INFINITY);
+    cr_assert(isnan(clr_half_to_float(clr_half_from_double(NAN))));
 }
 
 Test(type, scalars_are_stored_exactly_or_refused)

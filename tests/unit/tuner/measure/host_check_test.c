@@ -1,7 +1,11 @@
 #include "tuner/measure/host_check.h"
 
+#include "tuner/measure/bulk.h"
+#include "tuner/measure/relaunch.h"
+
 #include <criterion/criterion.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SCALARS = 4, UNWRITTEN = -77 };
@@ -63,6 +67,11 @@ Test(verdict, outputs)
         {"float3", 0, 0, {1, 2, 3, 4}, {1, 2, 3, UNWRITTEN}, NULL},
         {"half", 0.01, 0, {100}, {100.5}, NULL},
         {"half", 0.01, 0, {0, 1}, {0, UNWRITTEN}, "x[1] was not written"},
+        {"half", 0.01, 0, {100}, {101.0625}, "x[0] is 101.06"},
+        {"half", 0, 0x1p-24, {0x1p-24}, {0x3p-24}, "(1 of 4"},
+        {"half", 10, 1, {65504}, {INFINITY}, "is inf"},
+        {"half", 1, 1, {INFINITY}, {65504}, "expected inf"},
+        {"double", 1, 1, {INFINITY}, {1}, "expected inf"},
         {"double", 1e-10, 0, {1}, {1 + 1e-9}, "x[0] is 1.000000001"},
         {"int", 0, 0, {7}, {8, 1}, "x[0] is 8, expected 7 (2 of 4"},
         {"uint", 0, 0, {CLR_POISON}, {CLR_POISON}, NULL},
@@ -90,6 +99,8 @@ Test(verdict, with_nothing_expected_an_output_must_be_written_with_numbers)
     static const comparison cases[] = {
         {"float", 0, 0, {0}, {1, INFINITY}, NULL},
         {"float", 0, 0, {0}, {1, NAN}, "x[1] is NaN"},
+        {"half", 0, 0, {0}, {1, UNWRITTEN}, "x[1] was not written"},
+        {"double", 0, 0, {0}, {1, 2, NAN}, "x[2] is NaN"},
         {"int", 0, 0, {0}, {1, UNWRITTEN}, "x[1] was not written"},
         {"uchar", 0, 0, {0}, {0xA5}, NULL},
     };
@@ -116,4 +127,32 @@ Test(verdict, fingerprints_allow_rounding_but_not_another_order)
     cr_expect_gt(clr_fingerprint_distance(prints[0], prints[2]), 1);
     for (size_t i = 0; i < 3; i++)
         json_decref(prints[i]);
+}
+
+Test(verdict, threads_miss_nothing_in_a_large_output)
+{
+    enum { COUNT = 9 * 1024 * 1024 + 3, ONE = 0x3C00, NEXT = ONE + 1, TWO = 0x4000 };
+    uint16_t *halves = malloc(3 * COUNT * sizeof *halves);
+    uint16_t *initial = halves, *expected = initial + COUNT, *got = expected + COUNT;
+    clr_arg arg = {.name = "x", .access = CLR_OUT};
+    cr_assert(halves && clr_type_parse("half", &arg.type));
+    clr_data data = {&arg, COUNT * sizeof *halves, (void *)initial, (void *)expected, 0.01, 0,
+                     NULL};
+    clr_bulk_poison(data.initial, data.bytes);
+    clr_pattern_fill(data.expected, data.bytes, ONE << 16 | ONE, 0);
+    clr_bulk_copy((void *)got, data.expected, data.bytes);
+    got[5] = NEXT;
+    clr_text why = {0};
+    cr_expect(clr_data_is_right(&data, (void *)got, &why) && !clr_data_has_gaps(&data));
+
+    got[3000000] = got[8000000] = TWO;
+    got[COUNT - 1] = initial[COUNT - 1];
+    cr_expect_not(clr_data_is_right(&data, (void *)got, &why));
+    cr_expect(strstr(clr_text_string(&why), "x[3000000] is 2.0, expected 1.0 (3 of 9437187"));
+    cr_expect_not(clr_data_is_plausible(&data, (void *)got, &why));
+    cr_expect(strstr(clr_text_string(&why), "x[9437186] was not written"));
+    expected[COUNT - 1] = initial[COUNT - 1];
+    cr_expect(clr_data_has_gaps(&data));
+    clr_text_free(&why);
+    free(halves);
 }
