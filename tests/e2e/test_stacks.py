@@ -160,6 +160,13 @@ def test_gemm_builds_for_nvidia(ptxas):
     assert all(v["scratch_bytes"] == 0 and v["registers"] > 64 for v in variants)
 
 
+@pytest.mark.parametrize("template", ["gemm_f16", "attention"])
+def test_a_wgmma_path_builds_for_hopper_and_does_not_spill(template, ptxas):
+    options = ("--target", "sm_90", "--params", "MATRIX_VIA=ptx_wgmma")
+    (variant,) = compile_sample("nvptx", template, *options, budget=1)
+    assert variant["scratch_bytes"] == 0 and variant["registers"] > 64
+
+
 def test_the_second_of_two_amd_cards_gets_its_own_binary():
     machine = recording("amd_rdna2_discrete_plus_apu")
     for card in machine["platforms"][0]["devices"]:
