@@ -53,7 +53,7 @@ def spelled(values: Json) -> str:
 
 
 class Bench:
-    """Copies of the template, each under a name of its own so that `compare` can tell them apart."""
+    """Copies of the template, each with a name of its own by which `compare` finds its record."""
 
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options, self.folder = options, folder
