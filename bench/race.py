@@ -59,8 +59,24 @@ class Run:
 FIXED = {"SLICES": 1, "FILL": 0, "GENERAL": 0}
 
 
+def narrow(spec: Json, size: int) -> None:
+    """Leaves of any release's gemm template what all tuners can search alike, from a cold start."""
+    for key in "start", "hints":
+        spec.pop(key, None)
+    spec["shape"] = dict.fromkeys("mnk", size)
+    # Kernel Tuner times one launch, so variants of several launches are left out for both.
+    spec["constraints"].append("SPLIT_K == 1")
+    spec["params"] |= {name: [value] for name, value in FIXED.items() if name in spec["params"]}
+    spec["steps"][0]["local"] = ["WX", "WY"]
+    for seed, arg in enumerate(spec["args"]):
+        if arg["name"] in ("a", "b"):
+            arg["fill"] = {"random": [-1, 1], "seed": seed << 32}
+
+
 class Race:
     """The gemm template at one shape on one device, copied to a scratch folder."""
+
+    build = BUILD
 
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.folder, self.device, self.runs = folder, options.device, 0
@@ -74,14 +90,7 @@ class Race:
         entries = json.loads((folder / self.spec.pop("hints")).read_text())["hints"]
         hinted = [each["params"] for entry in entries for each in entry["variants"]]
         self.hinted: list[Variant] = [each for each in hinted if each | FIXED == each]
-        self.spec["shape"] = dict.fromkeys("mnk", options.shape)
-        # Kernel Tuner times one launch, so variants of several launches are left out for both.
-        self.spec["constraints"].append("SPLIT_K == 1")
-        self.spec["params"] |= {name: [value] for name, value in FIXED.items()}
-        self.spec["steps"][0]["local"] = ["WX", "WY"]
-        for seed, arg in enumerate(self.spec["args"]):
-            if arg["name"] in ("a", "b"):
-                arg["fill"] = {"random": [-1, 1], "seed": seed << 32}
+        narrow(self.spec, options.shape)
         (folder / "gemm.json").write_text(json.dumps(self.spec))
         self.problem = Problem(folder)
         self.problem.write_data()
@@ -129,7 +138,7 @@ class Race:
         return path
 
     def space(self, *flags: Any, changes: Json | None = None) -> Json:
-        command = [BUILD / "bin/cltuner", "space", self.spec_path(changes), *flags]
+        command = [self.build / "bin/cltuner", "space", self.spec_path(changes), *flags]
         run = self.run("cltuner space", [*command, "--hw", self.folder / "hw.json"], 60)
         if not run.ok:
             raise SystemExit(1)
@@ -138,7 +147,7 @@ class Race:
     def tune(self, *flags: Any, timeout_s: float, changes: Json | None = None) -> Run:
         """Runs `cltuner tune` on a fresh store, with `changes` to the spec."""
         store = self.fresh_path(".records")
-        command = [BUILD / "bin/cltuner", "tune", self.spec_path(changes), "--json", *flags]
+        command = [self.build / "bin/cltuner", "tune", self.spec_path(changes), "--json", *flags]
         run = self.run(
             "cltuner", [*command, "--device", self.device, "--records", store], timeout_s
         )

@@ -35,6 +35,11 @@ DEVICE = {
 }
 
 
+def protocol() -> int:
+    header = Path(__file__).resolve().parent.parent / "support/link/message.h"
+    return int(header.read_text().partition("CLR_PROTOCOL = ")[2].split()[0])
+
+
 def kernel_time_ns(params: dict[str, int]) -> int:
     """A bowl whose axes interact, with a roughness of 10% that is the same at every visit."""
     values = list(params.values())
@@ -96,7 +101,7 @@ class Host:
 
     def serve(self, workers: int) -> None:
         out = sys.stdout.buffer
-        out.write(b"cltuner-worker-protocol 2 0.0.0\n")
+        out.write(b"cltuner-worker-protocol %d 0.0.0\n" % protocol())
         self.say(0, 0, {"type": "hello", "cores": workers, "memory_bytes": 2**40})
         received, spoke = b"", time.monotonic()
         while True:

@@ -12,7 +12,7 @@
 #include "records/base/json.h"
 
 /* The protocol version, which both ends must share. Raise it with any change to the messages. */
-enum { CLR_PROTOCOL = 4 };
+enum { CLR_PROTOCOL = 5 };
 
 /* `cltuner worker` first prints this, the protocol, a space, its release and a newline. */
 #define CLR_GREETING "cltuner-worker-protocol "

@@ -70,7 +70,9 @@ def test_every_kind_of_bad_variant_in_one_space():
     body = "".join(f"\n#if V == {v}\n{bad[2]}\n#endif\n" for v, bad in enumerate(BAD))
     plan = " ".join(f"{v}:{bad[3]}" for v, bad in enumerate(BAD) if bad[3])
     size = "1 << 20 if V == 13 else"
-    spec = write_spec(order, body, **{"global": [f"{size} n"], "local": [f"{size} 8"]})
+    spec = write_spec(
+        order, body, own_builds=True, **{"global": [f"{size} n"], "local": [f"{size} 8"]}
+    )
     # With the driver's cache filled, even a busy machine builds well within the time-out.
     tune(spec, "--timeout", 600, store="rehearsal", plan="7:refuse_launch")
     options = ["--timeout", 10, "--jobs", 2]

@@ -98,7 +98,8 @@ def test_a_variant_that_a_lower_limit_rejected_is_tried_without_it():
 
 
 def test_a_stored_binary_runs_alone_and_compiles_nothing():
-    best = tune(write_spec([0, 1], own_builds=True, folder="spec"))["best"]
+    # PoCL's binary has each size that its cache has for this code, so no other test may have it.
+    best = tune(write_spec([0, 1], "(void)&dst;", own_builds=True, folder="spec"))["best"]
     shutil.rmtree("spec")
     Path("store").rename("moved away")
     (binary,) = binaries("moved away")

@@ -26,12 +26,20 @@ static clrec_status fail_no_kernel(const clr_pipeline *unit, const clr_step *ste
 clrec_status clr_variant_create(clr_variant *variant, const clr_launch *launch, cl_program program,
                                 clrec_error *error)
 {
+    return clr_variant_create_suffixed(variant, launch, program, "", error);
+}
+
+clrec_status clr_variant_create_suffixed(clr_variant *variant, const clr_launch *launch,
+                                         cl_program program, const char *suffix, clrec_error *error)
+{
     *variant = (clr_variant){.launch = launch,
                              .kernels = clr_alloc(launch->step_count, sizeof(cl_kernel))};
     for (size_t i = 0; i < launch->step_count; i++) {
         const char *name = launch->steps[i].step->kernel;
         cl_int code = CL_SUCCESS;
-        variant->kernels[i] = clCreateKernel(program, name, &code);
+        char *full_name = clr_must(clr_format("%s%s", name, suffix));
+        variant->kernels[i] = clCreateKernel(program, full_name, &code);
+        free(full_name);
         if (code == CL_INVALID_KERNEL_NAME) {
             variant->cause = CLR_CAUSE_SIGNATURE_MISMATCH;
             return fail_no_kernel(launch->pipeline, launch->steps[i].step, program, error);

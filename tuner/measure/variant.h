@@ -26,6 +26,11 @@ typedef struct clr_variant {
 CLR_CHECKED clrec_status clr_variant_create(clr_variant *variant, const clr_launch *launch,
                                             cl_program program, clrec_error *error);
 
+/* For a program that several variants share, where each kernel's name has this suffix. */
+CLR_CHECKED clrec_status clr_variant_create_suffixed(clr_variant *variant, const clr_launch *launch,
+                                                     cl_program program, const char *suffix,
+                                                     clrec_error *error);
+
 /* Compares the arguments with the signatures, as far as the driver tells them. */
 CLR_CHECKED clrec_status clr_variant_check_signatures(clr_variant *variant, clrec_error *error);
 void clr_variant_clear(clr_variant *variant);

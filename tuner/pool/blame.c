@@ -57,6 +57,11 @@ void clr_blame_failure(clr_pool *pool, clr_pool_worker *worker, clr_outcome outc
                        clr_cause cause, json_t *head)
 {
     clr_job *job = worker->job;
+    if (job->is_tentative) {
+        clr_queue_add_result(job, outcome, cause, head, &worker->device->identity);
+        clr_queue_finish(pool, stop_suspect(pool, worker));
+        return;
+    }
     json_decref(job->held.head);
     job->held = (clr_held_failure){outcome, cause, json_incref(head), &worker->device->identity};
     if (!job->is_second_try) {
@@ -129,7 +134,8 @@ static void retry_job(clr_pool *pool, clr_pool_worker *worker, const clrec_error
     clr_job *job = stop_suspect(pool, worker);
     if (job && clr_job_has_all_results(job)) {
         job->needs_binary = false;
-    } else if (job && (is_interleaved_timing(job) || ++job->worker_failures >= MAX_JOB_FAILURES)) {
+    } else if (job && (is_interleaved_timing(job) || job->is_tentative ||
+                       ++job->worker_failures >= MAX_JOB_FAILURES)) {
         job->failure = *cause;
         clr_queue_finish(pool, job);
         return;

@@ -34,12 +34,14 @@ typedef struct clr_job {
     /* Set by the caller. */
     json_t *request;
     clr_digest program;
+    clr_digest code; /* the id of a program with the same code, which will do as well; or zero */
     clr_text payload;
     clr_digest payload_driver; /* a worker with another driver does not get the payload */
     bool needs_driver;         /* if set, such a worker does not get the job either */
     bool for_finals_worker;
     bool goes_first;       /* no search worker begins another job until this one is done */
     bool is_remeasurement; /* of a variant that was built before, so no new build is counted */
+    bool is_tentative;     /* it ends when it loses a worker, and nothing gets a second try */
     uint32_t worker;       /* the worker to prefer, or 0; afterwards, the one that did it */
     void (*on_result)(struct clr_job *job, size_t item);
     void (*on_done)(struct clr_job *job); /* may destroy the job */

@@ -158,6 +158,16 @@ bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key)
     return false;
 }
 
+bool clr_pool_has_one_driver(const clr_pool *pool)
+{
+    for (size_t i = 0; i < pool->device_count; i++)
+        if (pool->devices[i].model == pool->model &&
+            !clr_digest_equal(&pool->devices[i].identity.driver_key,
+                              &clr_pool_identity(pool)->driver_key))
+            return false;
+    return true;
+}
+
 const clr_pool_totals *clr_pool_totals_of(const clr_pool *pool)
 {
     return &pool->totals;

@@ -42,6 +42,7 @@ const json_t *clr_pool_hw(const clr_pool *pool);
 const clr_identity *clr_pool_identity(const clr_pool *pool);
 size_t clr_pool_device_count(const clr_pool *pool);
 bool clr_pool_has_driver(const clr_pool *pool, const clr_digest *driver_key);
+bool clr_pool_has_one_driver(const clr_pool *pool);
 int64_t clr_pool_timeout_ns(const clr_pool *pool);
 
 /* The limit that the options put on each timed launch, or 0 for none. */

@@ -6,8 +6,10 @@
 /* A program that some worker keeps is tried there, so that it is not built again. */
 static void find_holder(const clr_pool *pool, clr_job *job)
 {
-    if (!job->for_finals_worker && job->program.hex[0] && !clr_worker_by_number(pool, job->worker))
-        job->worker = (uint32_t)clr_map_get(&pool->holders, clr_digest_prefix(&job->program));
+    const clr_digest *ids[] = {&job->program, &job->code};
+    for (size_t i = 0; i < CLR_COUNT(ids) && !job->for_finals_worker; i++)
+        if (ids[i]->hex[0] && !clr_worker_by_number(pool, job->worker))
+            job->worker = (uint32_t)clr_map_get(&pool->holders, clr_digest_prefix(ids[i]));
     const clr_pool_worker *holder = clr_worker_by_number(pool, job->worker);
     if (holder && holder->is_finals_worker != job->for_finals_worker)
         job->worker = 0;
@@ -48,6 +50,14 @@ static bool gets_payload(const clr_pool_worker *worker, const clr_job *job)
            !(job->is_second_try && has_choice);
 }
 
+/* A stored binary serves only its own variant, because a worker never sends one back. */
+static void note_holder(clr_pool *pool, const clr_pool_worker *worker, const clr_job *job)
+{
+    clr_must(clr_map_put(&pool->holders, clr_digest_prefix(&job->program), worker->number));
+    if (job->code.hex[0] && !job->payload.size)
+        clr_must(clr_map_put(&pool->holders, clr_digest_prefix(&job->code), worker->number));
+}
+
 void clr_queue_send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
 {
     json_t *head = clr_must(json_copy(job->request));
@@ -62,8 +72,10 @@ void clr_queue_send(clr_pool *pool, clr_pool_worker *worker, clr_job *job)
         json_object_set_new(head, "second_try", json_true());
     if (job->needs_binary)
         json_object_set_new(head, "untimed", json_true());
+    if (job->code.hex[0])
+        json_object_set_new(head, "code", json_string(job->code.hex));
     if (clr_json_flag(head, "keep") && !worker->is_finals_worker)
-        clr_must(clr_map_put(&pool->holders, clr_digest_prefix(&job->program), worker->number));
+        note_holder(pool, worker, job);
     clr_worker_post(pool, worker, head, gets_payload(worker, job) ? &job->payload : NULL);
     assign(worker, job);
 }

@@ -25,7 +25,7 @@ struct clr_search {
     uint64_t pending, trials; /* this shard's; trials are told and not rejected */
     uint64_t rejected, rejected_in_a_row;
     double time_at_gain_ns;
-    uint64_t trials_at_gain;
+    uint64_t trials_at_gain, cheap_since_gain;
     bool exhausted;
 };
 
@@ -101,7 +101,7 @@ static bool has_converged(const clr_search *search)
         stall_limit = search->trials_at_gain / 2;
     if (isinf(search->time_at_gain_ns))
         stall_limit *= 4;
-    return search->trials - search->trials_at_gain >= stall_limit;
+    return search->trials - search->trials_at_gain >= stall_limit + search->cheap_since_gain;
 }
 
 /*
@@ -156,6 +156,11 @@ bool clr_search_claim(clr_search *search, const uint32_t *point)
     return true;
 }
 
+void clr_search_allow_more(clr_search *search, uint64_t trials)
+{
+    search->cheap_since_gain += trials;
+}
+
 static double time_or_infinity(double time_ns)
 {
     return time_ns >= 0 ? time_ns : INFINITY;
@@ -175,6 +180,7 @@ static void count_result(clr_search *search, bool was_pending, double time_ns)
     if (time_or_infinity(time_ns) < GAIN * search->time_at_gain_ns) {
         search->time_at_gain_ns = time_ns;
         search->trials_at_gain = search->trials;
+        search->cheap_since_gain = 0;
     }
 }
 

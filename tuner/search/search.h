@@ -44,6 +44,9 @@ clr_proposal clr_search_ask(clr_search *search, uint32_t *point);
  */
 bool clr_search_claim(clr_search *search, const uint32_t *point);
 
+/* Says that this many claimed points cost next to nothing, so they bring "converged" no nearer. */
+void clr_search_allow_more(clr_search *search, uint64_t trials);
+
 /* Told in place of a time. A rejected point broke a device limit, and costs no budget. */
 #define CLR_SEARCH_FAILED (-1.0)
 #define CLR_SEARCH_REJECTED (-2.0)

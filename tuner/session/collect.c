@@ -2,6 +2,7 @@
 
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
+#include "tuner/session/siblings.h"
 
 #include <math.h>
 
@@ -76,16 +77,15 @@ clrec_status clr_tuning_record_result(clr_tuning *tuning, clr_shape_search *shap
     return CLREC_OK;
 }
 
-static void on_result(clr_job *job, size_t item)
+void clr_tuning_collect(clr_tuning *tuning, const clr_job *job, size_t item)
 {
-    clr_tuning *tuning = job->context;
     const clr_job_result *result = &job->results[item];
     const json_t *params = clr_job_item_params(job, item);
     clr_shape_search *shape_search = tuning->shape_searches;
     while (shape_search->problem.case_id != clr_job_item_case(job, item))
         shape_search++;
-    if (tuning->shares_programs && result->in_build)
-        clr_must(clr_map_put(&tuning->failed_builds, clr_digest_prefix(&job->program),
+    if (result->in_build)
+        clr_must(clr_map_put(&tuning->failed_builds, clr_digest_prefix(&job->code),
                              result->outcome + (uint64_t)result->cause * CLR_OUTCOME_COUNT));
     shape_search->consensus.running -= shape_search->seeking_consensus;
     clrec_error error;
@@ -97,6 +97,20 @@ static void on_result(clr_job *job, size_t item)
     else if (tuning->failure.status == CLREC_OK &&
              clr_tuning_record_result(tuning, shape_search, params, result, &error) != CLREC_OK)
         tuning->failure = error;
+    if (result->outcome == CLR_TRIAL_OK && !shape_search->seeking_consensus && !job->is_tentative)
+        clr_siblings_note_result(shape_search, params, &job->code,
+                                 (double)scaled_ns(shape_search, result->time_ns));
+}
+
+static void on_result(clr_job *job, size_t item)
+{
+    clr_tuning *tuning = job->context;
+    const clr_job_result *result = &job->results[item];
+    if (result->build_ns && !result->in_build) {
+        tuning->build_costs.alone_count++;
+        tuning->build_costs.alone_ns += (double)result->build_ns;
+    }
+    clr_tuning_collect(tuning, job, item);
 }
 
 /*
@@ -167,7 +181,7 @@ clr_job *clr_tuning_create_job(clr_tuning *tuning, const clr_digest *program)
     job->context = tuning;
     clr_job_flag(job, "race", tuning->options.race);
     clr_job_flag(job, "read_twice", may_cover_a_space(tuning));
-    clr_job_flag(job, "keep", tuning->shares_programs);
+    clr_job_flag(job, "keep", true);
     clr_job_flag(job, "free_buffers", tuning->options.shared_journal);
     return job;
 }

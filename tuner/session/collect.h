@@ -11,6 +11,9 @@
 /* A job for this program. Once submitted it records its own results and destroys itself. */
 clr_job *clr_tuning_create_job(clr_tuning *tuning, const clr_digest *program);
 
+/* Takes in one result of such a job. A failure is left in tuning->failure. */
+void clr_tuning_collect(clr_tuning *tuning, const clr_job *job, size_t item);
+
 /* Journals and ranks one result. */
 CLR_CHECKED clrec_status clr_tuning_record_result(clr_tuning *tuning,
                                                   clr_shape_search *shape_search,

@@ -1,8 +1,6 @@
 /*
- * Turns the variants that the strategies choose into jobs for the pool, once on each round of the
- * tuning loop. A job holds all the trials that one build can serve, across shapes and launch-only
- * parameters. A variant that breaks a device limit, or whose build has already failed, is recorded
- * without a worker.
+ * Chooses the next variants, once on each round of the tuning loop, and has batch.h make their
+ * jobs. The siblings of fast variants need no build, so they come before the strategies' choices.
  */
 #ifndef CLR_TUNER_SESSION_PROPOSE_H
 #define CLR_TUNER_SESSION_PROPOSE_H

@@ -23,6 +23,7 @@ clrec_status clr_shape_search_init(clr_shape_search *shape_search, const clr_spe
     }
     shape_search->domain = clr_space_domain(shape_search->space);
     shape_search->point = clr_alloc(shape_search->domain->axis_count, sizeof *shape_search->point);
+    shape_search->axis_was_free = clr_alloc(shape_search->domain->axis_count, sizeof(bool));
     return CLREC_OK;
 }
 
@@ -41,6 +42,9 @@ void clr_shape_search_clear(clr_shape_search *shape_search)
         free(shape_search->first_failure[i].message);
     }
     json_decref(shape_search->retries);
+    json_decref(shape_search->parents);
+    clr_map_clear(&shape_search->code_best_ns);
+    free(shape_search->axis_was_free);
     free(shape_search->times_ns);
     free(shape_search->point);
 }

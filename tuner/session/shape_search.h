@@ -8,6 +8,7 @@
 #ifndef CLR_TUNER_SESSION_SHAPE_SEARCH_H
 #define CLR_TUNER_SESSION_SHAPE_SEARCH_H
 
+#include "records/base/map.h"
 #include "tuner/search/search.h"
 #include "tuner/session/consensus.h"
 #include "tuner/session/drift.h"
@@ -28,6 +29,13 @@ typedef struct clr_shape_search {
     bool seeking_consensus;
     clr_consensus consensus;
     clr_drift drift;
+
+    /* For siblings.c. */
+    bool *axis_was_free;
+    uint64_t axis_test_rounds;
+    json_t *parents;      /* a code's id to [params, time_ns], or NULL */
+    clr_map code_best_ns; /* a code's id to its best time, if that was ever close to the best */
+    uint64_t siblings_tried;
 
     uint64_t counts[CLR_OUTCOME_COUNT];
     uint64_t resumed;

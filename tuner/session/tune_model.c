@@ -113,6 +113,7 @@ clrec_status clr_tuning_init(clr_tuning *tuning, clr_session *session, const clr
                            .options = *options,
                            .kernel_key = clr_kernel_key(spec->op),
                            .trial_key = spec->op->key,
+                           .codes = {.session = session, .pipeline = &spec->op->pipeline},
                            .limits = clr_limits_from_hw(session->hw)};
     if (session->cold_cache) {
         clr_hasher hasher;
@@ -291,5 +292,7 @@ void clr_tuning_clear(clr_tuning *tuning)
     free(tuning->shape_searches);
     if (tuning->journal != tuning->options.shared_journal && tuning->journal)
         clr_journal_close(tuning->journal);
+    clr_code_table_clear(&tuning->codes);
+    clr_map_clear(&tuning->built_alone);
     clr_map_clear(&tuning->failed_builds);
 }

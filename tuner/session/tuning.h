@@ -11,6 +11,8 @@
 
 #include "manage/journal/journal.h"
 #include "records/base/map.h"
+#include "tuner/session/build_costs.h"
+#include "tuner/session/code_table.h"
 #include "tuner/session/shape_search.h"
 
 typedef struct clr_tuning_options {
@@ -36,13 +38,17 @@ typedef struct clr_tuning {
     clr_digest trial_key;  /* the operation's key; another for times with a cold cache */
     clr_journal *journal;
     clr_limits limits;
-    bool shares_programs;  /* one build can serve several trials */
-    clr_map failed_builds; /* build key to outcome + cause * CLR_OUTCOME_COUNT */
-    size_t next_shape;     /* shapes take turns to propose */
-    clrec_error failure;   /* the first error in a callback, which cannot return one */
-    bool assembling;       /* the finals worker is making a cubin */
-    bool trials_ended;     /* the search waits only for drift readings and the cubin under way */
-    uint64_t new_trials;   /* without resumed and rejected ones */
+    bool shares_programs; /* one build key can serve several trials */
+    clr_code_table codes;
+    clr_build_costs build_costs;
+    struct clr_job_group *gathered; /* jobs for the next shared program; NULL between rounds */
+    clr_map built_alone;            /* the ids of codes that have a program of their own */
+    clr_map failed_builds;          /* a code's id to outcome + cause * CLR_OUTCOME_COUNT */
+    size_t next_shape;              /* shapes take turns to propose */
+    clrec_error failure;            /* the first error in a callback, which cannot return one */
+    bool assembling;                /* the finals worker is making a cubin */
+    bool trials_ended;   /* the search waits only for drift readings and the cubin under way */
+    uint64_t new_trials; /* without resumed and rejected ones */
     int64_t searched_ns, ended_ns;
 } clr_tuning;
 

@@ -5,7 +5,6 @@
 #include "tuner/worker/self_test.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_PROGRAMS = 256 };
 
@@ -13,7 +12,7 @@ clr_built *clr_programs_find(clr_worker *worker, const char *id)
 {
     for (clr_built **link = &worker->programs; *link; link = &(*link)->next) {
         clr_built *built = *link;
-        if (strcmp(built->id, id) == 0) {
+        if (json_object_get(built->ids, id)) {
             *link = built->next;
             built->next = worker->programs;
             return worker->programs = built;
@@ -30,7 +29,7 @@ void clr_programs_forget(clr_worker *worker, clr_built *built)
     *link = built->next;
     clr_compilation_clear(&built->build);
     json_decref(built->launched);
-    free(built->id);
+    json_decref(built->ids);
     free(built);
 }
 
@@ -42,7 +41,7 @@ static clr_built *add(clr_worker *worker, const char *id)
     if (oldest)
         clr_programs_forget(worker, oldest);
     clr_built *built = clr_alloc(1, sizeof *built);
-    built->id = clr_must(strdup(id));
+    built->ids = clr_must(json_pack("{sb}", id, true));
     built->launched = clr_must(json_object());
     built->next = worker->programs;
     return worker->programs = built;
@@ -68,6 +67,26 @@ clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_laun
     free(uncached);
     clr_build_unit_clear(&unit);
     return built;
+}
+
+clr_built *clr_programs_build_shared(clr_worker *worker, const char *id, const char *source,
+                                     const char *options)
+{
+    clr_build_unit unit = {
+        .compiler = CLR_DRIVER_COMPILER, .options = options, .wants_signatures = true};
+    clr_text_add(&unit.source, source);
+    clr_must(clr_text_reserve(&unit.source, 0));
+    clr_built *built = add(worker, id);
+    clrec_error error;
+    if (clr_compile_program(&worker->target, &unit, &built->build, &error) != CLREC_OK)
+        clr_text_free(&built->build.log);
+    clr_build_unit_clear(&unit);
+    return built;
+}
+
+void clr_programs_add_id(clr_built *built, const char *id)
+{
+    json_object_set_new(built->ids, id, json_true());
 }
 
 clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launch *launch,

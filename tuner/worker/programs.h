@@ -10,7 +10,7 @@
 
 typedef struct clr_built {
     struct clr_built *next; /* the most recently used comes first */
-    char *id;
+    json_t *ids; /* as an object's keys: its own, and those of variants with the same code */
     clr_compilation build;
     bool from_binary;
     bool uncounted;   /* built for a reference kernel, and not yet reported as a variant's build */
@@ -23,6 +23,13 @@ clr_built *clr_programs_find(clr_worker *worker, const char *id);
 /* Compiles the launch's unit and keeps it as `id`, or under its build key if `id` is NULL. */
 clr_built *clr_programs_build(clr_worker *worker, const char *id, const clr_launch *launch,
                               bool wants_signatures);
+
+/* Compiles a source that several variants share. A failure is only left in the build. */
+clr_built *clr_programs_build_shared(clr_worker *worker, const char *id, const char *source,
+                                     const char *options);
+
+/* Lets the program be found as `id` too. */
+void clr_programs_add_id(clr_built *built, const char *id);
 
 /* Loads a binary and keeps it as `id`. */
 clr_built *clr_programs_load(clr_worker *worker, const char *id, const clr_launch *launch,

@@ -34,6 +34,7 @@
  *   simulate  program, items [{case, params}]            -> result with Oclgrind's log, done
  *   compile   compiler, options; the source              -> done, with a binary
  *   prove     matrix, an entry of hw.json                -> done
+ *   kernel_names  compiler, options; the source          -> done, with the names
  *   sweep     program, items [{case, shape, params, best_ns}], reserve, blob_sizes; the blobs and a
  *             binary                                     -> result for each item, done
  *   sample    items [{case, params}], untimed            -> result with sample, done
@@ -45,6 +46,9 @@
  * In `trials`, `keep` caches the program even if it loses, `free_buffers` releases the case's
  * buffers after each item, `binary_only` forbids a build from source if the binary is refused, and
  * `rebuild` ignores the cache. A contender is a variant whose time is under the case's cutoff.
+ *
+ * `code` is the id of a program with the same code, which serves too. With `source`, that is built
+ * within `build_limit_ns` for all items, whose kernels' names have the item's `suffix`.
  *
  * An item may have `candidate`: {document, hw}, an operation to run in place of its case's. It has
  * the case's arguments, and perhaps more that hold no data.

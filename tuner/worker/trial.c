@@ -1,6 +1,7 @@
 #include "tuner/worker/trial.h"
 
 #include "records/base/clock.h"
+#include "support/base/alloc.h"
 #include "tuner/compile/resource_use.h"
 #include "tuner/measure/device_check.h"
 #include "tuner/measure/relaunch.h"
@@ -10,6 +11,7 @@
 #include "tuner/worker/self_test.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /*
@@ -25,6 +27,11 @@ static const int64_t QUEUING_NS = CLR_NS_PER_MS;
 static double best_ns(const clr_attempt *attempt)
 {
     return attempt->race ? attempt->test_case->best_ns : 0;
+}
+
+static const char *suffix_of(const clr_attempt *attempt)
+{
+    return attempt->suffix ? attempt->suffix : "";
 }
 
 static void fail(clr_attempt *attempt, clr_outcome outcome, clr_cause cause)
@@ -177,9 +184,11 @@ static bool context_survived(clr_attempt *attempt, clr_cause cause)
 /* Notes the resources of a step's kernel, and returns the local memory that it declares. */
 static uint64_t read_resources(clr_attempt *attempt, const clr_variant *variant, size_t step)
 {
-    json_t *kernel =
-        clr_kernel_resources(&attempt->worker->target, attempt->build,
-                             variant->launch->steps[step].step->kernel, variant->kernels[step]);
+    char *name =
+        clr_must(clr_format("%s%s", variant->launch->steps[step].step->kernel, suffix_of(attempt)));
+    json_t *kernel = clr_kernel_resources(&attempt->worker->target, attempt->build, name,
+                                          variant->kernels[step]);
+    free(name);
     uint64_t local_bytes = (uint64_t)clr_json_int(kernel, CLR_LOCAL_BYTES, 0);
     if (!attempt->resources)
         attempt->resources = json_object();
@@ -218,8 +227,8 @@ static void run(clr_attempt *attempt)
     clrec_error error;
     /* This counts as building, because Mali compiles when a kernel is created. */
     clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
-    clrec_status status =
-        clr_variant_create(&variant, attempt->launch, attempt->build->program, &error);
+    clrec_status status = clr_variant_create_suffixed(
+        &variant, attempt->launch, attempt->build->program, suffix_of(attempt), &error);
     /* The driver may be failing, or an earlier variant spoilt it; a fresh worker will tell. */
     if (status == CLREC_OPENCL && !worker->second_try)
         clr_worker_give_up(worker, &error);
@@ -258,14 +267,15 @@ static bool may_have_been_dropped(clr_attempt *attempt)
 
 /*
  * The pool looks into failures that end the worker; the others are looked into here. Wrong values
- * get no second try, because a kernel with a race would pass it.
+ * get no second try, because a kernel with a race would pass it. A failure in a shared program is
+ * not a result yet.
  */
 void clr_attempt_run(clr_attempt *attempt)
 {
     const clr_attempt fresh = *attempt;
     run(attempt);
     bool refused = attempt->cause == CLR_CAUSE_LAUNCH_REFUSED;
-    if (attempt->retire || attempt->worker->second_try ||
+    if (attempt->retire || attempt->worker->second_try || attempt->suffix ||
         !(refused || attempt->cause == CLR_CAUSE_WRONG_VALUES))
         return;
     clr_worker_test_device(attempt->worker);

@@ -6,11 +6,39 @@
 
 #include <string.h>
 
+/* A program that was built for another variant with the same code, or NULL. */
+static clr_built *find_same_code(clr_worker *worker, const json_t *head, const char *id)
+{
+    clr_built *built = clr_programs_find(worker, clr_json_string(head, "code", id));
+    /* The binary of one that was loaded is never sent, and this variant may need it. */
+    if (!built || built->from_binary || worker->second_try)
+        return NULL;
+    clr_programs_add_id(built, id);
+    return built;
+}
+
+static clr_built *build_from_source(clr_worker *worker, const json_t *head, const char *id,
+                                    const clr_launch *launch, bool wants_signatures)
+{
+    const char *shared_source = clr_json_string(head, "source", NULL);
+    int64_t began_ns = clr_now_ns();
+    clr_built *built = shared_source ? clr_programs_build_shared(worker, id, shared_source,
+                                                                 launch->pipeline->options)
+                                     : clr_programs_build(worker, id, launch, wants_signatures);
+    clr_programs_add_id(built, clr_json_string(head, "code", id));
+    clr_worker_send(
+        worker,
+        json_pack("{sssI}", "type", "built", "build_ns", (json_int_t)(clr_now_ns() - began_ns)),
+        NULL, 0);
+    return built;
+}
+
 clr_built *clr_program_of_request(clr_worker *worker, const clr_message *message,
                                   const clr_case *test_case, const clr_launch *launch)
 {
     const char *id = clr_json_string(message->head, "program", "");
     clr_built *built = clr_programs_find(worker, id);
+    built = built ? built : find_same_code(worker, message->head, id);
     if (built && !clr_json_flag(message->head, "rebuild")) {
         /* A reference in the tuned kernel's file was built with this variant's macros. */
         if (built->uncounted && !message->payload_size) {
@@ -21,7 +49,9 @@ clr_built *clr_program_of_request(clr_worker *worker, const clr_message *message
     }
     if (built)
         clr_programs_forget(worker, built);
-    clr_worker_phase(worker, CLR_PHASE_BUILD, worker->timeout_ns);
+    int64_t limit_ns = clr_json_int(message->head, "build_limit_ns", worker->timeout_ns);
+    clr_worker_phase(worker, CLR_PHASE_BUILD,
+                     limit_ns < worker->timeout_ns ? limit_ns : worker->timeout_ns);
     bool wants_signatures = !test_case->has_no_data || clr_json_flag(message->head, "signatures");
     if (message->payload_size) {
         built = clr_programs_load(worker, id, launch, wants_signatures, message->payload,
@@ -30,13 +60,7 @@ clr_built *clr_program_of_request(clr_worker *worker, const clr_message *message
             return built;
         clr_programs_forget(worker, built);
     }
-    int64_t began_ns = clr_now_ns();
-    built = clr_programs_build(worker, id, launch, wants_signatures);
-    clr_worker_send(
-        worker,
-        json_pack("{sssI}", "type", "built", "build_ns", (json_int_t)(clr_now_ns() - began_ns)),
-        NULL, 0);
-    return built;
+    return build_from_source(worker, message->head, id, launch, wants_signatures);
 }
 
 /* Tries one item. True if it works and its time makes the program's binary worth keeping. */
@@ -88,13 +112,14 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
     clr_built *built = NULL;
     for (; worker->item < json_array_size(items); worker->item++) {
         clr_launch *launch = NULL;
-        clr_case *test_case =
-            clr_case_of_item(worker, json_array_get(items, worker->item), &launch);
+        const json_t *item = json_array_get(items, worker->item);
+        clr_case *test_case = clr_case_of_item(worker, item, &launch);
         /* Get the program first: the message's payload lasts only until the next read. */
         built = built ? built : clr_program_of_request(worker, message, test_case, launch);
         clr_attempt attempt = {.worker = worker,
                                .test_case = test_case,
                                .launch = launch,
+                               .suffix = clr_json_string(item, "suffix", NULL),
                                .untimed = clr_json_flag(head, "untimed"),
                                .race = clr_json_flag(head, "race"),
                                .read_twice = clr_json_flag(head, "read_twice")};
@@ -105,6 +130,8 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
     }
     if (!built)
         return;
+    /* A kernel's code can depend on its neighbours, so a shared program's binary never leaves. */
+    contender &= !json_object_get(head, "source");
     bool with_binary = contender && *binary && !built->from_binary;
     send_done(worker, built, with_binary);
     if (!contender && !clr_json_flag(head, "keep"))

@@ -7,6 +7,7 @@
 #include "tuner/worker/audit.h"
 #include "tuner/worker/case.h"
 #include "tuner/worker/interleaved_timing.h"
+#include "tuner/worker/kernel_names.h"
 #include "tuner/worker/output_sample.h"
 #include "tuner/worker/self_test.h"
 #include "tuner/worker/simulate.h"
@@ -114,6 +115,7 @@ static const struct {
     {"interleave", clr_serve_interleaved_timing},
     {"compile", serve_compile},
     {"prove", serve_prove},
+    {"kernel_names", clr_serve_kernel_names},
     {"sweep", clr_serve_sweep},
     {"upload", clr_serve_upload},
     {"forget", clr_serve_forget},

@@ -2,7 +2,7 @@
  * Preloaded, this logs what a real driver is asked to do, and gives it faults and steady times.
  *
  * A build belongs to variant N if its source has "#define V N", and a launch if its kernel has the
- * ulong argument TAG + N.
+ * ulong argument TAG + N. A program that variants share has N if it has `enum { OWN = N }`.
  *   SHIM_PLAN     words such as "3:crash_build" and "4:time_us=250"; see the calls of `planned`
  *   SHIM_LOG      a file that gets "PID EVENT N" for each event
  *   SHIM_DRIVER   the driver's version
@@ -28,6 +28,7 @@ static const long START_NS = 1000000;
 
 static long built = -1; /* -1 for a source of no variant */
 static bool from_binary, is_self_test;
+static long members[64], member_count; /* of a shared program */
 static cl_kernel tagged;
 static atomic_long bound = -1;
 static long launches; /* of the variants, in this process */
@@ -65,6 +66,13 @@ static void crash_or_hang(long variant, const char *crash, const char *hang)
         note("hang", variant);
     while (planned(variant, hang))
         pause();
+}
+
+static void find_members(const char *source)
+{
+    member_count = 0;
+    for (const char *at = source; member_count < 64 && (at = strstr(at, "{ OWN_clr")); at++)
+        members[member_count++] = strtol(strchr(at, '=') + 1, NULL, 10);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the headers' names vary
@@ -116,6 +124,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     const char *macro = lengths ? NULL : strstr(sources[0], "#define V ");
     built = macro ? strtol(macro + strlen("#define V "), NULL, 10) : -1;
     from_binary = false;
+    find_members(lengths ? "" : sources[0]);
     is_self_test = !lengths && strstr(sources[0], "void self_test(");
     poisoned |= poisoned_at_next_program;
     return REAL(clCreateProgramWithSource)(context, count, sources, lengths, code);
@@ -127,6 +136,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 {
     built = -1;
     from_binary = true;
+    member_count = 0;
     if (!planned(-1, "refuse_binaries"))
         return REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, accepted,
                                                code);
@@ -139,7 +149,15 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                       const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
                       void *context)
 {
-    note(from_binary ? "load" : is_self_test ? "self_test_build" : "build", built);
+    if (member_count)
+        note("shared_build", member_count);
+    else
+        note(from_binary ? "load" : is_self_test ? "self_test_build" : "build", built);
+    for (long i = 0; i < member_count; i++)
+        note("shared_member", members[i]);
+    for (long i = 0; i < member_count; i++)
+        crash_or_hang(members[i], "crash_build", "hang_build");
+    poll(NULL, 0, from_binary || is_self_test ? 0 : (int)planned(-1, "build_ms"));
     if (planned(-1, "note_options") && options && strstr(options, "-cl-kernel-arg-info"))
         note(from_binary ? "load_with_signatures" : "build_with_signatures", built);
     crash_or_hang(built, "crash_build", "hang_build");
@@ -184,6 +202,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     note(kernel == tagged ? "launch" : name, kernel == tagged ? bound : -1);
     if (kernel == tagged) {
         crash_or_hang(bound, "crash_launch", "hang_launch");
+        if (strstr(name, "_clr"))
+            crash_or_hang(bound, "crash_shared", "hang_shared");
         if (from_binary)
             crash_or_hang(bound, "crash_from_binary", "hang_from_binary");
         if (planned(bound, "refuse_launch"))
