@@ -28,7 +28,7 @@ import audit_subjects as subjects
 from audit_subjects import Json
 
 # The largest tiles take PoCL minutes to compile, and are no other code.
-SMALL = {"gemm": "TM * TN * BK <= 64", "conv2d": "TM * TN * BK <= 64"}
+SMALL = {"gemm": "TM * TN * BK <= 64", "conv2d": "TM * TN * BK <= 64", "attention": "BK <= 64"}
 
 
 def audit_variants(scratch: Path, names: list[str], count: int, results: Path) -> bool:
@@ -36,10 +36,13 @@ def audit_variants(scratch: Path, names: list[str], count: int, results: Path) -
     known = {result["variant"] for result in subjects.read_lines(results)}
     work: list[tuple[int, tuple[Path, Json]]] = []
     for name in names:
+        drawn: list[Json] = []  # the two spaces may overlap, and no variant should count twice
         for as_gpu in True, False:
             folder = scratch / f"{name}-{'gpu' if as_gpu else 'cpu'}"
             subjects.copy_template(name, folder, as_gpu, SMALL.get(name, "True"))
-            work += enumerate((folder, one) for one in subjects.sample(folder, -(-count // 2), 1))
+            fresh = [one for one in subjects.sample(folder, count + 1, 1) if one not in drawn]
+            drawn = fresh[: -(-count // 2)]
+            work += enumerate((folder, one) for one in drawn)
     for _, (folder, params) in sorted(work, key=lambda item: item[0]):
         label = f"{folder.name} {subjects.assignments(params)}"
         if label not in known:

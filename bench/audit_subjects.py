@@ -34,7 +34,7 @@ SMALL_GPU: Json = {
 
 # Round shapes, at which a fault in the code for an edge does not show.
 TUNED = {
-    "attention": {"heads": 2, "kv_heads": 1, "queries": 16, "keys": 64, "head_size": 16},
+    "attention": {"heads": 2, "kv_heads": 1, "queries": 16, "keys": 64, "head_size": 32},
     "conv2d": {"height": 4, "width": 8, "in_channels": 8, "out_channels": 16},
     "gemm": {"m": 32, "n": 32, "k": 128},
     "gemm_f16": {"m": 32, "n": 32, "k": 64},
