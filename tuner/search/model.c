@@ -34,7 +34,7 @@ typedef struct model {
     clr_point_generator generator;
     uint64_t asked;
     size_t picks_left; /* proposals until the acquisition list is scored again */
-    bool any_worked;
+    bool any_worked, is_informed;
 } model;
 
 static void *create(const clr_visited_set *visited, clr_hints *hints)
@@ -139,10 +139,13 @@ static bool next(void *state, uint32_t *point)
     const clr_visited_set *visited = self->generator.visited;
     if (!self->asked)
         clr_prior_init(&self->surrogate.prior, &self->surrogate.features, self->hints);
-    bool informed = self->any_worked && self->surrogate.finished >= MIN_RESULTS;
+    self->is_informed |=
+        self->any_worked && self->surrogate.finished >= MIN_RESULTS + visited->cheap_count;
+    bool informed = self->is_informed;
     if ((self->asked++ < HINTED_POINTS || !informed) && clr_hints_next(self->hints, visited, point))
         return true;
-    if (visited->states.count < FIRST_POINTS && !(informed && self->hints->leader_count))
+    if (visited->states.count < FIRST_POINTS + visited->cheap_count &&
+        !(informed && self->hints->leader_count))
         return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
     return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
 }

@@ -159,6 +159,7 @@ bool clr_search_claim(clr_search *search, const uint32_t *point)
 void clr_search_allow_more(clr_search *search, uint64_t trials)
 {
     search->cheap_since_gain += trials;
+    search->visited.cheap_count += trials;
 }
 
 static double time_or_infinity(double time_ns)

@@ -44,7 +44,10 @@ clr_proposal clr_search_ask(clr_search *search, uint32_t *point);
  */
 bool clr_search_claim(clr_search *search, const uint32_t *point);
 
-/* Says that this many claimed points cost next to nothing, so they bring "converged" no nearer. */
+/*
+ * Says that this many claimed points are cheap near copies of others. They bring "converged" no
+ * nearer, and do not replace the varied points that a model begins with.
+ */
 void clr_search_allow_more(clr_search *search, uint64_t trials);
 
 /* Told in place of a time. A rejected point broke a device limit, and costs no budget. */

@@ -20,6 +20,7 @@ typedef struct clr_visited_set {
     const clr_domain *domain;
     clr_search_options options; /* `shard_count` and `parallel` are at least 1 */
     clr_map states;             /* from clr_point_key to clr_point_state; new points are absent */
+    uint64_t cheap_count;       /* those of the points that clr_search_allow_more told of */
     uint64_t **value_hashes;    /* by axis and value; NULL without shards */
     bool is_cut;                /* this shard has the hashes from `first_hash` up to `end_hash` */
     uint64_t first_hash, end_hash;

@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <string.h>
 
 enum { CENTRE = 2, NO_HINTS = -1, SEEDS = 3 };
 
@@ -51,6 +52,38 @@ Test(model, recovers_from_misleading_hints)
     grid space;
     grid_init(&space, 8, 6, false, true);
     cr_assert_leq(mean_best_ns(&space, 130, 5), 1010);
+}
+
+/* Whether the first ten proposals are the same whatever the times, as no model's would be. */
+static bool begins_at_random(bool copies_are_cheap)
+{
+    uint32_t asked[2][10][GRID_MAX_AXES] = {0};
+    grid space;
+    grid_init(&space, 8, 6, false, false);
+    for (uint32_t run = 0; run < 2; run++) {
+        clr_search *search = grid_search(&space, (clr_search_options){.strategy = "model"});
+        for (size_t i = 0; i < CLR_COUNT(asked[run]); i++) {
+            cr_assert_eq(clr_search_ask(search, asked[run][i]), CLR_SEARCH_TRY);
+            uint32_t copy[GRID_MAX_AXES];
+            memcpy(copy, asked[run][i], sizeof copy);
+            double time_ns = grid_time_ns(&space, copy, run ? 0 : 5);
+            clr_search_tell(search, copy, time_ns);
+            for (copy[0] = 0; copy[0] < 6; copy[0]++) {
+                if (!clr_search_claim(search, copy))
+                    continue;
+                clr_search_allow_more(search, copies_are_cheap);
+                clr_search_tell(search, copy, time_ns);
+            }
+        }
+        clr_search_destroy(search);
+    }
+    return memcmp(asked[0], asked[1], sizeof asked[0]) == 0;
+}
+
+Test(model, spends_no_first_point_on_cheap_copies)
+{
+    cr_assert(begins_at_random(true));
+    cr_assert_not(begins_at_random(false));
 }
 
 Test(exhaustive, begins_with_the_fastest_hint_that_is_valid_here)
