@@ -373,3 +373,12 @@ def test_every_template_has_variants_on_a_recorded_machine(machine):
         Path("hw.json").write_text(run("clprobe", "--device", index, env=replay(machine)).stdout)
         for name in NAMES:
             assert run_json("cltuner", "space", name, "--hw", "hw.json")["valid"] > 0, (name, index)
+
+
+def test_the_least_shapes_have_variants_where_a_wave_has_128_lanes():
+    Path("hw.json").write_text(run("clprobe", env=replay("adreno_650")).stdout)
+    for name in NAMES:
+        sizes = json.loads((TEMPLATES / name / f"{name}.json").read_text())["shape"]
+        shape = ",".join(f"{key}=1" for key, size in sizes.items() if size not in (0, "none"))
+        space = run_json("cltuner", "space", name, "--hw", "hw.json", "--shape", shape, code=None)
+        assert space["valid"] > 0, name
