@@ -48,3 +48,17 @@ def test_without_a_working_cubin_the_record_has_ptx_and_says_so(fault):
     assert "the record holds PTX" in done.stderr
     assert (summary["best"]["binary_kind"], summary["variants"]["ok"]) == ("portable", 2)
     assert list(map(is_ptx, binaries())) == [True]
+
+
+def test_large_local_arrays_get_a_cubin_on_hopper():
+    built = run_json("cltuner", "build", write_spec([0]), env=nvidia("large_locals"))
+    assert built["best"]["binary_kind"] == "native"
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("fault", "cause"), [("no_link", "218"), ("no_launch", "its check")])
+def test_a_range_falls_back_to_ptx_too(fault, cause):
+    words = [write_spec([0], local=[1]), "--shape", "n=1..3", "--records", "store"]
+    done = run("cltuner", "tune", *words, "--time-limit", 20, env=nvidia(fault))
+    assert f"{cause}); the record holds PTX" in done.stderr
+    assert list(map(is_ptx, binaries())) == [True]

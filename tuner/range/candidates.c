@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SHAPES_FOR_VALUES = 64, SHAPES_FOR_SIBLINGS = 24, MAX_SIBLINGS = 64, MAX_VALUES = 256 };
 enum { MAX_START_BUILDS = 3, MAX_GENERAL_HINTS = 32 };
@@ -102,6 +103,8 @@ static void on_assembled(clr_job *job)
     if (job->binary.size)
         clr_text_append(&program->binaries.of_kind[CLR_BINARY_NATIVE], job->binary.data,
                         job->binary.size);
+    if (job->failure.status != CLREC_OK && !program->assembler_message)
+        program->assembler_message = clr_must(strdup(job->failure.message));
     if (job->cancelled)
         clr_range_ban_program(context.tuning, context.program);
     become_ready(program);

@@ -10,6 +10,7 @@
 #include "tuner/session/finalist_check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct checker {
     clr_range_tuning *tuning;
@@ -195,6 +196,8 @@ clrec_status clr_range_finalist(clr_range_tuning *tuning, size_t variant, clr_fi
                             program->binaries.of_kind[kind].size);
     finalist->binaries.launched = json_incref(program->binaries.launched);
     finalist->assembled = true;
+    if (program->assembler_message)
+        finalist->assembler_message = clr_must(strdup(program->assembler_message));
     finalist->checks = json_incref(checks_of(tuning, row));
     return CLREC_OK;
 }

@@ -30,12 +30,14 @@ typedef enum clr_program_state {
 typedef struct clr_range_program {
     clr_digest build_key;
     clr_program_state state;
-    clr_binaries binaries; /* a driver may give none */
-    clr_digest id;         /* under which workers keep the best of those */
+    clr_binaries binaries;   /* a driver may give none */
+    char *assembler_message; /* owned; why its PTX gave no cubin, or NULL */
+    clr_digest id;           /* under which workers keep the best of those */
     size_t *rows;
     size_t row_count;
     size_t origin;   /* the column where its first row was found or checked */
     bool is_settled; /* no cell of it was worth timing when that was last looked into */
+    bool has_run;    /* in a sweep */
     bool is_audited;
 } clr_range_program;
 

@@ -183,6 +183,15 @@ static void abandon_rest(clr_job *job)
         json_array_remove(items, json_array_size(items) - 1);
 }
 
+/* A native binary that has never run may be at fault, and the portable one then takes its place. */
+static bool gets_other_binary(const sweep *self, clr_range_program *program,
+                              const clr_job_result *result)
+{
+    bool is_suspect = !program->has_run || result->outcome == CLR_TRIAL_BUILD_FAILED;
+    return !clr_digest_equal(&program->id, &self->program_id) ||
+           (is_suspect && clr_range_drop_native(program));
+}
+
 static void on_result(clr_job *job, size_t item)
 {
     const sweep *self = job->context;
@@ -192,16 +201,18 @@ static void on_result(clr_job *job, size_t item)
     cell_index cell = self->cells[item];
     clrec_error error;
     if (result->outcome == CLR_TRIAL_OK) {
+        program->has_run = true;
         take_time(tuning, cell, (double)result->time_ns);
     } else if (result->cause == CLR_CAUSE_LAUNCH_TOO_LONG) {
         clr_table_cell(&tuning->table, cell.row, cell.column)->is_too_long = true;
         tuning->long_launch_shape = tuning->table.columns[cell.column].shape;
+    } else if (gets_other_binary(self, program, result)) {
+        clr_table_cell(&tuning->table, cell.row, cell.column)->state = CLR_CELL_VALID;
     } else if (result->cause == CLR_CAUSE_LAUNCH_REFUSED) {
         clr_table_ban(&tuning->table, cell.row);
     } else if (result->outcome == CLR_TRIAL_BUILD_FAILED) {
         clr_table_cell(&tuning->table, cell.row, cell.column)->state = CLR_CELL_VALID;
-        if (clr_digest_equal(&program->id, &self->program_id) && !clr_range_drop_native(program))
-            clr_range_ban_program(tuning, self->program);
+        clr_range_ban_program(tuning, self->program);
     } else {
         abandon_rest(job);
         clr_range_warn_of_drop(tuning, cell.row, tuning->table.columns[cell.column].shape,

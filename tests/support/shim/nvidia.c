@@ -1,7 +1,11 @@
 /*
  * Preloaded, this makes a real driver hand out "PTX" as NVIDIA's does, and stands in for
  * libcuda.so.1. The PTX is a header and the real binary in hexadecimal; the cubin is the real
- * binary. NVIDIA_FAULT is "no_link", or "bad_cubin" for one that the driver refuses.
+ * binary. NVIDIA_FAULT is one of:
+ *   no_link       no cubin is made
+ *   large_locals  one is made only if the linker is told of sm_90a
+ *   bad_cubin     the driver does not load it
+ *   no_launch     the driver loads it, and refuses its launches
  */
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -15,9 +19,12 @@
 static const char HEADER[] = "// a stand-in\n.target sm_90\n";
 static const char BAD_CUBIN[] = "no cubin";
 enum { HEADER_BYTES = sizeof HEADER - 1, CL_NV_FIRST = 0x4000, CL_NV_LAST = 0x400A, ANSWER = 9 };
+enum { CL_NV_MINOR = 0x4001, CU_MINOR = 76, CU_JIT_TARGET = 9, CU_TARGET_90A = 0x1005A };
 
 static unsigned char *cubin;
 static size_t cubin_bytes;
+static bool links_for_90a;
+static cl_program from_cubin;
 
 static bool has_fault(const char *fault)
 {
@@ -46,7 +53,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     if (value && query == CL_DEVICE_TYPE)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (value && (is_nvidias || query == CL_DEVICE_VENDOR_ID))
-        *(cl_uint *)value = is_nvidias ? ANSWER : 0x10DE;
+        *(cl_uint *)value = query == CL_NV_MINOR ? 0 : is_nvidias ? ANSWER : 0x10DE;
     return code;
 }
 
@@ -83,12 +90,34 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
         return NULL;
     }
     if (memcmp(binaries[0], HEADER, HEADER_BYTES) != 0)
-        return REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, accepted,
-                                               code);
+        return from_cubin = REAL(clCreateProgramWithBinary)(context, count, devices, sizes,
+                                                            binaries, accepted, code);
+    from_cubin = NULL;
     decode((const char *)binaries[0]);
     const unsigned char *real = cubin;
     return REAL(clCreateProgramWithBinary)(context, count, devices, &cubin_bytes, &real, accepted,
                                            code);
+}
+
+/* A new program may get a released one's address. */
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
+                                     const size_t *lengths, cl_int *code)
+{
+    cl_program made = REAL(clCreateProgramWithSource)(context, count, sources, lengths, code);
+    from_cubin = made == from_cubin ? NULL : from_cubin;
+    return made;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint count, const cl_event *events, cl_event *event)
+{
+    cl_program program = NULL;
+    REAL(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    if (program == from_cubin && has_fault("no_launch"))
+        return CL_OUT_OF_RESOURCES;
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, dims, offset, global, local, count, events,
+                                        event);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
@@ -106,14 +135,23 @@ int cuDeviceGet(int *device, int index)
 
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
-    *value = ANSWER;
+    *value = attribute == CU_MINOR ? 0 : ANSWER;
     return device || !attribute;
+}
+
+int cuLinkCreate_v2(unsigned count, const int *names, void *const *values)
+{
+    links_for_90a = false;
+    for (unsigned i = 0; i < count; i++)
+        links_for_90a |= names[i] == CU_JIT_TARGET && (size_t)values[i] == CU_TARGET_90A;
+    return 0;
 }
 
 int cuLinkAddData_v2(void *state, int type, const char *ptx, size_t size)
 {
     (void)state;
-    if (type != 1 || size != strlen(ptx) + 1 || has_fault("no_link"))
+    if (type != 1 || size != strlen(ptx) + 1 || has_fault("no_link") ||
+        (has_fault("large_locals") && !links_for_90a))
         return 218; /* CUDA_ERROR_INVALID_PTX */
     decode(ptx);
     return 0;
@@ -137,5 +175,4 @@ SUCCEEDS(cuDevicePrimaryCtxRetain)
 SUCCEEDS(cuDevicePrimaryCtxRelease)
 SUCCEEDS(cuCtxPushCurrent_v2)
 SUCCEEDS(cuCtxPopCurrent_v2)
-SUCCEEDS(cuLinkCreate_v2)
 SUCCEEDS(cuLinkDestroy)
