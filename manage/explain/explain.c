@@ -44,6 +44,11 @@ static json_t *compare_fields(const clr_candidate *candidate, const clr_lookup *
     return fields;
 }
 
+static bool needs_compiler(const clr_candidate *candidate)
+{
+    return strcmp(candidate->launch->compiler, CLR_DRIVER_COMPILER) != 0;
+}
+
 /* Finds the first binary that is intact. Whether the driver takes it shows only on loading. */
 static clrec_status find_origin(const clr_candidate *candidate, const clr_lookup *query,
                                 clrec_origin *origin, clr_text *details, clrec_error *error)
@@ -74,7 +79,7 @@ static clrec_status find_origin(const clr_candidate *candidate, const clr_lookup
     bool is_target = clr_identity_is_target(&candidate->record.identity);
     *origin = is_target ? CLREC_FROM_UNVERIFIED_BINARY : CLREC_FROM_SOURCE;
     clr_text_add(details, is_target ? "'clrecords run --allow-unverified' verifies it"
-                          : strcmp(candidate->launch->compiler, CLR_DRIVER_COMPILER) != 0
+                          : needs_compiler(candidate)
                               ? "'clrecords rebuild' must run its compiler first"
                               : "the stored source would be compiled");
     return CLREC_OK;
@@ -99,6 +104,11 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
     clrec_origin origin = CLREC_FROM_SOURCE;
     if (fits)
         CLR_TRY(find_origin(candidate, state->query, &origin, &candidate->why, error));
+    const char *failed_check = checks[candidate->mismatch];
+    if (fits && origin == CLREC_FROM_SOURCE && needs_compiler(candidate)) {
+        fits = false;
+        failed_check = "compiler";
+    }
     if (!candidate->same_model)
         origin = CLREC_FROM_SIMILAR_DEVICE;
 
@@ -115,8 +125,8 @@ static clrec_status consider(void *context, clr_candidate *candidate, bool *done
                   record->identity.name, "shape", record->shape, "params", record->params,
                   "time_ns", (json_int_t)record->time_ns, "same_model", candidate->same_model,
                   "exact_shape", candidate->exact_shape, "applies", fits, "failed_check",
-                  checks[candidate->mismatch], "origin", fits ? clrec_origin_name(origin) : NULL,
-                  "reason", clr_json_text(clr_text_string(&candidate->why)), "fields",
+                  failed_check, "origin", fits ? clrec_origin_name(origin) : NULL, "reason",
+                  clr_json_text(clr_text_string(&candidate->why)), "fields",
                   compare_fields(candidate, state->query), "steps",
                   fits ? clr_launch_steps_json(candidate->launch) : NULL);
     if (candidate->range)

@@ -267,13 +267,16 @@ static clrec_status evaluate_macros(clr_env *env, clr_launch *launch, clrec_erro
 
 static clrec_status evaluate_compiler(clr_env *env, clr_launch *launch, clrec_error *error)
 {
-    const clr_expr *expr = launch->pipeline == &env->op->pipeline ? env->op->compiler : NULL;
-    if (!expr)
+    const clr_expr *expr = env->op->compiler;
+    if (!expr || launch->pipeline->source != env->op->pipeline.source)
         return CLREC_OK;
     clr_value name;
     CLR_TRY(evaluate(env, expr, &name, error));
     if (name.kind != CLR_VALUE_STRING)
         return wrong_value(expr, &name, "is not a compiler's name", "", error);
+    /* A reference is the driver's to build, unless it shares a file that the driver cannot. */
+    if (launch->pipeline != &env->op->pipeline && strcmp(name.string, CLR_PTX_REWRITER) != 0)
+        return CLREC_OK;
     launch->compiler = clr_arena_copy(&launch->arena, name.string, name.count);
     if (!launch->compiler)
         return clr_fail_memory(error);

@@ -10,6 +10,7 @@
 #include "records/op/env.h"
 
 #define CLR_DRIVER_COMPILER "driver"
+#define CLR_PTX_REWRITER "ptx_rewriter"
 
 typedef struct clr_launch_arg {
     size_t bytes; /* of the buffer, image, local block or scalar; a temp may have 0 */

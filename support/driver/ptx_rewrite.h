@@ -10,9 +10,9 @@
 
 #include "records/base/error.h"
 #include "records/base/text.h"
+#include "records/op/launch.h"
 
-/* Users' specs and kernels have these texts: never change them. */
-#define CLR_PTX_REWRITER "ptx_rewriter"
+/* Users' kernels have these texts: never change them. */
 #define CLR_PTX_MARKER "//WGMMA "
 #define CLR_PTX_REWRITER_MACRO "CLR_PTX_REWRITER"
 

@@ -198,6 +198,8 @@ def test_the_library_never_builds_it_plainly(store, other):
         "clrecords", "run", "store", "count", "--similar-device", env=card(**other), code=None
     )
     assert done.returncode and NEEDS_TUNER in done.stderr
+    report = run_json("clrecords", "explain", "store", "count", env=card(**other), code=3)
+    assert [record["failed_check"] for record in report["records"]] == ["compiler"]
 
 
 @pytest.mark.heavy
@@ -205,6 +207,23 @@ def test_rebuild_rewrites_it_again(store):
     env = card(driver="590")
     run("clrecords", "rebuild", "store", env=env)
     assert run_json("clrecords", "run", "store", "count", "--no-compile", env=env)["correct"]
+
+
+def test_a_reference_in_the_same_file_is_rewritten_with_it():
+    out = {"name": "out", "type": "int", "size": "n", "access": "out"}
+    spec = write_kernel(MARKED, compiler="ptx_rewriter", reference={"kernel": "plain"}, args=[out])
+    with Path("count.cl").open("a") as source:
+        source.write("kernel void plain(global int *out) { out[get_global_id(0)] = 7; }\n")
+    done = run("cltuner", "build", spec, env=card(), code=3)
+    assert "out[0] is 0, expected 7" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("left", [[], ["ptx_mma"], ["ptx_wgmma"]])
+def test_gemm_f16_serves_ragged_shapes_whichever_tile_has_failed(left):
+    hw = run_json("clprobe", "--device", "H200", env=replay("nvidia_h200_after_pocl"))
+    Path("hw.json").write_text(json.dumps(hw | {"matrix_vias": left}))
+    words = ["gemm_f16", "--shape", "m=3,n=5,k=7", "--hw", "hw.json"]
+    assert run_json("cltuner", "space", *words)["valid"] > 0
 
 
 def test_a_marker_without_the_rewriter_and_the_rewriter_without_hopper_are_refused():
