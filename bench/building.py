@@ -1,34 +1,48 @@
-"""Variants tuned a second when builds are shared: ours, release 1's, and Kernel Tuner's.
+"""Variants tuned a second: ours, release 1's, and Kernel Tuner's.
 
-    python3 bench/building.py --release1 DIR --kernel-tuner          a GPU
-    python3 bench/building.py --release1 DIR --shape 128 --scale 0.05   PoCL, without targets
+    python3 bench/building.py --release1 DIR                          a GPU
+    python3 bench/building.py --shape 512 --only random --scale 0.3   PoCL
 
 DIR is a build of release 1. Both releases get the same variants, and each its own gemm template:
 
     gemm     an exhaustive search of a part of the template's space, with every SWIZZLE: 2.5 times
+    random   a seeded random list from all of it, which shares little: no slower, within 5% of noise
     small    an exhaustive search of small_gemm.cl at 64 cubed, all of different code: 3 times
-    random   throughput.py's random list, which has little to share: no slower, within 5% of noise
 
 Each rate is over the whole process, with the reference, the finals and our audit. Kernel Tuner
-tries a random part of the same variants, since it builds them one by one. It needs pyopencl and
-kernel-tuner; the rest needs only numpy.
+builds variants one by one, so it tries a random few of the same, and its rate leaves out its start.
+It is handed the right answer ready-made.
+
+The ceiling only builds each variant alone, on every core. PoCL makes its machine code at the first
+launch, which the ceiling leaves out and which takes half of the workers' time.
 """
 
 import argparse
 import json
+import os
+import random
 import shutil
 import signal
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import race
-import throughput
-from race import Race, Run, say
-from race_problem import Json, Problem
+from race import Race, say
+from race_problem import Json, Problem, Variant
 
-TARGETS = {"gemm": 2.5, "small": 3, "random": 0.95}
-SIZES = {"gemm": 1500, "small": 8192, "random": 1000}
+
+@dataclass
+class Plan:
+    variants: int
+    peer_variants: int
+    target: float  # our rate over release 1's
+
+
+PLANS = {"gemm": Plan(600, 6, 2.5), "random": Plan(200, 6, 0.95), "small": Plan(8192, 30, 3)}
+# Our workers start sooner for these, so the ceiling gets them too.
+ONE_QUEUE = {"CUDA_DEVICE_MAX_CONNECTIONS": "1", "CUDA_DEVICE_MAX_COPY_CONNECTIONS": "1"}
 # The parameters that decide a gemm variant's code. None is over 32.
 TILING = ["WX", "WY", "TM", "TN", "LANES_N", "BK", "VEC", "STAGES", "PAD", "ASYNC", "ZIGZAG"]
 
@@ -39,6 +53,7 @@ class Side(Race):
     def __init__(self, name: str, build: Path, options: argparse.Namespace, folder: Path) -> None:
         self.name, self.build, self.folder = name, build.resolve(), folder
         self.device, self.runs = options.device, 0
+        self.data_shape: Json | None = None
         folder.mkdir()
         init = self.run("init", [self.build / "bin/cltuner", "init", "--from", "gemm"], 60)
         if not init.ok:
@@ -81,27 +96,34 @@ def choose_tilings(side: Side, count: int, seed: int) -> list[str]:
     return [f"{code} in {codes}"]
 
 
-def our_run(side: Side, flags: list[object], timeout_s: float) -> tuple[float, Run]:
+@dataclass
+class Result:
+    spec: Json
+    variants: list[Variant]
+    rate: float
+    ok: bool
+
+
+def say_rate(name: str, count: int, wall_s: float) -> float:
+    say(f"{name:<13} {count:5} in {wall_s:6.1f} s = {count / wall_s:6.2f} a second")
+    return count / wall_s
+
+
+def search(side: Side, flags: list[object], timeout_s: float) -> Result:
     run = side.tune(*flags, timeout_s=timeout_s)
-    tried = {race.describe(line["params"]) for line in run.lines if line["outcome"] != "rejected"}
-    rate = len(tried) / run.wall_s
-    builds = run.json().get("builds", "?")
-    say(f"{side.name:<13} {len(tried):5} in {run.wall_s:6.1f} s = {rate:6.2f} a second")
-    say(f"  {builds} builds; {race.summarise(run)}")
-    return rate, run
+    tried = {
+        race.describe(t["params"]): t["params"] for t in run.lines if t["outcome"] != "rejected"
+    }
+    rate = say_rate(side.name, len(tried), run.wall_s)
+    say(f"  {run.json().get('builds', '?')} builds; {race.summarise(run)}")
+    # The journal's order depends on the workers' speed.
+    return Result(side.spec, [tried[key] for key in sorted(tried)], rate, run.ok)
 
 
-def peer_rate(side: Side, run: Run, options: argparse.Namespace) -> float:
-    (side.folder / "gemm.json").write_text(json.dumps(side.spec))
-    side.problem = Problem(side.folder)
-    side.problem.write_data()
-    side.size = side.space()["valid"]
-    variants = sorted((line["params"] for line in run.lines), key=race.describe)
-    return throughput.peer_rate(side, options, variants)
-
-
-def compare(name: str, sides: list[Side], options: argparse.Namespace) -> bool:
-    count = round(SIZES[name] * options.scale)
+def compare_releases(name: str, sides: list[Side], options: argparse.Namespace) -> Result:
+    """Ours, which is ok if it meets the target."""
+    plan = PLANS[name]
+    count = round(plan.variants * options.scale)
     chosen = choose_tilings(sides[0], count, options.seed) if name == "gemm" else []
     strategy: list[object] = ["random", "--budget", count] if name == "random" else ["exhaustive"]
     say(f"{name}:")
@@ -110,16 +132,68 @@ def compare(name: str, sides: list[Side], options: argparse.Namespace) -> bool:
         spec = small_spec(side.template, count) if name == "small" else side.template
         side.spec = spec | {"constraints": spec["constraints"] + chosen}
         flags = ["--seed", options.seed, "--strategy", *strategy]
-        results.append(our_run(side, flags, options.timeout))
-    ours, run = results[0]
-    if options.kernel_tuner and (theirs := peer_rate(sides[0], run, options)):
-        say(f"{ours / theirs:.1f} times Kernel Tuner")
-    if len(sides) == 1 or not results[1][0]:
-        return len(sides) == 1 and run.ok
-    ratio = ours / results[1][0]
-    return race.verdict(
-        f"{ratio:.2f} times release 1; at least {TARGETS[name]}", run.ok and ratio >= TARGETS[name]
+        results.append(search(side, flags, options.timeout))
+    ours = results[0]
+    for old in results[1:]:
+        ratio = ours.rate / old.rate if old.rate else 0
+        ours.ok = race.verdict(
+            f"{ratio:.2f} times release 1; at least {plan.target}",
+            ours.ok and old.ok and ratio >= plan.target,
+        )
+    return ours
+
+
+def peer_rate(side: Side, variants: list[Variant], options: argparse.Namespace) -> float:
+    run = side.peer({"do": "tune", "variants": variants, "seed": options.seed}, options.timeout)
+    spent = {
+        name: sum(line[f"{name}_time"] for line in run.lines) / 1e3
+        for name in ("compile", "verification", "benchmark")
+    }
+    working_s = sum(spent.values())
+    if not working_s:
+        return 0
+    rate = say_rate("Kernel Tuner", len(run.lines), working_s)
+    say(
+        f"  {sum(line['time_ms'] is None for line in run.lines)} failed; seconds: "
+        + "".join(f"{name} {seconds:.1f}, " for name, seconds in spent.items())
+        + f"left out {run.wall_s - working_s:.1f}"
     )
+    return rate
+
+
+def ceiling_rate(side: Side, variants: list[Variant], options: argparse.Namespace) -> float:
+    problem = side.problem
+    paths = [side.fresh_path(".cl") for _ in variants]
+    for path, variant in zip(paths, variants, strict=True):
+        path.write_text(problem.program(variant))
+    place = [problem.hw.platform_index, problem.hw.device_index, len(os.sched_getaffinity(0))]
+    command = [race.BUILD / "tests/bench_ceiling", *place, " ".join(problem.options), *paths]
+    run = side.run("the ceiling", command, options.timeout, **ONE_QUEUE)
+    built = int(run.output.split()[-1]) if run.ok else 0
+    if not built:
+        return 0
+    rate = say_rate("Building only", len(variants), run.wall_s)
+    say(f"  {len(variants) - built} failed; {place[-1]} processes")
+    return rate
+
+
+def compare_others(name: str, side: Side, ours: Result, options: argparse.Namespace) -> bool:
+    """False if Kernel Tuner gives no rate."""
+    say(f"{name}:")
+    side.spec = ours.spec
+    (side.folder / "gemm.json").write_text(json.dumps(side.spec))
+    side.problem = Problem(side.folder)
+    if side.data_shape != side.spec["shape"]:
+        side.problem.write_data()
+        side.data_shape = side.spec["shape"]
+    side.size = side.space()["valid"]
+    count = min(options.peer_variants or PLANS[name].peer_variants, len(ours.variants))
+    theirs = peer_rate(side, random.Random(options.seed).sample(ours.variants, count), options)
+    if theirs:
+        say(f"{ours.rate / theirs:.1f} times Kernel Tuner")
+    if options.ceiling and (ceiling := ceiling_rate(side, ours.variants, options)):
+        say(f"{ours.rate / ceiling:.0%} of the ceiling")
+    return theirs > 0
 
 
 def benchmark(options: argparse.Namespace, folder: Path) -> bool:
@@ -130,17 +204,21 @@ def benchmark(options: argparse.Namespace, folder: Path) -> bool:
         if build
     ]
     probed = sides[0].run("clprobe", [race.BUILD / "bin/clprobe", "--device", options.device], 60)
+    if not probed.ok:
+        return False
     (sides[0].folder / "hw.json").write_text(probed.output)
-    return probed.ok and all([compare(name, sides, options) for name in options.only])
+    results = {name: compare_releases(name, sides, options) for name in options.only}
+    measured = [compare_others(name, sides[0], ours, options) for name, ours in results.items()]
+    return all(measured) and all(ours.ok for ours in results.values())
 
 
 if __name__ == "__main__":
     parser = race.parser(__doc__, shape=4096)
     parser.add_argument("--release1", type=Path, metavar="DIR", help="a build of release 1")
-    parser.add_argument("--kernel-tuner", action="store_true")
-    parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--ceiling", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=PLANS, default=list(PLANS))
     parser.add_argument("--scale", type=float, default=1, help="of the numbers of variants")
-    parser.add_argument("--peer-variants", type=int, default=60)
+    parser.add_argument("--peer-variants", type=int, help="for Kernel Tuner")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=300, help="for each run")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the specs and stores here")

@@ -1,4 +1,4 @@
-"""What throughput.py, first_result.py and repeatability.py share: one problem, and timed runs.
+"""What building.py, first_result.py and repeatability.py share: one problem, and timed runs.
 
 Every run is a whole process with the drivers' caches off. One that fails or overruns is reported,
 and the benchmark goes on with what is left. Needs numpy, pyopencl and kernel-tuner.
