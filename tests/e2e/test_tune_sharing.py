@@ -95,8 +95,10 @@ def shared_sizes():
 @pytest.mark.heavy
 @pytest.mark.usefixtures("own_driver_cache")
 def test_cheap_kernels_share_programs_and_the_winner_is_built_alone():
-    summary = tune(many_variants(30), "--jobs", 1, plan="-1:build_ms=200")
-    assert (counts(summary), winner(summary)) == ({"ok": 30}, 0)
+    # Variant 9 is wrong in its shared program, and right the first few times alone.
+    summary = tune(many_variants(30), "--jobs", 1, plan="-1:build_ms=200 9:wrong_every=5")
+    assert (counts(summary), winner(summary)) == ({"ok": 29, "wrong_result": 1}, 0)
+    assert outcomes()[9] == "wrong_result" and 9 in logged("shared_member")
     assert shared_sizes()[0] == 4 and max(shared_sizes()) > 4 and summary["builds"] < 16
     builds = [(event, v) for _, event, v in log() if event in ("build", "shared_build")]
     assert builds[-1] == ("build", 0)

@@ -163,10 +163,12 @@ static bool drop_working_items(clr_job *own, const clr_job *shared, size_t first
     for (size_t k = clr_job_item_count(own); k--;) {
         if (first + k >= shared->result_count)
             continue;
-        if (shared->results[first + k].outcome == CLR_TRIAL_OK)
+        clr_outcome outcome = shared->results[first + k].outcome;
+        if (outcome == CLR_TRIAL_OK)
             json_array_remove(json_object_get(own->request, "items"), k);
-        else
-            failed = true;
+        else if (outcome == CLR_TRIAL_WRONG_RESULT)
+            clr_job_flag(own, "was_wrong", true);
+        failed |= outcome != CLR_TRIAL_OK;
     }
     return failed;
 }

@@ -49,6 +49,7 @@
  *
  * `code` is the id of a program with the same code, which serves too. With `source`, that is built
  * within `build_limit_ns` for all items, whose kernels' names have the item's `suffix`.
+ * `was_wrong` says that an item failed its check there, so it must now pass many.
  *
  * An item may have `candidate`: {document, hw}, an operation to run in place of its case's. It has
  * the case's arguments, and perhaps more that hold no data.

@@ -23,6 +23,8 @@ static const double CUT_TIMES_BEST = 30, MIN_CUT_NS = 2e9, MIN_SAVING_NS = 20e9;
 static const double WAKE_NS = 20e6;
 /* A longer wait for the device shows that other workers are queuing for it. */
 static const int64_t QUEUING_NS = CLR_NS_PER_MS;
+/* With one, a race that a shared program has shown would get a second chance to pass. */
+enum { CHECKS_AFTER_WRONG = 32 };
 
 static double best_ns(const clr_attempt *attempt)
 {
@@ -116,8 +118,8 @@ static clrec_status launch_and_check(clr_attempt *attempt, clr_variant *variant,
         begin_launch(attempt);
     CLR_TRY(
         clr_run_once(buffers, variant, worker->device_context.is_cpu ? &observer : NULL, error));
-    if (buffers->dataset->unchecked)
-        attempt->fingerprint = json_array();
+    json_decref(attempt->fingerprint);
+    attempt->fingerprint = buffers->dataset->unchecked ? json_array() : NULL;
     CLR_TRY(check(attempt, attempt->fingerprint, error));
     return blame_spec_if_due(attempt, variant, error);
 }
@@ -145,7 +147,9 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
     bool was_idle = !is_cpu && clr_worker_lock(worker);
     bool is_bottleneck = worker->wait_ns - waited_ns > QUEUING_NS;
     clr_worker_catch_up(worker);
-    CLR_TRY(launch_and_check(attempt, variant, error));
+    int checks = attempt->was_wrong ? CHECKS_AFTER_WRONG : 1;
+    for (int i = 0; i < checks && attempt->outcome == CLR_TRIAL_OK; i++)
+        CLR_TRY(launch_and_check(attempt, variant, error));
     if (attempt->outcome != CLR_TRIAL_OK || attempt->untimed)
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;

@@ -189,6 +189,11 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
         tagged = kernel;
         bound = (long)(number - TAG);
         launches_since_bound = 0;
+        /* As in a race, the first run and every Nth after it go wrong: they get another tag. */
+        static long runs;
+        long period = planned(bound, "wrong_every");
+        number += period && runs++ % period == 0;
+        value = &number;
     }
     return REAL(clSetKernelArg)(kernel, index, size, value);
 }
