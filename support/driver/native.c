@@ -221,6 +221,10 @@ static bool is_hopper(struct clr_cuda *cuda)
 clrec_status clr_assemble_ptx(clr_assembler *assembler, cl_device_id device, const void *ptx,
                               size_t size, const char *options, clr_text *cubin, clrec_error *error)
 {
+    /* The linker makes relocatable code, which spills where this instruction gives registers. */
+    static const char register_move[] = "setmaxnreg.";
+    if (memmem(ptx, size, register_move, sizeof register_move - 1))
+        return clr_fail(error, CLREC_FAILED, "its linker ignores setmaxnreg");
     CLR_TRY(clr_assembler_open(assembler, device, error));
     struct clr_cuda *cuda = assembler->cuda;
     clr_text text = {0};

@@ -209,6 +209,12 @@ def test_rebuild_rewrites_it_again(store):
     assert run_json("clrecords", "run", "store", "count", "--no-compile", env=env)["correct"]
 
 
+def test_a_kernel_that_moves_registers_keeps_its_ptx():
+    body = f"{MARKED}\n/* setmaxnreg.inc.sync.aligned.u32 232; */"
+    done = run("cltuner", "build", write_kernel(body, compiler="ptx_rewriter"), env=card())
+    assert "ignores setmaxnreg); the record holds PTX" in done.stderr
+
+
 def test_a_reference_in_the_same_file_is_rewritten_with_it():
     out = {"name": "out", "type": "int", "size": "n", "access": "out"}
     spec = write_kernel(MARKED, compiler="ptx_rewriter", reference={"kernel": "plain"}, args=[out])

@@ -40,12 +40,12 @@ def test_a_record_has_a_cubin_with_the_ptx_behind_it(command):
     run("clrecords", "verify", "store")
 
 
-@pytest.mark.parametrize("fault", ["no_link", "bad_cubin"])
-def test_without_a_working_cubin_the_record_has_ptx_and_says_so(fault):
+@pytest.mark.parametrize(("fault", "cause"), [("no_link", "218"), ("bad_cubin", "its check: ")])
+def test_without_a_working_cubin_the_record_has_ptx_and_says_so(fault, cause):
     spec = write_spec([0, 1], own_builds=True)
     done = run("cltuner", "tune", spec, "--records", "store", "--json", env=nvidia(fault))
     summary = json.loads(done.stdout)
-    assert "the record holds PTX" in done.stderr
+    assert "the record holds PTX" in done.stderr and cause in done.stderr
     assert (summary["best"]["binary_kind"], summary["variants"]["ok"]) == ("portable", 2)
     assert list(map(is_ptx, binaries())) == [True]
 

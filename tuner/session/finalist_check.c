@@ -63,6 +63,13 @@ static clrec_status assemble(clr_session *session, clr_finalist *finalist, clrec
     return status;
 }
 
+static void drop_native(clr_finalist *finalist, const char *why)
+{
+    clr_text_free(&finalist->binaries.of_kind[CLR_BINARY_NATIVE]);
+    free(finalist->assembler_message);
+    finalist->assembler_message = clr_must(clr_format("the cubin failed its check: %.200s", why));
+}
+
 static clrec_status try_binaries(clr_session *session, clr_finalist *finalist, clrec_error *error)
 {
     CLR_TRY(assemble(session, finalist, error));
@@ -74,7 +81,10 @@ static clrec_status try_binaries(clr_session *session, clr_finalist *finalist, c
         if (finalist->outcome == CLR_TRIAL_OK || finalist->cause == CLR_CAUSE_LAUNCH_TOO_LONG)
             break;
         clr_binary_cache_mark_all_unused(session, &finalist->build_key);
-        clr_text_free(binary);
+        if (kind == CLR_BINARY_NATIVE)
+            drop_native(finalist, finalist->message);
+        else
+            clr_text_free(binary);
     }
     return CLREC_OK;
 }
@@ -216,7 +226,7 @@ static clrec_status drop_slower_cubin(clr_session *session, clr_finalist *finali
     if (worker_failure.status == CLREC_OK &&
         is_slower(clr_samples_estimate(&pair[0].samples).median,
                   clr_samples_estimate(&pair[1].samples).median)) {
-        clr_text_free(&finalist->binaries.of_kind[CLR_BINARY_NATIVE]);
+        drop_native(finalist, "it is slower than its PTX");
         finalist->samples = pair[1].samples;
     }
     return CLREC_OK;
