@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 from clients import python
 from programs import BUILD, OCLGRIND, ROOT, command, run, run_json
+from replay_driver import replay
 
 RELEASE = ROOT / "tests" / "compat" / "release1.1"
 SPEC = RELEASE / "spec" / "pull.json"
@@ -21,7 +22,7 @@ def store(monkeypatch):
     return shutil.copytree(RELEASE / "store", Path("store"))
 
 
-@pytest.mark.parametrize("name", ["store", "captured"])
+@pytest.mark.parametrize("name", ["store", "captured", "h200/store"])
 def test_a_store_is_whole_and_survives_a_merge_and_a_prune(name):
     shutil.copytree(RELEASE / name, "old")
     assert run_json("clrecords", "verify", "old")["problems"] == []
@@ -87,11 +88,32 @@ def test_a_schedulers_jobs_are_still_served(store):
     assert results[1]["outcome"] == "ok" and results[2]["winner"] == 1
 
 
+@pytest.mark.parametrize("name", ["gemm_f16", "scale"])
+def test_cubins_serve_their_card_and_unverified_ones_its_architecture(name):
+    words = ["clrecords", "explain", RELEASE / "h200/store", name]
+    dump = (RELEASE / "h200/machine.json").read_text()
+    report = run_json(*words, env=replay(json.loads(dump)))
+    assert report["records"][report["chosen"]]["origin"] == "native binary"
+    other = replay(json.loads(dump.replace("NVIDIA H200", "NVIDIA H100")))
+    said = run(*words, env=other, code=3).stdout
+    assert "on sm_90: applies only if the application allows unverified binaries" in said
+
+
+def test_hw_json_is_still_read_and_written():
+    old = RELEASE / "h200/hw.json"
+    space = run_json("cltuner", "space", "gemm_f16", "--hw", old, "--sample", 200)
+    assert "ptx_wgmma" in {variant["MATRIX_VIA"] for variant in space["variants"]}
+    written = run_json("clprobe", env=replay(RELEASE / "h200/machine.json"))
+    for key in "matrix", "matrix_vias", "usable_local_mem_bytes", "tvm", "identity":
+        assert written[key] == json.loads(old.read_text())[key]
+
+
 @pytest.mark.parametrize(
     ("schema", "pattern"),
     [
         ("spec", "spec/*.json"),
         ("spec", "captured/*.json"),
+        ("hw", "h200/hw.json"),
         ("hints", "spec/*.hints"),
         ("profile", "captured/sources/*.profile"),
         ("record", "**/records/*/*/*.json"),
