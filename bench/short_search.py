@@ -11,6 +11,9 @@ of the speed of one with --time-limit 60. Both have the template's hints, and th
 
 Each search has an empty store, and the drivers' caches are off. `cltuner compare` then times the
 winners in turns. Exits with 1 if a target is missed.
+
+--resume saves 45 s. A long search then goes on from the short one's store for the other 54 s, and
+its finals time both winners in turns. It starts its workers twice, so it builds a few percent less.
 """
 
 import argparse
@@ -29,6 +32,7 @@ Json = dict[str, Any]
 BIN = Path(os.environ.get("CLPROBE_BUILD", "build")).resolve() / "bin"
 CACHES_OFF = {"CUDA_CACHE_DISABLE": "1", "POCL_KERNEL_CACHE": "0"}
 MAX_COLD_LOSS, MIN_HINTED_SPEED = 0.015, 0.95
+COLD_S, SHORT_S, LONG_S = 12, 6, 60
 # Square, a vision transformer's layer, a few tokens, tall, and aligned to nothing.
 NEW_SHAPES = (
     (2048, 2048, 2048),
@@ -84,7 +88,7 @@ class Bench:
         entries = (entry for entry in self.hints if entry.get("shape") == shape)
         return [variant for entry in entries for variant in entry["variants"]]
 
-    def search(self, name: str, shape: Json, seconds: float, *flags: object) -> str:
+    def search(self, name: str, shape: Json, seconds: float, *flags: object) -> Any:
         self.write_spec(name, shape)
         limit_s, began = seconds * self.options.effort, time.monotonic()
         summary = self.cltuner(
@@ -96,7 +100,7 @@ class Bench:
             f"{time.monotonic() - began:.1f} s with the finals\n"
             f"  {spelled(summary['best']['params'])}: {summary['best']['time_ns'] / 1e3:.1f} us"
         )
-        return name
+        return summary
 
     def relative_times(self, names: list[str]) -> list[float]:
         """Each one's time over the first's."""
@@ -120,11 +124,24 @@ class Bench:
         hint = min(self.hinted_at(shape), key=lambda variant: variant["time_ns"])["params"]
         names = [self.write_spec("known", shape, params={k: [v] for k, v in hint.items()})]
         for seed in range(1, self.options.count + 1):
-            names.append(self.search(f"cold_{seed}", shape, 12, "--no-hints", "--seed", seed))
+            names.append(f"cold_{seed}")
+            self.search(names[-1], shape, COLD_S, "--no-hints", "--seed", seed)
         times = self.relative_times(names)
         loss = statistics.median(times[1:]) / min(times) - 1
         text = f"No hints: the median is {loss:.2%} behind the best; at most {MAX_COLD_LOSS:.1%}"
         return verdict(text, loss <= MAX_COLD_LOSS)
+
+    def speed_of_short_search(self, short: str, long: str, shape: Json) -> float:
+        early = self.search(short, shape, SHORT_S, "--seed", 1)["best"]["params"]
+        if not self.options.resume:
+            self.search(long, shape, LONG_S, "--seed", 2)
+            return self.relative_times([short, long])[1]
+        summary = self.search(short, shape, LONG_S - SHORT_S, "--seed", 2)
+        if summary["best"]["params"] == early:
+            return 1
+        finalists = summary["shapes"][0]["finalists"]
+        (early_ns,) = (each["time_ns"] for each in finalists if each["params"] == early)
+        return float(summary["best"]["time_ns"] / early_ns)
 
     def hinted(self) -> bool:
         speeds = []
@@ -133,9 +150,8 @@ class Bench:
             if self.hinted_at(shape):
                 raise SystemExit(f"the template has hints for {spelled(shape)}; choose another")
             say(spelled(shape))
-            short = self.search(f"short_{i}", shape, 6, "--seed", 1)
-            long = self.search(f"long_{i}", shape, 60, "--seed", 2)
-            speeds.append(self.relative_times([short, long])[1])
+            speeds.append(self.speed_of_short_search(f"short_{i}", f"long_{i}", shape))
+            say(f"  the short search reaches {speeds[-1]:.3f}")
         listed = ", ".join(f"{speed:.3f}" for speed in speeds)
         text = f"With hints: {listed} of the long searches' speed; each at least {MIN_HINTED_SPEED}"
         return verdict(text, min(speeds) >= MIN_HINTED_SPEED)
@@ -151,6 +167,7 @@ def main() -> int:
     parser.add_argument(
         "--work", type=Path, help="a new folder in which to keep the stores and summaries"
     )
+    parser.add_argument("--resume", action="store_true", help="see above")
     rehearsal = parser.add_argument_group("for a rehearsal")
     rehearsal.add_argument("--count", type=int, default=5, help="seeds, and shapes")
     rehearsal.add_argument("--effort", type=float, default=1, help="multiplies every time limit")
