@@ -25,7 +25,7 @@ from typing import Any
 
 CLTUNER = Path(os.environ.get("CLPROBE_BUILD", "build")) / "bin" / "cltuner"
 BUDGETS = (50, 100, 200)
-# A row's options, and its target at each budget.
+# A row's options, and its target at each budget. The model's is release 1's, at the default seeds.
 RUNS = {
     "model": ([], (0.918, 0.98, 0.998)),
     "batches of 16": (["--batch", "16"], (0, 0, 0.98)),
