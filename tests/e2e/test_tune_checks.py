@@ -10,6 +10,7 @@ from tuning import (
     TAG,
     arguments,
     counts,
+    log,
     logged,
     outcomes,
     tune,
@@ -119,6 +120,14 @@ def test_a_gpu_checks_images_temps_and_aliases_on_the_device(spec, wanted):
         counts(tune(ROOT / "tests" / "data" / "specs" / spec, "--check", "device", gpu=1)) == wanted
     )
     assert logged("check")
+
+
+def test_a_gpu_takes_over_the_checks_of_small_data_in_a_long_search():
+    body = "if (v == 38 && i == n - 1) value = -value; if (v == 39) dst[n] = 0;"
+    tune(write_spec(range(40), body), "--jobs", 1, gpu=1)
+    assert outcomes() == dict.fromkeys(range(38), "ok") | dict.fromkeys((38, 39), "wrong_result")
+    events = [(event, v) for _, event, v in log() if event in ("launch", "check")]
+    assert events[events.index(("check", -1)) - 1] == ("launch", 32)
 
 
 def test_a_gpu_checks_large_data_itself_and_gives_a_clear_loser_one_launch():

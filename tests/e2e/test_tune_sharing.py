@@ -69,7 +69,7 @@ HELPERS = """
 typedef struct pair { float parts[2]; } pair;
 enum { OWN = V };
 constant int own[] = {SAME(V)};
-inline float sum(pair *p) { return p->parts[0] + p->parts[1]; }
+float sum(pair *p) { return p->parts[0] + p->parts[1]; }
 """
 BODY = "pair p = {{value, own[0] + OWN - 2 * v}}; value = sum(&p);"
 

@@ -71,3 +71,9 @@ def test_in_a_space_that_gets_covered_no_variant_falls_on_one_reading(monkeypatc
     plan = " ".join(f"{variant}:launch_ms=200 {variant}:time_us=200000" for variant in slow)
     tune(write_spec([0, *slow], own_builds=True), "--jobs", 2, plan=plan, gpu=1)
     assert all(logged("launch").count(variant) >= 2 for variant in slow)
+
+
+def test_a_tiny_kernel_that_is_behind_gets_samples_of_fewer_launches():
+    tune(write_spec([0, 1, 2]), "--jobs", 1, plan="0:time_us=10 1:time_us=10 2:time_us=12")
+    launches = {int(row["V"]): int(row["launches"]) for row in trials("store")}
+    assert launches[2] <= 3 * 4 + 16 < 4 * 16 <= launches[1]

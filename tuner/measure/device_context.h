@@ -35,6 +35,7 @@ typedef struct clr_device_context {
 
     clr_check_place check_place;
     struct clr_checker *checker; /* built at its first use */
+    bool checker_failed;
     bool cold_cache;
     cl_mem sweep; /* larger than the device's caches */
     size_t sweep_bytes;

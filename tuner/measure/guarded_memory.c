@@ -306,12 +306,26 @@ clrec_status clr_guarded_memory_unmap(clr_device_context *device_context,
     return CLREC_OK;
 }
 
+/* A guard repeats after each word, so all but the first can be compared with their neighbours. */
+static bool guard_holds(const clr_guarded_memory *memory, const unsigned char *block, size_t at)
+{
+    const unsigned char *pattern = (const unsigned char *)&memory->guard_pattern;
+    const size_t period = sizeof memory->guard_pattern;
+    for (size_t i = at; i < at + period; i++)
+        if (block[i] != pattern[i % period])
+            return false;
+    return memcmp(block + at, block + at + period, memory->guard_bytes - period) == 0;
+}
+
 bool clr_guarded_memory_guards_hold(const clr_guarded_memory *memory, const unsigned char *content,
                                     clr_text *why)
 {
     const clr_arg *arg = memory->data->arg;
     const unsigned char *block = content - memory->guard_bytes;
     const unsigned char *pattern = (const unsigned char *)&memory->guard_pattern;
+    if (!memory->guard_bytes || (guard_holds(memory, block, 0) &&
+                                 guard_holds(memory, block, memory->guard_bytes + memory->bytes)))
+        return true;
     for (size_t i = 0; i < 2 * memory->guard_bytes; i++) {
         size_t at = i < memory->guard_bytes ? i : i + memory->bytes;
         if (block[at] == pattern[at % sizeof memory->guard_pattern])

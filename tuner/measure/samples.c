@@ -74,6 +74,11 @@ bool clr_samples_suffice(const clr_samples *samples, double best_ns)
     return count >= 5 && estimate.error <= STEADY * estimate.median;
 }
 
+bool clr_time_is_behind(double time_ns, double best_ns)
+{
+    return best_ns > 0 && time_ns > BEHIND * best_ns;
+}
+
 bool clr_first_launch_counts(double time_ns, double best_ns)
 {
     return best_ns > 0 && time_ns > FAR_BEHIND * best_ns && time_ns > TRUSTED_FIRST_LAUNCH_NS;

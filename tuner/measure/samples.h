@@ -3,8 +3,8 @@
  * with no driver calls.
  *
  * Variants race against the best time so far, so that losers take little of the device. One over
- * 1.5 times the best gets two samples, and one over 1.1 times gets three. A closer one goes on
- * until its median is known to 1%, for at most 25 samples or 150 ms.
+ * 1.5 times the best gets two samples, and one over 1.1 times gets three, which are of fewer
+ * launches. A closer one goes on until its median is known to 1%, for at most 25 samples or 150 ms.
  */
 #ifndef CLR_TUNER_MEASURE_SAMPLES_H
 #define CLR_TUNER_MEASURE_SAMPLES_H
@@ -40,6 +40,8 @@ void clr_samples_add(clr_samples *samples, double time_ns);
  * as close.
  */
 bool clr_samples_suffice(const clr_samples *samples, double best_ns);
+
+bool clr_time_is_behind(double time_ns, double best_ns);
 
 /* Whether a first, cold launch is so far behind that it can count as a sample. */
 bool clr_first_launch_counts(double time_ns, double best_ns);

@@ -6,8 +6,11 @@
 
 #include <stdlib.h>
 
-/* Below this size, checking on the host is quicker than building the device's check. */
-enum { MIN_DEVICE_CHECK_BYTES = 1 << 20 };
+/*
+ * Below this size, checking on the host is quicker than building the device's check. But it waits
+ * for each buffer while others wait for the device, so after many checks that build pays.
+ */
+enum { MIN_DEVICE_CHECK_BYTES = 1 << 20, MAX_HOST_CHECKS = 64 };
 
 /*
  * No two guards are alike, so copying one to another shows. An input's is a NaN, which spreads from
@@ -18,13 +21,14 @@ static cl_uint guard_pattern(const clr_arg *arg, size_t index)
     return (arg->access == CLR_IN ? 0x7FF7FC01U : 0x3E9D3701U) + (cl_uint)(index % 250);
 }
 
-static bool should_check_on_device(clr_device_context *device_context, const clr_dataset *dataset)
+static bool wants_device_check(const clr_device_context *device_context, const clr_dataset *dataset,
+                               size_t host_checks)
 {
-    bool worthwhile = !device_context->is_cpu && dataset->block_bytes >= MIN_DEVICE_CHECK_BYTES;
+    bool pays = dataset->block_bytes >= MIN_DEVICE_CHECK_BYTES || host_checks >= MAX_HOST_CHECKS;
     bool wanted = device_context->check_place == CLR_CHECK_AUTO
-                      ? worthwhile
+                      ? pays && !device_context->is_cpu
                       : device_context->check_place == CLR_CHECK_ON_DEVICE;
-    return wanted && !dataset->unchecked && clr_checker_prepare(device_context, NULL) == CLREC_OK;
+    return wanted && !dataset->unchecked;
 }
 
 static clrec_status init_arg(clr_test_buffers *buffers, size_t index, clrec_error *error)
@@ -60,13 +64,31 @@ clrec_status clr_test_buffers_init(clr_test_buffers *buffers, clr_device_context
         .memories = clr_alloc(count, sizeof(clr_guarded_memory)),
         .parts = clr_alloc(count, sizeof(cl_mem)),
         .samplers = clr_alloc(count, sizeof(cl_sampler)),
-        .checks_on_device = for_checks && should_check_on_device(device_context, dataset)};
+        .checks_on_device = for_checks && wants_device_check(device_context, dataset, 0) &&
+                            clr_checker_prepare(device_context, NULL) == CLREC_OK};
     clrec_status status = CLREC_OK;
     for (size_t i = 0; i < count && status == CLREC_OK; i++)
         status = init_arg(buffers, i, error);
     if (status != CLREC_OK)
         clr_test_buffers_clear(buffers);
     return status;
+}
+
+bool clr_test_buffers_should_move_check(const clr_test_buffers *buffers)
+{
+    return !buffers->checks_on_device && !buffers->device_context->checker_failed &&
+           wants_device_check(buffers->device_context, buffers->dataset, buffers->check_count);
+}
+
+clrec_status clr_test_buffers_move_check(clr_test_buffers *buffers, clrec_error *error)
+{
+    clr_device_context *device_context = buffers->device_context;
+    device_context->checker_failed = clr_checker_prepare(device_context, NULL) != CLREC_OK;
+    buffers->checks_on_device = !device_context->checker_failed;
+    for (size_t i = 0; i < buffers->count && buffers->checks_on_device; i++)
+        if (buffers->dataset->data[i].bytes)
+            CLR_TRY(clr_guarded_memory_upload_copies(device_context, &buffers->memories[i], error));
+    return CLREC_OK;
 }
 
 static void release_parts(clr_test_buffers *buffers)
@@ -233,6 +255,7 @@ clrec_status clr_test_buffers_check(clr_test_buffers *buffers, clr_check_result 
     cl_uint *suspect_flags = clr_alloc(buffers->count, sizeof *suspect_flags);
     clrec_status status = CLREC_OK;
     *verdict = CLR_RIGHT;
+    buffers->check_count++;
     if (buffers->checks_on_device)
         status = clr_checker_run(buffers->device_context, buffers->memories, buffers->count,
                                  suspect_flags, error);

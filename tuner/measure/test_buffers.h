@@ -18,6 +18,7 @@ typedef struct clr_test_buffers {
     cl_sampler *samplers;
     bool checks_on_device;
     bool inputs_intact;
+    size_t check_count;
 } clr_test_buffers;
 
 /* Allocates and uploads. With `for_checks` false, the dataset's expected bytes are not read. */
@@ -26,6 +27,12 @@ CLR_CHECKED clrec_status clr_test_buffers_init(clr_test_buffers *buffers,
                                                const clr_dataset *dataset, bool for_checks,
                                                clrec_error *error);
 void clr_test_buffers_clear(clr_test_buffers *buffers);
+
+/* Small buffers on a GPU are checked on the host at first. True once the device should do it. */
+bool clr_test_buffers_should_move_check(const clr_test_buffers *buffers);
+
+/* Builds the device's check and uploads its data. If it does not build, the host goes on. */
+CLR_CHECKED clrec_status clr_test_buffers_move_check(clr_test_buffers *buffers, clrec_error *error);
 
 /* Sizes the temps for the variant and sets its kernels' arguments. */
 CLR_CHECKED clrec_status clr_test_buffers_bind(clr_test_buffers *buffers, clr_variant *variant,

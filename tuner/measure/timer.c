@@ -7,7 +7,7 @@
 #include <poll.h>
 
 /* A long queue exhausts some drivers' memory. */
-enum { MAX_QUEUED_RUNS = 16, BATCH_NS = 200000 };
+enum { MAX_QUEUED_RUNS = 16, MAX_RUNS_BEHIND = 4, BATCH_NS = 200000 };
 /* The host's clock takes over after this many bad readings in a row, unless they take too long. */
 enum { MIN_RETAKES = 3, MAX_RETAKES = 16, RETAKES_NS = 100000000 };
 /* A sample that is this many times shorter than the last must be confirmed anew. */
@@ -178,7 +178,9 @@ clrec_status clr_run_sample(clr_test_buffers *buffers, clr_variant *variant, int
     if (variant->clock != CLR_CLOCK_DEVICE)
         return choose_clock(buffers, variant, launches, error);
     int64_t runs = BATCH_NS / variant->estimate_ns;
-    int64_t max_runs = buffers->device_context->cold_cache ? 2 : MAX_QUEUED_RUNS;
+    int64_t max_runs = buffers->device_context->cold_cache ? 2
+                       : variant->is_behind                ? MAX_RUNS_BEHIND
+                                                           : MAX_QUEUED_RUNS;
     runs = runs < 1 ? 1 : runs > max_runs ? max_runs : runs;
     *launches += runs;
     clr_reading reading;

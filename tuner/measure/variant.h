@@ -20,6 +20,7 @@ typedef struct clr_variant {
     cl_kernel *kernels;       /* one for each step */
     int64_t estimate_ns;      /* its last time; 0 before the first */
     clr_clock clock;
+    bool is_behind;  /* so its samples need be less exact */
     clr_cause cause; /* set by a call that fails and can tell why; else CLR_CAUSE_NONE */
 } clr_variant;
 

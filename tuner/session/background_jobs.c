@@ -55,7 +55,8 @@ void clr_tuning_run_background_jobs(clr_tuning *tuning)
             clr_pool_preload_finals_worker(tuning->session->pool,
                                            tuning->shape_searches[i].problem.case_id);
         /* A cubin takes longer than the last readings, and the search would wait for it. */
-        if (clr_hw_is_nvidia(hw) && !tuning->trials_ended)
+        if (clr_hw_is_nvidia(hw) && !tuning->trials_ended && tuning->may_have_new_binary)
             assemble_a_finalist(tuning, &tuning->shape_searches[i]);
     }
+    tuning->may_have_new_binary &= tuning->assembling;
 }

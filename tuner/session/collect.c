@@ -131,6 +131,7 @@ static bool has_been_overtaken(const clr_tuning *tuning, const clr_job *job)
 static void on_done(clr_job *job)
 {
     clr_tuning *tuning = job->context;
+    tuning->may_have_new_binary = true;
     if (has_been_overtaken(tuning, job))
         clr_text_free(&job->binary);
     clrec_error error = job->failure;

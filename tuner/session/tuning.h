@@ -47,6 +47,7 @@ typedef struct clr_tuning {
     size_t next_shape;              /* shapes take turns to propose */
     clrec_error failure;            /* the first error in a callback, which cannot return one */
     bool assembling;                /* the finals worker is making a cubin */
+    bool may_have_new_binary;       /* of a finalist; looking for one reads the store */
     bool trials_ended;   /* the search waits only for drift readings and the cubin under way */
     uint64_t new_trials; /* without resumed and rejected ones */
     int64_t searched_ns, ended_ns;

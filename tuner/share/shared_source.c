@@ -141,10 +141,28 @@ static void survey_code(survey *s, const clr_pp_token *tokens)
     }
 }
 
+/* Whether the declaration that starts here is of a function that is compiled even if inlined. */
+static bool exports_helper(const survey *s, const clr_pp_token *at)
+{
+    static const char *const words[] = {"kernel", "__kernel", "static",     "extern",
+                                        "inline", "__inline", "__inline__", "typedef"};
+    const clr_pp_token *name = NULL;
+    for (at = skip_attributes(at); at && !is_sign(at, "([{=,;"); at = skip_attributes(at->next)) {
+        for (size_t i = 0; i < CLR_COUNT(words); i++)
+            if (clr_pp_token_is(at, words[i]))
+                return false;
+        name = at;
+    }
+    return name && is_sign(at, "(") && json_object_get(s->names, name->text);
+}
+
 static void write_renamed(survey *s, const clr_pp_token *tokens, const char *suffix, clr_text *out)
 {
     int attribute_depth = -1; /* an attribute's own name stands inside two brackets */
-    for (const clr_pp_token *at = tokens; at; at = at->next) {
+    for (const clr_pp_token *at = tokens, *before = NULL; at; before = at, at = at->next) {
+        if (!s->braces && (!before || is_sign(before, ";}")) && exports_helper(s, at))
+            clr_text_add(out, "static ");
+        s->braces += is_sign(at, "{") - is_sign(at, "}");
         if (attribute_depth >= 0)
             attribute_depth += clr_pp_token_is(at, "(") - clr_pp_token_is(at, ")");
         clr_text_add(out, at->text);

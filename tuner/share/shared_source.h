@@ -1,7 +1,8 @@
 /*
  * Joins the preprocessed code of several variants into the source of one program, so that they pay
  * the compiler's fixed cost once. Each *member* gets its own copy of every function, type and
- * constant, under a name with its suffix.
+ * constant, under a name with its suffix. Its helper functions become static, which saves
+ * compiling a copy that nothing calls.
  *
  * A member must mean what it means alone, or else the program must fail to build. Code for which
  * that cannot be promised is refused, and is then built alone.

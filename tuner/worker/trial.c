@@ -23,6 +23,11 @@ static const double CUT_TIMES_BEST = 30, MIN_CUT_NS = 2e9, MIN_SAVING_NS = 20e9;
 static const double WAKE_NS = 20e6;
 /* A longer wait for the device shows that other workers are queuing for it. */
 static const int64_t QUEUING_NS = CLR_NS_PER_MS;
+/*
+ * Passing a GPU between processes is dear beside a small kernel's trial, so a worker keeps it this
+ * long for its next items. Not so if they are slow to prepare, as where that compiles them.
+ */
+static const int64_t TURN_NS = 20 * CLR_NS_PER_MS, QUICK_PREPARATION_NS = CLR_NS_PER_MS;
 /* With one, a race that a shared program has shown would get a second chance to pass. */
 enum { CHECKS_AFTER_WRONG = 32 };
 
@@ -131,6 +136,7 @@ static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, dou
     int64_t began_ns = clr_now_ns();
     while (!clr_samples_suffice(samples, best_ns(attempt))) {
         bool warm = (double)(clr_now_ns() - began_ns) >= warm_up_ns;
+        variant->is_behind = clr_time_is_behind((double)variant->estimate_ns, best_ns(attempt));
         begin_launch(attempt);
         CLR_TRY(clr_run_sample(&attempt->test_case->buffers, variant, &samples->launches, error));
         if (warm)
@@ -144,7 +150,7 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
     clr_worker *worker = attempt->worker;
     bool is_cpu = worker->device_context.is_cpu;
     int64_t waited_ns = worker->wait_ns;
-    bool was_idle = !is_cpu && clr_worker_lock(worker);
+    bool was_idle = !is_cpu && !worker->locked_ns && clr_worker_lock(worker);
     bool is_bottleneck = worker->wait_ns - waited_ns > QUEUING_NS;
     clr_worker_catch_up(worker);
     int checks = attempt->was_wrong ? CHECKS_AFTER_WRONG : 1;
@@ -224,9 +230,29 @@ static bool fits_local_memory(clr_attempt *attempt, const clr_variant *variant)
     return true;
 }
 
+/* What is slow is done without the device, which another worker may need to make the data. */
+static void prepare_buffers(clr_attempt *attempt)
+{
+    clr_worker *worker = attempt->worker;
+    clr_test_buffers *buffers = &attempt->test_case->buffers;
+    if (buffers->device_context && !clr_test_buffers_should_move_check(buffers))
+        return;
+    clr_worker_unlock(worker);
+    if (!buffers->device_context) {
+        clr_case_buffers(worker, attempt->test_case);
+        return;
+    }
+    clrec_error error;
+    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
+    if (clr_test_buffers_move_check(buffers, &error) != CLREC_OK)
+        clr_worker_give_up(worker, &error);
+}
+
 static void run(clr_attempt *attempt)
 {
     clr_worker *worker = attempt->worker;
+    int64_t began_ns = clr_now_ns();
+    bool keeps_device = false;
     clr_variant variant;
     clrec_error error;
     /* This counts as building, because Mali compiles when a kernel is created. */
@@ -242,13 +268,18 @@ static void run(clr_attempt *attempt)
         status = clr_variant_check_signatures(&variant, &error);
     if (status == CLREC_OK && !attempt->test_case->has_no_data &&
         fits_local_memory(attempt, &variant)) {
-        clr_case_buffers(worker, attempt->test_case);
+        prepare_buffers(attempt);
+        bool was_quick = clr_now_ns() - began_ns < QUICK_PREPARATION_NS;
         status = measure(attempt, &variant, &error);
         if (status == CLREC_OK)
             clr_limit_after_timing(attempt, attempt->test_case);
         attempt->retire |= status != CLREC_OK && !context_survived(attempt, variant.cause);
-        clr_worker_unlock(worker);
+        keeps_device = attempt->has_next && was_quick && !worker->device_context.is_cpu &&
+                       status == CLREC_OK && attempt->outcome == CLR_TRIAL_OK &&
+                       clr_now_ns() - worker->locked_ns < TURN_NS;
     }
+    if (!keeps_device)
+        clr_worker_unlock(worker);
     if (status != CLREC_OK) {
         if (attempt->outcome != CLR_TRIAL_BUILD_FAILED)
             fail(attempt, CLR_TRIAL_LAUNCH_FAILED,

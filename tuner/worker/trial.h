@@ -17,6 +17,7 @@ typedef struct clr_attempt {
     const clr_compilation *build;
     const char *suffix; /* of its kernels' names in a shared program, or NULL */
     bool was_wrong;     /* in a shared program, so it is checked many times */
+    bool has_next;      /* the same program's next item follows at once */
     bool untimed;
     bool race;       /* a variant that is behind the best gets less of the device */
     bool read_twice; /* but two samples at least, even while other workers queue for it */

@@ -121,6 +121,7 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
                                .launch = launch,
                                .suffix = clr_json_string(item, "suffix", NULL),
                                .was_wrong = clr_json_flag(head, "was_wrong"),
+                               .has_next = worker->item + 1 < json_array_size(items),
                                .untimed = clr_json_flag(head, "untimed"),
                                .race = clr_json_flag(head, "race"),
                                .read_twice = clr_json_flag(head, "read_twice")};

@@ -30,16 +30,17 @@ static void drop(char *text, const char *characters)
 Test(shared_source, renames_what_is_declared_at_file_scope_and_nothing_else)
 {
     static const char *const cases[] = {
-        "float half_of@(float x) { return sin(x); } kernel void k@(int n) { half_of@(n); }",
-        "typedef float4 real@, pair@[2]; real@ f@(real@ x);",
+        "static float half_of@(float x) { return sin(x); } kernel void k@(int n) { half_of@(n); }",
+        "typedef float4 real@, pair@[2]; extern real@ f@(real@ x);",
         "typedef struct node@ { int a, b[2]; struct node@ *next; } node_t@; union u@ { int c; };",
         "enum { A@, B@ = A@ + MAX(1, C), D@ }; typedef enum tag@ { E@ } e@;",
         "struct s@ { enum { IN@ } kind; int after; };",
         "constant int t@[N] = {X, Y}, u@ = (int)sizeof(float), v@ = CLK_A | CLK_B;",
-        "constant float2 z@ = (float2){P, Q}; void f@(void) { int local_one; enum { L } e; }",
+        "constant float2 z@ = (float2){P, Q}; kernel void f@(void) { int local_one; enum { L } e; "
+        "}",
         "kernel __attribute__((reqd_work_group_size(W, 1, 1))) void k@(global float *p) {}",
         "enum { aligned@ = 8 }; typedef int __attribute__((aligned(aligned@))) wide@;",
-        "enum { unroll@ = 2 }; void f@(void) {\n#pragma unroll unroll@\nfor (;;); } void g@(void);",
+        "enum { unroll@ = 2 }; inline void f@(void) {\n#pragma unroll unroll@\nfor (;;); } int g@;",
         "#pragma OPENCL EXTENSION all : enable\nconstant int all@ = 1;",
     };
     for (size_t i = 0; i < CLR_COUNT(cases); i++) {
@@ -54,6 +55,24 @@ Test(shared_source, renames_what_is_declared_at_file_scope_and_nothing_else)
         free(source);
         free(wanted);
     }
+}
+
+Test(shared_source, only_plain_helper_functions_become_static)
+{
+    clr_shared_source shared = {0};
+    cr_assert(add(&shared,
+                  "int *f(void); typedef int t(void); constant int c = M(1);"
+                  "__attribute__((pure)) int *f(void) { int *f(void); }"
+                  "void __attribute__((cold)) __kernel k(void) {} int g(void) {}",
+                  "1_"));
+    drop(shared.text.data, "\n");
+    cr_expect_str_eq(shared.text.data,
+                     "static int * f1_ ( void ) ;typedef int t1_ ( void ) ;"
+                     "constant int c1_ = M ( 1 ) ;"
+                     "static __attribute__ ( ( pure ) ) int * f1_ ( void ) { int * f1_ ( void ) ;} "
+                     "void __attribute__ ( ( cold ) ) __kernel k1_ ( void ) { } "
+                     "static int g1_ ( void ) { } ");
+    clr_shared_source_clear(&shared);
 }
 
 Test(shared_source, refuses_what_a_new_name_or_a_neighbour_would_change)
