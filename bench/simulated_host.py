@@ -84,7 +84,7 @@ class Host:
             self.say(at, worker, {"type": "opened"})
         elif head["type"] == "case" and head.get("fill"):
             self.say(at, worker, {"type": "filled", "case": head["case"]})
-        elif head["type"] in ("trials", "interleave"):
+        elif "items" in head:
             self.try_variants(at, worker, head)
 
     def hear_all(self, received: bytes) -> bytes:

@@ -36,8 +36,7 @@ Test(shared_source, renames_what_is_declared_at_file_scope_and_nothing_else)
         "enum { A@, B@ = A@ + MAX(1, C), D@ }; typedef enum tag@ { E@ } e@;",
         "struct s@ { enum { IN@ } kind; int after; };",
         "constant int t@[N] = {X, Y}, u@ = (int)sizeof(float), v@ = CLK_A | CLK_B;",
-        "constant float2 z@ = (float2){P, Q}; kernel void f@(void) { int local_one; enum { L } e; "
-        "}",
+        "constant float2 z@ = (float2){P, Q}; kernel void f@(void) { int own; enum { L } e; }",
         "kernel __attribute__((reqd_work_group_size(W, 1, 1))) void k@(global float *p) {}",
         "enum { aligned@ = 8 }; typedef int __attribute__((aligned(aligned@))) wide@;",
         "enum { unroll@ = 2 }; inline void f@(void) {\n#pragma unroll unroll@\nfor (;;); } int g@;",
