@@ -7,7 +7,7 @@ DIR is a build of release 1. Both releases get the same variants, and each its o
 
     small    an exhaustive search of small_gemm.cl at 64 cubed, all of different code: 3 times
     gemm     an exhaustive search of a part of the template's space, with every SWIZZLE: 2.5 times
-    random   a seeded random list from all of it, which shares little: no slower, within 5% of noise
+    random   a seeded random list from all of it, which shares little: no slower
 
 Each rate is over the whole process, with the reference, the finals and our audit. Kernel Tuner
 builds variants one by one, so it tries a random few of the same, and its rate leaves out its start.
@@ -41,7 +41,7 @@ class Plan:
 
 
 # Starting and the finals take seconds, so larger sizes would show larger gains.
-PLANS = {"small": Plan(7168, 16, 3), "gemm": Plan(600, 4, 2.5), "random": Plan(128, 4, 0.95)}
+PLANS = {"small": Plan(7168, 16, 3), "gemm": Plan(600, 4, 2.5), "random": Plan(128, 4, 1)}
 # Our workers start sooner for these, so the ceiling gets them too.
 ONE_QUEUE = {"CUDA_DEVICE_MAX_CONNECTIONS": "1", "CUDA_DEVICE_MAX_COPY_CONNECTIONS": "1"}
 # The parameters that decide a gemm variant's code. None is over 32.
