@@ -28,6 +28,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from race import say, verdict
+
 Json = dict[str, Any]
 BIN = Path(os.environ.get("CLPROBE_BUILD", "build")).resolve() / "bin"
 CACHES_OFF = {"CUDA_CACHE_DISABLE": "1", "POCL_KERNEL_CACHE": "0"}
@@ -41,15 +43,6 @@ NEW_SHAPES = (
     (8192, 256, 1024),
     (1001, 777, 555),
 )
-
-
-def say(text: str) -> None:
-    print(text, flush=True)
-
-
-def verdict(text: str, met: bool) -> bool:
-    say(f"{text}: {'met' if met else 'MISSED'}")
-    return met
 
 
 def spelled(values: Json) -> str:
