@@ -22,6 +22,18 @@ bool clr_run_is_too_long(const clr_session *session, double time_ns, size_t step
     return session->max_launch_ns && time_ns > (double)session->max_launch_ns * (double)step_count;
 }
 
+double clr_long_launch_ns(const clr_session *session, const clr_problem *problem,
+                          const json_t *params, double time_ns)
+{
+    clr_launch *launch = NULL;
+    bool is_too_long = clr_run_is_too_long(session, time_ns, 1) &&
+                       clr_problem_launch(problem, params, &launch, NULL) == CLREC_OK &&
+                       clr_run_is_too_long(session, time_ns, launch->step_count);
+    double launch_ns = is_too_long ? time_ns / (double)launch->step_count : 0;
+    clr_launch_destroy(launch);
+    return launch_ns;
+}
+
 void clr_warn_of_long_launches(const clr_session *session, const json_t *shape, double shortest_ns,
                                const char *consequence)
 {

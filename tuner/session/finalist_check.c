@@ -192,18 +192,16 @@ clrec_status clr_finalists_time(clr_session *session, clr_finalist *finalists, s
 
 void clr_finalist_hold_to_limit(const clr_session *session, clr_finalist *finalist)
 {
-    double time_ns = clr_samples_estimate(&finalist->samples).median;
-    clr_launch *launch = NULL;
-    if (finalist->outcome == CLR_TRIAL_OK && clr_run_is_too_long(session, time_ns, 1) &&
-        clr_problem_launch(finalist->problem, finalist->params, &launch, NULL) == CLREC_OK &&
-        clr_run_is_too_long(session, time_ns, launch->step_count)) {
+    if (finalist->outcome != CLR_TRIAL_OK)
+        return;
+    double launch_ns = clr_long_launch_ns(session, finalist->problem, finalist->params,
+                                          clr_samples_estimate(&finalist->samples).median);
+    if (launch_ns > 0) {
         clr_text why = {0};
-        clr_describe_long_launch(time_ns / (double)launch->step_count,
-                                 (double)session->max_launch_ns, &why);
+        clr_describe_long_launch(launch_ns, (double)session->max_launch_ns, &why);
         set_outcome(finalist, CLR_TRIAL_TOO_SLOW, CLR_CAUSE_LAUNCH_TOO_LONG, clr_text_string(&why));
         clr_text_free(&why);
     }
-    clr_launch_destroy(launch);
 }
 
 static bool is_slower(double native_ns, double portable_ns)

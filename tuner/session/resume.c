@@ -166,23 +166,6 @@ static void mark_binaries_unused(resume_state *self, const clr_shape_search *sha
     clr_launch_destroy(launch);
 }
 
-/*
- * The least that the longest launch of a variant that works takes, if that is over the limit; else
- * 0. One of several steps may still be too long, which the finals find out.
- */
-static double long_launch_ns(const clr_tuning *tuning, const clr_shape_search *shape_search,
-                             const json_t *params, double time_ns)
-{
-    clr_launch *launch = NULL;
-    bool is_too_long =
-        clr_run_is_too_long(tuning->session, time_ns, 1) &&
-        clr_problem_launch(&shape_search->problem, params, &launch, NULL) == CLREC_OK &&
-        clr_run_is_too_long(tuning->session, time_ns, launch->step_count);
-    double launch_ns = is_too_long ? time_ns / (double)launch->step_count : 0;
-    clr_launch_destroy(launch);
-    return launch_ns;
-}
-
 static clrec_status score(resume_state *self, clr_shape_search *shape_search, const json_t *params,
                           const clr_trial *trial, clrec_error *error)
 {
@@ -190,7 +173,9 @@ static clrec_status score(resume_state *self, clr_shape_search *shape_search, co
     bool is_too_long = trial->cause == CLR_CAUSE_LAUNCH_TOO_LONG;
     if (trial->outcome == CLR_TRIAL_OK) {
         mark_binaries_unused(self, shape_search, params, time_ns);
-        launch_ns = long_launch_ns(self->tuning, shape_search, params, time_ns);
+        /* One of several steps may still be too long, which the finals find out. */
+        launch_ns =
+            clr_long_launch_ns(self->tuning->session, &shape_search->problem, params, time_ns);
         is_too_long = launch_ns > 0;
         if (!is_too_long)
             clr_shape_search_avoid_spill(shape_search, params, trial->resources, time_ns);

@@ -6,8 +6,8 @@
 #include "support/base/alloc.h"
 #include "tuner/worker/audit.h"
 #include "tuner/worker/case.h"
+#include "tuner/worker/compile.h"
 #include "tuner/worker/interleaved_timing.h"
-#include "tuner/worker/kernel_names.h"
 #include "tuner/worker/output_sample.h"
 #include "tuner/worker/self_test.h"
 #include "tuner/worker/simulate.h"
@@ -65,25 +65,6 @@ static void serve_open(clr_worker *worker, const clr_message *message)
     clr_worker_send(worker, json_pack("{ss}", "type", "opened"), NULL, 0);
 }
 
-static void serve_compile(clr_worker *worker, const clr_message *message)
-{
-    clr_build_unit unit = {.compiler = clr_json_string(message->head, "compiler", ""),
-                           .options = clr_json_string(message->head, "options", "")};
-    clr_text_append(&unit.source, message->payload, message->payload_size);
-    clr_must(clr_text_reserve(&unit.source, 0));
-    clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
-    clr_compilation build;
-    clrec_error error;
-    clrec_status status = clr_compile(&worker->target, &unit, &build, &error);
-    if (status == CLREC_OK)
-        status = clr_compilation_read_binary(&worker->target, &build, &error);
-    json_t *done = json_pack("{ss}", "type", "done");
-    clr_worker_send(worker, status == CLREC_OK ? done : clr_message_put_error(done, &error),
-                    build.binary.data, status == CLREC_OK ? build.binary.size : 0);
-    clr_compilation_clear(&build);
-    clr_build_unit_clear(&unit);
-}
-
 static void serve_prove(clr_worker *worker, const clr_message *message)
 {
     const clr_device_context *on = &worker->device_context;
@@ -113,7 +94,7 @@ static const struct {
     {"case", clr_serve_case},
     {"trials", clr_serve_trials},
     {"interleave", clr_serve_interleaved_timing},
-    {"compile", serve_compile},
+    {"compile", clr_serve_compile},
     {"prove", serve_prove},
     {"kernel_names", clr_serve_kernel_names},
     {"sweep", clr_serve_sweep},
