@@ -112,6 +112,19 @@ def test_a_range_begins_with_the_hinted_winners():
     assert winner(tune(many(local=[1]), *options, plan="123:time_us=10")) == 123
 
 
+@pytest.mark.parametrize(
+    ("shape", "source"), [("64", "start"), ("64", "hints"), ("8..64", "hints")]
+)
+def test_a_late_search_waits_for_its_first_choice_and_proposes_no_more(shape, source):
+    first = {"start": [{"V": 0}, {"V": 1}], "hints": write_hints(entry(0, 1))}
+    spec = write_spec(
+        range(500), own_builds=True, local=[1], **{"start": None, source: first[source]}
+    )
+    options = "--shape", f"n={shape}", "--time-limit", 0.001, "--jobs", 2
+    assert winner(tune(spec, *options, plan="0:build_ms=1500")) == 0
+    assert set(logged("launch")) <= {0, 1}
+
+
 def test_hints_for_another_operation_are_named_in_a_warning():
     hints = write_hints(entry(123, name="thrice"))
     done = shimmed("cltuner", "tune", many(), *ONE, "--hints", hints, "--json")

@@ -334,8 +334,12 @@ clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error)
         add_if_new(tuning, chosen, json_array_get(start, i));
     choose_hints(tuning, chosen);
     clrec_status status = CLREC_OK;
-    for (size_t i = 0; i < json_array_size(chosen) && status == CLREC_OK; i++)
+    size_t known = tuning->program_count;
+    for (size_t i = 0; i < json_array_size(chosen) && status == CLREC_OK; i++) {
         status = adopt_anywhere(tuning, json_array_get(chosen, i), small_bytes, error);
+        if (i == 0 && tuning->program_count > known)
+            tuning->favourite = known + 1;
+    }
     json_decref(chosen);
     return status;
 }

@@ -70,6 +70,7 @@ typedef struct clr_range_tuning {
     json_t *launch_values;              /* for each launch-only parameter, all that it may take */
     json_t *trusted_variant;            /* for a spec with no reference: the first search's */
     size_t open_builds;
+    size_t favourite; /* 1 + the program that the first `start` variant or hint added, or 0 */
 
     struct clr_range_search **searches;
     size_t search_count, next_search;

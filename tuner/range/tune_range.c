@@ -113,6 +113,15 @@ static clrec_status adopt_known_variants(clr_range_tuning *tuning, bool *done, c
     return clr_range_adopt_start(tuning, error);
 }
 
+/* The programs that build soonest are seldom the fastest. */
+static bool awaits_favourite(const clr_range_tuning *tuning)
+{
+    if (!tuning->favourite)
+        return false;
+    const clr_range_program *program = &tuning->programs[tuning->favourite - 1];
+    return program->state != CLR_PROGRAM_FAILED && !program->has_run && !program->is_settled;
+}
+
 static clrec_status search(clr_range_tuning *tuning, const char **stopped, clrec_error *error)
 {
     bool has_adopted = false;
@@ -124,7 +133,8 @@ static clrec_status search(clr_range_tuning *tuning, const char **stopped, clrec
         if (is_interrupted(tuning))
             *stopped = "interrupted";
         /* Until something has been timed, every program that is on its way may still fail. */
-        bool is_waiting = tuning->roofline.launch_ns <= 0 && (is_sweeping || tuning->open_builds);
+        bool is_waiting = (tuning->roofline.launch_ns <= 0 || awaits_favourite(tuning)) &&
+                          (is_sweeping || tuning->open_builds);
         if (*stopped && (!is_waiting || is_interrupted(tuning)))
             break;
         CLR_TRY(step(tuning, error));

@@ -212,6 +212,11 @@ void clr_search_set_distance(clr_search *search, uint32_t source, double distanc
         search->hints.sources[source].distance = distance;
 }
 
+bool clr_search_follows_hints(const clr_search *search)
+{
+    return search->hints.leader_count > 0;
+}
+
 const char *clr_search_stop_reason(const clr_search *search)
 {
     return reason_to_stop(search);

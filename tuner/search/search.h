@@ -69,6 +69,9 @@ void clr_search_hint(clr_search *search, uint32_t source, const uint32_t *point,
 /* How unlike this search the source is, from 0, which is the default. Nearer ones count more. */
 void clr_search_set_distance(clr_search *search, uint32_t source, double distance);
 
+/* Whether the strategy began with a hinted point. False before the first proposal. */
+bool clr_search_follows_hints(const clr_search *search);
+
 /*
  * Why the search has ended, or NULL while there is more to try:
  * - "exhausted": every valid point was tried.

@@ -81,6 +81,9 @@ static clrec_status propose_one(clr_tuning *tuning, clr_shape_search *shape_sear
                    : CLREC_OK;
     *proposed = true;
     json_t *params = clr_must(clr_domain_params(shape_search->domain, shape_search->point));
+    if (!shape_search->favourite && !clr_shape_search_tried(shape_search) &&
+        (shape_search->next_start || clr_search_follows_hints(shape_search->search)))
+        shape_search->favourite = json_incref(params);
     clrec_status status = clr_tuning_start_trial(tuning, shape_search, params, error);
     json_decref(params);
     return status;

@@ -42,6 +42,7 @@ void clr_shape_search_clear(clr_shape_search *shape_search)
         free(shape_search->first_failure[i].message);
     }
     json_decref(shape_search->retries);
+    json_decref(shape_search->favourite);
     json_decref(shape_search->parents);
     clr_map_clear(&shape_search->code_best_ns);
     free(shape_search->axis_was_free);
@@ -134,6 +135,10 @@ clrec_status clr_shape_search_score(clr_shape_search *shape_search, const json_t
                                     const char *message, bool resumed, clrec_error *error)
 {
     shape_search->resumed += resumed;
+    if (json_equal(params, shape_search->favourite)) {
+        json_decref(shape_search->favourite);
+        shape_search->favourite = NULL;
+    }
     if (cause == CLR_CAUSE_LAUNCH_TOO_LONG && time_ns > 0)
         note_long_launch(shape_search, params, time_ns);
     if (clr_domain_point(shape_search->domain, params, shape_search->point))

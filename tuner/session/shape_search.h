@@ -24,6 +24,7 @@ typedef struct clr_shape_search {
     size_t next_start; /* the next entry of the spec's `start` list to try */
     json_t *retries;   /* the parameters of earlier failures that get another try, or NULL */
     size_t next_retry;
+    json_t *favourite;   /* a new search's first `start` variant or hint, until it has a result */
     bool has_worked;     /* some variant did, in an earlier run */
     const char *stopped; /* why the search stopped, or NULL while it runs */
     bool seeking_consensus;

@@ -140,27 +140,41 @@ clrec_status clr_tuning_check_spec(const clr_tuning *tuning, bool at_end, clrec_
 }
 
 /*
- * Why the search should end now, or NULL. Past the time limit, a shape with no working variant yet
+ * Whether the time for new trials is over. Past the time limit, a shape with no working variant yet
  * gets up to two trials a worker, so that a short limit still gives a record.
+ */
+static bool is_late(const clr_tuning *tuning)
+{
+    bool late = tuning->options.deadline_ns && clr_now_ns() >= tuning->options.deadline_ns;
+    for (size_t i = 0; i < tuning->shape_count; i++) {
+        const clr_shape_search *shape_search = &tuning->shape_searches[i];
+        late &= shape_search->stopped || shape_search->final.count ||
+                clr_shape_search_tried(shape_search) >=
+                    2 * clr_pool_worker_count(tuning->session->pool);
+    }
+    return late;
+}
+
+/*
+ * Why the search should end now, or NULL. A late one waits for its favourites, since the variants
+ * that build soonest are seldom the fastest.
  */
 static const char *reason_to_stop(clr_tuning *tuning)
 {
     if (atomic_load(&tuning->session->interrupted))
         return "interrupted";
-    bool late = tuning->options.deadline_ns && clr_now_ns() >= tuning->options.deadline_ns;
-    bool all_stopped = true, awaits_reading = false;
+    bool all_stopped = true, awaits_reading = false, awaits_favourite = false;
     for (size_t i = 0; i < tuning->shape_count; i++) {
         const clr_shape_search *shape_search = &tuning->shape_searches[i];
         all_stopped &= shape_search->stopped != NULL;
         awaits_reading |= clr_shape_search_awaits_reading(shape_search);
-        late &= shape_search->stopped || shape_search->final.count ||
-                clr_shape_search_tried(shape_search) >=
-                    2 * clr_pool_worker_count(tuning->session->pool);
+        awaits_favourite |= shape_search->favourite != NULL;
     }
     /* A job stays open until its binary has arrived. */
-    if (all_stopped && !awaits_reading && !clr_pool_open_jobs(tuning->session->pool))
-        return "done";
-    return late && !all_stopped ? "time_limit" : NULL;
+    bool is_busy = clr_pool_open_jobs(tuning->session->pool) > 0;
+    if (all_stopped)
+        return awaits_reading || is_busy ? NULL : "done";
+    return is_late(tuning) && !(awaits_favourite && is_busy) ? "time_limit" : NULL;
 }
 
 /* Cancels the trials under way, but waits for jobs that are only sending a finalist's binary. */
@@ -179,7 +193,8 @@ static clrec_status search(clr_tuning *tuning, clrec_error *error)
     int64_t progress_due_ns = 0;
     while (!(reason = reason_to_stop(tuning))) {
         bool more = false;
-        CLR_TRY(clr_tuning_propose(tuning, &more, error));
+        if (!is_late(tuning))
+            CLR_TRY(clr_tuning_propose(tuning, &more, error));
         clr_tuning_run_background_jobs(tuning);
         more |= !clr_pool_open_jobs(tuning->session->pool);
         CLR_TRY(clr_pool_step(tuning->session->pool, more ? 0 : 50, error));

@@ -158,6 +158,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     for (long i = 0; i < member_count; i++)
         crash_or_hang(members[i], "crash_build", "hang_build");
     poll(NULL, 0, from_binary || is_self_test ? 0 : (int)planned(-1, "build_ms"));
+    poll(NULL, 0, built < 0 ? 0 : (int)planned(built, "build_ms"));
     if (planned(-1, "note_options") && options && strstr(options, "-cl-kernel-arg-info"))
         note(from_binary ? "load_with_signatures" : "build_with_signatures", built);
     crash_or_hang(built, "crash_build", "hang_build");
