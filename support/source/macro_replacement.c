@@ -155,7 +155,7 @@ static clr_pp_token *read_actuals(clr_replacer *r, clr_pp_token *at, call *made)
         }
         if (index < made->count)
             made->actuals[index++] = head.next;
-        else if (head.next)
+        else if (head.next || made->count || clr_pp_token_is(at, ","))
             return NULL;
         if (clr_pp_token_is(at, ")")) {
             r->inexact |= index + made->variadic < made->count;
@@ -173,6 +173,47 @@ static clr_pp_token *const *actual_of(const call *made, const clr_pp_token *at)
         if (clr_pp_token_is(at, made->formals[i]))
             return &made->actuals[i];
     return NULL;
+}
+
+/* `at` follows the opening bracket. A name may stand right before the dots. */
+static bool are_formals(const clr_pp_token *at)
+{
+    if (clr_pp_token_is(at, ")"))
+        return true;
+    for (const clr_pp_token *first = at; at && clr_is_identifier(at->text); at = at->next->next) {
+        for (const clr_pp_token *earlier = first; earlier != at; earlier = earlier->next)
+            if (clr_pp_token_is(earlier, at->text))
+                return false;
+        if (clr_pp_token_is(at->next, ")"))
+            return true;
+        if (!clr_pp_token_is(at->next, ",")) {
+            at = at->next;
+            break;
+        }
+    }
+    return clr_pp_token_is(at, "...") && clr_pp_token_is(at->next, ")");
+}
+
+bool clr_definition_is_valid(clr_replacer *r, const char *definition)
+{
+    bool has_formals = *definition == '(', was_inexact = r->inexact;
+    if (!has_formals && !strchr(definition, '#'))
+        return true;
+    clr_pp_token *body = clr_tokenize(r, definition);
+    call made = {0};
+    if (has_formals) {
+        clr_pp_token *formals = body ? body->next : NULL;
+        body = read_formals(r, formals, &made);
+        r->inexact = was_inexact; /* only a use makes it so */
+        if (r->stopped || !are_formals(formals))
+            return false;
+    }
+    for (const clr_pp_token *at = body; at; at = at->next)
+        if (clr_pp_token_is(at, "##")
+                ? at == body || !at->next
+                : has_formals && clr_pp_token_is(at, "#") && !actual_of(&made, at->next))
+            return false;
+    return true;
 }
 
 static const clr_pp_token *replaced_actual(clr_replacer *r, call *made, size_t index)
@@ -217,7 +258,7 @@ static clr_pp_token *substitute(clr_replacer *r, const clr_pp_token *body, call 
     for (const clr_pp_token *at = body; at && !r->stopped; at = at->next) {
         if (clr_pp_token_is(at, "##")) {
             /* Compilers drop the comma of `, ## __VA_ARGS__` if nothing follows it. */
-            r->inexact |= clr_pp_token_is(last, ",") || !at->next || at == body;
+            r->inexact |= clr_pp_token_is(last, ",");
             pastes = true;
             continue;
         }

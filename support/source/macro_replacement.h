@@ -46,6 +46,9 @@ bool clr_pp_token_is(const clr_pp_token *token, const char *text);
 /* The tokens as a short text, spaced as they were, between two copies of `quote`. */
 const char *clr_join_tokens(clr_replacer *r, const clr_pp_token *list, const char *quote);
 
+/* False for a definition that a compiler refuses even if the macro is never used. */
+bool clr_definition_is_valid(clr_replacer *r, const char *definition);
+
 /* Replaces every macro in the list. Returns a new list. */
 clr_pp_token *clr_replace_macros(clr_replacer *r, const clr_pp_token *list);
 

@@ -246,12 +246,14 @@ static void switch_branch(preprocessor *p, const char *line)
 static void set_macro(preprocessor *p, const char *name, const char *definition)
 {
     const char *earlier = json_string_value(json_object_get(p->macros, name));
-    p->gave_up |= !clr_is_identifier(name) || is_unpredictable(name);
+    p->gave_up |=
+        !clr_is_identifier(name) || is_unpredictable(name) || strcmp(name, "defined") == 0;
     if (!definition) {
         rely_on_no_driver_macro(p, name);
         json_object_del(p->macros, name);
         return;
     }
+    p->gave_up |= !clr_definition_is_valid(&p->replacer, definition);
     /* The compiler warns of this, and under -Werror it fails. */
     if (earlier && strcmp(earlier, definition) != 0)
         clr_text_printf(p->out, "\n#redefined %s\n", name);
