@@ -62,6 +62,49 @@ static json_t *variants_of(hints *self, const char *name, const clr_trial *trial
     return json_object_get(json_object_get(self->entries, key.hex), "variants");
 }
 
+/* A variant that is listed already keeps the lower of its times. */
+static void rank(hints *self, const char *name, const clr_trial *trial)
+{
+    json_t *variants = variants_of(self, name, trial);
+    size_t place = 0;
+    for (size_t i = 0; i < json_array_size(variants); i++) {
+        const json_t *listed = json_array_get(variants, i);
+        bool is_ahead = clr_json_int(listed, "time_ns", 0) <= trial->time_ns;
+        if (json_equal(json_object_get(listed, "params"), trial->params)) {
+            if (is_ahead)
+                return;
+            json_array_remove(variants, i);
+            break;
+        }
+        place += is_ahead;
+    }
+    json_array_insert_new(
+        variants, place,
+        json_pack("{sOsI}", "params", trial->params, "time_ns", (json_int_t)trial->time_ns));
+    if (json_array_size(variants) > VARIANTS_KEPT)
+        json_array_remove(variants, VARIANTS_KEPT);
+}
+
+/* The finals time a winner more exactly, and one that was built or pruned has no trial at all. */
+static clrec_status rank_records(hints *self, const clr_export *request, clrec_error *error)
+{
+    clr_record_list records = {0};
+    clrec_status status = clr_select_served(request->store, &request->selection, request->sink,
+                                            request->withdrawn, &records, error);
+    for (size_t i = 0; status == CLREC_OK && i < records.count; i++) {
+        const clr_record *record = &records.items[i];
+        if (record->time_ns > 0)
+            rank(self, record->name,
+                 &(clr_trial){.op_key = record->op_key,
+                              .identity = &record->identity,
+                              .shape = record->shape,
+                              .params = record->params,
+                              .time_ns = record->time_ns});
+    }
+    clr_record_list_clear(&records);
+    return status;
+}
+
 static clrec_status rank_latest(void *context, const char *name, const clr_trial *trial,
                                 clrec_error *error)
 {
@@ -73,16 +116,7 @@ static clrec_status rank_latest(void *context, const char *name, const clr_trial
         clr_map_get(&self->latest, key) != 1 + (uint64_t)trial->ended_ns)
         return CLREC_OK;
     clr_map_remove(&self->latest, key);
-    json_t *variants = variants_of(self, name, trial);
-    size_t place = json_array_size(variants);
-    while (place &&
-           clr_json_int(json_array_get(variants, place - 1), "time_ns", 0) > trial->time_ns)
-        place--;
-    json_array_insert_new(
-        variants, place,
-        json_pack("{sOsI}", "params", trial->params, "time_ns", (json_int_t)trial->time_ns));
-    if (json_array_size(variants) > VARIANTS_KEPT)
-        json_array_remove(variants, VARIANTS_KEPT);
+    rank(self, name, trial);
     return CLREC_OK;
 }
 
@@ -125,6 +159,8 @@ static clrec_status write_hints(const clr_export *request, clr_text *out, clrec_
     if (status == CLREC_OK)
         status =
             clr_select_trials(request->store, &request->selection, rank_latest, &self, NULL, error);
+    if (status == CLREC_OK)
+        status = rank_records(&self, request, error);
     if (status == CLREC_OK && !json_object_size(self.entries))
         status = clr_fail_unselected(request->store, &request->selection, "timed variant", error);
     if (status == CLREC_OK)

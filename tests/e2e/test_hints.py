@@ -57,6 +57,13 @@ def test_exported_hints_lead_another_stores_search_to_the_winner():
     assert winner(tune(many(), *ONE, "--hints", "my.hints", "--shape", "n=128", store="new")) == 77
 
 
+def test_a_winner_without_trials_is_exported_too():
+    spec = write_spec([3, 4])
+    shimmed("cltuner", "build", spec, "--params", "V=4", "--records", "store")
+    (only,) = json.loads(run("clrecords", "export", "store", "--format", "hints").stdout)["hints"]
+    assert only["variants"] == [{"params": {"V": 4}, "time_ns": 5_000_000}]
+
+
 def test_no_hints_drops_the_specs_file_and_other_shapes_trials():
     spec = many(hints=write_hints(entry(123)))
     assert winner(tune(spec, *ONE)) == 123
