@@ -132,10 +132,20 @@ def test_a_late_search_waits_for_its_first_choice_and_proposes_no_more(shape, so
     assert set(logged("launch")) <= {0, 1}
 
 
-def test_hints_for_another_operation_are_named_in_a_warning():
-    hints = write_hints(entry(123, name="thrice"))
+@pytest.mark.parametrize(
+    ("hinted", "said"),
+    [
+        (entry(123, name="thrice"), 'no entry whose "name" is twice'),
+        (
+            entry({"v": 123}),
+            'twice has no parameter "v", so that part of the hints is ignored; did',
+        ),
+    ],
+)
+def test_hints_for_another_operation_or_parameter_are_named_in_a_warning(hinted, said):
+    hints = write_hints(hinted)
     done = shimmed("cltuner", "tune", many(), *ONE, "--hints", hints, "--json")
-    assert 'no entry whose "name" is twice' in done.stderr
+    assert said in done.stderr
     assert counts(json.loads(done.stdout)) == {"ok": 1}
 
 

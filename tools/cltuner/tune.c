@@ -109,13 +109,16 @@ static clrec_status add_hints(tune_command *self, const json_t *given, clrec_err
 {
     const json_t *paths = json_object_get(given, "hints");
     clr_spec *specs = self->is_folder ? self->folder.specs : &self->spec;
-    size_t count = self->is_folder ? self->folder.count : 1, taken = 0;
+    size_t count = self->is_folder ? self->folder.count : 1;
     json_t *entries = clr_must(json_array());
     clrec_status status = clr_hints_read(paths, entries, error);
     for (size_t i = 0; i < count && status == CLREC_OK; i++)
-        taken += clr_spec_add_hints(&specs[i], entries, clr_json_flag(given, "no-hints"));
-    if (status == CLREC_OK && paths && !taken)
-        clr_cli_warn("--hints has no entry whose \"name\" is %s", specs->op->name);
+        clr_spec_add_hints(&specs[i], entries, clr_json_flag(given, "no-hints"));
+    char *warning =
+        status == CLREC_OK && paths ? clr_specs_hints_warning(specs, count, entries) : NULL;
+    if (warning)
+        clr_cli_warn("%s", warning);
+    free(warning);
     json_decref(entries);
     return status;
 }

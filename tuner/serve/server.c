@@ -243,11 +243,11 @@ static clrec_status add_hints(clr_server *self, const json_t *body, clr_spec *sp
 {
     json_t *entries = clr_must(json_array());
     clrec_status status = clr_hints_read(json_object_get(body, "hints"), entries, error);
-    if (!clr_spec_add_hints(spec, entries, clr_json_flag(body, "no_hints")) &&
-        json_array_size(entries))
-        on_event(self,
-                 &(clr_session_event){.kind = CLR_SESSION_WARNING,
-                                      .message = "no entry of the hints has the spec's name"});
+    clr_spec_add_hints(spec, entries, clr_json_flag(body, "no_hints"));
+    char *warning = json_array_size(entries) ? clr_specs_hints_warning(spec, 1, entries) : NULL;
+    if (warning)
+        on_event(self, &(clr_session_event){.kind = CLR_SESSION_WARNING, .message = warning});
+    free(warning);
     json_decref(entries);
     return status;
 }

@@ -84,30 +84,6 @@ static clrec_status take_hints(const clr_source_root *source_root, json_t *docum
     return status;
 }
 
-size_t clr_spec_add_hints(clr_spec *spec, const json_t *entries, bool cold)
-{
-    json_t *all = clr_must(cold || !spec->hints ? json_array() : json_copy(spec->hints));
-    size_t before = json_array_size(all);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
-        if (strcmp(clr_json_string(entry, "name", spec->op->name), spec->op->name) == 0)
-            json_array_append(all, entry);
-    }
-    json_decref(spec->hints);
-    spec->hints = all;
-    spec->starts_cold = cold;
-    return json_array_size(all) - before;
-}
-
-json_t *clr_spec_known_variants(const clr_spec *spec, const clr_hint_place *here)
-{
-    json_t *known = clr_must(json_copy(spec->op->start));
-    json_t *hinted = clr_hinted_variants(spec->hints, here);
-    json_array_extend(known, hinted);
-    json_decref(hinted);
-    return known;
-}
-
 static clrec_status make_op(const clr_source_root *source_root, json_t *document, clr_spec *spec,
                             clrec_error *error)
 {

@@ -60,9 +60,15 @@ CLR_CHECKED clrec_status clr_spec_search_local(clr_spec *spec, clrec_error *erro
 
 /*
  * Adds those of the entries that bear the spec's name, or none, to its hints. With `cold`, they
- * are the only ones that a search gets. Returns how many it took.
+ * are the only ones that a search gets.
  */
-size_t clr_spec_add_hints(clr_spec *spec, const json_t *entries, bool cold);
+void clr_spec_add_hints(clr_spec *spec, const json_t *entries, bool cold);
+
+/*
+ * A warning, which the caller frees, if no entry is for these specs or one names a parameter that
+ * its spec lacks. Else NULL.
+ */
+char *clr_specs_hints_warning(const clr_spec *specs, size_t count, const json_t *entries);
 
 /* A new array of the variants to prefer where nothing is timed: `start`, then the hinted ones. */
 json_t *clr_spec_known_variants(const clr_spec *spec, const clr_hint_place *here);
