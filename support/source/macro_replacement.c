@@ -27,10 +27,11 @@ typedef struct call {
 
 static void *allocate(clr_replacer *r, size_t bytes)
 {
-    r->stopped |= r->arena.used_bytes > MAX_BYTES;
+    if (r->arena.used_bytes > MAX_BYTES)
+        r->stopped = true;
     void *piece = clr_arena_alloc(&r->arena, 1, bytes);
-    r->out_of_memory |= !piece;
-    r->stopped |= !piece;
+    if (!piece)
+        r->stopped = r->out_of_memory = true;
     return piece;
 }
 
@@ -120,7 +121,7 @@ static const clr_name_list *hide(clr_replacer *r, const clr_name_list *names, co
 
 static bool has_name(const clr_name_list *names, const char *name)
 {
-    while (names && strcmp(names->name, name) != 0)
+    while (names && (*names->name != *name || strcmp(names->name, name) != 0))
         names = names->next;
     return names;
 }
@@ -288,20 +289,39 @@ static clr_pp_token *substitute(clr_replacer *r, const clr_pp_token *body, call 
     return last;
 }
 
-/* Hides from a call's result its macro, and those that made both its first and its last token. */
+/* What a call hides from its result: its macro, and those that made its first and last token. */
+static const clr_name_list *hidden_by_call(clr_replacer *r, const clr_pp_token *name,
+                                           const clr_pp_token *end)
+{
+    if (name->hidden == end->hidden)
+        return hide(r, name->hidden, name->text);
+    const clr_name_list *names = hide(r, NULL, name->text);
+    for (const clr_name_list *outer = name->hidden; outer && !r->stopped; outer = outer->next)
+        if (has_name(end->hidden, outer->name))
+            names = hide(r, names, outer->name);
+    return names;
+}
+
+static const clr_name_list *hide_all(clr_replacer *r, const clr_name_list *names,
+                                     const clr_name_list *more)
+{
+    if (!names)
+        return more;
+    for (; more && !r->stopped; more = more->next)
+        if (!has_name(names, more->name))
+            names = hide(r, names, more->name);
+    return names;
+}
+
 static void hide_call(clr_replacer *r, clr_pp_token *result, const clr_pp_token *name,
                       const clr_pp_token *end)
 {
-    const clr_name_list *before = NULL, *after = NULL;
+    const clr_name_list *by_call = hidden_by_call(r, name, end), *before = NULL, *after = by_call;
     for (clr_pp_token *at = result; at; at = at->next) {
         /* Neighbours mostly have the same list, and can share the new one. */
-        if (at == result || at->hidden != before) {
+        if (at->hidden != before) {
             before = at->hidden;
-            after = hide(r, before, name->text);
-            for (const clr_name_list *outer = name->hidden; outer && !r->stopped;
-                 outer = outer->next)
-                if (has_name(end->hidden, outer->name) && !has_name(after, outer->name))
-                    after = hide(r, after, outer->name);
+            after = hide_all(r, before, by_call);
         }
         at->hidden = after;
     }
@@ -311,11 +331,10 @@ static void hide_call(clr_replacer *r, clr_pp_token *result, const clr_pp_token 
 static bool replace(clr_replacer *r, clr_pp_token **list)
 {
     clr_pp_token *name = *list, *end = name;
-    if (!clr_is_word_char(*name->text) || !clr_is_identifier(name->text) ||
-        has_name(name->hidden, name->text))
+    if (!clr_is_word_char(*name->text) || !clr_is_identifier(name->text))
         return false;
     const char *definition = r->definition_of(r->context, name->text);
-    if (!definition)
+    if (!definition || has_name(name->hidden, name->text))
         return false;
     clr_pp_token *body = clr_tokenize(r, definition);
     if (r->out_of_memory)

@@ -121,12 +121,13 @@ static clrec_status offer(batch *self, clr_shape_search *shape_search, const jso
     return status;
 }
 
-static clrec_status offer_to_all(batch *self, const clr_shape_search *proposer,
-                                 const json_t *params, clrec_error *error)
+static clrec_status offer_to_others(batch *self, const clr_shape_search *proposer,
+                                    const json_t *params, clrec_error *error)
 {
     for (size_t i = 0; i < self->tuning->shape_count; i++) {
         clr_shape_search *shape_search = &self->tuning->shape_searches[i];
-        if (shape_search->seeking_consensus == proposer->seeking_consensus)
+        if (shape_search != proposer &&
+            shape_search->seeking_consensus == proposer->seeking_consensus)
             CLR_TRY(offer(self, shape_search, params, error));
     }
     return CLREC_OK;
@@ -155,7 +156,9 @@ static clrec_status offer_every_sibling(batch *self, clr_shape_search *shape_sea
     bool more = true;
     for (size_t i = 0; more && i < MAX_SIBLINGS && status == CLREC_OK; i++) {
         json_t *sibling = clr_must(clr_domain_params(domain, point));
-        status = offer_to_all(self, shape_search, sibling, error);
+        status = offer(self, shape_search, sibling, error);
+        if (status == CLREC_OK)
+            status = offer_to_others(self, shape_search, sibling, error);
         json_decref(sibling);
         more = next_sibling(domain, is_free, point);
     }
@@ -229,7 +232,7 @@ clrec_status clr_tuning_start_trial(clr_tuning *tuning, clr_shape_search *shape_
     if (status == CLREC_OK && self.job_count)
         status = is_exhaustive
                      ? offer_siblings(&self, shape_search, params, offer_every_sibling, error)
-                     : offer_to_all(&self, shape_search, params, error);
+                     : offer_to_others(&self, shape_search, params, error);
     clr_launch_destroy(launch);
     return submit(&self, status, error);
 }

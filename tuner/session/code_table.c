@@ -13,7 +13,8 @@
 
 typedef struct clr_code_entry {
     clr_digest id;
-    char *macros, *compiler;
+    bool is_guess; /* it left questions open when it was last preprocessed */
+    const char *macros, *compiler;
 } clr_code_entry;
 
 static json_t *answers_of(clr_code_table *table, const char *compiler)
@@ -25,37 +26,43 @@ static json_t *answers_of(clr_code_table *table, const char *compiler)
     return clr_must(json_object_get(table->answers, compiler));
 }
 
-static bool preprocess(clr_code_table *table, const clr_code_entry *entry, clr_text *code,
-                       json_t *questions)
+/* Returns NULL if the preprocessor gave up. Adds the open questions to `questions`, if given. */
+static char *preprocess(clr_code_table *table, clr_code_entry *entry, json_t *questions)
 {
     clr_preprocess_input input = {.options = table->pipeline->options,
                                   .macros = entry->macros,
                                   .source = table->pipeline->source,
                                   .answers = answers_of(table, entry->compiler)};
-    return clr_preprocess(&input, code, questions);
+    clr_text text = {0};
+    json_t *open = clr_must(json_object());
+    char *code = clr_preprocess(&input, &text, open) ? clr_must(clr_text_take(&text)) : NULL;
+    entry->is_guess = json_object_size(open) > 0;
+    if (questions && json_object_update(questions, open) != 0)
+        clr_must(NULL);
+    json_decref(open);
+    clr_text_free(&text);
+    return code;
 }
 
-/* The key in `by_code`. `questions` may be NULL. */
-static uint64_t code_key(clr_code_table *table, const clr_code_entry *entry, json_t *questions)
+/* The key in `by_code`. */
+static uint64_t code_key(const clr_code_entry *entry, const char *code)
 {
-    clr_text code = {0};
-    json_t *ignored = clr_must(json_object());
-    bool known = preprocess(table, entry, &code, questions ? questions : ignored);
     clr_hasher hasher;
-    clr_hash_begin(&hasher, known ? "code" : "code in doubt");
+    clr_hash_begin(&hasher, code ? "code" : "code in doubt");
     clr_hash_string(&hasher, entry->compiler);
-    clr_hash_string(&hasher, known ? clr_text_string(&code) : entry->id.hex);
+    clr_hash_string(&hasher, code ? code : entry->id.hex);
     clr_digest digest = clr_hash_end(&hasher);
-    clr_text_free(&code);
-    json_decref(ignored);
     return clr_digest_prefix(&digest);
 }
 
 static void index_codes_again(clr_code_table *table)
 {
     clr_map_clear(&table->by_code);
-    for (size_t i = table->count; i--;)
-        clr_must(clr_map_put(&table->by_code, code_key(table, &table->entries[i], NULL), i + 1));
+    for (size_t i = table->count; i--;) {
+        char *code = preprocess(table, &table->entries[i], NULL);
+        clr_must(clr_map_put(&table->by_code, code_key(&table->entries[i], code), i + 1));
+        free(code);
+    }
 }
 
 static clr_job *question_job(clr_code_table *table, const char *compiler, json_t *questions)
@@ -91,42 +98,48 @@ static clrec_status ask(clr_code_table *table, const char *compiler, json_t *que
     return status;
 }
 
-/* Sets *found to the index plus one of an entry that surely has this code. Else 0, and *key. */
-static clrec_status find(clr_code_table *table, const clr_code_entry *wanted, uint64_t *key,
-                         size_t *found, clrec_error *error)
+/* Takes over `code`. Returns the new entry's index plus one. */
+static size_t append(clr_code_table *table, clr_code_entry entry, uint64_t key, char *code)
 {
+    entry.macros = clr_must(clr_arena_copy(&table->texts, entry.macros, strlen(entry.macros)));
+    /* The key of its answers serves as the one copy of each compiler's name. */
+    entry.compiler = json_object_iter_key(json_object_iter_at(table->answers, entry.compiler));
+    table->entries = clr_grow(table->entries, table->count, sizeof entry);
+    table->entries[table->count++] = entry;
+    clr_must(clr_map_put(&table->by_code, key, table->count));
+    free(table->newest_code);
+    table->newest_code = code;
+    if (entry.is_guess) {
+        free(code);
+        table->newest_code = NULL;
+    }
+    return table->count;
+}
+
+/* Sets *found to the index plus one of an entry that surely has this code, or else of a new one. */
+static clrec_status find_or_add(clr_code_table *table, const clr_launch *launch, size_t *found,
+                                clrec_error *error)
+{
+    clr_code_entry wanted = {
+        .id = launch->build_key, .macros = launch->macros, .compiler = launch->compiler};
     clrec_status status = CLREC_OK;
     for (bool in_doubt = true; in_doubt && status == CLREC_OK;) {
         json_t *questions = clr_must(json_object());
-        *key = code_key(table, wanted, questions);
-        *found = (size_t)clr_map_get(&table->by_code, *key);
-        if (*found)
-            code_key(table, &table->entries[*found - 1], questions);
+        char *code = preprocess(table, &wanted, questions);
+        uint64_t key = code_key(&wanted, code);
+        *found = (size_t)clr_map_get(&table->by_code, key);
+        if (*found && table->entries[*found - 1].is_guess)
+            free(preprocess(table, &table->entries[*found - 1], questions));
         in_doubt = *found && json_object_size(questions);
+        if (*found)
+            free(code);
+        else
+            *found = append(table, wanted, key, code);
         if (in_doubt)
-            status = ask(table, wanted->compiler, questions, error);
+            status = ask(table, wanted.compiler, questions, error);
         json_decref(questions);
     }
     return status;
-}
-
-static clrec_status add(clr_code_table *table, const clr_launch *launch, size_t *found,
-                        clrec_error *error)
-{
-    clr_code_entry entry = {launch->build_key, clr_must(strdup(launch->macros)),
-                            clr_must(strdup(launch->compiler))};
-    uint64_t key;
-    clrec_status status = find(table, &entry, &key, found, error);
-    if (status != CLREC_OK || *found) {
-        free(entry.macros);
-        free(entry.compiler);
-        return status;
-    }
-    table->entries = clr_grow(table->entries, table->count, sizeof entry);
-    table->entries[table->count] = entry;
-    *found = ++table->count;
-    clr_must(clr_map_put(&table->by_code, key, *found));
-    return CLREC_OK;
 }
 
 clrec_status clr_code_table_id(clr_code_table *table, const clr_launch *launch, clr_digest *id,
@@ -135,7 +148,7 @@ clrec_status clr_code_table_id(clr_code_table *table, const clr_launch *launch, 
     uint64_t build_key = clr_digest_prefix(&launch->build_key);
     size_t found = (size_t)clr_map_get(&table->by_build_key, build_key);
     if (!found) {
-        CLR_TRY(add(table, launch, &found, error));
+        CLR_TRY(find_or_add(table, launch, &found, error));
         clr_must(clr_map_put(&table->by_build_key, build_key, found));
     }
     *id = table->entries[found - 1].id;
@@ -145,33 +158,34 @@ clrec_status clr_code_table_id(clr_code_table *table, const clr_launch *launch, 
 clrec_status clr_code_table_text(clr_code_table *table, const clr_digest *id, char **code,
                                  clrec_error *error)
 {
-    const clr_code_entry *entry =
-        &table->entries[clr_map_get(&table->by_build_key, clr_digest_prefix(id)) - 1];
-    clrec_status status = CLREC_OK;
+    size_t found = (size_t)clr_map_get(&table->by_build_key, clr_digest_prefix(id));
+    clr_code_entry entry = table->entries[found - 1];
     *code = NULL;
-    for (bool more = strcmp(entry->compiler, CLR_DRIVER_COMPILER) == 0;
-         more && status == CLREC_OK;) {
-        json_t *questions = clr_must(json_object());
-        clr_text text = {0};
-        bool known = preprocess(table, entry, &text, questions);
-        more = json_object_size(questions) > 0;
-        if (more)
-            status = ask(table, entry->compiler, questions, error);
-        else if (known)
-            *code = clr_must(clr_text_take(&text));
-        clr_text_free(&text);
-        json_decref(questions);
+    if (strcmp(entry.compiler, CLR_DRIVER_COMPILER) != 0)
+        return CLREC_OK;
+    if (found == table->count && table->newest_code) {
+        *code = clr_must(strdup(table->newest_code));
+        return CLREC_OK;
     }
+    clrec_status status = CLREC_OK;
+    do {
+        json_t *questions = clr_must(json_object());
+        *code = preprocess(table, &entry, questions);
+        if (entry.is_guess) {
+            free(*code);
+            *code = NULL;
+            status = ask(table, entry.compiler, questions, error);
+        }
+        json_decref(questions);
+    } while (entry.is_guess && status == CLREC_OK);
     return status;
 }
 
 void clr_code_table_clear(clr_code_table *table)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        free(table->entries[i].macros);
-        free(table->entries[i].compiler);
-    }
     free(table->entries);
+    clr_arena_free(&table->texts);
+    free(table->newest_code);
     clr_map_clear(&table->by_build_key);
     clr_map_clear(&table->by_code);
     json_decref(table->answers);

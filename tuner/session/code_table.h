@@ -9,6 +9,7 @@
 #ifndef CLR_TUNER_SESSION_CODE_TABLE_H
 #define CLR_TUNER_SESSION_CODE_TABLE_H
 
+#include "records/base/arena.h"
 #include "records/base/map.h"
 #include "records/op/launch.h"
 #include "tuner/session/state.h"
@@ -19,6 +20,8 @@ typedef struct clr_code_table {
     const clr_pipeline *pipeline;
     struct clr_code_entry *entries;
     size_t count;
+    clr_arena texts;   /* the entries' macros */
+    char *newest_code; /* the last entry's, which is mostly wanted next; NULL unless it is sure */
     clr_map by_build_key, by_code; /* to an entry's index plus one */
     json_t *answers;               /* for each compiler, as in tuner/share/preprocess.h */
 } clr_code_table;
