@@ -54,7 +54,9 @@ def tune(folder: Path, rack: Rack, store: str, strategy: str, budget: int) -> Ru
     words = [str(BUILD / "bin" / "cltuner"), "tune", "fill.json", "--json", "--records", store]
     words += ["--strategy", strategy, "--budget", str(budget), *["--via", via] * rack.hosts]
     with tempfile.TemporaryFile("w+") as errors:
-        tuner = subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, stderr=errors)
+        # The audit's Oclgrind is a child, whose memory would count as the coordinator's.
+        env = os.environ | {"CLTUNER_OCLGRIND": ""}
+        tuner = subprocess.Popen(words, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=errors)
         assert tuner.stdout
         output = tuner.stdout.read()
         # Until it is reaped, its own CPU time can be told from its children's.
