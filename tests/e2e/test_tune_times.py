@@ -73,6 +73,15 @@ def test_in_a_space_that_gets_covered_no_variant_falls_on_one_reading(monkeypatc
     assert all(logged("launch").count(variant) >= 2 for variant in slow)
 
 
+def test_on_a_gpu_a_siblings_time_that_agrees_is_the_second_reading(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
+    times_ms = {0: 10, 1: 20, 2: 20, 3: 30, 4: 10}
+    plan = " ".join(f"{v}:launch_ms={ms} {v}:time_us={ms}000" for v, ms in times_ms.items())
+    tune(write_spec(times_ms), "--jobs", 1, plan=plan, gpu=1)
+    launches = {int(row["V"]): int(row["launches"]) for row in trials("store")}
+    assert [launches[variant] for variant in (1, 2, 3, 4)] == [2, 1, 2, 5]
+
+
 def test_a_tiny_kernel_that_is_behind_gets_samples_of_fewer_launches():
     tune(write_spec([0, 1, 2]), "--jobs", 1, plan="0:time_us=10 1:time_us=10 2:time_us=12")
     launches = {int(row["V"]): int(row["launches"]) for row in trials("store")}

@@ -10,6 +10,8 @@ static const double RAMP_NS = 200e6, ENOUGH_NS = 150e6;
 static const double TRUSTED_FIRST_LAUNCH_NS = 1e6;
 /* A launch loses up to this when the device gives a turn to a display or another process. */
 static const double INTERRUPTION_NS = 5e6;
+/* Two readings this close agree, and one this far past the finals' cutoff is out of them. */
+static const double AGREEMENT = 1.03;
 enum { MAX_RACE_SAMPLES = 25 };
 
 static int ascending(const void *a, const void *b)
@@ -79,14 +81,22 @@ bool clr_time_is_behind(double time_ns, double best_ns)
     return best_ns > 0 && time_ns > BEHIND * best_ns;
 }
 
-bool clr_first_launch_counts(double time_ns, double best_ns)
+bool clr_first_launch_counts(double time_ns, double best_ns, double cutoff_ns)
 {
-    return best_ns > 0 && time_ns > FAR_BEHIND * best_ns && time_ns > TRUSTED_FIRST_LAUNCH_NS;
+    double mark_ns = cutoff_ns >= best_ns ? AGREEMENT * cutoff_ns : FAR_BEHIND * best_ns;
+    return best_ns > 0 && time_ns > mark_ns && time_ns > TRUSTED_FIRST_LAUNCH_NS;
 }
 
 bool clr_first_launch_suffices(double time_ns, double best_ns)
 {
-    return clr_first_launch_counts(time_ns, best_ns) && time_ns - best_ns > INTERRUPTION_NS;
+    return best_ns > 0 && time_ns > FAR_BEHIND * best_ns && time_ns - best_ns > INTERRUPTION_NS;
+}
+
+bool clr_readings_rule_out(double one_ns, double other_ns, double best_ns, double cutoff_ns)
+{
+    double shorter_ns = fmin(one_ns, other_ns);
+    return clr_first_launch_counts(shorter_ns, best_ns, cutoff_ns) &&
+           fmax(one_ns, other_ns) <= AGREEMENT * shorter_ns;
 }
 
 clr_estimate clr_samples_ratio(const clr_samples *a, const clr_samples *b)

@@ -5,6 +5,8 @@
  * Variants race against the best time so far, so that losers take little of the device. One over
  * 1.5 times the best gets two samples, and one over 1.1 times gets three, which are of fewer
  * launches. A closer one goes on until its median is known to 1%, for at most 25 samples or 150 ms.
+ * A launch of over a millisecond is dearer and steadier, so there two readings that agree can end
+ * the race.
  */
 #ifndef CLR_TUNER_MEASURE_SAMPLES_H
 #define CLR_TUNER_MEASURE_SAMPLES_H
@@ -43,11 +45,17 @@ bool clr_samples_suffice(const clr_samples *samples, double best_ns);
 
 bool clr_time_is_behind(double time_ns, double best_ns);
 
-/* Whether a first, cold launch is so far behind that it can count as a sample. */
-bool clr_first_launch_counts(double time_ns, double best_ns);
+/*
+ * Whether a first, cold launch is so long and so far behind that it can count as a sample.
+ * `cutoff_ns` is the time that a finalist needs; one under the best means that there are no finals.
+ */
+bool clr_first_launch_counts(double time_ns, double best_ns, double cutoff_ns);
 
-/* Whether it is also further behind than an interruption could have put it. */
+/* Whether it is further behind than an interruption could have put it. */
 bool clr_first_launch_suffices(double time_ns, double best_ns);
+
+/* Whether two readings are both that long and that far behind, and agree to 3%. */
+bool clr_readings_rule_out(double one_ns, double other_ns, double best_ns, double cutoff_ns);
 
 /* The ratio a / b of samples that were taken in turns, one for one. */
 clr_estimate clr_samples_ratio(const clr_samples *a, const clr_samples *b);

@@ -36,6 +36,11 @@ static double best_ns(const clr_attempt *attempt)
     return attempt->race ? attempt->test_case->best_ns : 0;
 }
 
+static bool rule_out(const clr_attempt *attempt, double one_ns, double other_ns)
+{
+    return clr_readings_rule_out(one_ns, other_ns, best_ns(attempt), attempt->test_case->cutoff_ns);
+}
+
 static const char *suffix_of(const clr_attempt *attempt)
 {
     return attempt->suffix ? attempt->suffix : "";
@@ -141,8 +146,23 @@ static clrec_status take_samples(clr_attempt *attempt, clr_variant *variant, dou
         CLR_TRY(clr_run_sample(&attempt->test_case->buffers, variant, &samples->launches, error));
         if (warm)
             clr_samples_add(samples, (double)variant->estimate_ns);
+        /* A CPU's readings vary too much for two to be enough. */
+        if (samples->count == 2 && !attempt->worker->device_context.is_cpu &&
+            rule_out(attempt, samples->ns[0], samples->ns[1]))
+            break;
     }
     return CLREC_OK;
+}
+
+/*
+ * Whether a first launch, which both clocks have read, needs no second. A sibling's time that
+ * agrees serves as one. Or it is far behind, and a second would hold up every worker.
+ */
+static bool needs_no_second_launch(const clr_attempt *attempt, double first_ns, bool is_bottleneck)
+{
+    return rule_out(attempt, first_ns, attempt->sibling_ns) ||
+           (is_bottleneck && !attempt->read_twice &&
+            clr_first_launch_suffices(first_ns, best_ns(attempt)));
 }
 
 static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_error *error)
@@ -168,12 +188,11 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
     CLR_TRY(clr_limit_before_timing(attempt, test_case, &test_case->buffers, variant, error));
     if (attempt->outcome != CLR_TRIAL_OK)
         return CLREC_OK;
-    if (first_is_fair && clr_first_launch_counts(first_ns, best_ns(attempt))) {
+    if (first_is_fair &&
+        clr_first_launch_counts(first_ns, best_ns(attempt), test_case->cutoff_ns)) {
         clr_samples_add(&attempt->samples, first_ns);
         attempt->samples.launches = 1;
-        /* Both clocks have read this launch, and a second would hold up every worker. */
-        if (is_bottleneck && !attempt->read_twice &&
-            clr_first_launch_suffices(first_ns, best_ns(attempt)))
+        if (needs_no_second_launch(attempt, first_ns, is_bottleneck))
             return CLREC_OK;
     }
     CLR_TRY(take_samples(attempt, variant, was_idle ? WAKE_NS - first_ns : 0, error));

@@ -19,8 +19,9 @@ typedef struct clr_attempt {
     bool was_wrong;     /* in a shared program, so it is checked many times */
     bool has_next;      /* the same program's next item follows at once */
     bool untimed;
-    bool race;       /* a variant that is behind the best gets less of the device */
-    bool read_twice; /* but two samples at least, even while other workers queue for it */
+    bool race;         /* a variant that is behind the best gets less of the device */
+    bool read_twice;   /* but two readings at least, even while other workers queue for it */
+    double sibling_ns; /* the time of the item before, if that was the same code and case; or 0 */
 
     clr_outcome outcome;
     clr_cause cause;

@@ -110,6 +110,8 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
     bool always = strcmp(binary, "always") == 0;
     bool contender = false;
     clr_built *built = NULL;
+    const clr_case *last_case = NULL;
+    double last_ns = 0;
     for (; worker->item < json_array_size(items); worker->item++) {
         clr_launch *launch = NULL;
         const json_t *item = json_array_get(items, worker->item);
@@ -125,7 +127,10 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
                                .untimed = clr_json_flag(head, "untimed"),
                                .race = clr_json_flag(head, "race"),
                                .read_twice = clr_json_flag(head, "read_twice")};
+        attempt.sibling_ns = test_case == last_case && !attempt.suffix ? last_ns : 0;
         contender |= try_item(&attempt, built, always);
+        last_case = attempt.outcome == CLR_TRIAL_OK ? test_case : NULL;
+        last_ns = clr_samples_estimate(&attempt.samples).median;
         clr_launch_destroy(launch);
         if (clr_json_flag(head, "free_buffers"))
             clr_test_buffers_clear(&test_case->buffers);

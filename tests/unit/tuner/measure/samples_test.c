@@ -55,10 +55,22 @@ Test(samples, a_time_that_falls_for_ever_still_ends)
 
 Test(samples, only_a_long_first_launch_counts_as_a_sample)
 {
-    cr_expect(clr_first_launch_counts(4e6, 2e6));
-    cr_expect_not(clr_first_launch_counts(2.5e6, 2e6));
-    cr_expect_not(clr_first_launch_counts(40e3, 2e3));
-    cr_expect_not(clr_first_launch_counts(4e6, 0));
+    cr_expect(clr_first_launch_counts(4e6, 2e6, 0));
+    cr_expect_not(clr_first_launch_counts(2.5e6, 2e6, 0));
+    cr_expect(clr_first_launch_counts(2.5e6, 2e6, 2.2e6));
+    cr_expect_not(clr_first_launch_counts(2.25e6, 2e6, 2.2e6));
+    cr_expect_not(clr_first_launch_counts(40e3, 2e3, 2.2e3));
+    cr_expect_not(clr_first_launch_counts(4e6, 0, 0));
+}
+
+Test(samples, two_readings_rule_a_variant_out_only_if_they_agree_and_both_miss_the_finals)
+{
+    cr_expect(clr_readings_rule_out(3e6, 3.05e6, 2e6, 2.2e6));
+    cr_expect_not(clr_readings_rule_out(3e6, 3.2e6, 2e6, 2.2e6));
+    cr_expect_not(clr_readings_rule_out(3.2e6, 3e6, 2e6, 2.2e6));
+    cr_expect_not(clr_readings_rule_out(2.3e6, 2.25e6, 2e6, 2.2e6));
+    cr_expect_not(clr_readings_rule_out(3e6, 0, 2e6, 2.2e6));
+    cr_expect_not(clr_readings_rule_out(3e3, 3e3, 2e3, 2.2e3));
 }
 
 Test(samples, a_launch_that_was_only_interrupted_gets_a_second)
