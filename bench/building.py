@@ -1,11 +1,12 @@
 """Variants tuned a second: ours, release 1's, and Kernel Tuner's.
 
     python3 bench/building.py --release1 DIR                          a GPU
-    python3 bench/building.py --shape 512 --only random --scale 0.3   PoCL
+    python3 bench/building.py --shape 512 --only random --scale 0.05  PoCL
 
 DIR is a build of release 1. Both releases get the same variants, and each its own gemm template:
 
-    small    an exhaustive search of small_gemm.cl at 64 cubed, all of different code: 3 times
+    small    an exhaustive search of small_gemm.cl, all of different code: 3 times
+    looped   the same for looped_gemm.cl, where less of a build is the fixed cost: no slower
     gemm     an exhaustive search of a part of the template's space, with every SWIZZLE: 2.5 times
     random   a seeded random list from all of it, which shares little: no slower
 
@@ -19,6 +20,7 @@ launch, which the ceiling leaves out and which takes half of the workers' time.
 
 import argparse
 import json
+import math
 import os
 import random
 import shutil
@@ -40,8 +42,14 @@ class Plan:
     target: float  # our rate over release 1's
 
 
-# Starting and the finals take seconds, so larger sizes would show larger gains.
-PLANS = {"small": Plan(7168, 16, 3), "gemm": Plan(600, 4, 2.5), "random": Plan(128, 4, 1)}
+# Starting and the finals take seconds, so shorter searches show smaller gains. `random` has the
+# length of release 1's own benchmark.
+PLANS = {
+    "small": Plan(8192, 16, 3),
+    "looped": Plan(2048, 16, 1),
+    "gemm": Plan(2400, 4, 2.5),
+    "random": Plan(1000, 4, 1),
+}
 # Our workers start sooner for these, so the ceiling gets them too.
 ONE_QUEUE = {"CUDA_DEVICE_MAX_CONNECTIONS": "1", "CUDA_DEVICE_MAX_COPY_CONNECTIONS": "1"}
 # The parameters that decide a gemm variant's code. None is over 32.
@@ -61,25 +69,31 @@ class Side(Race):
             raise SystemExit(1)
         for path in [*folder.glob("*/gemm*"), *folder.glob("*/*.clh")]:
             shutil.copy(path, folder)
-        shutil.copy(race.HERE / "small_gemm.cl", folder)
+        for path in race.HERE.glob("*_gemm.cl"):
+            shutil.copy(path, folder)
         self.template: Json = json.loads((folder / "gemm.json").read_text())
         race.narrow(self.template, options.shape)
 
 
-def small_spec(template: Json, count: int) -> Json:
-    sizes = {"WX": [4, 8, 16, 32], "WY": [1, 2, 4, 8], "ROWS": [1, 2], "COLS": [1, 2]}
+def plain_spec(name: str, template: Json, count: int) -> Json:
+    """The spec of small_gemm.cl or looped_gemm.cl, with about `count` variants."""
+    looped = name == "looped"
+    sizes = {"WX": [4, 8, 16, 32], "WY": [1, 2, 4, 8]}
+    sizes |= {"ROWS": [1, 2], "COLS": [1, 2]} if looped else {}
+    width, height = ("ceil_div(n, COLS)", "ceil_div(m, ROWS)") if looped else ("n", "m")
+    skews = max(1, count // math.prod(map(len, sizes.values())))
     step = {
         "kernel": "gemm",
-        "global": ["round_up(ceil_div(n, COLS), WX)", "round_up(ceil_div(m, ROWS), WY)"],
+        "global": [f"round_up({width}, WX)", f"round_up({height}, WY)"],
         "local": ["WX", "WY"],
         "args": ["c", "a", "b", "rows", "cols", "depth"],
     }
     return {
-        "name": "small_gemm",
-        "source": "small_gemm.cl",
-        "shape": dict.fromkeys("mnk", 64),
-        "params": sizes | {"SKEW": list(range(max(1, count // 64)))},
-        "constraints": [],
+        "name": f"{name}_gemm",
+        "source": f"{name}_gemm.cl",
+        "shape": {"m": 64, "n": 64, "k": 64 if looped else 8},
+        "params": sizes | {"SKEW": list(range(skews))},
+        "constraints": [] if looped else ["k == 8"],
         "args": [arg for arg in template["args"] if arg["name"] in step["args"]],
         "steps": [step],
         "reference": template["reference"],
@@ -130,7 +144,8 @@ def compare_releases(name: str, sides: list[Side], options: argparse.Namespace) 
     say(f"{name}:")
     results = []
     for side in sides:
-        spec = small_spec(side.template, count) if name == "small" else side.template
+        is_plain = name in ("small", "looped")
+        spec = plain_spec(name, side.template, count) if is_plain else side.template
         side.spec = spec | {"constraints": spec["constraints"] + chosen}
         flags = ["--seed", options.seed, "--strategy", *strategy]
         results.append(search(side, flags, options.timeout))

@@ -1,24 +1,22 @@
 /*
- * A small kernel for building.py: c = a b with no local memory. Every knob changes its code.
+ * A small kernel for building.py: c = a b where k is 8, with no loop left. Every knob changes its
+ * code.
  *
- *   WX, WY       work-items of a group
- *   ROWS, COLS   outputs of an item
- *   SKEW         how much further along k each row of groups begins than the one before
+ *   WX, WY   work-items of a group
+ *   SKEW     the column of the first item
  */
-float product(__global const float *a, __global const float *b, int n, int k, int row, int col)
-{
-    float sum = 0;
-    int step = (int)get_group_id(1) * SKEW % k;
-    for (int i = 0; i < k; i++, step = step + 1 < k ? step + 1 : 0)
-        sum += a[row * k + step] * b[step * n + col];
-    return sum;
-}
+#define DEPTH 8
 
 __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void
-gemm(__global float *c, __global const float *a, __global const float *b, int m, int n, int k)
+gemm(__global float *c, const __global float *a, const __global float *b, int m, int n, int k)
 {
-    const int top = (int)get_global_id(1) * ROWS, left = (int)get_global_id(0) * COLS;
-    for (int row = top; row < min(top + ROWS, m); row++)
-        for (int col = left; col < min(left + COLS, n); col++)
-            c[row * n + col] = product(a, b, n, k, row, col);
+    const int row = (int)get_global_id(1);
+    const int col = ((int)get_global_id(0) + SKEW) % (int)get_global_size(0);
+    if (row >= m || col >= n)
+        return;
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < DEPTH; i++)
+        sum += a[row * DEPTH + i] * b[i * n + col];
+    c[row * n + col] = sum;
 }
