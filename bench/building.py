@@ -45,9 +45,9 @@ class Plan:
 # Starting and the finals take seconds, so shorter searches show smaller gains. `random` has the
 # length of release 1's own benchmark.
 PLANS = {
-    "small": Plan(8192, 16, 3),
+    "small": Plan(12288, 16, 3),
     "looped": Plan(2048, 16, 1),
-    "gemm": Plan(2400, 4, 2.5),
+    "gemm": Plan(3000, 4, 2.5),
     "random": Plan(1000, 4, 1),
 }
 # Our workers start sooner for these, so the ceiling gets them too.
