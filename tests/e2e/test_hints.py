@@ -140,9 +140,10 @@ def test_a_late_search_waits_for_its_first_choice_and_proposes_no_more(shape, so
             entry({"v": 123}),
             'twice has no parameter "v", so that part of the hints is ignored; did',
         ),
+        (entry(900, "64"), "none of the given hints is in the space"),
     ],
 )
-def test_hints_for_another_operation_or_parameter_are_named_in_a_warning(hinted, said):
+def test_hints_that_cannot_serve_are_named_in_a_warning(hinted, said):
     hints = write_hints(hinted)
     done = shimmed("cltuner", "tune", many(), *ONE, "--hints", hints, "--json")
     assert said in done.stderr

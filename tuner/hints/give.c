@@ -69,6 +69,7 @@ static bool find_point(const clr_domain *domain, const json_t *params, uint32_t 
     return true;
 }
 
+/* With `search` NULL, it only tells whether there is anything to give. */
 static bool give_entry(const json_t *entry, const clr_domain *domain, clr_search *search,
                        uint32_t source)
 {
@@ -85,11 +86,17 @@ static bool give_entry(const json_t *entry, const clr_domain *domain, clr_search
             continue;
         time_ns = time_ns > 0 ? time_ns * pow(COST_OF_REPLACING, (double)replaced)
                               : 1 + COST_OF_PLACE * (double)given;
-        clr_search_hint(search, source, point, time_ns);
+        if (search)
+            clr_search_hint(search, source, point, time_ns);
         given++;
     }
     free(point);
     return given > 0;
+}
+
+bool clr_hints_entry_fits(const json_t *entry, const clr_domain *domain)
+{
+    return domain->total > 0 && give_entry(entry, domain, NULL, 0);
 }
 
 size_t clr_hints_give(const json_t *entries, const clr_hint_place *here, const clr_domain *domain,

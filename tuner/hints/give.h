@@ -21,4 +21,7 @@ enum { CLR_FIRST_ENTRY_SOURCE = 16 };
 size_t clr_hints_give(const json_t *entries, const clr_hint_place *here, const clr_domain *domain,
                       clr_search *search);
 
+/* Whether a search of this space would get some variant of the entry. */
+bool clr_hints_entry_fits(const json_t *entry, const clr_domain *domain);
+
 #endif

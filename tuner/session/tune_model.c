@@ -72,6 +72,20 @@ static clrec_status find_reference_variant(clr_tuning *tuning, clr_shape_search 
                : CLREC_OK;
 }
 
+static void warn_if_no_added_hint_fits(const clr_tuning *tuning)
+{
+    const clr_spec *spec = tuning->spec;
+    size_t end = json_array_size(spec->hints);
+    for (size_t at = end - spec->added_hint_count; at < end; at++)
+        for (size_t i = 0; i < tuning->shape_count; i++)
+            if (clr_hints_entry_fits(json_array_get(spec->hints, at),
+                                     tuning->shape_searches[i].domain))
+                return;
+    if (spec->added_hint_count)
+        clr_session_warn(tuning->session, "none of the given hints is in the space: their values "
+                                          "are not in its lists, or break its constraints");
+}
+
 static clrec_status prepare(clr_tuning *tuning, clrec_error *error)
 {
     clr_pool *pool = tuning->session->pool;
@@ -79,8 +93,10 @@ static clrec_status prepare(clr_tuning *tuning, clrec_error *error)
     CLR_TRY(add_shape_searches(tuning, error));
     for (size_t i = 0; i < tuning->shape_count; i++)
         CLR_TRY(clr_problem_register(&tuning->shape_searches[i].problem, pool, &footprint, error));
-    if (!tuning->options.shared_journal)
+    if (!tuning->options.shared_journal) {
         clr_pool_plan_workers(pool, &footprint, SIZE_MAX);
+        warn_if_no_added_hint_fits(tuning);
+    }
     for (size_t i = 0; i < tuning->shape_count; i++) {
         clr_shape_search *shape_search = &tuning->shape_searches[i];
         clr_search_options options = tuning->options.search;

@@ -22,7 +22,8 @@ typedef struct clr_spec {
      * they change no key and are not stored.
      */
     json_t *hints;
-    bool starts_cold; /* a search takes no hints from the store's other shapes and devices */
+    size_t added_hint_count; /* the last entries of `hints`, which came from the user's files */
+    bool starts_cold;        /* a search takes no hints from the store's other shapes and devices */
     /* Why it can be counted but not run (a CUDA kernel, a missing source); or NULL. */
     char *not_runnable;
     /* A T1 file's search settings, which the command line overrides. NULL or 0 if absent. */

@@ -16,11 +16,13 @@ static bool is_entry_for(const json_t *entry, const clr_op *op)
 void clr_spec_add_hints(clr_spec *spec, const json_t *entries, bool cold)
 {
     json_t *all = clr_must(cold || !spec->hints ? json_array() : json_copy(spec->hints));
+    size_t own_count = json_array_size(all);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
         if (is_entry_for(entry, spec->op))
             json_array_append(all, entry);
     }
+    spec->added_hint_count = json_array_size(all) - own_count;
     json_decref(spec->hints);
     spec->hints = all;
     spec->starts_cold = cold;
