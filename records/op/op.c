@@ -262,3 +262,11 @@ void clr_op_destroy(clr_op *op)
     clr_arena_free(&op->arena);
     free(op);
 }
+
+bool clr_op_reads_hw(const clr_op *op, const char *name)
+{
+    for (size_t i = 0; i < op->hw_count; i++)
+        if (strcmp(op->hw_names[i], name) == 0)
+            return true;
+    return false;
+}

@@ -190,4 +190,7 @@ typedef struct clr_op {
 CLR_CHECKED clrec_status clr_op_parse(json_t *document, clr_op **op, clrec_error *error);
 void clr_op_destroy(clr_op *op);
 
+/* Whether an expression reads hw.`name`. */
+bool clr_op_reads_hw(const clr_op *op, const char *name);
+
 #endif

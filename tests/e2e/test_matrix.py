@@ -5,13 +5,14 @@ was rewritten (tests/support/shim/hopper.c). test_stacks.py has the real assembl
 """
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from poses import pose, write_count
-from programs import BUILD, ROOT, run, run_json
+from programs import BUILD, ROOT, command, run, run_json
 from replay_driver import replay
 from tuning import binaries
 
@@ -145,6 +146,36 @@ def test_a_tuning_tries_only_what_was_proved(fault, vias):
     assert tried == dict.fromkeys(vias, "ok")
     assert warnings.count("is left out") == 2 - len(vias)
     assert run_json("clrecords", "run", "store", "count", "--no-compile", env=card())["correct"]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("fault", ["ptx_mma:crash", "ptx_mma:wrong"])
+def test_serve_proves_the_tiles_before_a_candidate_reads_them(fault):
+    def measure(name, value):
+        source = "kernel void k(global int *y, int vias) { *y = vias; }"
+        vias = {"name": "vias", "type": "int", "value": value}
+        candidate = {"source": {"text": source}, "kernel": "k", "global": [1], "args": [vias]}
+        return {"id": name, "job": "measure", "workload": "w", "candidate": candidate}
+
+    out = {"name": "y", "type": "int", "size": 1, "access": "out", "expect": "1"}
+    jobs = [
+        {"id": "open", "job": "open", "workload": "w", "spec": {"args": [out]}},
+        measure("under way", 2),
+        measure("reader", "len(hw.matrix_vias)"),
+        {"id": "close", "job": "close", "workload": "w"},
+    ]
+    done = subprocess.run(
+        command("cltuner", "serve", "--records", "store", "--jobs", 1),
+        input="\n".join(map(json.dumps, jobs)),
+        env=os.environ | card(HOPPER_FAULT=fault),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    results = {r.get("id"): r.get("result") for r in map(json.loads, done.stdout.splitlines())}
+    assert done.stdout.count("ptx_mma is left out") == 1
+    assert results["under way"]["outcome"] == "wrong_result"
+    assert results["reader"]["outcome"] == "ok" and results["close"]["winner"] == "reader"
 
 
 @pytest.mark.heavy

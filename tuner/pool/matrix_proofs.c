@@ -70,3 +70,8 @@ clrec_status clr_pool_prove_matrix(clr_pool *pool, size_t workers, json_t *hw, c
     json_decref(tiles);
     return status;
 }
+
+clrec_status clr_pool_prove_own_matrix(clr_pool *pool, clrec_error *error)
+{
+    return clr_pool_prove_matrix(pool, 1, pool->workers[0].device->hw, error);
+}

@@ -56,6 +56,9 @@ int64_t clr_max_launch_ns(const json_t *options);
 CLR_CHECKED clrec_status clr_pool_prove_matrix(clr_pool *pool, size_t workers, json_t *hw,
                                                clrec_error *error);
 
+/* The same for what clr_pool_hw gives, from now on. Other jobs may be under way. */
+CLR_CHECKED clrec_status clr_pool_prove_own_matrix(clr_pool *pool, clrec_error *error);
+
 /* What kind of device a hw.json describes. */
 bool clr_hw_is_cpu(const json_t *hw);
 bool clr_hw_is_nvidia(const json_t *hw);

@@ -31,7 +31,7 @@ typedef struct clr_pool_host {
 typedef struct clr_pool_device {
     size_t host;
     size_t place; /* among its host's devices */
-    const json_t *hw;
+    json_t *hw;   /* its host owns it; only a proof of its matrix instructions changes it */
     clr_identity identity;
     size_t model;
 } clr_pool_device;

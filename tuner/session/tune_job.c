@@ -5,7 +5,6 @@
 #include "tuner/session/tune_model.h"
 
 #include <limits.h>
-#include <string.h>
 
 static bool describes_chosen_model(const json_t *hw, const clr_pool *pool)
 {
@@ -31,21 +30,13 @@ static clrec_status copy_hw(const clr_pool *pool, const clr_tune_job *job, json_
     return CLREC_OK;
 }
 
-static bool reads_matrix_vias(const clr_op *op)
-{
-    for (size_t i = 0; i < op->hw_count; i++)
-        if (strcmp(op->hw_names[i], "matrix_vias") == 0)
-            return true;
-    return false;
-}
-
 clrec_status clr_tune_job_hw(clr_pool *pool, const clr_tune_job *job, json_t **hw,
                              clrec_error *error)
 {
     CLR_TRY(copy_hw(pool, job, hw, error));
     uint64_t budget = job->search.budget ? job->search.budget : job->spec->budget;
     size_t workers = budget && budget < SIZE_MAX ? (size_t)budget : SIZE_MAX;
-    clrec_status status = reads_matrix_vias(job->spec->op)
+    clrec_status status = clr_op_reads_hw(job->spec->op, "matrix_vias")
                               ? clr_pool_prove_matrix(pool, workers, *hw, error)
                               : CLREC_OK;
     if (status != CLREC_OK) {

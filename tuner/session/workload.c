@@ -49,6 +49,15 @@ static void announce_best(const clr_workload *self)
     clr_pool_set_best(self->session->pool, self->problem.case_id, best_ns, NO_CONTENDER_NS);
 }
 
+/* A proof changes the session's own description, so a winner is stored as it was raced. */
+static clrec_status init_problem(clr_session *session, const clr_spec *spec, const json_t *shape,
+                                 clr_problem *problem, clrec_error *error)
+{
+    if (clr_op_reads_hw(spec->op, "matrix_vias"))
+        CLR_TRY(clr_pool_prove_own_matrix(session->pool, error));
+    return clr_problem_init(problem, spec, shape, clr_workloads_hw(session), error);
+}
+
 clrec_status clr_workload_open(clr_session *session, clr_spec *spec, const json_t *shape,
                                clr_candidate_done on_done, void *context, clr_workload **workload,
                                clrec_error *error)
@@ -63,7 +72,7 @@ clrec_status clr_workload_open(clr_session *session, clr_spec *spec, const json_
     *spec = (clr_spec){0};
     clrec_status status =
         clr_pool_model_count(session->pool) == 1
-            ? clr_problem_init(&self->problem, &self->spec, shape, clr_workloads_hw(session), error)
+            ? init_problem(session, &self->spec, shape, &self->problem, error)
             : clr_fail(error, CLREC_BAD_INPUT,
                        "candidates race on one model of device; choose it with --device");
     if (status == CLREC_OK)
@@ -174,15 +183,15 @@ static void submit(candidate *self, const clr_env *env, const clr_launch *launch
 /* Takes over the candidate, unless it fails. */
 static clrec_status start(candidate *self, clrec_error *error)
 {
-    const json_t *hw = clr_workloads_hw(self->workload->session);
+    clr_session *session = self->workload->session;
     json_t *no_params = clr_must(json_object());
-    clr_problem problem;
+    clr_problem problem = {0};
     clr_launch *launch = NULL;
     clrec_status status =
-        clr_problem_init(&problem, &self->spec, self->workload->problem.env->shape, hw, error);
+        init_problem(session, &self->spec, self->workload->problem.env->shape, &problem, error);
     if (status == CLREC_OK)
         status = clr_problem_launch(&problem, no_params, &launch, error);
-    clr_limits limits = clr_limits_from_hw(hw);
+    clr_limits limits = clr_limits_from_hw(clr_workloads_hw(session));
     clr_text why = {0};
     bool fits = status == CLREC_OK && clr_launch_check(launch, &limits, &why) == CLR_LIMIT_NONE;
     if (fits)
