@@ -240,6 +240,13 @@ def test_rebuild_rewrites_it_again(store):
     assert run_json("clrecords", "run", "store", "count", "--no-compile", env=env)["correct"]
 
 
+@pytest.mark.parametrize("target", ["gfx90a", "sm_80"])
+def test_rebuild_for_another_target_blames_no_missing_tool(store, target):
+    words = ["rebuild", "store", "--target", target]
+    done = run("clrecords", *words, env={"CLTUNER_LIBCLC": "nowhere"}, code=3)
+    assert "builds only for NVIDIA's sm_90" in done.stdout + done.stderr
+
+
 def test_a_kernel_that_moves_registers_keeps_its_ptx():
     body = f"{MARKED}\n/* setmaxnreg.inc.sync.aligned.u32 232; */"
     done = run("cltuner", "build", write_kernel(body, compiler="ptx_rewriter"), env=card())

@@ -182,12 +182,17 @@ clrec_status clr_clang_make_ptx(const clr_target *target, const clr_build_unit *
     return status;
 }
 
+static clrec_status check_target(const clr_target *target, clrec_error *error)
+{
+    if (target->vendor != CLR_TARGET_NVIDIA)
+        return clr_fail(error, CLREC_NOT_FOUND,
+                        "the compiler 'clang' builds only for NVIDIA's GPUs");
+    return CLREC_OK;
+}
+
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error)
 {
-    if (target->architecture.vendor != CLR_TARGET_NVIDIA)
-        return clr_fail(error, CLREC_NOT_FOUND,
-                        "the compiler 'clang' builds only for NVIDIA's GPUs");
     clr_build_unit ptx = {.options = unit->options};
     clrec_status status =
         clr_clang_make_ptx(&target->architecture, unit, &ptx.source, &build->log, error);
@@ -197,5 +202,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     return status;
 }
 
-const clr_compiler clr_clang_compiler = {
-    .name = CLR_CLANG_COMPILER, .compile = compile, .describe = describe};
+const clr_compiler clr_clang_compiler = {.name = CLR_CLANG_COMPILER,
+                                         .check_target = check_target,
+                                         .compile = compile,
+                                         .describe = describe};

@@ -34,6 +34,8 @@ typedef struct clr_compiler {
     const char *name;
     /* Pays a slow start ahead of the first build. A failure is left for `compile` to report. */
     void (*prepare)(const clr_compile_target *target);
+    /* Refuses what it can never build for, whatever is installed. `compile` then is not called. */
+    clrec_status (*check_target)(const clr_target *target, clrec_error *error);
     /* Sets the program, the binary or both. A failure sets the cause. */
     clrec_status (*compile)(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error);
@@ -55,6 +57,10 @@ const clr_compiler *clr_compiler_at(size_t index);
 
 /* Does nothing if no compiler has that name. */
 void clr_compiler_prepare(const char *name, const clr_compile_target *target);
+
+/* Fails if the compiler can never build for the target. A name of no compiler passes. */
+CLR_CHECKED clrec_status clr_compiler_check_target(const char *name, const clr_target *target,
+                                                   clrec_error *error);
 
 /* Runs the unit's compiler. Clear the build afterwards, after a failure too. */
 CLR_CHECKED clrec_status clr_compile(const clr_compile_target *target, const clr_build_unit *unit,

@@ -42,6 +42,13 @@ void clr_compiler_prepare(const char *name, const clr_compile_target *target)
         compiler->prepare(target);
 }
 
+clrec_status clr_compiler_check_target(const char *name, const clr_target *target,
+                                       clrec_error *error)
+{
+    const clr_compiler *compiler = find(name);
+    return compiler && compiler->check_target ? compiler->check_target(target, error) : CLREC_OK;
+}
+
 clrec_status clr_compile(const clr_compile_target *target, const clr_build_unit *unit,
                          clr_compilation *build, clrec_error *error)
 {
@@ -53,6 +60,8 @@ clrec_status clr_compile(const clr_compile_target *target, const clr_build_unit 
         status = clr_fail(error, CLREC_NOT_FOUND, "the compiler '%s' needs the device itself",
                           unit->compiler);
     else
+        status = clr_compiler_check_target(unit->compiler, &target->architecture, error);
+    if (status == CLREC_OK)
         status = build->compiler->compile(target, unit, build, error);
     if (status != CLREC_OK && build->cause == CLR_CAUSE_NONE)
         build->cause = CLR_CAUSE_COMPILE_ERROR;

@@ -77,13 +77,18 @@ static clrec_status assemble(const clr_compile_target *target, const clr_build_u
     return status;
 }
 
-static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
-                            clr_compilation *build, clrec_error *error)
+static clrec_status check_target(const clr_target *target, clrec_error *error)
 {
-    if (strcmp(target->architecture.name, ONLY_TARGET) != 0)
+    if (strcmp(target->name, ONLY_TARGET) != 0)
         return clr_fail(error, CLREC_NOT_FOUND,
                         "the compiler '" CLR_PTX_REWRITER "' builds only for NVIDIA's sm_90; "
                         "constrain its variants with \"'ptx_wgmma' in hw.matrix_vias\"");
+    return CLREC_OK;
+}
+
+static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
+                            clr_compilation *build, clrec_error *error)
+{
     char *options = clr_must(clr_format("%s -D" CLR_PTX_REWRITER_MACRO, unit->options));
     clr_build_unit marked = *unit;
     marked.options = options;
@@ -98,5 +103,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     return status;
 }
 
-const clr_compiler clr_ptx_rewriter = {
-    .name = CLR_PTX_REWRITER, .compile = compile, .describe = describe};
+const clr_compiler clr_ptx_rewriter = {.name = CLR_PTX_REWRITER,
+                                       .check_target = check_target,
+                                       .compile = compile,
+                                       .describe = describe};

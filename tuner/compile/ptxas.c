@@ -62,11 +62,16 @@ static unsigned long option_value(const char *options, const char *name, unsigne
     return strtoul(at + strspn(at, "= "), NULL, 10);
 }
 
+static clrec_status check_target(const clr_target *target, clrec_error *error)
+{
+    if (target->vendor != CLR_TARGET_NVIDIA)
+        return clr_fail(error, CLREC_NOT_FOUND, "ptxas builds only for NVIDIA's GPUs");
+    return CLREC_OK;
+}
+
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error)
 {
-    if (target->architecture.vendor != CLR_TARGET_NVIDIA)
-        return clr_fail(error, CLREC_NOT_FOUND, "ptxas builds only for NVIDIA's GPUs");
     const char *ptx = clr_text_string(&unit->source), *name = target->architecture.name;
     if (clr_ptx_check_unmarked(ptx, error) != CLREC_OK) {
         clr_text_add(&build->log, error->message);
@@ -91,5 +96,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     return status;
 }
 
-const clr_compiler clr_ptxas_compiler = {
-    .name = CLR_PTXAS_COMPILER, .compile = compile, .describe = describe};
+const clr_compiler clr_ptxas_compiler = {.name = CLR_PTXAS_COMPILER,
+                                         .check_target = check_target,
+                                         .compile = compile,
+                                         .describe = describe};

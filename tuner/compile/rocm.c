@@ -83,11 +83,16 @@ static clrec_status describe(clr_text *version, json_t *targets, clrec_error *er
     return CLREC_OK;
 }
 
+static clrec_status check_target(const clr_target *target, clrec_error *error)
+{
+    if (target->vendor != CLR_TARGET_AMD)
+        return clr_fail(error, CLREC_NOT_FOUND, "the compiler 'rocm' builds only for ROCm's GPUs");
+    return CLREC_OK;
+}
+
 static clrec_status compile(const clr_compile_target *target, const clr_build_unit *unit,
                             clr_compilation *build, clrec_error *error)
 {
-    if (target->architecture.vendor != CLR_TARGET_AMD)
-        return clr_fail(error, CLREC_NOT_FOUND, "the compiler 'rocm' builds only for ROCm's GPUs");
     CLR_TRY(open_devices(error));
     clr_compile_target stand_in = {offline.context, NULL, target->architecture};
     for (size_t i = 0; i < offline.count && !stand_in.device; i++)
@@ -111,5 +116,7 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     return status;
 }
 
-const clr_compiler clr_rocm_compiler = {
-    .name = CLR_ROCM_COMPILER, .compile = compile, .describe = describe};
+const clr_compiler clr_rocm_compiler = {.name = CLR_ROCM_COMPILER,
+                                        .check_target = check_target,
+                                        .compile = compile,
+                                        .describe = describe};

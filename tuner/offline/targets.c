@@ -62,6 +62,7 @@ static bool lists(const json_t *names, const char *name)
 clrec_status clr_offline_compiler_check(const char *name, const clr_target *target,
                                         json_t **version, clrec_error *error)
 {
+    CLR_TRY(clr_compiler_check_target(name, target, error));
     json_t *rows = clr_offline_compilers(name);
     const json_t *row = json_array_get(rows, 0);
     clrec_status status = CLREC_OK;
