@@ -131,3 +131,17 @@ done:
     free(sizes);
     return status;
 }
+
+char *clr_program_kernel_list(cl_program program)
+{
+    size_t size = 0;
+    if (clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size) != CL_SUCCESS)
+        return NULL;
+    char *names = calloc(size + 1, 1);
+    if (names && size &&
+        clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL) != CL_SUCCESS) {
+        free(names);
+        return NULL;
+    }
+    return names;
+}

@@ -41,4 +41,7 @@ CLR_CHECKED clrec_status clr_program_from_binary_with_log(cl_context context, cl
 CLR_CHECKED clrec_status clr_program_binary(cl_program program, cl_device_id device, clr_text *out,
                                             clrec_error *error);
 
+/* The kernels' names with ";" between them, which the caller frees. NULL if the query fails. */
+char *clr_program_kernel_list(cl_program program);
+
 #endif

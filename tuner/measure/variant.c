@@ -1,5 +1,6 @@
 #include "tuner/measure/variant.h"
 
+#include "records/device/program.h"
 #include "records/op/image.h"
 #include "support/base/alloc.h"
 
@@ -12,13 +13,11 @@ enum { SMALL_GRID_ITEMS = 65535 };
 static clrec_status fail_no_kernel(const clr_pipeline *unit, const clr_step *step,
                                    cl_program program, clrec_error *error)
 {
-    char names[512] = "";
-    if (clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names - 1, names, NULL) !=
-        CL_SUCCESS)
-        names[0] = '\0';
+    char *names = clr_program_kernel_list(program);
     clr_error_set(error, CLREC_BAD_INPUT,
-                  CLR_SIGNATURE_MISMATCH ": the source has no kernel '%s'%s%s", step->kernel,
-                  *names ? ", only " : "", names);
+                  CLR_SIGNATURE_MISMATCH ": the source has no kernel '%s'%s%.511s", step->kernel,
+                  names && *names ? ", only " : "", names ? names : "");
+    free(names);
     clr_step_prefix_error("", unit, step, "kernel", error);
     return CLREC_BAD_INPUT;
 }

@@ -1,5 +1,6 @@
 #include "tuner/worker/compile.h"
 
+#include "records/device/program.h"
 #include "support/base/alloc.h"
 
 #include <stdlib.h>
@@ -30,17 +31,6 @@ void clr_serve_compile(clr_worker *worker, const clr_message *message)
     clr_build_unit_clear(&unit);
 }
 
-static char *kernel_names_of(cl_program program)
-{
-    size_t size = 0;
-    if (clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size) != CL_SUCCESS)
-        return NULL;
-    char *names = clr_alloc(size + 1, 1);
-    if (clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL) != CL_SUCCESS)
-        names[0] = '\0';
-    return names;
-}
-
 void clr_serve_kernel_names(clr_worker *worker, const clr_message *message)
 {
     clr_build_unit unit = unit_of(message);
@@ -48,7 +38,7 @@ void clr_serve_kernel_names(clr_worker *worker, const clr_message *message)
     clr_compilation build;
     clrec_error error;
     char *names = clr_compile_program(&worker->target, &unit, &build, &error) == CLREC_OK
-                      ? kernel_names_of(build.program)
+                      ? clr_program_kernel_list(build.program)
                       : NULL;
     clr_worker_send(worker, json_pack("{ss}", "type", "done"), names, names ? strlen(names) : 0);
     free(names);

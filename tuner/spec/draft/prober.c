@@ -106,12 +106,10 @@ static json_t *describe_kernel(cl_program program, const char *name)
 static json_t *describe_kernels(cl_program program)
 {
     json_t *kernels = clr_must(json_object());
-    size_t size = 0;
-    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
-    char *names = clr_alloc(size + 1, 1), *rest = NULL;
-    if (size && clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL) == CL_SUCCESS)
-        for (char *name = strtok_r(names, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
-            json_object_set_new(kernels, name, describe_kernel(program, name));
+    char *names = clr_program_kernel_list(program), *rest = NULL;
+    for (char *name = names ? strtok_r(names, ";", &rest) : NULL; name;
+         name = strtok_r(NULL, ";", &rest))
+        json_object_set_new(kernels, name, describe_kernel(program, name));
     free(names);
     return kernels;
 }
