@@ -1,7 +1,8 @@
 # Windows gets what clprobe needs.
 if(WIN32)
   add_library(clr_support STATIC base/alloc.c text/label.c process/sandbox.c driver/ptx_rewrite.c
-                                 process/sandbox_child_windows.c driver/driver_folders_windows.c)
+                                 driver/rewritten_program.c process/sandbox_child_windows.c
+                                 driver/driver_folders_windows.c)
   target_link_libraries(clr_support PUBLIC clr_records)
   return()
 endif()

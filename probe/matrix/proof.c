@@ -5,7 +5,7 @@
 #include "records/op/type.h"
 #include "support/base/alloc.h"
 #include "support/base/embedded.h"
-#include "support/driver/ptx_rewrite.h"
+#include "support/driver/rewritten_program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,16 +65,9 @@ static clrec_status build_with_header(tile *self, const char *via, const json_t 
 static clrec_status build_rewritten(tile *self, clrec_error *error)
 {
     CLR_TRY(build(self, embedded("wgmma_tile.cl"), error));
-    clr_text ptx = {0}, live = {0}, log = {0};
-    clrec_status status = clr_program_binary(self->program, self->device, &ptx, error);
-    clReleaseProgram(self->program);
-    self->program = NULL;
-    if (status == CLREC_OK)
-        status = clr_ptx_rewrite(clr_text_string(&ptx), &live, error);
-    if (status == CLREC_OK)
-        status = clr_program_from_binary_with_log(self->context, self->device, live.data,
-                                                  live.size + 1, "", &self->program, &log, error);
-    clr_text_free(&live);
+    clr_text ptx = {0}, log = {0};
+    clrec_status status =
+        clr_program_rewrite(self->context, self->device, "", &self->program, &ptx, &log, error);
     clr_text_free(&ptx);
     return explain(status, &log, error);
 }

@@ -6,6 +6,7 @@
 #include "records/device/program.h"
 #include "support/base/alloc.h"
 #include "support/driver/ptx_rewrite.h"
+#include "support/driver/rewritten_program.h"
 #include "tuner/compile/clang.h"
 #include "tuner/compile/kernel_table.h"
 
@@ -26,34 +27,21 @@ static clrec_status describe(clr_text *version, json_t *targets, clrec_error *er
 }
 
 /* The driver's own program has comments for instructions, so it never leaves this function. */
-static clrec_status ptx_from_driver(const clr_compile_target *target, const clr_build_unit *unit,
-                                    clr_text *ptx, clr_compilation *build, clrec_error *error)
+static clrec_status compile_on_device(const clr_compile_target *target,
+                                      const clr_build_unit *marked, const char *plain_options,
+                                      clr_compilation *build, clrec_error *error)
 {
-    clrec_status status = clr_driver_compiler.compile(target, unit, build, error);
-    if (status != CLREC_OK)
-        return status;
-    status = clr_program_binary(build->program, target->device, ptx, error);
-    clReleaseProgram(build->program);
-    build->program = NULL;
+    CLR_TRY(clr_driver_compiler.compile(target, marked, build, error));
     json_decref(build->kernels);
     build->kernels = NULL;
-    if (status != CLREC_OK)
-        build->cause = CLR_CAUSE_DRIVER_ERROR;
-    return status;
-}
-
-static clrec_status load_on_device(const clr_compile_target *target, const clr_build_unit *unit,
-                                   clr_compilation *build, clrec_error *error)
-{
-    char *options = clr_must(clr_format("%s%s -cl-nv-verbose", unit->options,
-                                        unit->wants_signatures ? CLR_SIGNATURES_OPTION : ""));
-    /* The driver's own PTX ends in a NUL that it counts, and it expects that back. */
-    clr_text_append(&build->binary, "", 1);
-    clrec_status status = clr_program_from_binary_with_log(
-        target->context, target->device, build->binary.data, build->binary.size, options,
-        &build->program, &build->log, error);
+    char *options = clr_must(clr_format("%s%s -cl-nv-verbose", plain_options,
+                                        marked->wants_signatures ? CLR_SIGNATURES_OPTION : ""));
+    clrec_status status = clr_program_rewrite(target->context, target->device, options,
+                                              &build->program, &build->binary, &build->log, error);
     free(options);
     if (status != CLREC_OK) {
+        bool ptx_was_withheld = !build->binary.size && error->cl_code != CL_SUCCESS;
+        build->cause = ptx_was_withheld ? CLR_CAUSE_DRIVER_ERROR : CLR_CAUSE_COMPILE_ERROR;
         clr_text_free(&build->binary);
         return status;
     }
@@ -62,18 +50,20 @@ static clrec_status load_on_device(const clr_compile_target *target, const clr_b
     return CLREC_OK;
 }
 
-static clrec_status assemble(const clr_compile_target *target, const clr_build_unit *unit,
-                             const char *ptx, clr_compilation *build, clrec_error *error)
+static clrec_status compile_offline(const clr_compile_target *target, const clr_build_unit *marked,
+                                    const char *plain_options, clr_compilation *build,
+                                    clrec_error *error)
 {
-    if (target->device) {
-        CLR_TRY(clr_ptx_rewrite(ptx, &build->binary, error));
-        return load_on_device(target, unit, build, error);
-    }
-    clr_build_unit rewritten = {.options = unit->options};
-    clrec_status status = clr_ptx_rewrite(ptx, &rewritten.source, error);
+    clr_text ptx = {0};
+    clr_build_unit rewritten = {.options = plain_options};
+    clrec_status status =
+        clr_clang_make_ptx(&target->architecture, marked, &ptx, &build->log, error);
+    if (status == CLREC_OK)
+        status = clr_ptx_rewrite(clr_text_string(&ptx), &rewritten.source, error);
     if (status == CLREC_OK)
         status = clr_ptxas_compiler.compile(target, &rewritten, build, error);
     clr_build_unit_clear(&rewritten);
+    clr_text_free(&ptx);
     return status;
 }
 
@@ -92,13 +82,8 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
     char *options = clr_must(clr_format("%s -D" CLR_PTX_REWRITER_MACRO, unit->options));
     clr_build_unit marked = *unit;
     marked.options = options;
-    clr_text ptx = {0};
-    clrec_status status = target->device ? ptx_from_driver(target, &marked, &ptx, build, error)
-                                         : clr_clang_make_ptx(&target->architecture, &marked, &ptx,
-                                                              &build->log, error);
-    if (status == CLREC_OK)
-        status = assemble(target, unit, clr_text_string(&ptx), build, error);
-    clr_text_free(&ptx);
+    clrec_status status = (target->device ? compile_on_device : compile_offline)(
+        target, &marked, unit->options, build, error);
     free(options);
     return status;
 }
