@@ -1,6 +1,7 @@
 """The way from PTX to a cubin, with a stand-in for NVIDIA's driver (tests/support/shim)."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -56,9 +57,11 @@ def test_large_local_arrays_get_a_cubin_on_hopper():
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("fault", "cause"), [("no_link", "218"), ("no_launch", "its check")])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("no_link", "218"), ("no_launch", "its check: .*CL_")]
+)
 def test_a_range_falls_back_to_ptx_too(fault, cause):
     words = [write_spec([0], local=[1]), "--shape", "n=1..3", "--records", "store"]
     done = run("cltuner", "tune", *words, "--time-limit", 20, env=nvidia(fault))
-    assert f"{cause}); the record holds PTX" in done.stderr
+    assert re.search(rf"{cause}.*\); the record holds PTX", done.stderr)
     assert list(map(is_ptx, binaries())) == [True]

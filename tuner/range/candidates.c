@@ -2,12 +2,10 @@
 
 #include "records/base/json.h"
 #include "support/base/alloc.h"
-#include "support/driver/native.h"
-#include "tuner/compile/compiler.h"
+#include "tuner/session/cubin.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SHAPES_FOR_VALUES = 64, SHAPES_FOR_SIBLINGS = 24, MAX_SIBLINGS = 64, MAX_VALUES = 256 };
 enum { MAX_START_BUILDS = 3, MAX_GENERAL_HINTS = 32 };
@@ -58,12 +56,12 @@ static void name_program(clr_range_program *program)
     program->id = best ? clr_digest_of(best->data, best->size) : program->build_key;
 }
 
-bool clr_range_drop_native(clr_range_program *program)
+bool clr_range_drop_native(clr_range_program *program, const char *why)
 {
-    clr_text *kinds = program->binaries.of_kind;
+    const clr_text *kinds = program->binaries.of_kind;
     if (!kinds[CLR_BINARY_NATIVE].size || !kinds[CLR_BINARY_PORTABLE].size)
         return false;
-    clr_text_free(&kinds[CLR_BINARY_NATIVE]);
+    clr_cubin_drop(&program->binaries, why);
     name_program(program);
     return true;
 }
@@ -100,11 +98,7 @@ static void on_assembled(clr_job *job)
 {
     program_job context = take_context(job);
     clr_range_program *program = &context.tuning->programs[context.program];
-    if (job->binary.size)
-        clr_text_append(&program->binaries.of_kind[CLR_BINARY_NATIVE], job->binary.data,
-                        job->binary.size);
-    if (job->failure.status != CLREC_OK && !program->assembler_message)
-        program->assembler_message = clr_must(strdup(job->failure.message));
+    clr_cubin_take(&program->binaries, job);
     if (job->cancelled)
         clr_range_ban_program(context.tuning, context.program);
     become_ready(program);
@@ -115,16 +109,12 @@ static void on_assembled(clr_job *job)
 static void assemble(clr_range_tuning *tuning, size_t index)
 {
     clr_range_program *program = &tuning->programs[index];
-    const clr_text *best = clr_binaries_best(&program->binaries);
-    if (!best || !clr_binary_is_ptx(best->data, best->size)) {
+    clr_job *job = clr_cubin_job(tuning->session, &program->binaries, NULL,
+                                 tuning->spec->op->pipeline.options);
+    if (job)
+        submit(tuning, index, job, on_assembled);
+    else
         become_ready(program);
-        return;
-    }
-    clr_job *job = clr_job_create("compile", NULL);
-    json_object_set_new(job->request, "compiler", json_string(CLR_PTX_ASSEMBLER));
-    json_object_set_new(job->request, "options", clr_json_text(tuning->spec->op->pipeline.options));
-    clr_binary_cache_attach(tuning->session, best, job);
-    submit(tuning, index, job, on_assembled);
 }
 
 static clrec_status take_build(clr_range_tuning *tuning, size_t index, const clr_job *job,

@@ -23,6 +23,6 @@ CLR_CHECKED clrec_status clr_range_adopt(clr_range_tuning *tuning, const json_t 
 CLR_CHECKED clrec_status clr_range_adopt_start(clr_range_tuning *tuning, clrec_error *error);
 
 /* Falls back on the portable binary. False if there is no native one to drop, or nothing else. */
-bool clr_range_drop_native(clr_range_program *program);
+bool clr_range_drop_native(clr_range_program *program, const char *why);
 
 #endif

@@ -40,7 +40,7 @@ static void take_failure(const check *self, const clr_job_result *result)
     }
     self->owner->passed = false;
     if (program->state == CLR_PROGRAM_FAILED || !clr_digest_equal(&program->id, &self->binary) ||
-        clr_range_drop_native(program))
+        clr_range_drop_native(program, result->message))
         return;
     clr_range_warn_of_drop(tuning, self->row, self->sampled.problem.env->shape, result->message);
     clr_range_ban_program(tuning, index);
@@ -190,14 +190,8 @@ clrec_status clr_range_finalist(clr_range_tuning *tuning, size_t variant, clr_fi
     *finalist = (clr_finalist){0};
     CLR_TRY(clr_range_register(tuning, problem, row->params, error));
     CLR_TRY(clr_finalist_init(finalist, problem, row->params, error));
-    for (size_t kind = 0; kind < CLR_COUNT(program->binaries.of_kind); kind++)
-        if (program->binaries.of_kind[kind].size)
-            clr_text_append(&finalist->binaries.of_kind[kind], program->binaries.of_kind[kind].data,
-                            program->binaries.of_kind[kind].size);
-    finalist->binaries.launched = json_incref(program->binaries.launched);
+    finalist->binaries = clr_binaries_copy(&program->binaries);
     finalist->assembled = true;
-    if (program->assembler_message)
-        finalist->assembler_message = clr_must(strdup(program->assembler_message));
     finalist->checks = json_incref(checks_of(tuning, row));
     return CLREC_OK;
 }

@@ -30,9 +30,8 @@ typedef enum clr_program_state {
 typedef struct clr_range_program {
     clr_digest build_key;
     clr_program_state state;
-    clr_binaries binaries;   /* a driver may give none */
-    char *assembler_message; /* owned; why its PTX gave no cubin, or NULL */
-    clr_digest id;           /* under which workers keep the best of those */
+    clr_binaries binaries; /* a driver may give none */
+    clr_digest id;         /* under which workers keep the best of those */
     size_t *rows;
     size_t row_count;
     size_t origin;   /* the column where its first row was found or checked */

@@ -189,7 +189,7 @@ static bool gets_other_binary(const sweep *self, clr_range_program *program,
 {
     bool is_suspect = !program->has_run || result->outcome == CLR_TRIAL_BUILD_FAILED;
     return !clr_digest_equal(&program->id, &self->program_id) ||
-           (is_suspect && clr_range_drop_native(program));
+           (is_suspect && clr_range_drop_native(program, result->message));
 }
 
 static void on_result(clr_job *job, size_t item)

@@ -315,7 +315,6 @@ static void clear(clr_range_tuning *tuning)
         clr_sampled_shape_clear(&tuning->shapes[i]);
     for (size_t i = 0; i < tuning->program_count; i++) {
         clr_binaries_clear(&tuning->programs[i].binaries);
-        free(tuning->programs[i].assembler_message);
         free(tuning->programs[i].rows);
     }
     if (tuning->journal)

@@ -4,6 +4,7 @@
 #include "support/driver/native.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_REMEMBERED = 1024, MAX_REMEMBERED_BYTES = 64 << 20 };
 
@@ -138,12 +139,24 @@ const clr_text *clr_binaries_best(const clr_binaries *binaries)
     return native->size ? native : portable->size ? portable : NULL;
 }
 
+clr_binaries clr_binaries_copy(const clr_binaries *binaries)
+{
+    clr_binaries copy = {.launched = json_incref(binaries->launched)};
+    for (size_t i = 0; i < CLR_COUNT(binaries->of_kind); i++)
+        if (binaries->of_kind[i].size)
+            clr_text_append(&copy.of_kind[i], binaries->of_kind[i].data, binaries->of_kind[i].size);
+    if (binaries->why_no_cubin)
+        copy.why_no_cubin = clr_must(strdup(binaries->why_no_cubin));
+    return copy;
+}
+
 void clr_binaries_clear(clr_binaries *binaries)
 {
     for (size_t i = 0; i < CLR_COUNT(binaries->of_kind); i++)
         clr_text_free(&binaries->of_kind[i]);
     json_decref(binaries->launched);
-    binaries->launched = NULL;
+    free(binaries->why_no_cubin);
+    *binaries = (clr_binaries){0};
 }
 
 void clr_binary_cache_attach(const clr_session *session, const clr_text *binary, clr_job *job)

@@ -13,6 +13,7 @@
 typedef struct clr_binaries {
     clr_text of_kind[2]; /* by clr_binary_kind */
     json_t *launched;    /* the launches that they have code for; NULL for all */
+    char *why_no_cubin;  /* owned; why their PTX gave no working cubin, or NULL */
 } clr_binaries;
 
 /* Stores the binary that a job came back with, if any. */
@@ -29,6 +30,7 @@ void clr_binary_cache_find(clr_session *session, const clr_digest *build_key,
 /* The native binary, else the portable one, else NULL. */
 const clr_text *clr_binaries_best(const clr_binaries *binaries);
 bool clr_binaries_cover(const clr_binaries *binaries, const json_t *code_keys);
+clr_binaries clr_binaries_copy(const clr_binaries *binaries);
 void clr_binaries_clear(clr_binaries *binaries);
 
 /* Hands the job a binary to load, if `binary` is not NULL. */

@@ -3,10 +3,9 @@
 #include "support/base/alloc.h"
 #include "support/driver/native.h"
 #include "tuner/measure/variant.h"
-#include "tuner/worker/protocol.h"
+#include "tuner/session/cubin.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 clrec_status clr_finalist_init(clr_finalist *finalist, const clr_problem *problem,
                                const json_t *params, clrec_error *error)
@@ -30,41 +29,33 @@ void clr_finalist_clear(clr_finalist *finalist)
     json_decref(finalist->resources);
     clr_binaries_clear(&finalist->binaries);
     free(finalist->message);
-    free(finalist->assembler_message);
     *finalist = (clr_finalist){0};
 }
 
 void clr_finalist_fetch(clr_session *session, clr_finalist *finalist)
 {
-    if (!clr_binaries_best(&finalist->binaries))
-        clr_binary_cache_find(session, &finalist->build_key, finalist->code_keys,
-                              &finalist->binaries);
+    if (clr_binaries_best(&finalist->binaries))
+        return;
+    clr_binaries_clear(&finalist->binaries);
+    clr_binary_cache_find(session, &finalist->build_key, finalist->code_keys, &finalist->binaries);
 }
 
 clr_job *clr_finalist_cubin_job(clr_session *session, clr_finalist *finalist)
 {
-    const clr_text *best = clr_binaries_best(&finalist->binaries);
-    if (finalist->assembled || !best || !clr_binary_is_ptx(best->data, best->size))
+    if (finalist->assembled)
         return NULL;
-    finalist->assembled = true;
-    clr_job *job = clr_job_create("compile", &finalist->build_key);
-    json_object_set_new(job->request, "compiler", json_string(CLR_PTX_ASSEMBLER));
-    job->for_finals_worker = true;
-    json_object_set_new(job->request, "options",
-                        clr_json_text(finalist->problem->spec->op->pipeline.options));
-    clr_binary_cache_attach(session, best, job);
+    clr_job *job = clr_cubin_job(session, &finalist->binaries, &finalist->build_key,
+                                 finalist->problem->spec->op->pipeline.options);
+    if (job)
+        job->for_finals_worker = finalist->assembled = true;
     return job;
 }
 
 void clr_finalist_take_cubin(clr_finalist *finalist, clr_job *assembly)
 {
-    clr_text *native = &finalist->binaries.of_kind[CLR_BINARY_NATIVE];
     if (assembly->cancelled)
         finalist->assembled = false;
-    else if (!native->size)
-        clr_text_append(native, assembly->binary.data, assembly->binary.size);
-    if (assembly->failure.status != CLREC_OK && !finalist->assembler_message)
-        finalist->assembler_message = clr_must(strdup(assembly->failure.message));
+    clr_cubin_take(&finalist->binaries, assembly);
 }
 
 static clr_job *rebuild_job(clr_session *session, clr_finalist *finalist)

@@ -19,10 +19,9 @@ typedef struct clr_finalist {
     json_t *code_keys; /* an array with its launch's clr_launch_code_key */
 
     clr_binaries binaries;
-    char *assembler_message; /* owned; why its PTX gave no cubin, or NULL */
-    bool assembled;          /* a cubin was asked for */
-    bool rebuilt;            /* from source, after the search */
-    clr_digest loaded;       /* the key under which the finals worker holds its program */
+    bool assembled;    /* a cubin was asked for */
+    bool rebuilt;      /* from source, after the search */
+    clr_digest loaded; /* the key under which the finals worker holds its program */
     clr_outcome outcome;
     clr_cause cause;
     char *message;

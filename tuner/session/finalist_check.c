@@ -4,6 +4,7 @@
 #include "records/base/clock.h"
 #include "support/base/alloc.h"
 #include "tuner/session/conditions.h"
+#include "tuner/session/cubin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,13 +64,6 @@ static clrec_status assemble(clr_session *session, clr_finalist *finalist, clrec
     return status;
 }
 
-static void drop_native(clr_finalist *finalist, const char *why)
-{
-    clr_text_free(&finalist->binaries.of_kind[CLR_BINARY_NATIVE]);
-    free(finalist->assembler_message);
-    finalist->assembler_message = clr_must(clr_format("the cubin failed its check: %.200s", why));
-}
-
 static clrec_status try_binaries(clr_session *session, clr_finalist *finalist, clrec_error *error)
 {
     CLR_TRY(assemble(session, finalist, error));
@@ -82,7 +76,7 @@ static clrec_status try_binaries(clr_session *session, clr_finalist *finalist, c
             break;
         clr_binary_cache_mark_all_unused(session, &finalist->build_key);
         if (kind == CLR_BINARY_NATIVE)
-            drop_native(finalist, finalist->message);
+            clr_cubin_drop(&finalist->binaries, finalist->message);
         else
             clr_text_free(binary);
     }
@@ -224,7 +218,7 @@ static clrec_status drop_slower_cubin(clr_session *session, clr_finalist *finali
     if (worker_failure.status == CLREC_OK &&
         is_slower(clr_samples_estimate(&pair[0].samples).median,
                   clr_samples_estimate(&pair[1].samples).median)) {
-        drop_native(finalist, "it is slower than its PTX");
+        clr_cubin_drop(&finalist->binaries, "it is slower than its PTX");
         finalist->samples = pair[1].samples;
     }
     return CLREC_OK;

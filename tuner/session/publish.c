@@ -27,7 +27,7 @@ static void warn_of_ptx(const clr_session *session, const clr_finalist *winner)
     char *warning = clr_must(clr_format(
         "no working cubin could be made through libcuda.so.1 (%s); the record holds PTX, which the "
         "driver compiles at each cold load",
-        winner->assembler_message ? winner->assembler_message : "the cubin failed its check"));
+        winner->binaries.why_no_cubin ? winner->binaries.why_no_cubin : "none came back"));
     clr_session_warn(session, warning);
     free(warning);
 }
