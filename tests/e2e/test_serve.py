@@ -90,7 +90,7 @@ def test_the_fastest_right_candidate_wins_and_losers_leave_only_a_line():
     jobs = [
         measure("slow", "int loser; " + SLOW),
         measure("wrong", "int loser; y[i] = 0;"),
-        measure("fast"),
+        measure("fast", **{"global": ["min(64, hw.max_work_group_size)"]}),
         measure("broken", "loser"),
         measure("huge", local=[48]),
         measure("pipeline") | {"candidate": two_steps},

@@ -24,6 +24,7 @@ static clrec_status open_parts(clr_session *session, clrec_error *error)
     if (options->access == CLR_SESSION_UPDATE)
         CLR_TRY(check_store_exists(options->store_path, error));
     CLR_TRY(clr_pool_open(options->workers, forward_warning, session, &session->pool, error));
+    session->hw = clr_pool_hw(session->pool);
     bool writes = options->access == CLR_SESSION_CREATE || options->access == CLR_SESSION_UPDATE;
     clrec_status status = clr_store_open(options->store_path, writes, &session->store, error);
     return status == CLREC_NOT_FOUND && options->access == CLR_SESSION_READ_IF_ANY ? CLREC_OK
