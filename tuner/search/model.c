@@ -1,5 +1,5 @@
 /*
- * The "model" strategy: Bayesian optimisation. After ten hinted or varied random points, it
+ * The "model" strategy: Bayesian optimisation. After three hinted or ten varied random points, it
  * proposes the point with the highest expected improvement under a Gaussian process. The parts are
  * in model/:
  *
@@ -24,7 +24,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_POINTS = 10, HINTED_POINTS = 5, MIN_RESULTS = 5 };
+enum { FIRST_POINTS = 10, MIN_RESULTS = 5 };
+/* Hints lead until this many have results. Then each update offers the model some more of them. */
+enum { HINTED_POINTS = 3, HINTS_OFFERED = 5 };
 enum { DRAWS_PER_FIRST_POINT = 6, VALUES_PER_SCORE = 8 };
 
 typedef struct model {
@@ -75,7 +77,7 @@ static void refresh_acquisition(model *self, uint32_t *point)
     const clr_visited_set *visited = generator->visited;
     bool rebuilt = clr_surrogate_update(&self->surrogate);
     clr_acquisition_update(generator->acquisition, rebuilt);
-    for (size_t i = 0; i < HINTED_POINTS && clr_hints_next(self->hints, visited, point); i++)
+    for (size_t i = 0; i < HINTS_OFFERED && clr_hints_next(self->hints, visited, point); i++)
         clr_acquisition_offer(generator->acquisition, point);
     clr_acquisition_flush(generator->acquisition);
     size_t blocks = blocks_per_proposal(self->surrogate.process.rows) *
@@ -121,7 +123,9 @@ static bool first_point(model *self, uint32_t *point)
         if (!domain->sample(domain->context, &self->generator.random, drawn) ||
             !clr_visited_set_is_untried(visited, drawn))
             continue;
-        double cost = VALUES_PER_SCORE * clr_prior_score(&known->prior, drawn) +
+        clr_by_part scores;
+        clr_prior_score(&known->prior, drawn, scores);
+        double cost = VALUES_PER_SCORE * clr_prior_sum(&known->prior, known->prior.shares, scores) +
                       overlap(&known->results, drawn, domain->axis_count) +
                       overlap(&known->pending, drawn, domain->axis_count);
         if (cost < min) {
@@ -138,9 +142,10 @@ static bool next(void *state, uint32_t *point)
     model *self = state;
     const clr_visited_set *visited = self->generator.visited;
     if (!self->asked)
-        clr_prior_init(&self->surrogate.prior, &self->surrogate.features, self->hints);
+        clr_surrogate_take_hints(&self->surrogate, self->hints);
+    uint64_t min_results = self->surrogate.prior.is_hinted ? HINTED_POINTS : MIN_RESULTS;
     self->is_informed |=
-        self->any_worked && self->surrogate.finished >= MIN_RESULTS + visited->cheap_count;
+        self->any_worked && self->surrogate.finished >= min_results + visited->cheap_count;
     bool informed = self->is_informed;
     if ((self->asked++ < HINTED_POINTS || !informed) && clr_hints_next(self->hints, visited, point))
         return true;

@@ -16,7 +16,7 @@ struct clr_acquisition {
     uint32_t *points;
     clr_lanes *blocks;
     uint64_t keys[ALL_SLOTS];
-    double priors[ALL_SLOTS];
+    clr_by_part priors[ALL_SLOTS];
     double improvement[ALL_SLOTS]; /* the expected improvement, or VACANT */
     clr_lanes whitened[ALL_SLOTS / CLR_LANES][CLR_MAX_ROWS];
 };
@@ -76,7 +76,8 @@ static void score_block(clr_acquisition *list, size_t first_slot, size_t first_r
     for (size_t lane = 0, slot = first_slot; lane < CLR_LANES; lane++, slot++) {
         if (list->improvement[slot] == VACANT)
             continue;
-        double score = mean[lane] + posterior->prior_scale * list->priors[slot];
+        double score = mean[lane] + clr_prior_sum(posterior->prior, posterior->prior_weights,
+                                                  list->priors[slot]);
         list->improvement[slot] =
             expected_improvement(posterior->score_to_beat - score,
                                  process->signal + CLR_OFFSET_VARIANCE - explained[lane]);
@@ -95,7 +96,7 @@ static void fill(clr_acquisition *list, size_t slot, const uint32_t *point, uint
     memcpy(point_in(list, slot), point, list->axis_count * sizeof *point);
     clr_features_encode(list->features, point, block_of(list, slot), slot % CLR_LANES);
     list->keys[slot] = key;
-    list->priors[slot] = clr_prior_score(list->posterior->prior, point);
+    clr_prior_score(list->posterior->prior, point, list->priors[slot]);
     list->improvement[slot] = 0;
 }
 

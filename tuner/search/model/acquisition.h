@@ -16,8 +16,8 @@
 typedef struct clr_posterior {
     const clr_gaussian *process;
     const clr_prior *prior;
-    double prior_scale;            /* the factor on the prior's scores */
-    double whitened[CLR_MAX_ROWS]; /* the rows' scores less the scaled prior, whitened */
+    clr_by_part prior_weights;
+    double whitened[CLR_MAX_ROWS]; /* the rows' scores less the weighted prior, whitened */
     double score_to_beat;
 } clr_posterior;
 

@@ -11,12 +11,20 @@ typedef struct clr_residual {
     double score, weight;
 } residual;
 
+typedef struct clr_prior_part {
+    double **effects;    /* by axis and value */
+    residual *residuals; /* what the effects leave unexplained of each hinted point */
+    size_t residual_count;
+} prior_part;
+
 /*
  * An effect is shrunk towards its default as if SHRINKAGE_POINTS more hints had shown the default.
  */
 enum { SHRINKAGE_POINTS = 4, SWEEPS = 4, MIN_RANKED = 256, UNLISTED_POINTS = 512 };
 /* No point has this key. */
 #define UNLISTED UINT64_MAX
+/* Each part adds to the cost of a proposal, so a source that would hardly count gets none. */
+#define MIN_NEARNESS 0.01
 
 /*
  * Lanes, memory banks and cache lines come in powers of two, and people list values on both sides
@@ -44,18 +52,34 @@ static double *default_effects(const clr_features *features, size_t index)
     return effects;
 }
 
-static void add_residual(clr_prior *prior, residual item)
+static void add_residual(prior_part *part, residual item)
 {
-    prior->residuals = clr_grow(prior->residuals, prior->residual_count, sizeof item);
-    prior->residuals[prior->residual_count++] = item;
+    part->residuals = clr_grow(part->residuals, part->residual_count, sizeof item);
+    part->residuals[part->residual_count++] = item;
+}
+
+/* Random points that stand in for those that a short list left out. */
+typedef struct stand_ins {
+    uint32_t *points; /* NULL until a list needs them */
+    size_t count;
+} stand_ins;
+
+static void draw_stand_ins(stand_ins *unlisted, const clr_domain *domain)
+{
+    unlisted->points = clr_alloc(UNLISTED_POINTS * domain->axis_count, sizeof *unlisted->points);
+    clr_random random = {1};
+    while (unlisted->count < UNLISTED_POINTS &&
+           domain->sample(domain->context, &random,
+                          unlisted->points + unlisted->count * domain->axis_count))
+        unlisted->count++;
 }
 
 /*
  * A short list holds only the best of its search, so even its last point is a good one. It is
- * ranked with random points behind it. Returns the weighted score that those add up to.
+ * ranked with random points behind it.
  */
-static double add_source(clr_prior *prior, const clr_timed_points *source, double weight,
-                         double *unlisted_weight)
+static void add_source(prior_part *part, const clr_domain *domain, const clr_timed_points *source,
+                       stand_ins *unlisted)
 {
     size_t count = source->count > MIN_RANKED ? source->count : MIN_RANKED;
     double *scores = clr_alloc(count, sizeof *scores);
@@ -63,47 +87,34 @@ static double add_source(clr_prior *prior, const clr_timed_points *source, doubl
         scores[i] = i < source->count ? source->items[i].time_ns : INFINITY;
     clr_rank_scores(scores, count);
     for (size_t i = 0; i < source->count; i++)
-        add_residual(prior,
-                     (residual){source->items[i].key, source->items[i].point, scores[i], weight});
-    double unlisted = weight * (double)(count - source->count), sum = unlisted * scores[count - 1];
-    *unlisted_weight += unlisted;
+        add_residual(part, (residual){source->items[i].key, source->items[i].point, scores[i], 1});
+    double weight = (double)(count - source->count) / UNLISTED_POINTS;
+    if (weight > 0 && !unlisted->points)
+        draw_stand_ins(unlisted, domain);
+    for (size_t i = 0; weight > 0 && i < unlisted->count; i++)
+        add_residual(part, (residual){UNLISTED, unlisted->points + i * domain->axis_count,
+                                      scores[count - 1], weight});
     free(scores);
-    return sum;
-}
-
-/* Stands random points in for those that the short lists left out. Returns their memory. */
-static uint32_t *add_unlisted(clr_prior *prior, const clr_domain *domain, double score,
-                              double weight)
-{
-    uint32_t *points = clr_alloc(UNLISTED_POINTS * domain->axis_count, sizeof *points);
-    clr_random random = {1};
-    for (size_t i = 0; i < UNLISTED_POINTS; i++) {
-        uint32_t *point = points + i * domain->axis_count;
-        if (!domain->sample(domain->context, &random, point))
-            break;
-        add_residual(prior, (residual){UNLISTED, point, score, weight / UNLISTED_POINTS});
-    }
-    return points;
 }
 
 /* One step of backfitting: moves what this axis explains from the residuals into its effects. */
-static void fit_axis(clr_prior *prior, const clr_features *features, size_t axis)
+static void fit_axis(prior_part *part, const clr_features *features, size_t axis)
 {
     uint32_t value_count = features->domain->axes[axis].count;
-    double *effects = prior->effects[axis], *usual = default_effects(features, axis);
+    double *effects = part->effects[axis], *usual = default_effects(features, axis);
     double *sums = clr_alloc(value_count, sizeof *sums);
     double *counts = clr_alloc(value_count, sizeof *counts);
-    for (size_t i = 0; i < prior->residual_count; i++) {
-        uint32_t value = prior->residuals[i].point[axis];
-        prior->residuals[i].score += effects[value];
-        sums[value] += prior->residuals[i].weight * prior->residuals[i].score;
-        counts[value] += prior->residuals[i].weight;
+    for (size_t i = 0; i < part->residual_count; i++) {
+        uint32_t value = part->residuals[i].point[axis];
+        part->residuals[i].score += effects[value];
+        sums[value] += part->residuals[i].weight * part->residuals[i].score;
+        counts[value] += part->residuals[i].weight;
     }
     for (uint32_t value = 0; value < value_count; value++)
         effects[value] =
             (sums[value] + SHRINKAGE_POINTS * usual[value]) / (counts[value] + SHRINKAGE_POINTS);
-    for (size_t i = 0; i < prior->residual_count; i++)
-        prior->residuals[i].score -= effects[prior->residuals[i].point[axis]];
+    for (size_t i = 0; i < part->residual_count; i++)
+        part->residuals[i].score -= effects[part->residuals[i].point[axis]];
     free(usual);
     free(sums);
     free(counts);
@@ -115,64 +126,84 @@ static int compare_keys(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
-/* Leaves one residual a point: the mean over the sources that have it, or less if all are far. */
-static void merge_residuals(clr_prior *prior)
+/* Leaves one residual a point: the mean, since several hints may stand for the same point. */
+static void merge_residuals(prior_part *part)
 {
-    residual *items = prior->residuals;
-    qsort(items, prior->residual_count, sizeof *items, compare_keys);
+    residual *items = part->residuals;
+    qsort(items, part->residual_count, sizeof *items, compare_keys);
     size_t merged = 0;
-    for (size_t first = 0, end = 0; first < prior->residual_count; first = end) {
+    for (size_t first = 0, end = 0; first < part->residual_count; first = end) {
         double sum = 0, weight = 0;
-        for (; end < prior->residual_count && items[end].key == items[first].key; end++) {
+        for (; end < part->residual_count && items[end].key == items[first].key; end++) {
             sum += items[end].weight * items[end].score;
             weight += items[end].weight;
         }
-        items[merged++] = (residual){.key = items[first].key, .score = sum / fmax(weight, 1)};
+        items[merged++] = (residual){.key = items[first].key, .score = sum / weight};
     }
-    prior->residual_count = merged;
+    part->residual_count = merged;
+}
+
+static void fit_part(prior_part *part, const clr_features *features)
+{
+    const clr_domain *domain = features->domain;
+    part->effects = clr_alloc(domain->axis_count, sizeof *part->effects);
+    for (size_t axis = 0; axis < domain->axis_count; axis++)
+        part->effects[axis] = clr_alloc(domain->axes[axis].count, sizeof **part->effects);
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (size_t axis = 0; axis < domain->axis_count; axis++)
+            fit_axis(part, features, axis);
+    if (part->residuals)
+        merge_residuals(part);
 }
 
 void clr_prior_init(clr_prior *prior, const clr_features *features, const clr_hints *hints)
 {
-    const clr_domain *domain = features->domain;
-    *prior = (clr_prior){0};
-    double unlisted_sum = 0, unlisted_weight = 0;
-    for (size_t source = 0; source < CLR_MAX_SOURCES; source++)
-        if (hints->sources[source].points.count)
-            unlisted_sum += add_source(prior, &hints->sources[source].points,
-                                       clr_hints_nearness(hints, source), &unlisted_weight);
-    uint32_t *unlisted = NULL;
-    if (unlisted_weight > 0)
-        unlisted = add_unlisted(prior, domain, unlisted_sum / unlisted_weight, unlisted_weight);
-    prior->axis_count = domain->axis_count;
-    prior->effects = clr_alloc(domain->axis_count, sizeof *prior->effects);
-    for (size_t axis = 0; axis < domain->axis_count; axis++)
-        prior->effects[axis] = clr_alloc(domain->axes[axis].count, sizeof **prior->effects);
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-        for (size_t axis = 0; axis < domain->axis_count; axis++)
-            fit_axis(prior, features, axis);
-    if (prior->residuals)
-        merge_residuals(prior);
-    free(unlisted);
+    *prior = (clr_prior){.axis_count = features->domain->axis_count,
+                         .parts = clr_alloc(CLR_MAX_SOURCES, sizeof *prior->parts)};
+    stand_ins unlisted = {0};
+    for (size_t source = 0; source < CLR_MAX_SOURCES; source++) {
+        double nearness = clr_hints_nearness(hints, source);
+        if (nearness < MIN_NEARNESS)
+            continue;
+        add_source(&prior->parts[prior->part_count], features->domain,
+                   &hints->sources[source].points, &unlisted);
+        prior->shares[prior->part_count++] = nearness;
+    }
+    prior->is_hinted = prior->part_count > 0;
+    if (!prior->is_hinted)
+        prior->shares[prior->part_count++] = 1;
+    double total = 0;
+    for (size_t i = 0; i < prior->part_count; i++)
+        total += prior->shares[i];
+    for (size_t i = 0; i < prior->part_count; i++) {
+        prior->shares[i] /= total;
+        fit_part(&prior->parts[i], features);
+    }
+    free(unlisted.points);
 }
 
 void clr_prior_clear(clr_prior *prior)
 {
-    for (size_t axis = 0; axis < prior->axis_count; axis++)
-        free(prior->effects[axis]);
-    free(prior->effects);
-    free(prior->residuals);
+    for (size_t i = 0; i < prior->part_count; i++) {
+        for (size_t axis = 0; axis < prior->axis_count; axis++)
+            free(prior->parts[i].effects[axis]);
+        free(prior->parts[i].effects);
+        free(prior->parts[i].residuals);
+    }
+    free(prior->parts);
 }
 
-double clr_prior_score(const clr_prior *prior, const uint32_t *point)
+void clr_prior_score(const clr_prior *prior, const uint32_t *point, clr_by_part scores)
 {
     residual wanted = {.key = clr_point_key(point, prior->axis_count)};
-    const residual *found = NULL;
-    if (prior->residuals)
-        found =
-            bsearch(&wanted, prior->residuals, prior->residual_count, sizeof wanted, compare_keys);
-    double score = found ? found->score : 0;
-    for (size_t axis = 0; axis < prior->axis_count; axis++)
-        score += prior->effects[axis][point[axis]];
-    return score;
+    for (size_t i = 0; i < prior->part_count; i++) {
+        const prior_part *part = &prior->parts[i];
+        const residual *found = NULL;
+        if (part->residuals)
+            found = bsearch(&wanted, part->residuals, part->residual_count, sizeof wanted,
+                            compare_keys);
+        scores[i] = found ? found->score : 0;
+        for (size_t axis = 0; axis < prior->axis_count; axis++)
+            scores[i] += part->effects[axis][point[axis]];
+    }
 }

@@ -1,5 +1,9 @@
 #include "tuner/search/model/surrogate.h"
 
+#include "support/base/alloc.h"
+
+#include <stdlib.h>
+
 /* The work is cubic in the rows, so a long search is modelled by a part of its results. */
 enum { MAX_FITTED = 192, MAX_FINISHED = 384, MAX_PENDING = 128, MAX_BETWEEN_FITS = 128 };
 /*
@@ -10,9 +14,20 @@ enum { LARGE_POOL = 64, WORKERS_PER_STRIDE = 8 };
 enum { LARGE_POOL_FINISHED = 128, LARGE_POOL_PENDING = 32, LARGE_POOL_ROWS = 320 };
 _Static_assert(MAX_FINISHED + MAX_PENDING < (int)CLR_MAX_ROWS, "a rebuilt process has room");
 
-/* The prior's scale before any result, and how strongly the fit is pulled towards that value. */
-#define INITIAL_PRIOR_SCALE 0.5
-#define INITIAL_PRIOR_SCALE_WEIGHT 4.0
+/*
+ * The mean and the variance of the prior's whole weight before any result. Its parts divide both by
+ * their shares. Hints may be anything from exact to useless.
+ */
+#define PRIOR_WEIGHT_MEAN 0.5
+#define COLD_WEIGHT_VARIANCE 0.25
+#define HINTED_WEIGHT_VARIANCE 1.0
+enum { WEIGHT_SWEEPS = 30 };
+
+/*
+ * Hints explain the broad trends, and leave the process what is more local. So it starts with
+ * distances that are this many times as long.
+ */
+#define HINTED_DISTANCE_SCALE 2.0
 
 /* Asking for more than a tie keeps the search from trying only near copies of the best point. */
 #define EXPLORATION_MARGIN 0.2
@@ -36,12 +51,22 @@ void clr_surrogate_clear(clr_surrogate *surrogate)
     clr_features_clear(&surrogate->features);
 }
 
+void clr_surrogate_take_hints(clr_surrogate *surrogate, const clr_hints *hints)
+{
+    clr_features *features = &surrogate->features;
+    clr_prior_init(&surrogate->prior, features, hints);
+    for (size_t i = 0; surrogate->prior.is_hinted && i < features->count; i++) {
+        features->items[i].prior_weight *= HINTED_DISTANCE_SCALE;
+        surrogate->process.weights[i] = features->items[i].prior_weight;
+    }
+}
+
 static void add_row(clr_surrogate *surrogate, const clr_timed_point *result, double time_ns)
 {
     size_t row = surrogate->process.rows;
     surrogate->rows[row].key = result->key;
     surrogate->rows[row].time_ns = time_ns;
-    surrogate->rows[row].prior = clr_prior_score(&surrogate->prior, result->point);
+    clr_prior_score(&surrogate->prior, result->point, surrogate->rows[row].prior);
     clr_gaussian_append(&surrogate->process, result->point);
 }
 
@@ -93,26 +118,60 @@ static void choose_rows(clr_surrogate *surrogate, size_t max)
     }
 }
 
-/* The least-squares factor from the prior to the scores. It turns negative for misleading hints. */
-static double fit_prior_scale(const clr_surrogate *surrogate, const double *scores)
+static double add_products(double sum, const double *a, const double *b, size_t count)
 {
-    double own[CLR_MAX_ROWS], hinted[CLR_MAX_ROWS];
-    for (size_t row = 0; row < surrogate->process.rows; row++) {
-        own[row] = scores[row];
-        hinted[row] = isnan(scores[row]) ? NAN : surrogate->rows[row].prior;
-    }
-    clr_gaussian_whiten(&surrogate->process, own);
-    clr_gaussian_whiten(&surrogate->process, hinted);
-    double agreement = INITIAL_PRIOR_SCALE * INITIAL_PRIOR_SCALE_WEIGHT,
-           weight = INITIAL_PRIOR_SCALE_WEIGHT;
-    for (size_t row = 0; row < surrogate->process.rows; row++) {
-        agreement += own[row] * hinted[row];
-        weight += hinted[row] * hinted[row];
-    }
-    return agreement / weight;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
 }
 
-/* Gives the rows' scores less the scaled prior, and sets that scale and the score to beat. */
+/* Returns whitened columns: one for each part of the prior, and then the scores. */
+static double *whiten_columns(const clr_surrogate *surrogate, const double *scores)
+{
+    size_t rows = surrogate->process.rows, parts = surrogate->prior.part_count;
+    double *columns = clr_alloc((parts + 1) * rows, sizeof *columns);
+    for (size_t i = 0; i <= parts; i++) {
+        for (size_t row = 0; row < rows; row++)
+            columns[i * rows + row] =
+                i == parts || isnan(scores[row]) ? scores[row] : surrogate->rows[row].prior[i];
+        clr_gaussian_whiten(&surrogate->process, columns + i * rows);
+    }
+    return columns;
+}
+
+/*
+ * Ridge regression of the scores on the prior's parts, by coordinate descent. No source's weight is
+ * negative: among sources that are much alike, that would fit the noise in their differences.
+ */
+static void fit_prior_weights(const clr_surrogate *surrogate, const double *scores,
+                              clr_by_part weights)
+{
+    const clr_prior *prior = &surrogate->prior;
+    size_t rows = surrogate->process.rows, parts = prior->part_count;
+    double variance = prior->is_hinted ? HINTED_WEIGHT_VARIANCE : COLD_WEIGHT_VARIANCE;
+    double *columns = whiten_columns(surrogate, scores);
+    clr_by_part agreement, overlap[CLR_MAX_SOURCES];
+    for (size_t i = 0; i < parts; i++) {
+        const double *own = columns + i * rows;
+        double pull = 1 / (variance * prior->shares[i]);
+        weights[i] = PRIOR_WEIGHT_MEAN * prior->shares[i];
+        agreement[i] = add_products(pull * weights[i], own, columns + parts * rows, rows);
+        for (size_t k = 0; k <= i; k++)
+            overlap[i][k] = overlap[k][i] =
+                add_products(k == i ? pull : 0, own, columns + k * rows, rows);
+    }
+    free(columns);
+    for (int sweep = 0; sweep < WEIGHT_SWEEPS; sweep++) {
+        for (size_t i = 0; i < parts; i++) {
+            weights[i] = 0;
+            double best =
+                (agreement[i] - clr_prior_sum(prior, weights, overlap[i])) / overlap[i][i];
+            weights[i] = prior->is_hinted ? fmax(best, 0) : best;
+        }
+    }
+}
+
+/* Gives the rows' scores less the weighted prior, and sets its weights and the score to beat. */
 static void score_rows(clr_surrogate *surrogate, double *scores)
 {
     clr_posterior *posterior = &surrogate->posterior;
@@ -120,11 +179,12 @@ static void score_rows(clr_surrogate *surrogate, double *scores)
     for (size_t row = 0; row < rows; row++)
         scores[row] = surrogate->rows[row].time_ns;
     clr_rank_scores(scores, rows);
-    posterior->prior_scale = fit_prior_scale(surrogate, scores);
+    fit_prior_weights(surrogate, scores, posterior->prior_weights);
     posterior->score_to_beat = 0;
     for (size_t row = 0; row < rows; row++) {
         posterior->score_to_beat = fmin(posterior->score_to_beat, scores[row]);
-        scores[row] -= posterior->prior_scale * surrogate->rows[row].prior;
+        scores[row] -=
+            clr_prior_sum(&surrogate->prior, posterior->prior_weights, surrogate->rows[row].prior);
     }
     posterior->score_to_beat -= EXPLORATION_MARGIN;
 }

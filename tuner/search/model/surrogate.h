@@ -27,12 +27,15 @@ typedef struct clr_surrogate {
     struct {
         uint64_t key;
         double time_ns; /* NaN while pending */
-        double prior;
+        clr_by_part prior;
     } rows[CLR_MAX_ROWS];
 } clr_surrogate;
 
 void clr_surrogate_init(clr_surrogate *surrogate, const clr_domain *domain, uint32_t parallel);
 void clr_surrogate_clear(clr_surrogate *surrogate);
+
+/* Builds the prior. Call it once, before the first update. */
+void clr_surrogate_take_hints(clr_surrogate *surrogate, const clr_hints *hints);
 
 void clr_surrogate_start(clr_surrogate *surrogate, const uint32_t *point);
 void clr_surrogate_finish(clr_surrogate *surrogate, const uint32_t *point, double time_ns);

@@ -1,7 +1,7 @@
 /*
  * The times that points had on other shapes and devices, for a warm start. clr_search_hint fills
  * this before the first proposal. Strategies try the points that it recommends first, and the model
- * builds its prior from all of them.
+ * builds its prior from them.
  *
  * A source is one earlier search. Times compare only within a source, and a hinted point need not
  * be valid here. A point is recommended by how fast it was in all sources together. Near sources

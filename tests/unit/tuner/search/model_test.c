@@ -54,6 +54,31 @@ Test(model, recovers_from_misleading_hints)
     cr_assert_leq(mean_best_ns(&space, 130, 5), 1010);
 }
 
+Test(model, follows_the_one_source_that_agrees_with_its_times)
+{
+    const uint32_t centres[] = {0, 5, CENTRE, 4, 5};
+    grid space;
+    grid_init(&space, 8, 6, false, true);
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        clr_search *search = grid_search(
+            &space, (clr_search_options){.strategy = "model", .seed = seed, .budget = 20});
+        clr_random random = {~seed};
+        uint32_t point[GRID_MAX_AXES];
+        for (uint32_t i = 0; i < 2500; i++) {
+            uint32_t source = i % CLR_COUNT(centres);
+            space.domain.sample(&space, &random, point);
+            clr_search_hint(search, source, point, grid_time_ns(&space, point, centres[source]));
+        }
+        double best_ns = INFINITY;
+        while (clr_search_ask(search, point) == CLR_SEARCH_TRY) {
+            best_ns = fmin(best_ns, grid_time_ns(&space, point, CENTRE));
+            clr_search_tell(search, point, grid_time_ns(&space, point, CENTRE));
+        }
+        cr_assert_leq(best_ns, 1100);
+        clr_search_destroy(search);
+    }
+}
+
 /* Whether the first ten proposals are the same whatever the times, as no model's would be. */
 static bool begins_at_random(bool copies_are_cheap)
 {
