@@ -1,8 +1,10 @@
 """Kills, full disks, rival writers and damage lose no intact trial and give no wrong bytes."""
 
+import os
 import random
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -21,6 +23,17 @@ from stores import (
     tuned,
     write,
 )
+
+
+@pytest.fixture
+def in_memory(scratch_folder, monkeypatch):
+    """For hundreds of small stores, which would mostly wait for the disk. No kill loses a cache."""
+    if not os.access("/dev/shm", os.W_OK):
+        yield
+        return
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        monkeypatch.chdir(folder)
+        yield
 
 
 def a_search():
@@ -48,7 +61,7 @@ def check_survivors(store, actions, answers):
         assert Path(record["binary"]).read_text() == f"code {1 + wx // 10} {wx}\n"
 
 
-def test_sigkill_at_200_seeded_points():
+def test_sigkill_at_200_seeded_points(in_memory):
     actions = a_search()
     for point in random.Random(1).sample(range(1, 341), 200):
         Path("store").mkdir()  # a writer that is killed before it makes this leaves no store
@@ -64,7 +77,7 @@ def test_sigkill_at_200_seeded_points():
 
 
 @pytest.mark.parametrize("calls", [1, 7, 10**6])
-def test_a_full_disk(calls):
+def test_a_full_disk(calls, in_memory):
     actions = a_search()
     failures = 0
     for point in random.Random(calls).sample(range(1, 300), 25):
@@ -93,7 +106,7 @@ def test_two_writers_beside_a_reader():
     assert Path(records("store")[0]["binary"]).read_text() == "code 1 40\n"
 
 
-def test_a_killed_merge_is_finished_by_the_next():
+def test_a_killed_merge_is_finished_by_the_next(in_memory):
     write("a", tuned(1, 500) + tuned(2, 400, name="other"))
     write("b", tuned(3, 300) + tuned(4, 900, name="other", version=2))
     run("clrecords", "merge", copy("a", "whole"), "b")
