@@ -20,7 +20,8 @@ ARGS = [
 OPEN = {"id": "open", "job": "open", "workload": "twice", "spec": {"args": ARGS}}
 CLOSE = {"id": "close", "job": "close", "workload": "twice"}
 RIGHT = "y[i] = 2 * x[i];"
-SLOW = "volatile int sum = 0; for (int k = 0; k < 40; k++) sum += k; " + RIGHT
+# Under Oclgrind, longer than the 4 ms that a launch can wait for its turn on a busy machine.
+SLOW = "volatile int sum = 0; for (int k = 0; k < 160; k++) sum += k; " + RIGHT
 
 
 def kernel(body, name="k", args="global int *y, global const int *x"):
@@ -163,6 +164,7 @@ def test_a_hang_behind_a_launcher_costs_only_its_candidate():
 
 def test_a_workload_and_its_worker_outlast_tunings():
     tune = {"id": "tune", "job": "tune", "spec": str(ROOT / "examples/specs/scale.json")}
+    tune["shapes"] = [{"n": 300}]
     with start() as server:
         ask(server, OPEN)
         ask(server, measure("fast"))
