@@ -199,7 +199,8 @@ def test_search_local_varies_the_work_group_without_a_second_build():
 def test_cold_times_and_warm_times_are_kept_apart():
     spec = write_spec([0, 1])
     assert winner(tune(spec, plan="1:time_us=1050")) == 0 and not logged("sweep")
-    cold = tune(spec, "--cold-cache", plan="0:time_us=2100")
+    # A device with little memory gets a small sweep.
+    cold = tune(spec, "--cold-cache", plan="0:time_us=2100", memory=2**28)
     assert (cold["resumed"], winner(cold)) == (0, 1)
     # The audit times nothing, so its launches follow the last sweep.
     events = [event for _, event, _ in log()]

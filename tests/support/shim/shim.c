@@ -7,6 +7,7 @@
  *   SHIM_LOG      a file that gets "PID EVENT N" for each event
  *   SHIM_DRIVER   the driver's version
  *   SHIM_GPU      if set, the device calls itself a GPU
+ *   SHIM_MEMORY   the device's global memory, in bytes
  */
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -115,6 +116,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     cl_int code = REAL(clGetDeviceInfo)(device, query, room, value, size);
     if (query == CL_DEVICE_TYPE && value && getenv("SHIM_GPU"))
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    const char *memory = getenv("SHIM_MEMORY");
+    if (query == CL_DEVICE_GLOBAL_MEM_SIZE && value && memory)
+        *(cl_ulong *)value = strtoull(memory, NULL, 10);
     return code;
 }
 
