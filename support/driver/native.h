@@ -2,7 +2,7 @@
  * Tells native device code from a portable binary (PTX, SPIR-V, LLVM bitcode), which the driver
  * must compile again at every load, and assembles NVIDIA's PTX into a native cubin. Workers and the
  * layer call this before they store a binary. It runs in other people's processes, so it never
- * aborts, and it opens libcuda only at run time.
+ * aborts, and it opens NVIDIA's libraries only at run time.
  */
 #ifndef CLR_SUPPORT_DRIVER_NATIVE_H
 #define CLR_SUPPORT_DRIVER_NATIVE_H
@@ -12,14 +12,15 @@
 bool clr_binary_is_ptx(const void *bytes, size_t size);
 clr_binary_kind clr_binary_kind_of(const void *bytes, size_t size);
 
-/* NVIDIA's driver library with a context on one device. A zeroed struct is not open yet. */
+/*
+ * The driver's PTX compiler (ptx_library.h) is used where it can be, and otherwise its linker
+ * (ptx_linker.h), which needs a context on the device. A zeroed struct has none yet.
+ */
 typedef struct clr_assembler {
     struct clr_cuda *cuda;
 } clr_assembler;
 
-/*
- * Opens the library, which takes about a second. Optional: clr_assemble_ptx does so if need be.
- */
+/* Makes that context if it will be needed, which takes about a second. Calling it is optional. */
 CLR_CHECKED clrec_status clr_assembler_open(clr_assembler *assembler, cl_device_id device,
                                             clrec_error *error);
 

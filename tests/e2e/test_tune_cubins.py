@@ -10,9 +10,9 @@ from stores import FAULTS
 from tuning import binaries, write_spec
 
 
-def nvidia(fault=""):
+def nvidia(fault="", shim="nvidia"):
     return {
-        "LD_PRELOAD": BUILD / "tests" / "libnvidia_shim.so",
+        "LD_PRELOAD": BUILD / "tests" / f"lib{shim}_shim.so",
         "ASAN_OPTIONS": FAULTS["ASAN_OPTIONS"],
         "NVIDIA_FAULT": fault,
     }
@@ -49,6 +49,12 @@ def test_without_a_working_cubin_the_record_has_ptx_and_says_so(fault, cause):
     assert "the record holds PTX" in done.stderr and cause in done.stderr
     assert (summary["best"]["binary_kind"], summary["variants"]["ok"]) == ("portable", 2)
     assert list(map(is_ptx, binaries())) == [True]
+
+
+@pytest.mark.parametrize(("fault", "kind"), [("no_link", "native"), ("no_compile", "portable")])
+def test_the_drivers_ptx_compiler_needs_no_linker(fault, kind):
+    built = run_json("cltuner", "build", write_spec([0]), env=nvidia(fault, "ptx_compiler"))
+    assert built["best"]["binary_kind"] == kind
 
 
 def test_large_local_arrays_get_a_cubin_on_hopper():

@@ -1,5 +1,6 @@
 /* NVIDIA's assembler as a program, which needs no GPU and no driver: PTX in, and a cubin out. */
 #include "support/base/alloc.h"
+#include "support/driver/nvidia.h"
 #include "support/driver/ptx_rewrite.h"
 #include "support/process/tool.h"
 #include "tuner/compile/compiler.h"
@@ -52,16 +53,6 @@ static clrec_status describe(clr_text *version, json_t *targets, clrec_error *er
     return status;
 }
 
-/* The number that one of NVIDIA's OpenCL options has, or `otherwise`. */
-static unsigned long option_value(const char *options, const char *name, unsigned long otherwise)
-{
-    const char *at = strstr(options, name);
-    if (!at)
-        return otherwise;
-    at += strlen(name);
-    return strtoul(at + strspn(at, "= "), NULL, 10);
-}
-
 static clrec_status check_target(const clr_target *target, clrec_error *error)
 {
     if (target->vendor != CLR_TARGET_NVIDIA)
@@ -82,12 +73,12 @@ static clrec_status compile(const clr_compile_target *target, const clr_build_un
         name = "sm_90a";
     char *path, level[32], registers[48];
     CLR_TRY(find_ptxas(&path, error));
-    unsigned long max_registers = option_value(unit->options, "-cl-nv-maxrregcount", 0);
-    snprintf(level, sizeof level, "-O%lu", option_value(unit->options, "-cl-nv-opt-level", 3));
-    snprintf(registers, sizeof registers, "--maxrregcount=%lu", max_registers);
+    clr_ptx_options asked = clr_ptx_options_of(unit->options);
+    snprintf(level, sizeof level, "-O%lu", asked.level);
+    snprintf(registers, sizeof registers, "--maxrregcount=%lu", asked.max_registers);
     const char *words[] = {path,          "-v",         level,
                            "-arch",       name,         "-o",
-                           "/dev/stdout", "/dev/stdin", max_registers ? registers : NULL,
+                           "/dev/stdout", "/dev/stdin", asked.max_registers ? registers : NULL,
                            NULL};
     clrec_status status = clr_tool_run(words, &unit->source, &build->binary, &build->log, error);
     if (status == CLREC_OK)

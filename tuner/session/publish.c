@@ -25,7 +25,7 @@ clrec_status clr_publish_operation(clr_store *store, const clr_spec *spec, clr_d
 static void warn_of_ptx(const clr_session *session, const clr_finalist *winner)
 {
     char *warning = clr_must(clr_format(
-        "no working cubin could be made through libcuda.so.1 (%s); the record holds PTX, which the "
+        "no working cubin could be made (%s); the record holds PTX, which the "
         "driver compiles at each cold load",
         winner->binaries.why_no_cubin ? winner->binaries.why_no_cubin : "none came back"));
     clr_session_warn(session, warning);

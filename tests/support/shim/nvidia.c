@@ -1,11 +1,10 @@
 /*
  * Preloaded, this makes a real driver hand out "PTX" as NVIDIA's does, and stands in for
- * libcuda.so.1. The PTX is a header and the real binary in hexadecimal; the cubin is the real
- * binary. NVIDIA_FAULT is one of:
- *   no_link       no cubin is made
- *   large_locals  one is made only if the linker is told of sm_90a
- *   bad_cubin     the driver does not load it
- *   no_launch     the driver loads it, and refuses its launches
+ * libcuda.so.1 or, under another name, for the driver's PTX compiler. The PTX is a header and the
+ * real binary in hexadecimal; the cubin is the real binary. NVIDIA_FAULT is one of: no_compile the
+ * PTX compiler makes no cubin no_link       the linker makes none large_locals  one is made only if
+ * the linker is told of sm_90a bad_cubin     the driver does not load it no_launch     the driver
+ * loads it, and refuses its launches
  */
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -165,6 +164,30 @@ int cuLinkComplete(void *state, const void **bytes, size_t *size)
     return 0;
 }
 
+int nvPTXCompilerCreate(const char **compiler, size_t size, const char *ptx)
+{
+    *compiler = ptx;
+    return size != strlen(ptx);
+}
+
+int nvPTXCompilerCompile(const char *compiler, int count, const char *const *options)
+{
+    decode(compiler);
+    return !count || strcmp(options[0], "--gpu-name=sm_90a") != 0 || has_fault("no_compile");
+}
+
+int nvPTXCompilerGetCompiledProgramSize(const char *compiler, size_t *size)
+{
+    *size = cubin_bytes;
+    return !compiler;
+}
+
+int nvPTXCompilerGetCompiledProgram(const char *compiler, void *bytes)
+{
+    memcpy(bytes, cubin, cubin_bytes);
+    return !compiler;
+}
+
 #define SUCCEEDS(function) \
     int function(void)     \
     {                      \
@@ -176,3 +199,4 @@ SUCCEEDS(cuDevicePrimaryCtxRelease)
 SUCCEEDS(cuCtxPushCurrent_v2)
 SUCCEEDS(cuCtxPopCurrent_v2)
 SUCCEEDS(cuLinkDestroy)
+SUCCEEDS(nvPTXCompilerDestroy)
