@@ -35,6 +35,8 @@ typedef struct model {
     clr_surrogate surrogate;
     clr_point_generator generator;
     uint64_t asked;
+    clr_map early_points; /* the keys of those that it proposed before it was informed */
+    uint64_t early_results;
     size_t picks_left; /* proposals until the acquisition list is scored again */
     bool any_worked, is_informed;
 } model;
@@ -59,6 +61,7 @@ static void destroy(void *state)
     model *self = state;
     clr_acquisition_destroy(self->generator.acquisition);
     clr_surrogate_clear(&self->surrogate);
+    clr_map_clear(&self->early_points);
     free(self);
 }
 
@@ -137,15 +140,29 @@ static bool first_point(model *self, uint32_t *point)
     return isfinite(min);
 }
 
-static bool next(void *state, uint32_t *point)
+/*
+ * Whether there are enough results to go by. Cheap copies of a point tell little and do not count.
+ * They may wait long for their worker, and must not hold the model back meanwhile.
+ */
+static bool has_enough_results(const model *self)
 {
-    model *self = state;
+    uint64_t wanted = self->surrogate.prior.is_hinted ? HINTED_POINTS : MIN_RESULTS;
+    return self->any_worked &&
+           (self->early_results >= wanted ||
+            self->surrogate.finished >= wanted + self->generator.visited->cheap_count);
+}
+
+static uint64_t key_of(const model *self, const uint32_t *point)
+{
+    return clr_point_key(point, self->generator.visited->domain->axis_count);
+}
+
+static bool choose(model *self, uint32_t *point)
+{
     const clr_visited_set *visited = self->generator.visited;
     if (!self->asked)
         clr_surrogate_take_hints(&self->surrogate, self->hints);
-    uint64_t min_results = self->surrogate.prior.is_hinted ? HINTED_POINTS : MIN_RESULTS;
-    self->is_informed |=
-        self->any_worked && self->surrogate.finished >= min_results + visited->cheap_count;
+    self->is_informed |= has_enough_results(self);
     bool informed = self->is_informed;
     if ((self->asked++ < HINTED_POINTS || !informed) && clr_hints_next(self->hints, visited, point))
         return true;
@@ -153,6 +170,16 @@ static bool next(void *state, uint32_t *point)
         !(informed && self->hints->leader_count))
         return first_point(self, point) || clr_shuffle_next(&self->shuffle, point);
     return (informed && most_promising(self, point)) || clr_shuffle_next(&self->shuffle, point);
+}
+
+static bool next(void *state, uint32_t *point)
+{
+    model *self = state;
+    if (!choose(self, point))
+        return false;
+    if (!self->is_informed)
+        clr_must(clr_map_put(&self->early_points, key_of(self, point), 1));
+    return true;
 }
 
 static void started(void *state, const uint32_t *point)
@@ -166,6 +193,7 @@ static void finished(void *state, const uint32_t *point, double time_ns)
 {
     model *self = state;
     self->any_worked |= isfinite(time_ns) != 0;
+    self->early_results += clr_map_get(&self->early_points, key_of(self, point));
     clr_acquisition_remove(self->generator.acquisition, point);
     clr_surrogate_finish(&self->surrogate, point, time_ns);
 }

@@ -111,6 +111,26 @@ Test(model, spends_no_first_point_on_cheap_copies)
     cr_assert_not(begins_at_random(false));
 }
 
+Test(model, does_not_wait_for_cheap_copies)
+{
+    uint32_t asked[2][GRID_MAX_AXES] = {0};
+    grid space;
+    grid_init(&space, 8, 6, false, false);
+    for (uint32_t run = 0; run < 2; run++) {
+        clr_search *search = grid_search(&space, (clr_search_options){.strategy = "model"});
+        for (size_t i = 0; i <= 10; i++) {
+            cr_assert_eq(clr_search_ask(search, asked[run]), CLR_SEARCH_TRY);
+            uint32_t copy[GRID_MAX_AXES];
+            memcpy(copy, asked[run], sizeof copy);
+            clr_search_tell(search, copy, grid_time_ns(&space, copy, run ? 0 : 5));
+            for (copy[0] = 0; copy[0] < 6; copy[0]++)
+                clr_search_allow_more(search, clr_search_claim(search, copy));
+        }
+        clr_search_destroy(search);
+    }
+    cr_assert_neq(memcmp(asked[0], asked[1], sizeof asked[0]), 0, "the times changed nothing");
+}
+
 Test(exhaustive, begins_with_the_fastest_hint_that_is_valid_here)
 {
     grid space;
