@@ -37,11 +37,11 @@ MAX_COLD_LOSS, MIN_HINTED_SPEED = 0.015, 0.95
 COLD_S, SHORT_S, LONG_S = 12, 6, 60
 # Square, a vision transformer's layer, a few tokens, tall, and aligned to nothing.
 NEW_SHAPES = (
-    (2048, 2048, 2048),
-    (197, 3072, 768),
-    (16, 4096, 4096),
-    (8192, 256, 1024),
-    (1001, 777, 555),
+    (1536, 1536, 1536),
+    (577, 1024, 4096),
+    (8, 11008, 4096),
+    (16384, 128, 512),
+    (613, 1499, 911),
 )
 
 
