@@ -63,10 +63,12 @@ class Host:
         heapq.heappush(self.outbox, (at + self.one_way_s, next(self.order), frame))
 
     def try_variants(self, began: float, worker: int, head: Head) -> None:
-        ended = began + self.trial_s * random.uniform(0.5, 1.5)
-        self.free_at[worker] = ended
+        # A program that variants share takes as long as all their own, so sharing does not pay.
+        lengths = (self.trial_s * random.uniform(0.5, 1.5) for _ in head["items"])
+        spans = list(itertools.pairwise(itertools.accumulate(lengths, initial=began)))
+        ended = self.free_at[worker] = spans[-1][1]
         if "race" in head:
-            self.trials += [(began, ended)] if self.trial_s else []
+            self.trials += spans if self.trial_s else []
             self.say(ended, worker, {"type": "built", "build_ns": int(1e9 * (ended - began))})
         times = [kernel_time_ns(item["params"]) for item in head["items"]]
         for time_ns in times:
