@@ -180,6 +180,7 @@ static clrec_status measure(clr_attempt *attempt, clr_variant *variant, clrec_er
         return CLREC_OK;
     double first_ns = (double)variant->estimate_ns;
     bool first_is_fair = !is_cpu && !was_idle && variant->clock == CLR_CLOCK_DEVICE;
+    attempt->first_ns = first_is_fair ? first_ns : 0;
     if (is_cpu) {
         clr_worker_lock(worker);
         clr_worker_catch_up(worker);
@@ -340,6 +341,14 @@ void clr_attempt_run(clr_attempt *attempt)
     json_decref(attempt->resources);
     *attempt = fresh;
     run(attempt);
+}
+
+double clr_attempt_time_for_sibling_ns(const clr_attempt *attempt)
+{
+    double time_ns = clr_samples_estimate(&attempt->samples).median;
+    bool vouches = attempt->outcome == CLR_TRIAL_OK && !attempt->suffix &&
+                   rule_out(attempt, attempt->first_ns, time_ns);
+    return vouches ? time_ns : 0;
 }
 
 void clr_attempt_report(clr_attempt *attempt)

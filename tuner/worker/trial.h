@@ -27,6 +27,7 @@ typedef struct clr_attempt {
     clr_cause cause;
     clr_text message;
     clr_samples samples;
+    double first_ns;     /* its first, cold launch, or 0 if that was no fair reading */
     bool host_clock;     /* the host took the samples */
     json_t *fingerprint; /* of the outputs, if the case has no expected ones */
     json_t *resources;   /* see manage/journal/resources.h */
@@ -34,6 +35,12 @@ typedef struct clr_attempt {
 } clr_attempt;
 
 void clr_attempt_run(clr_attempt *attempt);
+
+/*
+ * Its time, as the `sibling_ns` of the next item. 0 unless its first launch took as long as its
+ * later ones, which shows that a first launch of this code can be believed.
+ */
+double clr_attempt_time_for_sibling_ns(const clr_attempt *attempt);
 
 /* Sends the `result`, frees what the attempt holds, and ends the worker if it must retire. */
 void clr_attempt_report(clr_attempt *attempt);

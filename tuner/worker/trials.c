@@ -127,10 +127,10 @@ void clr_serve_trials(clr_worker *worker, const clr_message *message)
                                .untimed = clr_json_flag(head, "untimed"),
                                .race = clr_json_flag(head, "race"),
                                .read_twice = clr_json_flag(head, "read_twice")};
-        attempt.sibling_ns = test_case == last_case && !attempt.suffix ? last_ns : 0;
+        attempt.sibling_ns = test_case == last_case ? last_ns : 0;
         contender |= try_item(&attempt, built, always);
-        last_case = attempt.outcome == CLR_TRIAL_OK ? test_case : NULL;
-        last_ns = clr_samples_estimate(&attempt.samples).median;
+        last_case = test_case;
+        last_ns = clr_attempt_time_for_sibling_ns(&attempt);
         clr_launch_destroy(launch);
         if (clr_json_flag(head, "free_buffers"))
             clr_test_buffers_clear(&test_case->buffers);
