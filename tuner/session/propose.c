@@ -23,16 +23,20 @@ static bool claim_next(clr_shape_search *shape_search, const json_t *list, size_
 
 /*
  * Earlier failures that get another try go first. Then come the spec's `start` variants, except in
- * a random search, which must be a fair sample.
+ * a random search, which must be a fair sample. *is_known is set for one of those, and for a hint.
  */
-static clr_proposal ask(const clr_tuning *tuning, clr_shape_search *shape_search)
+static clr_proposal ask(const clr_tuning *tuning, clr_shape_search *shape_search, bool *is_known)
 {
     bool is_random = strcmp(clr_search_strategy(shape_search->search), "random") == 0;
-    if (claim_next(shape_search, shape_search->retries, &shape_search->next_retry) ||
-        (!is_random &&
-         claim_next(shape_search, tuning->spec->op->start, &shape_search->next_start)))
+    if (claim_next(shape_search, shape_search->retries, &shape_search->next_retry))
         return CLR_SEARCH_TRY;
-    return clr_search_ask(shape_search->search, shape_search->point);
+    *is_known =
+        !is_random && claim_next(shape_search, tuning->spec->op->start, &shape_search->next_start);
+    if (*is_known)
+        return CLR_SEARCH_TRY;
+    clr_proposal proposal = clr_search_ask(shape_search->search, shape_search->point);
+    *is_known = clr_search_follows_hints(shape_search->search);
+    return proposal;
 }
 
 /*
@@ -68,10 +72,11 @@ static clrec_status propose_one(clr_tuning *tuning, clr_shape_search *shape_sear
         json_decref(parent);
         return status;
     }
+    bool is_known = false;
     clr_proposal proposal =
         shape_search->seeking_consensus && !clr_consensus_wants_voters(consensus)
             ? CLR_SEARCH_WAIT
-            : ask(tuning, shape_search);
+            : ask(tuning, shape_search, &is_known);
     if (proposal == CLR_SEARCH_DONE)
         shape_search->stopped = clr_search_stop_reason(shape_search->search);
     if (proposal != CLR_SEARCH_TRY)
@@ -81,8 +86,7 @@ static clrec_status propose_one(clr_tuning *tuning, clr_shape_search *shape_sear
                    : CLREC_OK;
     *proposed = true;
     json_t *params = clr_must(clr_domain_params(shape_search->domain, shape_search->point));
-    if (!shape_search->favourite && !clr_shape_search_tried(shape_search) &&
-        (shape_search->next_start || clr_search_follows_hints(shape_search->search)))
+    if (is_known && !shape_search->favourite && !clr_shape_search_tried(shape_search))
         shape_search->favourite = json_incref(params);
     clrec_status status = clr_tuning_start_trial(tuning, shape_search, params, error);
     json_decref(params);
