@@ -70,8 +70,10 @@ static void serve_prove(clr_worker *worker, const clr_message *message)
     const clr_device_context *on = &worker->device_context;
     clrec_error error;
     clr_worker_phase(worker, CLR_PHASE_SETUP, clr_worker_setup_timeout_ns(worker));
+    clr_worker_lock(worker);
     clrec_status status = clr_matrix_prove(on->context, on->device, on->queue,
                                            json_object_get(message->head, "matrix"), &error);
+    clr_worker_unlock(worker);
     answer(worker, json_pack("{ss}", "type", "done"), status, &error);
 }
 
