@@ -181,7 +181,9 @@ clrec_status clr_ptx_linker_assemble(clr_assembler *assembler, cl_device_id devi
     /* The linker makes relocatable code, which spills where this instruction gives registers. */
     static const char register_move[] = "setmaxnreg.";
     if (memmem(ptx, size, register_move, sizeof register_move - 1))
-        return clr_fail(error, CLREC_FAILED, "its linker ignores setmaxnreg");
+        return clr_fail(error, CLREC_FAILED,
+                        "the driver's PTX compiler is missing or refused it, and its linker "
+                        "ignores setmaxnreg");
     CLR_TRY(clr_ptx_linker_open(assembler, device, error));
     struct clr_cuda *cuda = assembler->cuda;
     clr_text text = {0};
