@@ -84,11 +84,12 @@ def test_on_a_gpu_a_siblings_time_that_agrees_is_the_second_reading(monkeypatch)
 
 def test_a_sibling_whose_first_launch_was_slow_vouches_for_no_other(monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", QUICK_ICD)
-    plan = ["0:time_us=10000 0:launch_ms=10"]
+    # While variant 3 runs, the worker hears what time a finalist needs.
+    plan = ["0:time_us=10000 0:launch_ms=10 3:time_us=40000 3:launch_ms=40"]
     for variant, warm_ms, cold_ms in (1, 12, 15), (2, 9, 12):
         plan += [f"{variant}:time_us={warm_ms}000 {variant}:launch_ms={warm_ms + 3}"]
         plan += [f"{variant}:bad_from=1 {variant}:bad_count=1 {variant}:bad_ns={cold_ms}000000"]
-    assert winner(tune(write_spec([0, 1, 2]), "--jobs", 1, plan=" ".join(plan), gpu=1)) == 2
+    assert winner(tune(write_spec([0, 3, 1, 2]), "--jobs", 1, plan=" ".join(plan), gpu=1)) == 2
 
 
 def test_a_tiny_kernel_that_is_behind_gets_samples_of_fewer_launches():
