@@ -195,7 +195,9 @@ def test_a_wrong_first_variant_is_outvoted(n):
     summary = tune(spec, "--jobs", 1 if n > 64 else 3)
     assert outcomes() == {0: "wrong_result", 1: "ok", 2: "wrong_result", 3: "ok", 4: "ok"}
     assert (winner(summary), summary["best"]["checked_against"]) == (1, "each_other")
-    assert (summary["builds"], logged("build")) == (5, [0, 1, 2, 3, 4])
+    assert summary["builds"] == 5
+    # If 3 or 4 ends before 1, it becomes the reference variant, which the audit builds again.
+    assert logged("build") in ([0, 1, 2, 3, 4], [0, 1, 2, 3, 3, 4], [0, 1, 2, 3, 4, 4])
 
 
 def test_newcomers_are_held_to_the_standard_of_the_first_run():
