@@ -1,7 +1,15 @@
 #include "support/driver/nvidia.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool clr_nvidia_function(void *library, const char *name, void *function)
+{
+    void *address = dlsym(library, name);
+    memcpy(function, (const void *)&address, sizeof address);
+    return address;
+}
 
 static bool read_option(const char *options, const char *name, unsigned long *value)
 {

@@ -16,22 +16,16 @@ typedef struct library {
     int (*destroy)(void **);
 } library;
 
-static bool find(void *handle, const char *name, void *function)
-{
-    void *address = dlsym(handle, name);
-    memcpy(function, (const void *)&address, sizeof address);
-    return address;
-}
-
 static bool open_library(library *self)
 {
     /* Never closed: the OpenCL driver runs on the same library. */
     void *handle = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_NOW | RTLD_LOCAL);
-    return handle && find(handle, "nvPTXCompilerCreate", (void *)&self->create) &&
-           find(handle, "nvPTXCompilerCompile", (void *)&self->compile) &&
-           find(handle, "nvPTXCompilerGetCompiledProgramSize", (void *)&self->size_of) &&
-           find(handle, "nvPTXCompilerGetCompiledProgram", (void *)&self->read) &&
-           find(handle, "nvPTXCompilerDestroy", (void *)&self->destroy);
+    return handle && clr_nvidia_function(handle, "nvPTXCompilerCreate", (void *)&self->create) &&
+           clr_nvidia_function(handle, "nvPTXCompilerCompile", (void *)&self->compile) &&
+           clr_nvidia_function(handle, "nvPTXCompilerGetCompiledProgramSize",
+                               (void *)&self->size_of) &&
+           clr_nvidia_function(handle, "nvPTXCompilerGetCompiledProgram", (void *)&self->read) &&
+           clr_nvidia_function(handle, "nvPTXCompilerDestroy", (void *)&self->destroy);
 }
 
 bool clr_ptx_library_exists(void)

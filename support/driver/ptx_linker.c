@@ -93,12 +93,9 @@ clrec_status clr_ptx_linker_open(clr_assembler *assembler, cl_device_id device, 
     if (!library)
         return clr_fail(error, CLREC_NOT_FOUND, "libcuda.so.1 cannot be loaded");
     struct clr_cuda cuda = {0};
-    for (size_t i = 0; i < CLR_COUNT(FUNCTIONS); i++) {
-        void *function = dlsym(library, FUNCTIONS[i].name);
-        if (!function)
+    for (size_t i = 0; i < CLR_COUNT(FUNCTIONS); i++)
+        if (!clr_nvidia_function(library, FUNCTIONS[i].name, (char *)&cuda + FUNCTIONS[i].offset))
             return clr_fail(error, CLREC_NOT_FOUND, "libcuda.so.1 has no %s", FUNCTIONS[i].name);
-        memcpy((char *)&cuda + FUNCTIONS[i].offset, &function, sizeof function);
-    }
     if (!find_device(&cuda, device) || cuda.retain(&cuda.context, cuda.device) != 0)
         return clr_fail(error, CLREC_NOT_FOUND, "libcuda.so.1 gives no context for this device");
     assembler->cuda = malloc(sizeof cuda);
